@@ -1,0 +1,82 @@
+// Command uintlab verifies and explains the networks inside computer systems,
+// and sets up the Jupyter kernel that does the same in notebooks.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+// A command is one word of the command line. Each lives in a file of its own.
+type command struct {
+	name    string
+	usage   string // what follows the name
+	summary string // empty for a command that only Jupyter calls
+	run     func(ctx context.Context, call *invocation) error
+}
+
+func commands() []command {
+	return []command{}
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	status := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	stop()
+	os.Exit(status)
+}
+
+// run returns the exit status: 1 for a failure, 2 for a wrong command line.
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	if len(args) == 0 {
+		printCommands(stderr)
+		return 2
+	}
+	if args[0] == "help" || args[0] == "--help" || args[0] == "-h" {
+		printCommands(stdout)
+		return 0
+	}
+	for _, c := range commands() {
+		if c.name == args[0] {
+			return c.execute(ctx, args[1:], stdout, stderr)
+		}
+	}
+	fmt.Fprintf(stderr, "uintlab: there is no command %q; \"uintlab help\" lists them\n", args[0])
+	return 2
+}
+
+func (c command) execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	call := newInvocation(c.name, args, stdout, stderr)
+	err := c.run(ctx, call)
+	var misuse usageError
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, flag.ErrHelp):
+		fmt.Fprintf(stdout, "usage: uintlab %s %s\n\n%s\n\n", c.name, c.usage, c.summary)
+		call.flags.SetOutput(stdout)
+		call.flags.PrintDefaults()
+		return 0
+	case errors.As(err, &misuse):
+		fmt.Fprintf(stderr, "uintlab: %v (usage: uintlab %s %s)\n", err, c.name, c.usage)
+		return 2
+	}
+	fmt.Fprintf(stderr, "uintlab: %v\n", err)
+	return 1
+}
+
+func printCommands(w io.Writer) {
+	fmt.Fprint(w, "usage: uintlab COMMAND [ARGUMENTS]\n\n")
+	for _, c := range commands() {
+		if c.summary != "" {
+			fmt.Fprintf(w, "  %-12s %s\n", c.name, c.summary)
+		}
+	}
+	fmt.Fprint(w, "\n\"uintlab COMMAND --help\" lists a command's flags.\n")
+}

@@ -1,0 +1,90 @@
+package graph
+
+import "slices"
+
+// Gather picks elements out of args laid end to end. It keeps index.
+// A gather of constants is a constant, and a gather of a gather is one gather.
+func (b *Builder) Gather(index []int32, args ...ID) ID {
+	total, constant := 0, true
+	for _, a := range args {
+		total += b.Size(a)
+		constant = constant && b.nodes[a].Op == Const
+	}
+	identity := len(args) == 1 && len(index) == total
+	for i, from := range index {
+		if from < 0 || int(from) >= total {
+			return b.fail("element %d is asked of %d elements", from, total)
+		}
+		identity = identity && int(from) == i
+	}
+	switch {
+	case identity:
+		return args[0]
+	case constant:
+		return b.Const(pick(b.joined(args), index)...)
+	case len(args) == 1 && b.nodes[args[0]].Op == Gather:
+		inner := b.nodes[args[0]]
+		return b.Gather(pick(inner.Index, index), inner.Args...)
+	}
+	return b.add(Node{Op: Gather, Args: slices.Clone(args), Size: len(index), Index: index})
+}
+
+func (b *Builder) joined(constants []ID) []float64 {
+	if len(constants) == 1 {
+		return b.nodes[constants[0]].Data
+	}
+	var all []float64
+	for _, a := range constants {
+		all = append(all, b.nodes[a].Data...)
+	}
+	return all
+}
+
+func pick[T any](from []T, index []int32) []T {
+	picked := make([]T, len(index))
+	for i, at := range index {
+		picked[i] = from[at]
+	}
+	return picked
+}
+
+// Slice returns the elements of a from position from up to, but without, to.
+func (b *Builder) Slice(a ID, from, to int) ID {
+	return b.Gather(span(from, to), a)
+}
+
+// Concat lays args end to end.
+func (b *Builder) Concat(args ...ID) ID {
+	total := 0
+	for _, a := range args {
+		total += b.Size(a)
+	}
+	return b.Gather(span(0, total), args...)
+}
+
+// Transpose transposes each rows×cols matrix in a.
+func (b *Builder) Transpose(a ID, rows, cols int) ID {
+	if b.Size(a) == 0 || rows == 1 || cols == 1 {
+		return a
+	}
+	if rows < 1 || cols < 1 || b.Size(a)%(rows*cols) != 0 {
+		return b.fail("%d elements do not divide into %d×%d matrices", b.Size(a), rows, cols)
+	}
+	index := make([]int32, 0, b.Size(a))
+	for base := 0; base < b.Size(a); base += rows * cols {
+		for c := range cols {
+			for r := range rows {
+				index = append(index, int32(base+r*cols+c))
+			}
+		}
+	}
+	return b.Gather(index, a)
+}
+
+func span(from, to int) []int32 {
+	index := make([]int32, max(to-from, 0))
+	for i := range index {
+		index[i] = int32(from + i)
+	}
+	return index
+}

@@ -1,0 +1,83 @@
+// Package graph is the form that every network takes once it is read: a list of
+// operations on flat vectors of real numbers.
+//
+// Shapes exist only in the readers. Slicing, transposing and broadcasting all
+// become Gather, so the engines see a dozen operations and no ranks. A graph
+// means real arithmetic on the stored weights; nothing here rounds a weight.
+package graph
+
+// ID is a node's position in Graph.Nodes.
+type ID int32
+
+// Op says what a node computes from its arguments a, b and c.
+type Op uint8
+
+// The operations. Those from Add on work element by element, on arguments of
+// the node's own size.
+const (
+	Input   Op = iota // the network's input vector; always node 0
+	Const             // Data
+	Gather            // element i is element Index[i] of the arguments laid end to end
+	MatMul            // row-major products a·b, of the sizes in Dims
+	Sum               // the sum of each run of Width elements
+	Softmax           // the softmax of each run of Width elements
+	Add               // a + b
+	Sub               // a - b
+	Mul               // a * b
+	Div               // a / b
+	Max               // the greater of a and b
+	Min               // the lesser of a and b
+	Select            // b where a >= 0, otherwise c
+	Apply             // Func(a)
+)
+
+// Dims describes Batch products of an M×K matrix with a K×N one.
+// Both arguments hold Batch matrices.
+type Dims struct{ Batch, M, K, N int }
+
+// Kind names a function of one variable.
+type Kind uint8
+
+// The functions that Apply knows.
+const (
+	Relu    Kind = iota // x for x >= 0, otherwise Param*x: leaky for a small Param, |x| for -1
+	Tanh                // hyperbolic tangent
+	Sigmoid             // 1 / (1 + exp(-x))
+	Exp                 // e to the power x
+	Log                 // natural logarithm
+	Pow                 // x to the power Param; a fractional power needs x >= 0
+	Sin                 // sine
+	Cos                 // cosine
+	Floor               // the greatest integer that is at most x
+)
+
+// Func is a function of one variable. Its zero value is the plain ReLU.
+type Func struct {
+	Kind  Kind
+	Param float64
+}
+
+// Node is one operation. Only the fields that its Op names are set.
+type Node struct {
+	Op    Op
+	Args  []ID // earlier nodes
+	Size  int  // elements in the result
+	Data  []float64
+	Index []int32
+	Dims  Dims
+	Width int
+	Func  Func
+}
+
+// Graph is a function from one vector to another. It never changes once it is
+// built, so workers share it without locks.
+type Graph struct {
+	Nodes  []Node
+	Output ID
+}
+
+// Inputs returns the length of the input vector.
+func (g *Graph) Inputs() int { return g.Nodes[0].Size }
+
+// Outputs returns the length of the output vector.
+func (g *Graph) Outputs() int { return g.Nodes[g.Output].Size }

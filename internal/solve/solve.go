@@ -1,0 +1,81 @@
+// Package solve is the contract between the planners, which turn properties and
+// explanations into queries, and the engines, which decide them.
+package solve
+
+import (
+	"context"
+
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/query"
+)
+
+// Engine decides and optimises queries, and is safe for concurrent use.
+//
+// The end of ctx is no error: the engine returns promptly with what it knows.
+// An error means that the question cannot be put to this engine at all.
+type Engine interface {
+	// Decide looks for an input that meets q.
+	Decide(ctx context.Context, g *graph.Graph, q *query.Query) (Answer, error)
+	// Minimize brackets the infimum of a goal over the inputs that meet q.
+	Minimize(ctx context.Context, g *graph.Graph, q *query.Query, goal Goal) (Optimum, error)
+}
+
+// Status is the answer to a query.
+type Status uint8
+
+// The answers.
+const (
+	Unknown Status = iota
+	Unsat          // proved: no input meets the query
+	Sat            // a replayed witness meets it
+)
+
+// Reason says why a question was left open.
+type Reason uint8
+
+// The reasons.
+const (
+	Settled   Reason = iota // it was not left open
+	Stopped                 // the context ended, or the effort allowed was spent
+	Memory                  // the search outgrew its memory
+	Tie                     // the answer hangs on less than a rounding error
+	Undefined               // the network overflows, or may divide by zero, in the region
+)
+
+// Witness is an input that was replayed on the graph as loaded and met a case.
+type Witness struct {
+	X, Y         []float64
+	Region, Case int  // positions in the query
+	Float32      bool // X fits float32, and meets the case in float32 arithmetic too
+}
+
+// Answer is the outcome of Decide.
+type Answer struct {
+	Status  Status
+	Reason  Reason
+	Witness *Witness // set for Sat
+	Proved  int      // regions proved to hold no counterexample
+	Nodes   int      // subproblems bounded
+}
+
+// Goal is what Minimize works on.
+type Goal struct {
+	// Objective is minimised. If it is nil, the query's margin is instead: the
+	// least, over regions, cases and inputs, of the case's greatest atom. Atoms
+	// over inputs alone stay constraints. A positive margin means Unsat.
+	Objective query.Objective
+	// Gap ends the search once Upper-Lower <= Gap*max(1, |Upper|). Zero means 1e-7.
+	Gap float64
+	// Effort, if positive, ends the search after about that many subproblems.
+	Effort int
+	// Progress, if set, is told the bracket as it narrows, one call at a time.
+	Progress func(lower, upper float64)
+}
+
+// Optimum is a proved bracket on an infimum. Both ends are +Inf if no input meets the query.
+type Optimum struct {
+	Lower, Upper float64
+	Witness      *Witness // its objective is at most Upper; nil while Upper is +Inf
+	Reason       Reason   // Settled once the bracket is within the gap
+	Nodes        int
+}
