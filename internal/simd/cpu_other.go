@@ -1,0 +1,11 @@
+//go:build !amd64 || purego
+
+package simd
+
+// There is no assembly for this build, so none of the functions below is reached.
+const vectorised = false
+
+func panel(int, *float64, int, int, *float64, int, int, *float64, int, *int32, int) {}
+func axpy(*float64, float64, *float64, int)                                         {}
+func dot(*float64, *float64, int) float64                                           { return 0 }
+func relax(*float64, int, *float64, int, *float64, int)                             {}
