@@ -22,7 +22,9 @@ type command struct {
 }
 
 func commands() []command {
-	return []command{}
+	return []command{
+		dataCommand(),
+	}
 }
 
 func main() {

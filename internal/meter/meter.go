@@ -1,0 +1,83 @@
+// Package meter shows the progress of long work: to the hosting notebook, and
+// as a bar on a terminal.
+package meter
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/mattn/go-isatty"
+
+	"github.com/uintlab/uintlab/internal/ambient"
+)
+
+const (
+	interval = 100 * time.Millisecond // between drawings, so that quick work draws nothing
+	barWidth = 20
+	columns  = 79
+)
+
+// Meter follows one task, from one goroutine.
+type Meter struct {
+	task     string
+	terminal io.Writer // nil if there is none
+	last     time.Time
+	drawn    bool
+}
+
+// Start begins a task. Its bar goes to out only if that is a terminal.
+func Start(task string, out io.Writer) *Meter {
+	m := &Meter{task: task, last: time.Now()}
+	if file, ok := out.(*os.File); ok && isatty.IsTerminal(file.Fd()) {
+		m.terminal = out
+	}
+	return m
+}
+
+// Set reports the share that is done, which is negative if it is not known.
+func (m *Meter) Set(fraction float64, detail string) {
+	if time.Since(m.last) < interval {
+		return
+	}
+	m.last, m.drawn = time.Now(), true
+	ambient.Report(ambient.Progress{Task: m.task, Fraction: fraction, Detail: detail})
+	if m.terminal != nil {
+		fmt.Fprint(m.terminal, "\r\x1b[K", line(m.task, fraction, detail))
+	}
+}
+
+// Done ends the task and clears its bar.
+func (m *Meter) Done() {
+	if !m.drawn {
+		return
+	}
+	ambient.Report(ambient.Progress{Task: m.task, Fraction: 1, Done: true})
+	if m.terminal != nil {
+		fmt.Fprint(m.terminal, "\r\x1b[K")
+	}
+}
+
+// line never wraps, since a wrapped line cannot be drawn over.
+func line(task string, fraction float64, detail string) string {
+	text := detail + "  " + task
+	if fraction >= 0 {
+		full := int(min(fraction, 1) * barWidth)
+		text = strings.Repeat("█", full) + strings.Repeat("░", barWidth-full) + " " + text
+	}
+	runes := []rune(text)
+	return string(runes[:min(len(runes), columns)])
+}
+
+// Bytes prints a size as people read it.
+func Bytes(n int64) string {
+	switch {
+	case n >= 1e6:
+		return fmt.Sprintf("%.1f MB", float64(n)/1e6)
+	case n >= 1e3:
+		return fmt.Sprintf("%.0f kB", float64(n)/1e3)
+	}
+	return fmt.Sprintf("%d B", n)
+}
