@@ -1,0 +1,188 @@
+package replay
+
+import (
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/solve"
+)
+
+// tightness is the width, relative to max(1, |value|), above which an enclosure
+// is worth computing again in rationals.
+const tightness = 1e-9
+
+func (a interval) tight() bool { return a.hi-a.lo <= tightness*max(1, math.Abs(a.hi)) }
+
+// point is a graph's outputs at one input, computed as precisely as has been needed.
+type point struct {
+	g     *graph.Graph
+	x     []float64
+	y     []interval
+	exact []bracket // nil until sharpen is called
+}
+
+// evaluate returns tight outputs, and whether they are all defined.
+func evaluate(g *graph.Graph, x []float64) (*point, bool) {
+	if len(x) != g.Inputs() || slices.ContainsFunc(x, func(v float64) bool { return !between(v, v).defined() }) {
+		return nil, false
+	}
+	p := &point{g: g, x: x, y: run(intervals{}, g, x)}
+	if slices.ContainsFunc(p.y, func(a interval) bool { return !a.tight() }) {
+		p.sharpen()
+	}
+	return p, !slices.ContainsFunc(p.y, func(a interval) bool { return !a.defined() })
+}
+
+func (p *point) sharpen() {
+	if p.exact != nil {
+		return
+	}
+	p.exact = run(rationals{}, p.g, p.x)
+	for i, a := range p.exact {
+		if a.defined() {
+			p.y[i] = a.interval()
+		}
+	}
+}
+
+// Enclose returns bounds on the outputs of g at x in real arithmetic. It reports
+// false if an output is, or cannot be told from, undefined: a division by zero,
+// an argument outside a function's domain, or a value too large for float64.
+func Enclose(g *graph.Graph, x []float64) (lo, hi []float64, ok bool) {
+	p, ok := evaluate(g, x)
+	if !ok {
+		return nil, nil, false
+	}
+	for _, a := range p.y {
+		lo, hi = append(lo, a.lo), append(hi, a.hi)
+	}
+	return lo, hi, true
+}
+
+// Upper returns a bound that the objective at x does not exceed in real
+// arithmetic, or +Inf if the graph is undefined there.
+func Upper(g *graph.Graph, x []float64, objective query.Objective) float64 {
+	p, ok := evaluate(g, x)
+	if !ok {
+		return math.Inf(1)
+	}
+	upper := math.Inf(-1)
+	for _, l := range objective {
+		v := linear(intervals{}, l, x, p.y)
+		if !v.defined() {
+			return math.Inf(1)
+		}
+		upper = max(upper, v.hi)
+	}
+	return upper
+}
+
+// Check returns a witness if x lies in the given region of q, takes only legal
+// values, and provably meets case c in real arithmetic. In doubt it returns nil.
+func Check(g *graph.Graph, q *query.Query, region, c int, x []float64) *solve.Witness {
+	if !admits(q, &q.Regions[region], x) {
+		return nil
+	}
+	atoms := q.Regions[region].Cases[c]
+	p, ok := evaluate(g, x)
+	if !ok || !p.meets(atoms) {
+		return nil
+	}
+	return &solve.Witness{X: slices.Clone(x), Y: p.outputs(), Region: region, Case: c, Float32: meets32(g, atoms, x)}
+}
+
+// Prefer32 is Check, but first tries x rounded to float32 within the region.
+// An input keeps its value if it is discrete, or if its bounds hold no float32.
+func Prefer32(g *graph.Graph, q *query.Query, region, c int, x []float64) *solve.Witness {
+	r := &q.Regions[region]
+	if len(x) != len(r.Lo) {
+		return nil
+	}
+	near := slices.Clone(x)
+	for i, v := range x {
+		if q.Legal == nil || q.Legal[i] == nil {
+			near[i] = roundInto(v, r.Lo[i], r.Hi[i])
+		}
+	}
+	if w := Check(g, q, region, c, near); w != nil || slices.Equal(near, x) {
+		return w
+	}
+	return Check(g, q, region, c, x)
+}
+
+func roundInto(v, lo, hi float64) float64 {
+	near := float32(min(max(v, lo), hi))
+	if float64(near) < lo {
+		near = math.Nextafter32(near, math.MaxFloat32)
+	} else if float64(near) > hi {
+		near = math.Nextafter32(near, -math.MaxFloat32)
+	}
+	if lo <= float64(near) && float64(near) <= hi {
+		return float64(near)
+	}
+	return v
+}
+
+func admits(q *query.Query, r *query.Region, x []float64) bool {
+	if len(x) != len(r.Lo) {
+		return false
+	}
+	for i, v := range x {
+		inside := r.Lo[i] <= v && v <= r.Hi[i]
+		if !inside || q.Legal != nil && q.Legal[i] != nil && !slices.Contains(q.Legal[i], v) {
+			return false
+		}
+	}
+	return true
+}
+
+func satisfies(atom query.Atom, value float64) bool {
+	return value < 0 || value == 0 && !atom.Strict
+}
+
+// meets turns to rationals only if no atom plainly fails, and one is too close to call.
+func (p *point) meets(atoms query.Case) bool {
+	var doubtful query.Case
+	for _, atom := range atoms {
+		v := linear(intervals{}, atom.Linear, p.x, p.y)
+		if v.defined() && !satisfies(atom, v.lo) {
+			return false
+		}
+		if !satisfies(atom, v.hi) {
+			doubtful = append(doubtful, atom)
+		}
+	}
+	for _, atom := range doubtful {
+		if slices.ContainsFunc(atom.Terms, func(t query.Term) bool { return t.Var >= len(p.x) }) {
+			p.sharpen()
+		}
+		v := linear(rationals{}, atom.Linear, p.x, p.exact)
+		if !v.defined() || !satisfies(atom, float64(v.hi.Sign())) {
+			return false
+		}
+	}
+	return true
+}
+
+// outputs returns the float64 results, moved into the enclosure where rounding led them astray.
+func (p *point) outputs() []float64 {
+	y := Eval(p.g, p.x)
+	for i, a := range p.y {
+		if y[i] = min(max(y[i], a.lo), a.hi); math.IsNaN(y[i]) {
+			y[i] = a.lo
+		}
+	}
+	return y
+}
+
+func meets32(g *graph.Graph, atoms query.Case, x []float64) bool {
+	if slices.ContainsFunc(x, func(v float64) bool { return float64(float32(v)) != v }) {
+		return false
+	}
+	y := Eval32(g, x)
+	return !slices.ContainsFunc(atoms, func(atom query.Atom) bool {
+		return !satisfies(atom, linear(floats[float64]{}, atom.Linear, x, y))
+	})
+}

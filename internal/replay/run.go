@@ -1,0 +1,190 @@
+// Package replay evaluates a graph as it was loaded, and checks witnesses on it.
+// It shares no arithmetic with the search, so that one bug cannot fool both.
+//
+// One interpreter runs in four arithmetics: float64, float32, intervals of
+// float64, and intervals of rationals, which are single points until a
+// transcendental function is met.
+package replay
+
+import (
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/query"
+)
+
+// arithmetic is one way to compute with real numbers, each held as a T.
+// An undefined value spoils only the elements that are computed from it.
+type arithmetic[T any] interface {
+	number(v float64) T
+	binary(op graph.Op, a, b T) T
+	choose(test, then, otherwise T) T
+	apply(f graph.Func, a T) T
+	// weigh sets out to the product of row and a len(row)×len(out) matrix.
+	weigh(out, row []T, weights []float64)
+}
+
+type interpreter[T any] struct {
+	arithmetic[T]
+	nodes  []graph.Node
+	values [][]T
+}
+
+// run returns the outputs of g at x, or nil if x has the wrong length.
+func run[T any](ar arithmetic[T], g *graph.Graph, x []float64) []T {
+	if len(x) != g.Inputs() {
+		return nil
+	}
+	in := interpreter[T]{ar, g.Nodes, make([][]T, len(g.Nodes))}
+	in.values[0] = in.numbers(x)
+	for id := range g.Nodes {
+		if n := &g.Nodes[id]; n.Op != graph.Input && n.Op != graph.Const {
+			in.values[id] = in.step(n)
+		}
+	}
+	return in.value(g.Output)
+}
+
+func (in *interpreter[T]) numbers(data []float64) []T {
+	out := make([]T, len(data))
+	for i, v := range data {
+		out[i] = in.number(v)
+	}
+	return out
+}
+
+// value converts a constant on first use, which spares the weight matrices.
+func (in *interpreter[T]) value(id graph.ID) []T {
+	if in.values[id] == nil {
+		in.values[id] = in.numbers(in.nodes[id].Data)
+	}
+	return in.values[id]
+}
+
+func (in *interpreter[T]) step(n *graph.Node) []T {
+	out := make([]T, n.Size)
+	if n.Size == 0 {
+		return out
+	}
+	a := in.value(n.Args[0])
+	switch n.Op {
+	case graph.Gather:
+		in.gather(out, n)
+	case graph.MatMul:
+		in.matMul(out, a, n.Args[1], n.Dims)
+	case graph.Sum:
+		for i := range out {
+			out[i] = in.fold(graph.Add, a[i*n.Width:][:n.Width])
+		}
+	case graph.Softmax:
+		for i := 0; i < len(out); i += n.Width {
+			in.softmax(out[i:][:n.Width], a[i:][:n.Width])
+		}
+	case graph.Select:
+		then, otherwise := in.value(n.Args[1]), in.value(n.Args[2])
+		for i := range out {
+			out[i] = in.choose(a[i], then[i], otherwise[i])
+		}
+	case graph.Apply:
+		for i := range out {
+			out[i] = in.apply(n.Func, a[i])
+		}
+	default:
+		for i, b := range in.value(n.Args[1]) {
+			out[i] = in.binary(n.Op, a[i], b)
+		}
+	}
+	return out
+}
+
+func (in *interpreter[T]) gather(out []T, n *graph.Node) {
+	all := in.value(n.Args[0])
+	all = all[:len(all):len(all)]
+	for _, arg := range n.Args[1:] {
+		all = append(all, in.value(arg)...)
+	}
+	for i, from := range n.Index {
+		out[i] = all[from]
+	}
+}
+
+func (in *interpreter[T]) matMul(out, a []T, right graph.ID, d graph.Dims) {
+	for r := range d.Batch * d.M {
+		dst, row, matrix := out[r*d.N:][:d.N], a[r*d.K:][:d.K], r/d.M*d.K*d.N
+		if in.nodes[right].Op == graph.Const {
+			in.weigh(dst, row, in.nodes[right].Data[matrix:][:d.K*d.N])
+			continue
+		}
+		b := in.value(right)[matrix:]
+		for j := range dst {
+			dst[j] = in.number(0)
+			for k, v := range row {
+				dst[j] = in.binary(graph.Add, dst[j], in.binary(graph.Mul, v, b[k*d.N+j]))
+			}
+		}
+	}
+}
+
+func (in *interpreter[T]) fold(op graph.Op, run []T) T {
+	total := run[0]
+	for _, v := range run[1:] {
+		total = in.binary(op, total, v)
+	}
+	return total
+}
+
+// softmax subtracts the greatest element first, so that nothing overflows.
+func (in *interpreter[T]) softmax(out, run []T) {
+	greatest := in.fold(graph.Max, run)
+	for i, v := range run {
+		out[i] = in.apply(graph.Func{Kind: graph.Exp}, in.binary(graph.Sub, v, greatest))
+	}
+	total := in.fold(graph.Add, out)
+	for i, v := range out {
+		out[i] = in.binary(graph.Div, v, total)
+	}
+}
+
+// linear evaluates l on the inputs x and the outputs y.
+func linear[T any](ar arithmetic[T], l query.Linear, x []float64, y []T) T {
+	total := ar.number(l.Const)
+	for _, term := range l.Terms {
+		var v T
+		if term.Var < len(x) {
+			v = ar.number(x[term.Var])
+		} else {
+			v = y[term.Var-len(x)]
+		}
+		total = ar.binary(graph.Add, total, ar.binary(graph.Mul, ar.number(term.Coef), v))
+	}
+	return total
+}
+
+// relu is max(a, 0) + slope*min(a, 0).
+func relu[T any](ar arithmetic[T], a T, slope float64) T {
+	zero := ar.number(0)
+	rising := ar.binary(graph.Max, a, zero)
+	if slope == 0 {
+		return rising
+	}
+	return ar.binary(graph.Add, rising, ar.binary(graph.Mul, ar.number(slope), ar.binary(graph.Min, a, zero)))
+}
+
+// power raises a to p: by repeated squaring if p is whole, and otherwise by
+// logarithms, which needs a > 0.
+func power[T any](ar arithmetic[T], a T, p float64) T {
+	const mostSquarings = 1 << 40
+	if p < -mostSquarings || p > mostSquarings || p != float64(int64(p)) {
+		logarithm := ar.apply(graph.Func{Kind: graph.Log}, a)
+		return ar.apply(graph.Func{Kind: graph.Exp}, ar.binary(graph.Mul, ar.number(p), logarithm))
+	}
+	result := ar.number(1)
+	if p < 0 {
+		a, p = ar.binary(graph.Div, result, a), -p
+	}
+	for n := int64(p); n > 0; n /= 2 {
+		if n%2 == 1 {
+			result = ar.binary(graph.Mul, result, a)
+		}
+		a = ar.binary(graph.Mul, a, a)
+	}
+	return result
+}

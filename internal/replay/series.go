@@ -1,0 +1,136 @@
+package replay
+
+import (
+	"math/big"
+
+	"github.com/uintlab/uintlab/internal/graph"
+)
+
+// The series below run at working bits, lose fewer than 64 of them to rounding
+// and truncation, and are trusted to only half.
+const (
+	working = 512
+	trusted = 256
+	// expRange is where exp is cut off: above it is overflow, and below its negative, next to nothing.
+	expRange = 1 << 13
+)
+
+func precise(bits uint) *big.Float { return new(big.Float).SetPrec(bits) }
+
+// within encloses v ± 2^(scale-trusted).
+func within(v *big.Float, scale int) bracket {
+	centre, _ := v.Rat(nil)
+	slack, _ := new(big.Float).SetMantExp(big.NewFloat(1), scale-trusted).Rat(nil)
+	return bracket{new(big.Rat).Sub(centre, slack), new(big.Rat).Add(centre, slack)}
+}
+
+// halvings returns how often x must be halved to fall below 2^-8.
+func halvings(x *big.Rat) int {
+	return max(0, x.Num().BitLen()-x.Denom().BitLen()+9)
+}
+
+// taylor sums r^n/n! for r = x/2^halved, separately for each n modulo 4.
+func taylor(x *big.Rat, halved int, bits uint) (sums [4]*big.Float) {
+	r := precise(bits).SetRat(x)
+	r.SetMantExp(r, -halved)
+	for i := range sums {
+		sums[i] = precise(bits)
+	}
+	term := precise(bits).SetInt64(1)
+	for n := 0; term.Sign() != 0 && term.MantExp(nil) > -int(bits); n++ {
+		sums[n%4].Add(sums[n%4], term)
+		term.Quo(term.Mul(term, r), big.NewFloat(float64(n+1)))
+	}
+	return sums
+}
+
+func exp(x *big.Rat) bracket {
+	switch least := big.NewRat(-expRange, 1); {
+	case x.Sign() == 0:
+		return whole(1)
+	case x.Cmp(big.NewRat(expRange, 1)) > 0:
+		return bracket{}
+	case x.Cmp(least) < 0:
+		return bracket{new(big.Rat), exp(least).hi}
+	}
+	halved := halvings(x)
+	v := precise(working)
+	for _, part := range taylor(x, halved, working) {
+		v.Add(v, part)
+	}
+	for range halved {
+		v.Mul(v, v)
+	}
+	return within(v, v.MantExp(nil))
+}
+
+func sigmoid(x *big.Rat) bracket {
+	one, falling := whole(1), new(big.Rat).Abs(x)
+	small := exp(falling.Neg(falling))
+	upper := one.corners((*big.Rat).Quo, one.corners((*big.Rat).Add, small))
+	if x.Sign() < 0 {
+		return one.corners((*big.Rat).Sub, upper)
+	}
+	return upper
+}
+
+// tanh is 2*sigmoid(2x) - 1.
+func tanh(x *big.Rat) bracket {
+	return sigmoid(new(big.Rat).Add(x, x)).corners((*big.Rat).Mul, whole(2)).corners((*big.Rat).Sub, whole(1))
+}
+
+func log(x *big.Rat) bracket {
+	if x.Sign() <= 0 {
+		return bracket{}
+	}
+	if x.Cmp(big.NewRat(1, 1)) == 0 {
+		return whole(0)
+	}
+	mantissa := precise(working).SetRat(x)
+	exponent := mantissa.MantExp(mantissa)
+	shift := logNearOne(big.NewFloat(0.5))
+	shift.Mul(shift, big.NewFloat(float64(-exponent)))
+	return within(shift.Add(shift, logNearOne(mantissa)), 0)
+}
+
+// logNearOne sums log m = 2*(z + z³/3 + z⁵/5 + ...), with z = (m-1)/(m+1), for m in [1/2, 1).
+func logNearOne(m *big.Float) *big.Float {
+	one := big.NewFloat(1)
+	z := precise(working).Sub(m, one)
+	z.Quo(z, precise(working).Add(m, one))
+	square, total := precise(working).Mul(z, z), precise(working)
+	for n := 1.0; z.MantExp(nil) > -working; n += 2 {
+		total.Add(total, precise(working).Quo(z, big.NewFloat(n)))
+		z.Mul(z, square)
+	}
+	return total.Add(total, total)
+}
+
+// wave encloses the sine or cosine of a by doubling a small angle. A doubling
+// costs less than two bits, and the slope of either function is at most 1.
+func wave(kind graph.Kind, a bracket) bracket {
+	halved := halvings(a.lo)
+	bits := uint(working + 2*halved)
+	sums := taylor(a.lo, halved, bits)
+	cos, sin := sums[0].Sub(sums[0], sums[2]), sums[1].Sub(sums[1], sums[3])
+	for range halved {
+		mixed := precise(bits).Mul(sin, cos)
+		cos.Sub(cos.Mul(cos, cos), sin.Mul(sin, sin))
+		sin.Add(mixed, mixed)
+	}
+	v := sin
+	if kind == graph.Cos {
+		v = cos
+	}
+	at := within(v, 0)
+	if a.lo.Sign() == 0 {
+		value, _ := v.Rat(nil)
+		at = exactly(value)
+	}
+	width := new(big.Rat).Sub(a.hi, a.lo)
+	return bracket{new(big.Rat).Sub(at.lo, width), new(big.Rat).Add(at.hi, width)}
+}
+
+func floor(x *big.Rat) bracket {
+	return exactly(new(big.Rat).SetInt(new(big.Int).Div(x.Num(), x.Denom())))
+}
