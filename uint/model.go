@@ -1,0 +1,119 @@
+package uint
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/uintlab/uintlab/internal/graph"
+)
+
+// Model is a network with the meaning of its inputs and outputs.
+// No call changes it, so goroutines may share it.
+type Model struct {
+	Info
+	Samples [][]float64 // typical inputs
+	graph   *graph.Graph
+}
+
+// Info is what every result keeps of its model.
+type Info struct {
+	Name      string
+	Origin    Origin
+	SHA256    string // of the network's file, in hexadecimal
+	Features  []Feature
+	Outputs   []Output
+	Rule      Rule    // never Automatic
+	Tolerance float64 // for the rule WithinTolerance
+}
+
+// Feature describes one input of a network.
+type Feature struct {
+	Name  string
+	Group string // shared by features of one kind; may be empty
+	Step  int    // place in the group's history, greater for newer; ties go by position
+	Unit  string
+	// Min and Max give the range of the feature. In a Description, leave both
+	// zero to take it from Values or else from the samples. In a Model they are
+	// infinite if the range is not known.
+	Min, Max float64
+	Values   []float64 // the legal values of a discrete feature; see [Discrete]
+}
+
+func (f Feature) width() float64 { return f.Max - f.Min }
+
+func (f Feature) hasRange() bool { return !math.IsInf(f.Min, 0) && !math.IsInf(f.Max, 0) }
+
+// Output describes one output of a network. A classifier's outputs are named after its classes.
+type Output struct {
+	Name string
+	Unit string
+}
+
+// Rule says when two outputs are the same decision.
+type Rule uint8
+
+// The rules. A tie for the greatest or least output keeps the decision.
+const (
+	Automatic       Rule = iota // WithinTolerance for one output or a positive tolerance, else Argmax
+	Argmax                      // the same output is the greatest
+	Argmin                      // the same output is the least
+	WithinTolerance             // no output differs by more than the tolerance
+)
+
+// String returns the rule's name in a description file.
+func (r Rule) String() string { return nameOf(r, "automatic", "argmax", "argmin", "tolerance") }
+
+// Origin says who made a model.
+type Origin uint8
+
+// The origins.
+const (
+	UserFile  Origin = iota // the user's own
+	Published               // a paper's authors published it
+	Shipped                 // UINT Lab trained it
+)
+
+// String says the origin in words.
+func (o Origin) String() string {
+	return nameOf(o, "your own file", "published by its authors", "trained by UINT Lab")
+}
+
+func nameOf[T ~uint8](v T, names ...string) string {
+	if int(v) >= len(names) {
+		return fmt.Sprintf("invalid (%d)", uint8(v))
+	}
+	return names[v]
+}
+
+// Sample returns a copy of sample i. If there is none it returns nil, which
+// every call that takes an input refuses.
+func (m *Model) Sample(i int) []float64 {
+	if m == nil || i < 0 || i >= len(m.Samples) {
+		return nil
+	}
+	return slices.Clone(m.Samples[i])
+}
+
+// String sums the model up in a few lines.
+func (m *Model) String() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s (%s): %s, %s, %s\n", m.Name, m.Origin,
+		count(len(m.Features), "feature"), count(len(m.Outputs), "output"), count(len(m.Samples), "sample"))
+	var sets, outputs []string
+	for _, set := range m.groups() {
+		if len(set.Indices) > 1 {
+			set.Name += fmt.Sprintf(" (%d)", len(set.Indices))
+		}
+		sets = append(sets, set.Name)
+	}
+	for _, o := range m.Outputs {
+		outputs = append(outputs, o.Name)
+	}
+	fmt.Fprintf(&text, "features: %s\noutputs: %s\ndecision: %s", list(sets), list(outputs), m.Rule)
+	if m.Rule == WithinTolerance {
+		fmt.Fprintf(&text, " %s", number(m.Tolerance))
+	}
+	return text.String()
+}

@@ -1,0 +1,107 @@
+package uint
+
+import (
+	"fmt"
+	"math"
+	"time"
+)
+
+// Verdict is the answer to a property. Its zero value is Unknown.
+type Verdict uint8
+
+// The verdicts.
+const (
+	Unknown  Verdict = iota // neither proved nor refuted; the Reason says why
+	Holds                   // proved for every input of the region
+	Violated                // refuted by a witness
+	Vacuous                 // the region is empty, so the property says nothing
+)
+
+// String returns the verdict as one word.
+func (v Verdict) String() string { return nameOf(v, "unknown", "holds", "violated", "vacuous") }
+
+// Reason says why a question was left open.
+type Reason uint8
+
+// The reasons.
+const (
+	Settled     Reason = iota // it was not left open
+	TimedOut                  // the time limit was reached
+	Interrupted               // the context was cancelled
+	OutOfMemory               // the search outgrew its memory
+	Tie                       // the answer hangs on less than a rounding error
+	Undefined                 // the network overflows, or may divide by zero, in the region
+)
+
+// String says the reason in words.
+func (r Reason) String() string {
+	return nameOf(r, "settled", "the time limit was reached", "interrupted", "out of memory",
+		"the answer hangs on less than a rounding error", "the network overflows or may divide by zero")
+}
+
+// Bracket is a proved enclosure of a number. An end is infinite where nothing
+// is known, and both are +Inf for the least of nothing.
+type Bracket struct{ Lower, Upper float64 }
+
+// String gives one number if both ends agree to the digits shown.
+func (b Bracket) String() string {
+	if number(b.Lower) == number(b.Upper) || b.Upper-b.Lower <= 1e-6*math.Abs(b.Lower) && !math.IsInf(b.Lower, 0) {
+		return number(b.Lower/2 + b.Upper/2)
+	}
+	return fmt.Sprintf("[%s, %s]", number(b.Lower), number(b.Upper))
+}
+
+// Interval is a closed range of values.
+type Interval struct{ Min, Max float64 }
+
+// String returns "[min, max]".
+func (i Interval) String() string { return fmt.Sprintf("[%s, %s]", number(i.Min), number(i.Max)) }
+
+// Point is an input with the model's output for it.
+type Point struct {
+	Input, Output []float64
+	Decision      string // the class chosen, or the outputs' values, in words
+}
+
+// Run says how a result was obtained. Every result embeds one.
+type Run struct {
+	Model   Info
+	Engine  Engine
+	Elapsed time.Duration
+}
+
+// Result is the answer of [Verify].
+type Result struct {
+	Run
+	Outcome
+}
+
+// Outcome is what became of one property.
+type Outcome struct {
+	Statement string // the property in words
+	Verdict   Verdict
+	Reason    Reason // why the verdict is Unknown
+	// Margin is how far the worst input of the region is from breaking the
+	// property, in units of the output. It is negative for a violation, and
+	// unbounded if it was not computed.
+	Margin    Bracket
+	Witness   *Point     // an input that breaks the property, if it is Violated
+	Float32   bool       // the witness fits float32, and breaks the property in float32 arithmetic too
+	Reference *Point     // the input whose decision is to be kept, if the property has one
+	Region    []Interval // for each feature, the values that the property covers; nil if there are several boxes
+}
+
+// Sweep is a table of outcomes: the answer of [VerifyAll], [SweepEpsilon] and [SweepPairs].
+type Sweep struct {
+	Run
+	Title                     string
+	RowHeading, ColumnHeading string
+	RowLabels, ColumnLabels   []string
+	Cells                     []Cell // row by row; a sweep of pairs fills only the upper triangle
+}
+
+// Cell is one outcome of a sweep.
+type Cell struct {
+	Row, Column int
+	Outcome
+}
