@@ -1,0 +1,146 @@
+// Package logic builds conditions over a network's inputs and outputs from
+// linear comparisons, and, or and not, and expands them into the regions and
+// cases of a query. Variables are numbered as in package query.
+package logic
+
+import (
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/query"
+)
+
+type connective uint8
+
+const (
+	allOf connective = iota
+	anyOf
+	negation
+)
+
+// Formula is a condition. It never changes once it is built, so formulas may
+// share their parts.
+type Formula struct {
+	op    connective
+	parts []*Formula
+	// A conjunction also holds atoms and a box of inputs directly, which keeps
+	// large specifications small. Both ends are nil if there is no box.
+	atoms  []query.Atom
+	lo, hi []float64
+}
+
+// And holds when all parts do. With no parts it is true.
+func And(parts ...*Formula) *Formula { return &Formula{op: allOf, parts: parts} }
+
+// Or holds when some part does. With no parts it is false.
+func Or(parts ...*Formula) *Formula { return &Formula{op: anyOf, parts: parts} }
+
+// Not holds when f does not.
+func Not(f *Formula) *Formula { return &Formula{op: negation, parts: []*Formula{f}} }
+
+// Implies holds unless p does and q does not.
+func Implies(p, q *Formula) *Formula { return Or(Not(p), q) }
+
+// Atoms holds when all the atoms do.
+func Atoms(atoms ...query.Atom) *Formula { return &Formula{atoms: atoms} }
+
+// Box holds when each input lies between its bounds, which may be infinite.
+// It keeps both slices.
+func Box(lo, hi []float64) *Formula { return &Formula{lo: lo, hi: hi} }
+
+// Relation is a way to compare two numbers.
+type Relation uint8
+
+// The relations.
+const (
+	Less Relation = iota
+	AtMost
+	Equal
+	Unequal
+	AtLeast
+	Greater
+)
+
+// Compare holds when a stands in the relation to b.
+func Compare(a query.Linear, relation Relation, b query.Linear) *Formula {
+	switch relation {
+	case Less, AtMost:
+		return Atoms(query.Atom{Linear: Sum(a, Scale(b, -1)), Strict: relation == Less})
+	case AtLeast:
+		return Compare(b, AtMost, a)
+	case Greater:
+		return Compare(b, Less, a)
+	case Equal:
+		return And(Compare(a, AtMost, b), Compare(b, AtMost, a))
+	default:
+		return Or(Compare(a, Less, b), Compare(b, Less, a))
+	}
+}
+
+// Variables returns the variables that f names, in rising order.
+func (f *Formula) Variables() []int {
+	var found []int
+	seen := map[*Formula]bool{}
+	for pending := []*Formula{f}; len(pending) > 0; {
+		f, pending = pending[len(pending)-1], pending[:len(pending)-1]
+		if seen[f] {
+			continue
+		}
+		seen[f] = true
+		pending = append(pending, f.parts...)
+		for _, atom := range f.comparisons() {
+			for _, t := range atom.Terms {
+				found = append(found, t.Var)
+			}
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+// comparisons returns the atoms of f together with the faces of its box.
+func (f *Formula) comparisons() []query.Atom {
+	atoms := slices.Clip(f.atoms)
+	for i := range min(len(f.lo), len(f.hi)) {
+		if !math.IsInf(f.lo[i], -1) {
+			atoms = append(atoms, query.Atom{Linear: Sum(Const(f.lo[i]), Scale(Var(i), -1))})
+		}
+		if !math.IsInf(f.hi[i], 1) {
+			atoms = append(atoms, query.Atom{Linear: Sum(Var(i), Const(-f.hi[i]))})
+		}
+	}
+	return atoms
+}
+
+// exposed returns a formula equal to f that is a conjunction, or a disjunction
+// of other than one part.
+func (f *Formula) exposed() *Formula {
+	for {
+		switch {
+		case f.op == negation:
+			f = f.parts[0].negated()
+		case f.op == anyOf && len(f.parts) == 1:
+			f = f.parts[0]
+		default:
+			return f
+		}
+	}
+}
+
+// negated moves a negation one level into f.
+func (f *Formula) negated() *Formula {
+	if f.op == negation {
+		return f.parts[0]
+	}
+	var parts []*Formula
+	for _, atom := range f.comparisons() {
+		parts = append(parts, Atoms(query.Atom{Linear: Scale(atom.Linear, -1), Strict: !atom.Strict}))
+	}
+	for _, part := range f.parts {
+		parts = append(parts, Not(part))
+	}
+	if f.op == anyOf {
+		return And(parts...)
+	}
+	return Or(parts...)
+}

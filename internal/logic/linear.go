@@ -1,0 +1,73 @@
+package logic
+
+import (
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/query"
+)
+
+// Var returns the variable v as a linear function.
+func Var(v int) query.Linear { return query.Linear{Terms: []query.Term{{Var: v, Coef: 1}}} }
+
+// Const returns the number c as a linear function.
+func Const(c float64) query.Linear { return query.Linear{Const: c} }
+
+// Sum adds linear functions, rounding as float64 does. The result names each
+// variable once, in rising order, and has no zero coefficient.
+func Sum(parts ...query.Linear) query.Linear {
+	var sum query.Linear
+	var terms []query.Term
+	for _, part := range parts {
+		terms = append(terms, part.Terms...)
+		sum.Const += part.Const
+	}
+	slices.SortStableFunc(terms, func(a, b query.Term) int { return a.Var - b.Var })
+	for len(terms) > 0 {
+		t := terms[0]
+		for terms = terms[1:]; len(terms) > 0 && terms[0].Var == t.Var; terms = terms[1:] {
+			t.Coef += terms[0].Coef
+		}
+		if t.Coef != 0 {
+			sum.Terms = append(sum.Terms, t)
+		}
+	}
+	return sum
+}
+
+// Scale returns a times factor, rounding as float64 does.
+func Scale(a query.Linear, factor float64) query.Linear {
+	return mapped(a, func(v float64) float64 { return v * factor })
+}
+
+// Divide returns a over divisor, rounding as float64 does.
+func Divide(a query.Linear, divisor float64) query.Linear {
+	return mapped(a, func(v float64) float64 { return v / divisor })
+}
+
+// Product returns a times b, unless both have variables.
+func Product(a, b query.Linear) (query.Linear, bool) {
+	if len(b.Terms) > 0 {
+		a, b = b, a
+	}
+	return Scale(a, b.Const), len(b.Terms) == 0
+}
+
+func mapped(a query.Linear, f func(float64) float64) query.Linear {
+	result := Const(f(a.Const))
+	for _, t := range a.Terms {
+		if coef := f(t.Coef); coef != 0 {
+			result.Terms = append(result.Terms, query.Term{Var: t.Var, Coef: coef})
+		}
+	}
+	return result
+}
+
+// Finite reports whether a is free of infinities and NaN.
+func Finite(a query.Linear) bool {
+	finite := math.Abs(a.Const) <= math.MaxFloat64
+	for _, t := range a.Terms {
+		finite = finite && math.Abs(t.Coef) <= math.MaxFloat64
+	}
+	return finite
+}

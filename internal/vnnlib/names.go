@@ -1,0 +1,148 @@
+package vnnlib
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/logic"
+)
+
+// numbered splits a name such as X_3 into its letter and index.
+func numbered(name string) (letter byte, index int, ok bool) {
+	if len(name) < 3 || len(name) > 11 || name[0] != 'X' && name[0] != 'Y' || name[1] != '_' {
+		return 0, 0, false
+	}
+	n, end := leadingDigits([]byte(name), 2, 0)
+	return name[0], int(n), end == len(name)
+}
+
+// variable returns the variable that a name such as X_3 stands for.
+func (p *parser) variable(letter byte, index int, at place) int {
+	first, count, noun := 0, p.inputs, "input"
+	if letter == 'Y' {
+		first, count, noun = p.inputs, p.outputs, "output"
+	}
+	if index >= count {
+		p.fail(at, "%c_%d does not fit the model, which has %s", letter, index, counted(count, noun))
+	}
+	return first + index
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+func variableName(v, inputs int) string {
+	if v < inputs {
+		return fmt.Sprintf("X_%d", v)
+	}
+	return fmt.Sprintf("Y_%d", v-inputs)
+}
+
+// declare reads the rest of a declare-const or a declare-fun.
+func (p *parser) declare(function bool) {
+	t := p.expect(word, "a name")
+	letter, index, ok := numbered(string(t.text))
+	if !ok {
+		p.fail(t.at, "cannot declare %v: inputs are named X_0, X_1, ... and outputs Y_0, Y_1, ...; use define-fun for other names", t)
+	}
+	v := p.variable(letter, index, t.at)
+	if function {
+		p.noParameters()
+	}
+	if sort := p.next(); string(sort.text) != "Real" {
+		p.fail(sort.at, "expected the sort Real, found %v", sort)
+	}
+	if p.err == nil {
+		p.declared[v] = true
+	}
+}
+
+func (p *parser) noParameters() {
+	p.expect(opening, "()")
+	if t := p.next(); t.kind != closing {
+		p.fail(t.at, "functions with parameters are not supported")
+	}
+}
+
+// checkFit refuses a specification that was written for a smaller model.
+func (p *parser) checkFit() {
+	if v := slices.Index(p.declared, false); v >= 0 {
+		p.fail(p.here(), "%s is never declared, but the model has %s and %s",
+			variableName(v, p.inputs), counted(p.inputs, "input"), counted(p.outputs, "output"))
+	}
+}
+
+// define reads the rest of a define-const or a define-fun.
+func (p *parser) define(function bool) {
+	t := p.expect(word, "a name")
+	name := string(t.text)
+	if _, _, isVariable := numbered(name); isVariable || len(p.defined[name]) > 0 {
+		p.fail(t.at, "the name %v is taken", t)
+	}
+	if function {
+		p.noParameters()
+	}
+	switch sort := p.next(); string(sort.text) {
+	case "Bool":
+		p.bind(name, value{condition: p.condition()})
+	case "Real", "Int":
+		p.bind(name, value{term: p.term()})
+	default:
+		p.fail(sort.at, "expected the sort Real or Bool, found %v", sort)
+	}
+}
+
+// let reads the rest of a let. Its bindings do not see each other.
+func (p *parser) let(start place) value {
+	var names []string
+	var values []value
+	for list := p.expect(opening, "a list of bindings").at; p.more(list); {
+		binding := p.expect(opening, "a binding such as (name value)").at
+		names = append(names, string(p.expect(word, "a name").text))
+		values = append(values, p.expression())
+		p.end(binding)
+	}
+	shadows := p.shadows
+	for i, name := range names {
+		p.bind(name, values[i])
+	}
+	body := p.expression()
+	for _, name := range names {
+		p.defined[name] = p.defined[name][:len(p.defined[name])-1]
+	}
+	p.shadows = shadows
+	p.end(start)
+	return body
+}
+
+func (p *parser) bind(name string, v value) {
+	if _, _, isVariable := numbered(name); isVariable {
+		p.shadows++
+	}
+	p.defined[name] = append(p.defined[name], v)
+}
+
+// lookUp returns what a name stands for.
+func (p *parser) lookUp(t token) value {
+	name := string(t.text)
+	if values := p.defined[name]; len(values) > 0 {
+		return values[len(values)-1]
+	}
+	switch name {
+	case "true":
+		return value{condition: logic.And()}
+	case "false":
+		return value{condition: logic.Or()}
+	}
+	if letter, index, ok := numbered(name); ok {
+		if v := p.variable(letter, index, t.at); p.err == nil && p.declared[v] {
+			return value{term: logic.Var(v)}
+		}
+	}
+	p.fail(t.at, "%v is neither a number nor a declared name", t)
+	return value{}
+}

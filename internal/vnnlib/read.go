@@ -1,0 +1,85 @@
+package vnnlib
+
+import (
+	"context"
+	"io"
+
+	"github.com/uintlab/uintlab/internal/infile"
+	"github.com/uintlab/uintlab/internal/query"
+)
+
+// Read is Parse for the file at path, which may be gzipped.
+func Read(ctx context.Context, path string, inputs, outputs int) (*query.Query, error) {
+	file, err := infile.Open(path, infile.Spec)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	return Parse(ctx, path, readAhead(ctx, file), inputs, outputs)
+}
+
+// prefetcher reads on a goroutine of its own, so that unpacking and parsing
+// overlap and a stalled source does not outlast the context.
+type prefetcher struct {
+	ctx     context.Context
+	chunks  chan chunk
+	current chunk
+}
+
+type chunk struct {
+	data []byte
+	err  error
+}
+
+// readAhead reads from source until it fails or ctx ends.
+func readAhead(ctx context.Context, source io.Reader) io.Reader {
+	const queued = 6
+	p := &prefetcher{ctx: ctx, chunks: make(chan chunk, queued)}
+	go func() {
+		// Besides the queued buffers, one is being filled and one emptied.
+		var ring [queued + 2][]byte
+		for i := 0; ; i = (i + 1) % len(ring) {
+			if ring[i] == nil {
+				ring[i] = make([]byte, 2*bufferSize)
+			}
+			c := fill(ring[i], source)
+			select {
+			case p.chunks <- c:
+			case <-ctx.Done():
+				return
+			}
+			if c.err != nil {
+				return
+			}
+		}
+	}()
+	return p
+}
+
+func fill(room []byte, source io.Reader) chunk {
+	c := chunk{data: room[:0]}
+	for c.err == nil && len(c.data) < len(room) {
+		var n int
+		n, c.err = source.Read(room[len(c.data):])
+		c.data = room[:len(c.data)+n]
+	}
+	return c
+}
+
+func (p *prefetcher) Read(into []byte) (int, error) {
+	if len(p.current.data) == 0 {
+		if p.current.err != nil {
+			return 0, p.current.err
+		}
+		select {
+		case p.current = <-p.chunks:
+		case <-p.ctx.Done():
+			return 0, p.ctx.Err()
+		}
+	}
+	n := copy(into, p.current.data)
+	p.current.data = p.current.data[n:]
+	return n, nil
+}
