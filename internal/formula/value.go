@@ -1,0 +1,73 @@
+package formula
+
+import (
+	"math"
+
+	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/query"
+)
+
+// value is a linear function or, if a is set, the greater or the lesser of two
+// values. With abs(v) as the greater of v and -v, abs(v) <= c needs no case split.
+type value struct {
+	linear  query.Linear
+	a, b    *value
+	greater bool
+}
+
+func (v *value) constant() bool { return v.a == nil && len(v.linear.Terms) == 0 }
+
+// size counts the linear functions in v.
+func (v *value) size() int {
+	if v.a == nil {
+		return 1
+	}
+	return v.a.size() + v.b.size()
+}
+
+func (v *value) finite() bool {
+	if v.a == nil {
+		return logic.Finite(v.linear)
+	}
+	return v.a.finite() && v.b.finite()
+}
+
+func (v *value) abs() *value {
+	if v.constant() {
+		return &value{linear: logic.Const(math.Abs(v.linear.Const))}
+	}
+	return &value{a: v, b: v.scaled(logic.Scale, -1), greater: true}
+}
+
+// scaled multiplies or divides v by a number.
+func (v *value) scaled(scale func(query.Linear, float64) query.Linear, by float64) *value {
+	if v.a == nil {
+		return &value{linear: scale(v.linear, by)}
+	}
+	return &value{a: v.a.scaled(scale, by), b: v.b.scaled(scale, by), greater: v.greater != (by < 0)}
+}
+
+func (v *value) plus(w *value) *value {
+	switch {
+	case v.a != nil:
+		return &value{a: v.a.plus(w), b: v.b.plus(w), greater: v.greater}
+	case w.a != nil:
+		return w.plus(v)
+	}
+	return &value{linear: logic.Sum(v.linear, w.linear)}
+}
+
+// compare holds when v stands in the relation to zero.
+func (v *value) compare(relation logic.Relation) *logic.Formula {
+	switch {
+	case v.a == nil:
+		return logic.Compare(v.linear, relation, logic.Const(0))
+	case relation == logic.Equal:
+		return logic.And(v.compare(logic.AtMost), v.compare(logic.AtLeast))
+	case relation == logic.Unequal:
+		return logic.Not(v.compare(logic.Equal))
+	case v.greater == (relation == logic.Less || relation == logic.AtMost):
+		return logic.And(v.a.compare(relation), v.b.compare(relation))
+	}
+	return logic.Or(v.a.compare(relation), v.b.compare(relation))
+}
