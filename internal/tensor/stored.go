@@ -1,0 +1,82 @@
+package tensor
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/uintlab/uintlab/internal/refuse"
+)
+
+// Element is a way to store one number, least significant byte first.
+type Element struct {
+	Width   int
+	Integer bool
+	read    func([]byte) float64
+}
+
+// The element types. Only 64-bit integers beyond 2^53 are not read exactly.
+var (
+	Float32  = Element{4, false, readFloat32}
+	Float64  = Element{8, false, func(b []byte) float64 { return math.Float64frombits(binary.LittleEndian.Uint64(b)) }}
+	Float16  = Element{2, false, readFloat16}
+	BFloat16 = Element{2, false, func(b []byte) float64 { return readFloat32([]byte{0, 0, b[0], b[1]}) }}
+	Int8     = Element{1, true, func(b []byte) float64 { return float64(int8(b[0])) }}
+	Int16    = Element{2, true, func(b []byte) float64 { return float64(int16(binary.LittleEndian.Uint16(b))) }}
+	Int32    = Element{4, true, func(b []byte) float64 { return float64(int32(binary.LittleEndian.Uint32(b))) }}
+	Int64    = Element{8, true, func(b []byte) float64 { return float64(int64(binary.LittleEndian.Uint64(b))) }}
+	Uint8    = Element{1, true, func(b []byte) float64 { return float64(b[0]) }}
+	Uint16   = Element{2, true, func(b []byte) float64 { return float64(binary.LittleEndian.Uint16(b)) }}
+	Uint32   = Element{4, true, func(b []byte) float64 { return float64(binary.LittleEndian.Uint32(b)) }}
+	Uint64   = Element{8, true, func(b []byte) float64 { return float64(binary.LittleEndian.Uint64(b)) }}
+)
+
+func readFloat32(b []byte) float64 {
+	return float64(math.Float32frombits(binary.LittleEndian.Uint32(b)))
+}
+
+func readFloat16(b []byte) float64 {
+	bits := binary.LittleEndian.Uint16(b)
+	sign, exponent, fraction := 1-2*float64(bits>>15), int(bits>>10&31), float64(bits&1023)
+	switch {
+	case exponent == 0:
+		return sign * math.Ldexp(fraction, -24)
+	case exponent < 31:
+		return sign * math.Ldexp(1024+fraction, exponent-25)
+	case fraction == 0:
+		return math.Inf(int(sign))
+	}
+	return math.NaN()
+}
+
+// Pack returns the bytes of elements that a file lists as integers or bit patterns.
+func (e Element) Pack(values []int) []byte {
+	raw := make([]byte, 0, len(values)*e.Width+8)
+	for _, v := range values {
+		raw = binary.LittleEndian.AppendUint64(raw, uint64(v))[:len(raw)+e.Width]
+	}
+	return raw
+}
+
+// Decode reads a matrix of the given rows and columns, and returns its transpose:
+// the elements in their stored order if rows is 1. Transposing here spares a
+// second copy of each weight matrix.
+func (e Element) Decode(raw []byte, rows, cols int) []float64 {
+	refuse.Unless(len(raw) == rows*cols*e.Width, "%d bytes are stored where %d values need %d", len(raw), rows*cols, rows*cols*e.Width)
+	const band = 16 // rows read side by side, so that writes fill whole cache lines
+	data := make([]float64, rows*cols)
+	common := e.Width == 4 && !e.Integer
+	for top := 0; top < rows; top += band {
+		for c := range cols {
+			column, at := data[c*rows+top:c*rows+min(top+band, rows)], (top*cols+c)*e.Width
+			for r := range column {
+				if common {
+					column[r] = readFloat32(raw[at:])
+				} else {
+					column[r] = e.read(raw[at:])
+				}
+				at += cols * e.Width
+			}
+		}
+	}
+	return data
+}
