@@ -23,6 +23,12 @@ type command struct {
 
 func commands() []command {
 	return []command{
+		labCommand(),
+		runCommand(),
+		installCommand(),
+		doctorCommand(),
+		uninstallCommand(),
+		kernelCommand(),
 		dataCommand(),
 	}
 }

@@ -1,0 +1,28 @@
+package main
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/uintlab/uintlab/internal/kernel/setup"
+)
+
+func kernelCommand() command {
+	return command{name: "kernel", usage: "--go PROGRAM --tools DIR --release DIR CONNECTION.json", run: serveKernel}
+}
+
+func serveKernel(_ context.Context, call *invocation) error {
+	var inst setup.Installation
+	call.flags.StringVar(&inst.Go, "go", "", "the go `program`")
+	call.flags.StringVar(&inst.Tools, "tools", "", "the `folder` of GoNB, goimports and gopls")
+	call.flags.StringVar(&inst.Release, "release", "", "the `folder` of the library")
+	words, err := call.parse(1, 1)
+	if err != nil {
+		return err
+	}
+	cmd := exec.Command(filepath.Join(inst.Tools, "gonb"), "-go_work", inst.Library(), "-kernel", words[0])
+	cmd.Env = append(cmd.Environ(), "PATH="+inst.Tools+":"+filepath.Dir(inst.Go)+":"+os.Getenv("PATH"))
+	return cmd.Run()
+}

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"github.com/uintlab/uintlab"
+	"github.com/uintlab/uintlab/internal/kernel/setup"
+)
+
+func runCommand() command {
+	return command{
+		name:    "run",
+		usage:   "NOTEBOOK... --out DIR [--html] [-p NAME VALUE] [-r NAME TEXT] [-f FILE.yaml] [-y YAML]",
+		summary: "execute notebooks through Jupyter; fails if a cell does",
+		run:     runNotebooks,
+	}
+}
+
+func runNotebooks(ctx context.Context, call *invocation) (err error) {
+	var job setup.Job
+	call.flags.StringVar(&job.Out, "out", "", "the `folder` for the executed notebooks")
+	call.flags.BoolVar(&job.HTML, "html", false, "also export each notebook as a page")
+	call.flags.Func("y", "parameters as `YAML`", func(text string) error {
+		job.YAML = append(job.YAML, text)
+		return nil
+	})
+	call.flags.Func("f", "a YAML `file` of parameters", func(path string) error {
+		text, err := os.ReadFile(path)
+		job.YAML = append(job.YAML, string(text))
+		return err
+	})
+	if job.Parameters, call.args, err = takeParameters(call.args); err != nil {
+		return err
+	}
+	if job.Notebooks, err = call.parse(1, -1); err != nil {
+		return err
+	}
+	if job.Out == "" {
+		return usagef("--out is missing")
+	}
+	if err := job.Check(); err != nil {
+		return err
+	}
+	inst, err := setup.Install(ctx, uintlab.Source(), call.stderr)
+	if err != nil {
+		return err
+	}
+	return inst.Run(ctx, job, call.stderr)
+}
+
+// takeParameters takes out -p and -r. As in papermill each has two words, which
+// the flag package cannot read.
+func takeParameters(args []string) (parameters []setup.Parameter, rest []string, err error) {
+	for ; len(args) > 0 && args[0] != "--"; args = args[1:] {
+		raw := args[0] == "-r" || args[0] == "--parameters_raw"
+		if !raw && args[0] != "-p" && args[0] != "--parameters" {
+			rest = append(rest, args[0])
+			continue
+		}
+		if len(args) < 3 || strings.Contains(args[1], "=") {
+			return nil, nil, usagef("%s takes two words, a name and a value", args[0])
+		}
+		parameters = append(parameters, setup.Parameter{Name: args[1], Value: args[2], Raw: raw})
+		args = args[2:]
+	}
+	return parameters, append(rest, args...), nil
+}

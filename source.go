@@ -1,0 +1,15 @@
+// Package uintlab holds the project's own files, so that the command can set
+// up the kernel where there is no checkout. The library is in the packages
+// uint, viz, models and datasets.
+package uintlab
+
+import (
+	"embed"
+	"io/fs"
+)
+
+//go:embed go.mod go.sum source.go cmd datasets internal notebooks uint
+var source embed.FS
+
+// Source returns the Go sources and the notebooks, laid out as in the repository.
+func Source() fs.FS { return source }
