@@ -1,0 +1,59 @@
+package train
+
+import (
+	"math"
+
+	"github.com/uintlab/uintlab/internal/simd"
+)
+
+// Loss says how far an output is from its target, and sets grad to the gradient in the output.
+type Loss func(y, target, grad []float64) float64
+
+// Squared is the sum of squared errors.
+func Squared(y, target, grad []float64) (loss float64) {
+	for k := range y {
+		miss := y[k] - target[k]
+		loss += miss * miss
+		grad[k] = 2 * miss
+	}
+	return loss
+}
+
+// Logistic is the cross-entropy of each output, read as the logit of a yes, against a target from 0 to 1.
+func Logistic(y, target, grad []float64) (loss float64) {
+	for k, logit := range y {
+		loss += max(logit, 0) + math.Log1p(math.Exp(-math.Abs(logit))) - target[k]*logit
+		grad[k] = sigmoid(logit) - target[k]
+	}
+	return loss
+}
+
+// CrossEntropy reads the outputs as logits, and the target as a distribution over them.
+func CrossEntropy(y, target, grad []float64) (loss float64) {
+	softmax(grad, y)
+	for k, share := range target {
+		loss -= share * safeLog(grad[k])
+		grad[k] -= share
+	}
+	return loss
+}
+
+// Regret reads the outputs as logits and the target as what each choice costs.
+// It is the expected cost of sampling a choice, less temperature times the
+// entropy. Where examples that look alike disagree, its minimum favours the
+// choice of least mean cost, not the one that is most often best.
+func Regret(temperature float64) Loss {
+	return func(y, costs, grad []float64) float64 {
+		softmax(grad, y)
+		loss := simd.Dot(grad, costs)
+		for _, p := range grad {
+			loss += temperature * p * safeLog(p)
+		}
+		for k, p := range grad {
+			grad[k] = p * (costs[k] + temperature*safeLog(p) - loss)
+		}
+		return loss
+	}
+}
+
+func safeLog(p float64) float64 { return math.Log(max(p, 1e-300)) }
