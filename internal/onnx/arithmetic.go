@@ -141,18 +141,15 @@ func merge(c *call) tensor.Merge {
 	return func(old, update tensor.Tensor) tensor.Tensor { return c.Binary(op, old, update) }
 }
 
-// cast reads every float type as the real numbers, and every integer type as unbounded.
 func cast(c *call) tensor.Tensor {
 	code := c.int("to", 0)
 	switch {
 	case code == typeBool:
 		return c.NonZero(c.in(0))
 	case elementOf(code).Integer:
-		return c.Truncate(c.in(0))
+		return c.Convert(c.in(0), elementOf(code))
 	}
-	x := c.unchecked(0)
-	x.Integer = false
-	return x
+	return c.Convert(c.unchecked(0), elementOf(code))
 }
 
 func scaler(c *call) tensor.Tensor {

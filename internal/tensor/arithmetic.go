@@ -21,7 +21,7 @@ func (b *Builder) Binary(op graph.Op, x, y Tensor) Tensor {
 	b.spend(shape...)
 	result := Tensor{ID: b.g.Binary(op, x.ID, y.ID), Shape: shape}
 	if integer && op == graph.Div {
-		return b.Truncate(result)
+		return b.Convert(result, Int64)
 	}
 	result.Integer = integer
 	return result
@@ -85,12 +85,13 @@ func (b *Builder) Ceil(t Tensor) Tensor {
 	return b.Neg(b.Apply(graph.Func{Kind: graph.Floor}, b.Neg(t)))
 }
 
-// Truncate converts to an integer type, rounding towards zero.
-func (b *Builder) Truncate(t Tensor) Tensor {
-	if !t.Integer {
+// Convert changes the type of t. Every float type is read as the real numbers,
+// and every integer type as unbounded; between them, values round towards zero.
+func (b *Builder) Convert(t Tensor, to Element) Tensor {
+	if to.Integer && !t.Integer {
 		t = b.Where(b.AtLeast(t, b.Scalar(0)), b.Apply(graph.Func{Kind: graph.Floor}, t), b.Ceil(t))
-		t.Integer = true
 	}
+	t.Integer = to.Integer
 	return t
 }
 
