@@ -128,6 +128,9 @@ func (b *Builder) elementwise(n Node) ID {
 	return b.add(n)
 }
 
+// Copy adds a node of another graph, whose node i is this builder's renamed[i].
+func (b *Builder) Copy(n Node, renamed []ID) ID { return b.add(n.renamed(renamed)) }
+
 // Inline adds a copy of g that reads input, and returns its output.
 // The copy shares g's weights.
 func (b *Builder) Inline(g *Graph, input ID) ID {
@@ -137,7 +140,7 @@ func (b *Builder) Inline(g *Graph, input ID) ID {
 	renamed := make([]ID, len(g.Nodes))
 	renamed[0] = input
 	for id := 1; id < len(g.Nodes); id++ {
-		renamed[id] = b.add(g.Nodes[id].renamed(renamed))
+		renamed[id] = b.Copy(g.Nodes[id], renamed)
 	}
 	return renamed[g.Output]
 }

@@ -1,0 +1,84 @@
+package net
+
+import "github.com/uintlab/uintlab/internal/simd"
+
+// Pool hands out zeroed slices that all end their lives together. Its zero value is ready.
+type Pool[T any] struct {
+	slab []T
+	used int
+}
+
+// Take returns n zeros, which are valid until Reset.
+func (p *Pool[T]) Take(n int) []T {
+	if p.used+n > len(p.slab) {
+		p.slab, p.used = make([]T, max(2*len(p.slab), 2*n, 256)), n
+		return p.slab[:n:n]
+	}
+	taken := p.slab[p.used : p.used+n : p.used+n]
+	p.used += n
+	clear(taken)
+	return taken
+}
+
+// Reset takes back everything that was handed out.
+func (p *Pool[T]) Reset() { p.used = 0 }
+
+// Scratch is one worker's temporary memory. What is computed in it lasts until Reset.
+type Scratch struct {
+	Floats   Pool[float64]
+	Indices  Pool[int32]
+	Neurons  Pool[Neuron]
+	outcomes Pool[Outcome]
+	// weights serves one back-substitution at a time.
+	weights Pool[float64]
+	// Stop, if set, is polled in long computations, which give up once it is true.
+	Stop func() bool
+}
+
+// Reset takes back everything that was computed in s.
+func (s *Scratch) Reset() {
+	s.Floats.Reset()
+	s.Indices.Reset()
+	s.Neurons.Reset()
+	s.outcomes.Reset()
+}
+
+// Stopped reports whether the work should be given up.
+func (s *Scratch) Stopped() bool { return s.Stop != nil && s.Stop() }
+
+// Matrix returns a matrix of zeros.
+func (s *Scratch) Matrix(rows, cols int) simd.Matrix {
+	return simd.Dense(s.Floats.Take(rows*cols), rows, cols)
+}
+
+// Forms returns count zero forms over the given number of variables.
+func (s *Scratch) Forms(vars, count int) Forms {
+	return carve(s.Floats.Take((vars+2)*count), vars, count)
+}
+
+// NewForms is like Scratch.Forms, for forms that must last.
+func NewForms(vars, count int) Forms {
+	return carve(make([]float64, (vars+2)*count), vars, count)
+}
+
+func carve(data []float64, vars, count int) Forms {
+	return Forms{W: simd.Dense(data[2*count:], vars, count), Bias: data[:count], Err: data[count : 2*count]}
+}
+
+// Row views a vector as a matrix of one row.
+func Row(v []float64) simd.Matrix { return simd.Dense(v, 1, len(v)) }
+
+// Pick returns a lasting copy of the given forms.
+func (f Forms) Pick(columns []int32) Forms {
+	picked := NewForms(f.W.Rows, len(columns))
+	for i := range f.W.Rows {
+		from, to := f.W.Row(i), picked.W.Row(i)
+		for j, column := range columns {
+			to[j] = from[column]
+		}
+	}
+	for j, column := range columns {
+		picked.Bias[j], picked.Err[j] = f.Bias[column], f.Err[column]
+	}
+	return picked
+}

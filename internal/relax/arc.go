@@ -1,0 +1,110 @@
+package relax
+
+import "math"
+
+// libraryError bounds the relative error of package math's functions, with
+// room to spare: the worst, a fractional power, loses about 400 roundings.
+const libraryError = 0x1p-42
+
+// An arc is sign*f on [lo, hi], for a smooth f. Lines above f are found as lines below -f.
+type arc struct {
+	f      Fn
+	sign   float64
+	lo, hi float64
+}
+
+func (a arc) value(z float64) float64 { return a.sign * curves[a.f.Kind].value(z, a.f.Param) }
+func (a arc) slope(z float64) float64 { return a.sign * curves[a.f.Kind].slope(z, a.f.Param) }
+
+func (a arc) convex(from, to float64) bool {
+	return curves[a.f.Kind].convex(from/2+to/2, a.f.Param) == (a.sign > 0)
+}
+
+// support returns a line below the arc that comes close to its convex hull at the point at.
+func (a arc) support(at float64) (slope, intercept float64) {
+	slope = a.slope(at)
+	if math.IsInf(slope, 0) {
+		slope = 0
+	}
+	intercept, touch := a.intercept(slope, at)
+	// Where the tangent does not hold, the hull is a chord. Move its ends to the points that stick out.
+	left, right := a.lo, a.hi
+	for round := 0; round < 6 && touch != at && left < right; round++ {
+		chord := (a.value(right) - a.value(left)) / (right - left)
+		var offset float64
+		if offset, touch = a.intercept(chord, at); chord*at+offset > slope*at+intercept {
+			slope, intercept = chord, offset
+		}
+		if touch == left || touch == right {
+			break
+		}
+		if touch < at {
+			left = touch
+		} else {
+			right = touch
+		}
+	}
+	return slope, intercept
+}
+
+// intercept bounds the least value of arc(z) - slope*z from below, and says
+// about where it is taken. The guess only saves time.
+func (a arc) intercept(slope, guess float64) (least, where float64) {
+	least = math.Inf(1)
+	consider := func(z, bound float64) {
+		if bound < least || math.IsNaN(bound) {
+			least, where = bound, z
+		}
+	}
+	for from := a.lo; ; {
+		to := min(curves[a.f.Kind].inflection(from), a.hi)
+		if a.convex(from, to) {
+			consider(a.convexIntercept(slope, from, to, guess))
+		} else {
+			consider(from, a.offset(slope, from))
+			consider(to, a.offset(slope, to))
+		}
+		if from = to; !(from < a.hi) {
+			return least, where
+		}
+	}
+}
+
+// offset bounds arc(z) - slope*z from below.
+func (a arc) offset(slope, z float64) float64 {
+	value := a.value(z)
+	size := math.Abs(value) + math.Abs(slope*z) + curves[a.f.Kind].scale
+	return value - slope*z - libraryError*size - underflow
+}
+
+// convexIntercept uses that a convex piece lies above each of its tangents, so
+// the bound holds however roughly the touching point z was found.
+func (a arc) convexIntercept(slope, from, to, guess float64) (z, bound float64) {
+	if from == to {
+		return from, a.offset(slope, from)
+	}
+	z = a.touchingPoint(slope, from, to, guess)
+	tangent := a.slope(z)
+	doubt := libraryError*(math.Abs(tangent)+math.Abs(slope)+curves[a.f.Kind].scale) + underflow
+	drop := max(0, (tangent-slope+doubt)*(z-from), (slope-tangent+doubt)*(to-z))
+	return z, a.offset(slope, z) - drop*(1+libraryError)
+}
+
+func (a arc) touchingPoint(slope, from, to, guess float64) float64 {
+	switch {
+	case from <= guess && guess <= to && a.slope(guess) == slope:
+		return guess
+	case a.slope(from) >= slope:
+		return from
+	case a.slope(to) <= slope:
+		return to
+	}
+	for range 40 {
+		if middle := from/2 + to/2; a.slope(middle) < slope {
+			from = middle
+		} else {
+			to = middle
+		}
+	}
+	return to
+}
