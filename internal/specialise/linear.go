@@ -1,0 +1,103 @@
+package specialise
+
+import (
+	"math"
+
+	"github.com/uintlab/uintlab/internal/net"
+)
+
+func (c *Compiler) add(a, b value) value { return c.addSigned(a, b, 1) }
+func (c *Compiler) sub(a, b value) value { return c.addSigned(a, b, -1) }
+
+func (c *Compiler) addSigned(a, b value, sign float64) value {
+	v := c.newValue(a.len(), false)
+	for i := range v.bias {
+		v.bias[i] = a.bias[i] + sign*b.bias[i]
+		v.err[i] = (a.err[i] + b.err[i]) * (1 + 2*net.Unit)
+		if a.bias[i] != 0 && b.bias[i] != 0 {
+			v.err[i] += net.Unit * math.Abs(v.bias[i])
+		}
+	}
+	switch {
+	case b.terms == nil:
+		v.terms = a.terms
+	case a.terms == nil && sign > 0:
+		v.terms = b.terms
+	default:
+		pairs := c.terms.Take(2 * v.len())
+		for i := range v.bias {
+			pairs[i], pairs[v.len()+i] = a.term(i), b.terms[i]
+			pairs[v.len()+i].scale *= sign
+		}
+		c.sumTerms(&v, pairs, 2, c.indices(len(pairs), func(k int) int { return k % v.len() }))
+	}
+	return v
+}
+
+// sum adds up each run of width elements.
+func (c *Compiler) sum(a value, width int) value {
+	v, gamma := c.newValue(a.len()/width, false), net.Gamma(width)
+	for i := range v.bias {
+		var total, size, err float64
+		for k := i * width; k < (i+1)*width; k++ {
+			total, size, err = total+a.bias[k], size+math.Abs(a.bias[k]), err+a.err[k]
+		}
+		v.bias[i], v.err[i] = total, err+gamma*(size+err)
+	}
+	if a.terms != nil {
+		c.sumTerms(&v, a.terms, width, c.indices(a.len(), func(k int) int { return k / width }))
+	}
+	return v
+}
+
+// sumTerms gives v its terms: terms[k] is added to element target[k], at most
+// width to each. An element that gets only one shares that term's weights.
+func (c *Compiler) sumTerms(v *value, terms []term, width int, target []int32) {
+	v.terms = c.terms.Take(v.len())
+	count := c.scratch.Indices.Take(v.len())
+	for k, t := range terms {
+		if t.scale != 0 {
+			count[target[k]]++
+			v.terms[target[k]] = t
+		}
+	}
+	merged := c.elements(v.len(), func(i int) bool { return count[i] > 1 })
+	column := c.scratch.Indices.Take(v.len())
+	for j, i := range merged {
+		column[i] = int32(j)
+	}
+	parts, columns := c.terms.Take(len(terms))[:0], c.scratch.Indices.Take(len(terms))[:0]
+	vars, gamma := 0, net.Gamma(width)
+	for k, t := range terms {
+		if i := target[k]; t.scale != 0 && count[i] > 1 {
+			parts, columns, vars = append(parts, t), append(columns, column[i]), max(vars, t.vars())
+			v.err[i] += gamma*t.size + 2*net.Unit*v.err[i] + net.Tiny
+		}
+	}
+	w := c.scratch.Matrix(vars, len(merged))
+	c.scatter(w, parts, columns)
+	for j, t := range c.blockTerms(w) {
+		v.terms[merged[j]] = t
+	}
+}
+
+// scaleElement sets element i of v to that of a times that of factor, which does not vary.
+func (c *Compiler) scaleElement(v, a, factor value, i int) {
+	k, doubt, size := factor.bias[i], factor.err[i], a.size(i)
+	c.finite(size + math.Abs(k) + doubt)
+	if size == 0 || k == 0 && doubt == 0 {
+		return
+	}
+	if k == 1 && doubt == 0 {
+		v.set(i, a, i)
+		return
+	}
+	v.bias[i] = k * a.bias[i]
+	v.err[i] = (math.Abs(k)*(a.err[i]+2*net.Unit*size)+doubt*size)*(1+8*net.Unit) + net.Tiny
+	if a.varies(i) {
+		v.terms[i] = a.terms[i].times(k, &v.err[i])
+	}
+}
+
+// scale multiplies a by exact constants.
+func (c *Compiler) scale(a value, factors []float64) value { return c.mul(a, c.exact(factors)) }

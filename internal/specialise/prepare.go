@@ -1,0 +1,58 @@
+package specialise
+
+import (
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/graph"
+)
+
+// Prepare rewrites g into a graph of the same real function that bounds better.
+func Prepare(g *graph.Graph) *graph.Graph {
+	if !slices.ContainsFunc(g.Nodes, func(n graph.Node) bool { return sharedDivisor(g, n) != nil }) {
+		return g
+	}
+	b := graph.NewBuilder(g.Inputs())
+	renamed := make([]graph.ID, len(g.Nodes))
+	for id := 1; id < len(g.Nodes); id++ {
+		node := g.Nodes[id]
+		if divisor := sharedDivisor(g, node); divisor != nil {
+			// A weighted mean is one ratio, and far easier to bound than the sum of its shares.
+			numerator := renamed[g.Nodes[node.Args[0]].Args[0]]
+			weighted := b.MatMul(numerator, renamed[node.Args[1]], node.Dims)
+			renamed[id] = b.Binary(graph.Div, weighted, b.Gather(divisor.index, renamed[divisor.node]))
+		} else {
+			renamed[id] = b.Copy(node, renamed)
+		}
+	}
+	prepared, err := b.Finish(renamed[g.Output])
+	if err != nil {
+		return g
+	}
+	return prepared
+}
+
+// A selection picks elements of one node.
+type selection struct {
+	node  graph.ID
+	index []int32
+}
+
+// sharedDivisor recognises a dense layer on a quotient in which each row has
+// one divisor, and returns the divisor of each of the layer's outputs.
+func sharedDivisor(g *graph.Graph, node graph.Node) *selection {
+	if node.Op != graph.MatMul || !constantFactor(g, node) || g.Nodes[node.Args[0]].Op != graph.Div || node.Dims.K == 0 {
+		return nil
+	}
+	divisors := g.Nodes[g.Nodes[node.Args[0]].Args[1]]
+	if divisors.Op != graph.Gather || len(divisors.Args) != 1 {
+		return nil
+	}
+	s := &selection{node: divisors.Args[0]}
+	for row := range slices.Chunk(divisors.Index, node.Dims.K) {
+		if slices.Min(row) != slices.Max(row) {
+			return nil
+		}
+		s.index = append(s.index, slices.Repeat(row[:1], node.Dims.N)...)
+	}
+	return s
+}

@@ -1,0 +1,183 @@
+// Package specialise turns a graph and a box of inputs into a net.
+//
+// It runs the graph once on affine forms in place of numbers. Fixed inputs make
+// constants, affine operations merge, and a neuron that is linear on the box
+// passes its form on. Only what is really nonlinear there becomes a variable.
+package specialise
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/net"
+	"github.com/uintlab/uintlab/internal/relax"
+)
+
+// ErrTooLarge says that the net would not fit in memory.
+var ErrTooLarge = errors.New("the network is too large to specialise")
+
+// mostWeights limits the forms of one node to 2 GB.
+const mostWeights = 1 << 28
+
+// Compiler specialises a graph to box after box, reusing its memory.
+// It serves one goroutine, and is ready once Load has been called.
+type Compiler struct {
+	graph   *graph.Graph
+	neurons int // an upper bound on a net's neurons
+	scratch net.Scratch
+	terms   net.Pool[term]
+	zeros   []float64 // the errors of any stored constant but a dense layer's weights
+
+	net    *net.Net
+	curved bool
+	err    error
+	steps  map[graph.ID]value
+}
+
+// Load makes g, which should have been through Prepare, the graph to specialise.
+// The work is given up when ctx ends.
+func (c *Compiler) Load(ctx context.Context, g *graph.Graph) {
+	c.graph, c.neurons, c.steps = g, 0, map[graph.ID]value{}
+	c.scratch.Stop = func() bool { return ctx.Err() != nil }
+	widest := g.Outputs()
+	for _, node := range g.Nodes {
+		c.neurons += neuronsOf(g, node)
+		for i, a := range node.Args {
+			if i == 0 || node.Op != graph.MatMul || !constantFactor(g, node) {
+				widest = max(widest, g.Nodes[a].Size)
+			}
+		}
+	}
+	if widest > len(c.zeros) {
+		c.zeros = make([]float64, widest)
+	}
+}
+
+func neuronsOf(g *graph.Graph, node graph.Node) int {
+	switch node.Op {
+	case graph.Apply, graph.Max, graph.Min:
+		return node.Size
+	case graph.Mul, graph.Select:
+		return 2 * node.Size
+	case graph.Div, graph.Softmax:
+		return 5 * node.Size
+	case graph.MatMul:
+		if !constantFactor(g, node) {
+			return 2 * node.Size * node.Dims.K
+		}
+	}
+	return 0
+}
+
+// Free lists the inputs that the box [lo, hi] does not fix.
+func Free(lo, hi []float64) []int {
+	var free []int
+	for i := range lo {
+		if lo[i] != hi[i] {
+			free = append(free, i)
+		}
+	}
+	return free
+}
+
+// Compile specialises the graph to the box [lo, hi], which must fix every input
+// that is not listed as free. It fails with net.ErrUndefined, ErrTooLarge, or
+// context.Canceled once its context has ended.
+func (c *Compiler) Compile(lo, hi []float64, free []int) (*Result, error) {
+	c.scratch.Reset()
+	c.terms.Reset()
+	clear(c.steps)
+	c.curved = false
+	values := make([]value, len(c.graph.Nodes))
+	values[0] = c.input(lo, hi, free)
+	for id := 1; id < len(values) && c.err == nil; id++ {
+		values[id] = c.run(&c.graph.Nodes[id], values)
+		if c.scratch.Stopped() {
+			c.err = context.Canceled
+		}
+	}
+	if c.err != nil {
+		return nil, c.err
+	}
+	out := values[c.graph.Output]
+	c.net.Out = c.forms(out, c.everyElement(out), net.NewForms)
+	for _, size := range c.net.Intervals(&c.scratch, c.net.Out).Size {
+		if !(size <= net.Huge) {
+			return nil, net.ErrUndefined
+		}
+	}
+	return &Result{Net: c.net, Curved: c.curved, free: free, point: lo}, nil
+}
+
+func (c *Compiler) input(lo, hi []float64, free []int) value {
+	freeLo, freeHi := c.scratch.Floats.Take(len(free)), c.scratch.Floats.Take(len(free))
+	for v, i := range free {
+		freeLo[v], freeHi[v] = lo[i], hi[i]
+	}
+	x := c.newValue(len(lo), len(free) > 0)
+	if c.net, c.err = net.New(freeLo, freeHi, c.neurons); c.err != nil {
+		return x
+	}
+	copy(x.bias, lo)
+	for v, i := range free {
+		x.bias[i], x.terms[i] = 0, c.variable(v)
+	}
+	return x
+}
+
+func (c *Compiler) run(node *graph.Node, values []value) value {
+	arg := func(i int) value { return values[node.Args[i]] }
+	if node.Op != graph.Const && node.Size*c.net.Vars() > mostWeights {
+		return c.fail(ErrTooLarge, 0)
+	}
+	switch node.Op {
+	case graph.Const:
+		return value{bias: node.Data, err: c.zeros[:min(node.Size, len(c.zeros))]}
+	case graph.Gather:
+		return c.gatherFrom(node, values)
+	case graph.MatMul:
+		if constantFactor(c.graph, *node) {
+			return c.dense(arg(0), arg(1).bias, node.Dims)
+		}
+		return c.matMul(arg(0), arg(1), node.Dims)
+	case graph.Sum:
+		return c.sum(arg(0), node.Width)
+	case graph.Softmax:
+		return c.softmax(arg(0), node.Width)
+	case graph.Add:
+		return c.add(arg(0), arg(1))
+	case graph.Sub:
+		return c.sub(arg(0), arg(1))
+	case graph.Mul:
+		return c.mul(arg(0), arg(1))
+	case graph.Div:
+		return c.div(arg(0), arg(1))
+	case graph.Max:
+		return c.add(arg(0), c.apply(relax.Relu, c.sub(arg(1), arg(0))))
+	case graph.Min:
+		return c.sub(arg(0), c.apply(relax.Relu, c.sub(arg(0), arg(1))))
+	case graph.Select:
+		return c.choose(c.step(node.Args[0], values), arg(1), arg(2))
+	case graph.Apply:
+		return c.apply(relax.Fn(node.Func), arg(0))
+	}
+	return c.fail(net.ErrUndefined, node.Size)
+}
+
+// fail records the first error, and returns a value with which the operation can finish.
+func (c *Compiler) fail(err error, size int) value {
+	if c.err == nil {
+		c.err = err
+	}
+	return c.newValue(size, false)
+}
+
+// finite fails unless x is within what a proof may pass through. An overflow
+// must not vanish in a later ReLU or a product with zero.
+func (c *Compiler) finite(x float64) {
+	if !(math.Abs(x) <= net.Huge) && c.err == nil {
+		c.err = net.ErrUndefined
+	}
+}
