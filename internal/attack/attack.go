@@ -1,0 +1,69 @@
+// Package attack looks for inputs at which all of a net's outputs are low, by
+// projected gradient descent from several points at once.
+package attack
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/uintlab/uintlab/internal/net"
+)
+
+// Plan says where and how hard to look.
+type Plan struct {
+	Lo, Hi []float64 // a box inside the net's
+	// Start is the first point. The others are drawn at random.
+	Start         []float64
+	Points, Steps int
+	// Limits has a target for each output. The greatest excess over them is what is minimised.
+	Limits []float64
+}
+
+// Descend returns the best point that it met.
+func Descend(s *net.Scratch, n *net.Net, rng *rand.Rand, plan Plan) []float64 {
+	t, grad := n.NewTrace(s, plan.Points), s.Matrix(n.Vars(), plan.Points)
+	copy(t.Vars.Row(0), plan.Start)
+	for p := 1; p < plan.Points; p++ {
+		for i := range n.Inputs {
+			t.Vars.Row(p)[i] = plan.Lo[i] + rng.Float64()*(plan.Hi[i]-plan.Lo[i])
+		}
+	}
+	best, least := s.Floats.Take(n.Inputs), math.Inf(1)
+	copy(best, plan.Start)
+	worst := s.Indices.Take(plan.Points)
+	// Steps shrink from a third of the box to a few thousandths.
+	stride, decay := 1.0/3, math.Pow(0.01, 1/float64(plan.Steps))
+	for step := 0; ; step++ {
+		n.Eval(t)
+		for p := range plan.Points {
+			var excess float64
+			if worst[p], excess = greatestExcess(t.Out.Row(p), plan.Limits); excess < least {
+				least = excess
+				copy(best, t.Vars.Row(p))
+			}
+		}
+		if step == plan.Steps || s.Stopped() {
+			return best
+		}
+		n.Gradient(t, worst, grad)
+		for i := range n.Inputs {
+			move := stride * (plan.Hi[i] - plan.Lo[i])
+			for p, slope := range grad.Row(i) {
+				if x := &t.Vars.Row(p)[i]; slope != 0 {
+					*x = min(max(*x-math.Copysign(move, slope), plan.Lo[i]), plan.Hi[i])
+				}
+			}
+		}
+		stride *= decay
+	}
+}
+
+func greatestExcess(outputs, limits []float64) (worst int32, excess float64) {
+	excess = math.Inf(-1)
+	for j, y := range outputs {
+		if !(y-limits[j] <= excess) {
+			worst, excess = int32(j), y-limits[j]
+		}
+	}
+	return worst, excess
+}
