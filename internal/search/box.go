@@ -1,0 +1,105 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/net"
+	"github.com/uintlab/uintlab/internal/simd"
+)
+
+// A plane is const + Σ slopes[i]*x[i], with its slopes down the first column of a matrix.
+type plane struct {
+	slopes   simd.Matrix
+	constant float64
+}
+
+func planeOf(p net.Planes, j int) plane { return plane{p.Weights.ColRange(j, j+1), p.Const[j]} }
+
+// clip shrinks the box to the smallest that holds every input where the plane
+// is at most limit, and reports whether there is any.
+func (p plane) clip(lo, hi []float64, limit float64) bool {
+	least := 0.0
+	for i := range lo {
+		slope := p.slopes.At(i, 0)
+		least += min(slope*lo[i], slope*hi[i])
+	}
+	least += p.constant
+	if least > limit {
+		return false
+	}
+	room := (limit-least)*(1+4*net.Unit) + net.Tiny
+	for i := range lo {
+		slope := p.slopes.At(i, 0)
+		if reach := room / math.Abs(slope); !(reach < hi[i]-lo[i]) {
+			continue
+		} else if slope > 0 {
+			hi[i] = min(hi[i], math.Nextafter(lo[i]+reach, math.Inf(1)))
+		} else {
+			lo[i] = max(lo[i], math.Nextafter(hi[i]-reach, math.Inf(-1)))
+		}
+	}
+	return true
+}
+
+// lowest writes to x the corner of the box at which the plane is lowest.
+func (p plane) lowest(x, lo, hi []float64) {
+	for i := range x {
+		if x[i] = lo[i]; p.slopes.At(i, 0) < 0 {
+			x[i] = hi[i]
+		}
+	}
+}
+
+// snapBox moves the bounds of discrete inputs in to legal values, and reports whether each has one.
+func snapBox(legal [][]float64, lo, hi []float64) bool {
+	for i, values := range legal {
+		if values == nil {
+			continue
+		}
+		first, _ := slices.BinarySearch(values, lo[i])
+		end, exact := slices.BinarySearch(values, hi[i])
+		if exact {
+			end++
+		}
+		if first >= end {
+			return false
+		}
+		lo[i], hi[i] = values[first], values[end-1]
+	}
+	return true
+}
+
+// neighbours returns the legal values just below and above x, which lies between the first and the last.
+func neighbours(values []float64, x float64) (below, above float64) {
+	i, exact := slices.BinarySearch(values, x)
+	if exact {
+		return x, x
+	}
+	return values[i-1], values[i]
+}
+
+// snapPoint moves x to the nearest legal input of a box that snapBox has seen.
+func snapPoint(legal [][]float64, x, lo, hi []float64) {
+	for i := range x {
+		if !(x[i] > lo[i]) {
+			x[i] = lo[i]
+		}
+		x[i] = min(x[i], hi[i])
+		if legal != nil && legal[i] != nil {
+			below, above := neighbours(legal[i], x[i])
+			if x[i]-below > above-x[i] {
+				below = above
+			}
+			x[i] = below
+		}
+	}
+}
+
+func centre(lo, hi []float64) []float64 {
+	x := make([]float64, len(lo))
+	for i := range x {
+		x[i] = lo[i]/2 + hi[i]/2
+	}
+	return x
+}

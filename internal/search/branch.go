@@ -1,0 +1,199 @@
+package search
+
+import (
+	"cmp"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+
+	"github.com/uintlab/uintlab/internal/net"
+	"github.com/uintlab/uintlab/internal/simd"
+)
+
+func tune(name string, d float64) float64 {
+	if v, err := strconv.ParseFloat(os.Getenv(name), 64); err == nil {
+		return v
+	}
+	return d
+}
+
+var (
+	tInput  = tune("TINPUT", 0.5)
+	tLinear = tune("TLINEAR", 0)
+	tLP     = tune("TLP", 20)
+	tLoss   = tune("TLOSS", 0.9)
+	tFloor  = tune("TFLOOR", 0)
+)
+
+// A choice is where to split: at a variable of the net, which is an input or a neuron.
+type choice struct {
+	variable int
+	// score estimates how much the bound will gain. It is zero if nothing can be split.
+	score float64
+}
+
+// manyInputs is the number beyond which halving one of them is not considered.
+const manyInputs = 64
+
+// wantsRelaxation reports whether an LP is worth its time. It is what makes use of cuts.
+func (c choice) wantsRelaxation(v *view) bool {
+	return c.variable >= v.net.Inputs || v.uncut != nil || float64(len(v.net.Neurons)) <= tLP
+}
+
+// choose picks the split that removes most of what the relaxations cost the bound.
+func (w *worker) choose(v *view) choice {
+	n := v.net
+	if i := illegalInput(v); i >= 0 && (v.args != nil || len(n.Neurons) == 0) {
+		return choice{i, 1}
+	}
+	best, losses := choice{}, w.losses(v)
+	for k, loss := range losses {
+		if loss > best.score {
+			best = choice{n.Inputs + k, loss}
+		}
+	}
+	if n.Inputs > manyInputs || best.score == 0 {
+		return best
+	}
+	for i, gain := range w.inputGains(v, losses) {
+		if _, _, ok := halves(v.node, i); ok && gain > best.score {
+			best = choice{i, gain}
+		}
+	}
+	return best
+}
+
+// illegalInput returns a discrete input that has no legal value at v's point, or -1.
+func illegalInput(v *view) int {
+	for i, values := range v.region.legal {
+		if x := v.point[i]; values != nil && v.lo[i] < x && x < v.hi[i] {
+			if below, above := neighbours(values, x); below != above {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// losses estimates what each neuron's relaxation costs the bound. It is
+// positive for every neuron whose relaxation is wider than its rounding.
+func (w *worker) losses(v *view) []float64 {
+	n := v.net
+	losses := w.scratch.Floats.Take(len(n.Neurons))
+	for k := range n.Neurons {
+		neuron, weight := &n.Neurons[k], v.proof.Weights[n.Inputs+k]
+		gap := neuron.Fn.Gap(neuron.Lines, neuron.Lo, neuron.Hi)
+		if !(gap > 0) || neuron.Hi-neuron.Lo <= 8*neuron.Slack && !neuron.Fn.Piecewise() {
+			continue
+		}
+		loss := math.Abs(weight) * gap
+		if v.args != nil {
+			// The LP's own point shows which relaxations it exploits.
+			missed := math.Abs(neuron.Fn.Eval(min(max(v.args[k], neuron.Lo), neuron.Hi)) - v.values[k])
+			loss = (1-tLoss)*loss + (tLoss*math.Abs(weight)+1e-9)*missed
+		}
+		if losses[k] = 1e-12 * gap; loss > losses[k] {
+			losses[k] = loss
+		}
+	}
+	return losses
+}
+
+// inputGains shares out each neuron's loss among the inputs, by how much of its
+// argument's range each accounts for. Halving an input wins back about half its share.
+func (w *worker) inputGains(v *view, losses []float64) []float64 {
+	n, s := v.net, &w.scratch
+	padded := (n.Inputs + simd.Lanes - 1) / simd.Lanes * simd.Lanes
+	slopes, gains := s.Matrix(n.Vars(), padded), s.Floats.Take(n.Inputs)
+	for i := range n.Inputs {
+		slopes.Row(i)[i] = v.hi[i] - v.lo[i]
+	}
+	for _, layer := range n.Layers {
+		simd.MulAdd(slopes.RowRange(layer.First, layer.First+layer.Len()), layer.W.T(), slopes.RowRange(0, layer.W.Rows))
+		for j := range layer.Len() {
+			k, row := layer.First-n.Inputs+j, slopes.Row(layer.First + j)[:n.Inputs]
+			total := net.Tiny
+			for _, slope := range row {
+				total += math.Abs(slope)
+			}
+			share, chord := tInput*losses[k]/total, n.Neurons[k].Lines.HighSlope
+			for i, slope := range row {
+				gains[i] += share * math.Abs(slope)
+				row[i] = slope * chord
+			}
+		}
+	}
+	for i := range gains {
+		gains[i] += tLinear * math.Abs(v.proof.Weights[i]) * (v.hi[i] - v.lo[i])
+	}
+	return gains
+}
+
+// halves returns where the lower half of input i ends and the upper one begins, if both are smaller.
+func halves(n *node, i int) (below, above float64, ok bool) {
+	middle := n.lo[i]/2 + n.hi[i]/2
+	if !(n.lo[i] < middle && middle < n.hi[i]) {
+		return 0, 0, false
+	}
+	if legal := n.region.legal; legal != nil && legal[i] != nil {
+		below, above = neighbours(legal[i], math.Nextafter(middle, n.hi[i]))
+		return below, above, true
+	}
+	return middle, middle, true
+}
+
+// child returns a copy of n, one level deeper, with a box of its own.
+func (n *node) child() *node {
+	child := *n
+	box := slices.Concat(n.lo, n.hi)
+	child.lo, child.hi, child.depth = box[:len(n.lo):len(n.lo)], box[len(n.lo):], n.depth+1
+	return &child
+}
+
+func (n *node) withInput(i int, lo, hi float64) *node {
+	child := n.child()
+	child.lo[i], child.hi[i] = lo, hi
+	return child
+}
+
+// split pushes v's two parts. The one that holds v's point comes off the stack first.
+func (w *worker) split(v *view, c choice) {
+	parts, pointAbove := w.parts(v, c.variable)
+	if !pointAbove {
+		parts[0], parts[1] = parts[1], parts[0]
+	}
+	// Constraints that hold all over the box are left behind.
+	columns := make([]int32, 0, v.net.Out.Len())
+	for j, hi := range v.intervals.Hi {
+		if j < v.objectives || !(hi <= 0) {
+			columns = append(columns, int32(j))
+		}
+	}
+	for _, part := range parts {
+		if part.columns = columns; part.curved && part.uncut == nil {
+			part.net = nil
+		}
+		if w.clip(v, part) {
+			w.push(part)
+		}
+	}
+}
+
+func (w *worker) parts(v *view, variable int) (parts [2]*node, pointAbove bool) {
+	if i := variable; i < v.net.Inputs {
+		below, above, _ := halves(v.node, i)
+		if i == illegalInput(v) {
+			below, above = neighbours(v.region.legal[i], v.point[i])
+		}
+		return [2]*node{v.withInput(i, v.lo[i], below), v.withInput(i, above, v.hi[i])}, v.point[i] > below/2+above/2
+	}
+	k := variable - v.net.Inputs
+	neuron := v.net.Neurons[k]
+	below, above := neuron.Fn.Split(neuron.Lo, neuron.Hi)
+	parts = [2]*node{v.child(), v.child()}
+	parts[0].cuts, parts[1].cuts = []net.Cut{{Neuron: k, At: below}}, []net.Cut{{Neuron: k, At: above, Above: true}}
+	parts[0].uncut = cmp.Or(v.uncut, v.net)
+	parts[1].uncut = parts[0].uncut
+	return parts, v.args != nil && v.args[k] >= above
+}

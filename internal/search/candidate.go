@@ -1,0 +1,117 @@
+package search
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/attack"
+	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/replay"
+)
+
+// try evaluates the net near an input, and replays that on the graph if it looks good enough.
+func (w *worker) try(v *view, near []float64) {
+	x := w.scratch.Floats.Take(len(near))
+	copy(x, near)
+	snapPoint(v.region.legal, x, v.lo, v.hi)
+	whole := cmp.Or(v.uncut, v.net)
+	out, noise := whole.At(&w.scratch, x).Out.Row(0), v.noise()
+	objective := slices.Max(out[:v.objectives])
+	for _, constraint := range out[v.objectives:] {
+		if constraint > noise {
+			return
+		}
+	}
+	if objective <= w.wanted()+noise && !w.replay(v.node, x) {
+		v.job.misses.Add(1)
+	}
+	v.seen = min(v.seen, objective)
+	if w.goal == nil && objective < -noise && w.stopped() {
+		w.deepen(v, x)
+	}
+}
+
+// noise is the size of the rounding allowances in v's outputs.
+func (v *view) noise() float64 { return slices.Max(v.intervals.Slack) }
+
+// wanted is the objective below which an input is worth replaying.
+func (w *worker) wanted() float64 {
+	cutoff := w.cutoff()
+	if w.goal == nil || math.IsInf(cutoff, 0) {
+		return cutoff
+	}
+	return cutoff + w.goal.Gap*max(1, math.Abs(cutoff))/2
+}
+
+// replay checks an input on the graph as loaded, and records it if it meets the query.
+func (w *worker) replay(n *node, free []float64) bool {
+	x := n.region.full(free)
+	if w.goal == nil {
+		witness := replay.Prefer32(w.loaded, w.query, n.region.index, n.job.index, x)
+		if witness != nil {
+			w.found(witness, witnessRank(witness.Float32))
+		}
+		return witness != nil
+	}
+	constrained, given := *w.query, w.query.Regions[n.region.index]
+	constrained.Regions = []query.Region{{Lo: given.Lo, Hi: given.Hi, Cases: []query.Case{n.job.constraints}}}
+	witness := replay.Check(w.loaded, &constrained, 0, 0, x)
+	if witness != nil {
+		witness.Region, witness.Case = n.region.index, n.job.index
+		w.found(witness, replay.Upper(w.loaded, x, n.job.objectives))
+	}
+	return witness != nil
+}
+
+// witnessRank lets a counterexample that also holds in float32 replace one that does not.
+func witnessRank(float32Too bool) float64 {
+	if float32Too {
+		return -1
+	}
+	return 0
+}
+
+// deepen moves a counterexample that barely is one further into the bad set,
+// where it is likelier to survive float32.
+func (w *worker) deepen(v *view, x []float64) {
+	plan := w.plan(v, x, 1, 20)
+	whole := cmp.Or(v.uncut, v.net)
+	if out := whole.At(&w.scratch, x).Out.Row(0); slices.Max(out[:v.objectives]) < -1e-5*slices.Max(v.intervals.Size) {
+		return
+	}
+	w.scratch.Stop = nil
+	deeper := attack.Descend(&w.scratch, whole, w.rng, plan)
+	w.scratch.Stop = w.stopped
+	snapPoint(v.region.legal, deeper, v.lo, v.hi)
+	w.replay(v.node, deeper)
+}
+
+// tryUnguided replays the centre and two corners of a box for which there is no net.
+func (w *worker) tryUnguided(n *node) {
+	for _, x := range [][]float64{centre(n.lo, n.hi), slices.Clone(n.lo), slices.Clone(n.hi)} {
+		snapPoint(n.region.legal, x, n.lo, n.hi)
+		w.replay(n, x)
+	}
+}
+
+// attackIfDue descends by gradient from many points. It is due ever more
+// rarely, so that it costs a proof little. With few inputs the corners that
+// are tried anyway do as well at first.
+func (w *worker) attackIfDue(v *view) {
+	count := v.job.nodes.Add(1)
+	early := bits.OnesCount64(uint64(count)) == 1 && (count >= 32 || count == 1 && v.net.Inputs > 4)
+	if !early && count%1024 != 0 || len(cmp.Or(v.uncut, v.net).Neurons) == 0 {
+		return
+	}
+	w.try(v, attack.Descend(&w.scratch, cmp.Or(v.uncut, v.net), w.rng, w.plan(v, v.point, 8, 16)))
+}
+
+func (w *worker) plan(v *view, start []float64, points, steps int) attack.Plan {
+	limits := w.scratch.Floats.Take(cmp.Or(v.uncut, v.net).Out.Len())
+	for j := range v.objectives {
+		limits[j] = min(w.cutoff(), math.MaxFloat64)
+	}
+	return attack.Plan{Lo: v.lo, Hi: v.hi, Start: start, Points: points, Steps: steps, Limits: limits}
+}

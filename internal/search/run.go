@@ -1,0 +1,190 @@
+package search
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/rewrite"
+	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/specialise"
+)
+
+// A run is what the workers of one search share.
+type run struct {
+	ctx  context.Context
+	stop context.CancelFunc
+	// loaded is the graph that witnesses are replayed on, and prepared the one that is searched.
+	loaded, prepared *graph.Graph
+	query            *query.Query
+	goal             *solve.Goal // nil when deciding
+
+	cutoffBits    atomic.Uint64
+	nodes, proved atomic.Int64
+	idle          atomic.Int32
+
+	mu       sync.Mutex
+	wake     sync.Cond
+	unopened []int // regions
+	open     queue
+	// busy has a lower bound on what each worker holds, and holders counts those that hold anything.
+	busy     []float64
+	holders  int
+	witness  *solve.Witness
+	upper    float64
+	stuck    stuck
+	err      error
+	reported time.Time
+}
+
+func newRun(ctx context.Context, g *graph.Graph, q *query.Query, goal *solve.Goal) *run {
+	r := &run{loaded: g, query: q, goal: goal, upper: math.Inf(1), stuck: stuck{bound: math.Inf(1)}}
+	r.ctx, r.stop = context.WithCancel(ctx)
+	r.wake.L = &r.mu
+	if goal == nil {
+		if logits, ok := rewrite.DropSoftmax(g, q); ok {
+			g = logits
+		}
+		r.open.budget = decidingBytes
+	} else {
+		r.cutoffBits.Store(math.Float64bits(math.Inf(1)))
+		r.open.budget = minimisingBytes
+	}
+	r.prepared = specialise.Prepare(g)
+	r.unopened = r.regionsToSearch()
+	r.proved.Store(int64(len(q.Regions) - len(r.unopened)))
+	return r
+}
+
+// cutoff is the value that an objective must not exceed to be of interest. It never rises.
+func (r *run) cutoff() float64 { return math.Float64frombits(r.cutoffBits.Load()) }
+
+func (r *run) stopped() bool { return r.ctx.Err() != nil }
+
+func (r *run) work(threads int) {
+	defer r.stop()
+	r.busy = make([]float64, threads)
+	for id := range r.busy {
+		r.busy[id] = math.Inf(1)
+	}
+	var others sync.WaitGroup
+	for id := 1; id < threads; id++ {
+		others.Go(func() { r.serve(id) })
+	}
+	r.serve(0)
+	others.Wait()
+}
+
+// serve takes subproblems until none is left.
+func (r *run) serve(id int) {
+	// A fault in a goroutine of ours could not be recovered by the caller.
+	defer func() {
+		if fault := recover(); fault != nil {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			r.err = fmt.Errorf("internal error in the search: %v", fault)
+			r.stop()
+			r.wake.Broadcast()
+		}
+	}()
+	var w *worker
+	for start := r.take(id); start != nil; start = r.take(id) {
+		if w == nil {
+			w = hire(r, id)
+		}
+		r.giveBack(id, w.dive(start))
+	}
+	if w != nil {
+		w.dismiss()
+	}
+}
+
+// take returns the next subproblem, or nil at the end. New regions come first,
+// so that an easy counterexample does not wait behind a hard proof.
+func (r *run) take(id int) *node {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for !r.stopped() {
+		var next *node
+		switch {
+		case len(r.unopened) > 0:
+			next, r.unopened = &node{region: &region{index: r.unopened[0]}, bound: math.Inf(-1)}, r.unopened[1:]
+		case r.open.len() > 0:
+			next = r.open.pop()
+		case r.holders == 0:
+			return nil
+		default:
+			r.idle.Add(1)
+			r.wake.Wait()
+			r.idle.Add(-1)
+			continue
+		}
+		r.busy[id] = next.bound
+		r.holders++
+		return next
+	}
+	return nil
+}
+
+// giveBack queues what is left of a worker's dive.
+func (r *run) giveBack(id int, left []*node) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, n := range left {
+		r.open.push(n)
+	}
+	r.busy[id] = math.Inf(1)
+	r.holders--
+	r.wake.Broadcast()
+	if r.goal == nil {
+		return
+	}
+	if r.goal.Effort > 0 && r.nodes.Load() >= int64(r.goal.Effort) {
+		r.stop()
+	}
+	if r.goal.Progress != nil && time.Since(r.reported) > 50*time.Millisecond {
+		r.reported = time.Now()
+		r.goal.Progress(r.lower(), r.upper)
+	}
+}
+
+// lower bounds the objective: whatever was closed is above the cutoff.
+func (r *run) lower() float64 {
+	if len(r.unopened) > 0 {
+		return math.Inf(-1)
+	}
+	lower := min(r.cutoff(), r.stuck.bound, r.open.least())
+	for _, bound := range r.busy {
+		lower = min(lower, bound)
+	}
+	return lower
+}
+
+// reason says why a search that has ended left something open.
+func (r *run) reason() solve.Reason {
+	if len(r.unopened) > 0 || r.open.len() > 0 {
+		return solve.Stopped
+	}
+	return r.stuck.reason
+}
+
+// found records a witness whose objective is at most upper.
+func (r *run) found(w *solve.Witness, upper float64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !(upper < r.upper) {
+		return
+	}
+	r.witness, r.upper = w, upper
+	if r.goal == nil {
+		r.stop()
+		return
+	}
+	cutoff := upper - 0.99*r.goal.Gap*max(1, math.Abs(upper))
+	r.cutoffBits.Store(math.Float64bits(min(cutoff, r.cutoff())))
+}

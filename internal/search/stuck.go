@@ -1,0 +1,82 @@
+package search
+
+import (
+	"context"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/replay"
+	"github.com/uintlab/uintlab/internal/solve"
+)
+
+// stuck records the subproblems that could be neither closed nor usefully split.
+type stuck struct {
+	reason solve.Reason
+	bound  float64
+	ties   []tie
+	tieOf  map[*job]int
+}
+
+// A tie is the smallest box around all that one job left tied.
+type tie struct {
+	region *region
+	job    *job
+	lo, hi []float64
+}
+
+// mostMisses is how many candidates of a job may fail their replay before
+// splitting is taken to be no help.
+const mostMisses = 64
+
+// tied reports whether the bound and a candidate agree that the least objective is within rounding of zero.
+func (w *worker) tied(v *view) bool {
+	noise := 64 * v.noise()
+	return w.goal == nil && (v.bound >= -noise && v.seen <= noise || v.job.misses.Load() > mostMisses && v.seen <= noise)
+}
+
+func (r *run) giveUp(n *node, reason solve.Reason) {
+	n.region.pending.Add(1)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	s := &r.stuck
+	s.bound = min(s.bound, n.bound)
+	if s.reason == solve.Settled || s.reason == solve.Tie {
+		s.reason = reason
+	}
+	if reason != solve.Tie {
+		return
+	}
+	at, known := s.tieOf[n.job]
+	if !known {
+		if at = len(s.ties); at == 0 {
+			s.tieOf = map[*job]int{}
+		}
+		s.tieOf[n.job], s.ties = at, append(s.ties, tie{n.region, n.job, slices.Clone(n.lo), slices.Clone(n.hi)})
+	}
+	for i, t := 0, s.ties[at]; i < len(t.lo); i++ {
+		t.lo[i], t.hi[i] = min(t.lo[i], n.lo[i]), max(t.hi[i], n.hi[i])
+	}
+}
+
+// judged puts the ties, which are all that is open, to an exact engine.
+// If that cannot take the question, they stay ties.
+func (r *run) judged(ctx context.Context, judge solve.Engine, answer solve.Answer) solve.Answer {
+	tied := *r.query
+	tied.Regions = nil
+	for _, t := range r.stuck.ties {
+		atoms := r.query.Regions[t.region.index].Cases[t.job.index]
+		tied.Regions = append(tied.Regions, query.Region{Lo: t.region.full(t.lo), Hi: t.region.full(t.hi), Cases: []query.Case{atoms}})
+	}
+	ruling, err := judge.Decide(ctx, r.loaded, &tied)
+	switch {
+	case err != nil:
+	case ruling.Status == solve.Unsat:
+		answer.Status, answer.Reason, answer.Proved = solve.Unsat, solve.Settled, len(r.query.Regions)
+	case ruling.Status == solve.Sat:
+		t := r.stuck.ties[ruling.Witness.Region]
+		if answer.Witness = replay.Prefer32(r.loaded, r.query, t.region.index, t.job.index, ruling.Witness.X); answer.Witness != nil {
+			answer.Status, answer.Reason = solve.Sat, solve.Settled
+		}
+	}
+	return answer
+}

@@ -1,0 +1,167 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/net"
+	"github.com/uintlab/uintlab/internal/simd"
+	"github.com/uintlab/uintlab/internal/solve"
+)
+
+// A view is what has been learnt about a subproblem while it is visited.
+type view struct {
+	*node
+	objectives int
+	intervals  net.Bounds
+	planes     net.Planes
+	// leader is the output that comes nearest to closing the subproblem.
+	leader int
+
+	// proof is the best bound on a mix of the outputs, in which the objectives have the weight share.
+	proof net.Certificate
+	share float64
+	// point is an input at which the relaxation is lowest. If an LP found it,
+	// args and values have its neurons' relaxed arguments and outputs.
+	point, args, values []float64
+	// seen is the least objective at a candidate that was no counterexample.
+	seen float64
+}
+
+// visit closes a subproblem, or pushes its parts. Cheap reasoning comes first.
+func (w *worker) visit(n *node) {
+	w.nodes.Add(1)
+	if !w.specialise(n) {
+		return
+	}
+	v := &view{node: n, objectives: len(n.job.objectives), seen: math.Inf(1)}
+	if w.closedByPlanes(v) || w.closedByMixing(v) {
+		return
+	}
+	choice := w.choose(v)
+	if choice.wantsRelaxation(v) {
+		if w.closedByRelaxation(v) {
+			return
+		}
+		choice = w.choose(v)
+	}
+	w.attackIfDue(v)
+	switch {
+	case n.bound > w.cutoff():
+	case w.stopped():
+		w.push(n)
+	case choice.score <= 0 || w.tied(v):
+		w.giveUp(n, solve.Tie)
+	default:
+		w.split(v, choice)
+	}
+}
+
+// limit is the value above which output j rules an input out.
+func (w *worker) limit(v *view, j int) float64 {
+	if j < v.objectives {
+		return w.cutoff()
+	}
+	return 0
+}
+
+// closedByPlanes bounds each output alone, and clips the box with the planes under them.
+func (w *worker) closedByPlanes(v *view) bool {
+	v.intervals = v.net.Intervals(&w.scratch, v.net.Out)
+	v.planes = v.net.Under(&w.scratch, v.net.Out, v.intervals.Slack)
+	for j, least := range v.planes.Least {
+		if least > v.planes.Least[v.leader] && j < v.objectives {
+			v.leader = j
+		}
+		for _, bound := range [...]float64{least, v.intervals.Lo[j]} {
+			if bound > w.limit(v, j) {
+				return true
+			}
+			if j < v.objectives && bound > v.bound {
+				v.bound = bound
+			}
+		}
+	}
+	v.lo, v.hi = slices.Clone(v.lo), slices.Clone(v.hi)
+	return !w.clip(v, v.node)
+}
+
+// clip shrinks a box within v's by all that is known there, and reports whether anything is left.
+func (w *worker) clip(v *view, n *node) bool {
+	for j := range v.planes.Least {
+		if !planeOf(v.planes, j).clip(n.lo, n.hi, w.limit(v, j)) {
+			return false
+		}
+	}
+	if v.proof.Weights != nil {
+		limit := 0.0
+		if v.share > 0 {
+			limit = v.share * w.cutoff()
+			limit += net.Gamma(v.objectives)*math.Abs(limit) + net.Tiny
+		}
+		if !(plane{net.Row(v.proof.Weights).T(), v.proof.Const}).clip(n.lo, n.hi, limit) {
+			return false
+		}
+	}
+	return snapBox(n.region.legal, n.lo, n.hi)
+}
+
+// closedByMixing bounds the best mix of the outputs' planes, and tries the input where they are lowest.
+func (w *worker) closedByMixing(v *view) bool {
+	s, inputs, outputs := &w.scratch, v.net.Inputs, v.net.Out.Len()
+	mix := s.Floats.Take(outputs)
+	mix[v.leader], v.point = 1, s.Floats.Take(inputs)
+	planeOf(v.planes, v.leader).lowest(v.point, v.lo, v.hi)
+	if outputs > 1 && len(v.net.Neurons) > 0 {
+		if flat, err := net.New(v.lo, v.hi, 0); err == nil {
+			flat.Out = net.Forms{W: v.planes.Weights.RowRange(0, inputs), Bias: v.planes.Const}
+			solution := w.solver.Solve(s, flat, v.objectives, w.cutoff(), false)
+			mix, v.point = solution.Mix, solution.Vars
+		}
+	}
+	return w.closedBy(v, mix, v.net.Certify(s, v.intervals, mix, v.net.Plain)) || w.closedByTrying(v)
+}
+
+// closedByRelaxation optimises the bound over the neurons' hulls.
+func (w *worker) closedByRelaxation(v *view) bool {
+	s := &w.scratch
+	for _, loose := range [...]bool{false, true} {
+		solution := w.solver.Solve(s, v.net, v.objectives, w.cutoff(), loose)
+		v.point, v.values, v.args = solution.Vars[:v.net.Inputs], solution.Vars[v.net.Inputs:], solution.Args
+		if w.closedBy(v, solution.Mix, v.net.Certify(s, v.intervals, solution.Mix, solution.Multiplier)) {
+			return true
+		}
+		if !solution.Infeasible {
+			break
+		}
+	}
+	return w.closedByTrying(v)
+}
+
+// closedBy takes in a certificate for a mix of the outputs. Where the
+// constraints hold, that mix is at most the objectives' share times the greatest of them.
+func (w *worker) closedBy(v *view, mix []float64, proof net.Certificate) bool {
+	v.proof, v.share = proof, simd.Dot(mix[:v.objectives], ones(&w.scratch, v.objectives))
+	if v.share == 0 {
+		return proof.Least > 0
+	}
+	bound := proof.Least / v.share
+	if bound -= net.Gamma(v.objectives)*math.Abs(bound) + net.Tiny; bound > v.bound {
+		v.bound = bound
+	}
+	return v.bound > w.cutoff() || !w.clip(v, v.node)
+}
+
+func ones(s *net.Scratch, n int) []float64 {
+	all := s.Floats.Take(n)
+	for i := range all {
+		all[i] = 1
+	}
+	return all
+}
+
+// closedByTrying tries v's point, which may lower the cutoff past v's bound.
+func (w *worker) closedByTrying(v *view) bool {
+	w.try(v, v.point)
+	return v.bound > w.cutoff()
+}

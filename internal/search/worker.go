@@ -1,0 +1,149 @@
+package search
+
+import (
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"github.com/uintlab/uintlab/internal/lp"
+	"github.com/uintlab/uintlab/internal/net"
+	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/specialise"
+)
+
+// A worker holds one goroutine's memory.
+type worker struct {
+	*run
+	compiler specialise.Compiler
+	scratch  net.Scratch
+	solver   lp.Solver
+	rng      *rand.Rand
+	stack    []*node
+}
+
+// spareWorkers keeps that memory between searches, most of which take less time than allocating it would.
+var spareWorkers = sync.Pool{New: func() any { return new(worker) }}
+
+func hire(r *run, id int) *worker {
+	w := spareWorkers.Get().(*worker)
+	w.run, w.rng, w.scratch.Stop = r, rand.New(rand.NewPCG(1, uint64(id))), r.stopped
+	w.compiler.Load(r.ctx, r.prepared)
+	return w
+}
+
+func (w *worker) dismiss() {
+	w.run, w.scratch.Stop, w.stack = nil, nil, nil
+	spareWorkers.Put(w)
+}
+
+// dive searches depth first for a while, and returns the subproblems that are left.
+func (w *worker) dive(start *node) []*node {
+	w.stack = append(w.stack[:0], start)
+	steps := 64
+	if w.goal != nil {
+		steps = 8
+	}
+	for ; steps > 0 && len(w.stack) > 0 && !w.stopped() && (len(w.stack) == 1 || w.idle.Load() == 0); steps-- {
+		last := len(w.stack) - 1
+		n := w.stack[last]
+		w.stack[last], w.stack = nil, w.stack[:last]
+		w.scratch.Reset()
+		if n.job == nil {
+			w.openRegion(n)
+		} else if n.bound <= w.cutoff() {
+			w.visit(n)
+		}
+		if n.region.pending.Add(-1) < 0 {
+			w.proved.Add(1)
+		}
+	}
+	return w.stack
+}
+
+func (w *worker) push(n *node) {
+	n.region.pending.Add(1)
+	w.stack = append(w.stack, n)
+}
+
+// openRegion specialises the graph to a region, and makes a subproblem of each of its cases.
+func (w *worker) openRegion(n *node) {
+	given, r := w.query.Regions[n.region.index], n.region
+	lo, hi := given.Lo, given.Hi
+	if w.query.Legal != nil {
+		if lo, hi = slices.Clone(lo), slices.Clone(hi); !snapBox(w.query.Legal, lo, hi) {
+			return
+		}
+	}
+	r.point, r.free = lo, specialise.Free(lo, hi)
+	for _, i := range r.free {
+		n.lo, n.hi = append(n.lo, lo[i]), append(n.hi, hi[i])
+		if w.query.Legal != nil {
+			r.legal = append(r.legal, w.query.Legal[i])
+		}
+	}
+	// A failure is met again, and dealt with, when the subproblems are visited.
+	result, err := w.compiler.Compile(lo, hi, r.free)
+	for c, atoms := range slices.Backward(given.Cases) {
+		root := *n
+		if root.job = w.newJob(atoms, c); err == nil {
+			w.ask(&root, result)
+		}
+		w.push(&root)
+	}
+}
+
+// ask gives n the net whose outputs are its job's rows.
+func (w *worker) ask(n *node, result *specialise.Result) {
+	n.net, n.columns, n.curved = result.Asking(&w.scratch, n.job.rows()), nil, result.Curved
+	if w.goal == nil {
+		n.net.StripHeads()
+	}
+}
+
+// specialise gives n its own net. If it cannot, it deals with n and reports false.
+func (w *worker) specialise(n *node) bool {
+	var err error
+	if n.net == nil {
+		var result *specialise.Result
+		if result, err = w.compiler.Compile(n.region.full(n.lo), n.region.full(n.hi), n.region.free); err == nil {
+			w.ask(n, result)
+		}
+	} else if n.columns != nil {
+		n.net, err = n.net.Restrict(&w.scratch, n.lo, n.hi, n.columns, n.cuts...)
+		n.columns, n.cuts = nil, nil
+	}
+	switch {
+	case err == nil:
+		return true
+	case errors.Is(err, net.ErrEmpty):
+	case errors.Is(err, specialise.ErrTooLarge):
+		w.tryUnguided(n)
+		w.giveUp(n, solve.Memory)
+	case w.stopped():
+		n.uncut = nil
+		w.push(n)
+	default:
+		w.splitUndefined(n)
+	}
+	return false
+}
+
+// mostFailures limits the boxes of one job that are split for want of finite bounds.
+const mostFailures = 2000
+
+// splitUndefined halves a box on which the network could not be bounded. That
+// helps where a divisor only seemed to reach zero, and elsewhere may turn up a counterexample.
+func (w *worker) splitUndefined(n *node) {
+	w.tryUnguided(n)
+	n.uncut = nil
+	for turn := range n.lo {
+		i := (n.depth + turn) % len(n.lo)
+		if below, above, ok := halves(n, i); ok && n.depth < 12+8*len(n.lo) && n.job.failures.Add(1) < mostFailures {
+			w.push(n.withInput(i, n.lo[i], below))
+			w.push(n.withInput(i, above, n.hi[i]))
+			return
+		}
+	}
+	w.giveUp(n, solve.Undefined)
+}
