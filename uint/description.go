@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/uintlab/uintlab/internal/graph"
 )
@@ -85,7 +86,7 @@ func (m *Model) setFeatures(given []Feature) error {
 	copy(m.Features, given)
 	for i := range m.Features {
 		f := &m.Features[i]
-		f.Name = cmp.Or(f.Name, fmt.Sprintf("x%d", i))
+		f.Name = cmp.Or(f.Name, defaultName("x", i))
 		if err := f.settleRange(column(m.Samples, i)); err != nil {
 			return fmt.Errorf("feature %q: %w", f.Name, err)
 		}
@@ -124,7 +125,7 @@ func (m *Model) setOutputs(given []Output) error {
 	m.Outputs = make([]Output, n)
 	copy(m.Outputs, given)
 	for i := range m.Outputs {
-		m.Outputs[i].Name = cmp.Or(m.Outputs[i].Name, fmt.Sprintf("y%d", i))
+		m.Outputs[i].Name = cmp.Or(m.Outputs[i].Name, defaultName("y", i))
 	}
 	if m.Rule == Automatic {
 		m.Rule = Argmax
@@ -177,3 +178,5 @@ func cloneRows(rows [][]float64) [][]float64 {
 	}
 	return rows
 }
+
+func defaultName(prefix string, i int) string { return prefix + strconv.Itoa(i) }

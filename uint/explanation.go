@@ -70,6 +70,7 @@ type AnchorResult struct {
 	Reference Point
 	Pins      []Pin   // the smallest proved anchor that was found
 	Size      Bracket // of the least anchor; its upper end is len(Pins)
+	Fixed     []int   // the features that the option Features left out; they stay as in the reference
 	Reason    Reason
 }
 

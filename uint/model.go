@@ -2,7 +2,6 @@ package uint
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -40,10 +39,6 @@ type Feature struct {
 	Min, Max float64
 	Values   []float64 // the legal values of a discrete feature; see [Discrete]
 }
-
-func (f Feature) width() float64 { return f.Max - f.Min }
-
-func (f Feature) hasRange() bool { return !math.IsInf(f.Min, 0) && !math.IsInf(f.Max, 0) }
 
 // Output describes one output of a network. A classifier's outputs are named after its classes.
 type Output struct {

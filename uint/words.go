@@ -35,3 +35,7 @@ func list(items []string) string {
 	}
 	return strings.Join(items, ", ")
 }
+
+func joined(items []string) string { return strings.Join(items, ", ") }
+
+func percent(share float64) string { return strconv.FormatFloat(100*share, 'f', 2, 64) + "%" }

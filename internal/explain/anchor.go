@@ -1,0 +1,270 @@
+package explain
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/uintlab/uintlab/internal/replay"
+	"github.com/uintlab/uintlab/internal/solve"
+)
+
+// Anchor looks for the fewest parts of an input that, once pinned, keep the decision.
+//
+// A counterexample changes some parts, and every anchor must pin one of them. So
+// the least set that meets all known counterexamples bounds the size from below,
+// and is a least anchor if it can be proved (implicit hitting sets). Unpinning
+// parts of a proved anchor one by one bounds it from above.
+type Anchor struct {
+	Decision
+	Parts    [][]int // disjoint sets of inputs; other inputs stay fixed
+	Free     Box     // where an unpinned input may be; it holds X
+	Progress func(lower, upper int)
+
+	Pinned []bool // for each part: the smallest anchor proved
+	Lower  int    // no anchor has fewer parts
+	Reason solve.Reason
+
+	engine   solve.Engine
+	patience time.Duration // for one query in this round
+	hurried  bool          // a query of this round ran out of patience
+	changes  [][]int       // for each counterexample, the parts that it changes
+	examples [][]float64
+	proved   [][]bool
+}
+
+// Counterexamples are found fast and proofs may be slow, so each round allows four times as long.
+const (
+	firstPatience     = 50 * time.Millisecond
+	candidatePatience = 4 // times as long for a query that would end the search
+)
+
+// Solve fills in Pinned, Lower and Reason.
+func (a *Anchor) Solve(ctx context.Context, e solve.Engine) error {
+	a.engine, a.Pinned = e, slices.Repeat([]bool{true}, len(a.Parts))
+	a.proved = [][]bool{a.Pinned}
+	for a.patience = firstPatience; ctx.Err() == nil; a.patience *= 4 {
+		a.hurried = false
+		candidate, err := a.raiseLower(ctx)
+		if err == nil {
+			err = a.lowerUpper(ctx, candidate)
+		}
+		if err != nil {
+			return err
+		}
+		if a.finished() {
+			a.Reason = solve.Settled
+			return nil
+		}
+		if !a.hurried && ctx.Err() == nil {
+			return nil // more time would not help, for the Reason noted
+		}
+	}
+	a.Reason = solve.Stopped
+	return nil
+}
+
+func (a *Anchor) finished() bool {
+	for part, pinned := range a.Pinned {
+		if pinned && a.Needed(part) == nil {
+			return false
+		}
+	}
+	return a.Lower == size(a.Pinned)
+}
+
+// Needed returns a counterexample that changes the given part of the anchor and no other, or nil.
+func (a *Anchor) Needed(part int) []float64 { return a.refutation(without(a.Pinned, part)) }
+
+// refutation returns a known counterexample that changes no pinned part, or nil.
+func (a *Anchor) refutation(pinned []bool) []float64 {
+	for i, changed := range a.changes {
+		if !slices.ContainsFunc(changed, func(part int) bool { return pinned[part] }) {
+			return a.examples[i]
+		}
+	}
+	return nil
+}
+
+// raiseLower tries least hitting sets until one is not refuted, and returns that one.
+func (a *Anchor) raiseLower(ctx context.Context) ([]bool, error) {
+	for a.Lower < size(a.Pinned) {
+		limited, cancel := context.WithTimeout(ctx, candidatePatience*a.patience)
+		candidate, ok := hittingSet(limited, a.changes, len(a.Parts), a.Lower)
+		stopped := limited.Err() != nil
+		cancel()
+		switch {
+		case ok:
+			status, err := a.try(ctx, candidate, candidatePatience*a.patience)
+			if err != nil || status != solve.Sat {
+				return candidate, err
+			}
+		case stopped:
+			a.hurried = true
+			return a.Pinned, nil
+		default:
+			a.Lower++
+			a.Progress(a.Lower, size(a.Pinned))
+		}
+	}
+	return a.Pinned, nil
+}
+
+// lowerUpper unpins what it can, steering towards the candidate by trying its parts last.
+func (a *Anchor) lowerUpper(ctx context.Context, candidate []bool) error {
+	pinned := slices.Clone(a.Pinned)
+	for part := range pinned {
+		pinned[part] = pinned[part] || candidate[part]
+	}
+	for _, inCandidate := range []bool{false, true} {
+		for part := range pinned {
+			if !pinned[part] || candidate[part] != inCandidate || slices.Equal(without(pinned, part), candidate) {
+				continue
+			}
+			status, err := a.try(ctx, without(pinned, part), a.patience)
+			if err != nil {
+				return err
+			}
+			pinned[part] = status != solve.Unsat
+		}
+	}
+	return a.justify(ctx)
+}
+
+// justify looks for the counterexamples that show each pin of a least anchor to be needed.
+func (a *Anchor) justify(ctx context.Context) error {
+	for part, pinned := range a.Pinned {
+		if pinned && a.Lower == size(a.Pinned) {
+			if _, err := a.try(ctx, without(a.Pinned, part), a.patience); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// try decides whether the pinned parts are an anchor (Unsat), and remembers what it learns.
+func (a *Anchor) try(ctx context.Context, pinned []bool, patience time.Duration) (solve.Status, error) {
+	if a.refutation(pinned) != nil {
+		return solve.Sat, nil
+	}
+	if slices.ContainsFunc(a.proved, func(anchor []bool) bool { return subset(anchor, pinned) }) {
+		return solve.Unsat, nil
+	}
+	answer, err := a.ask(ctx, pinned, patience)
+	switch {
+	case err != nil:
+	case answer.Status == solve.Sat:
+		err = a.shrink(ctx, answer.Witness.X)
+	case answer.Status == solve.Unsat:
+		a.proved = append(a.proved, pinned)
+		if size(pinned) < size(a.Pinned) {
+			a.Pinned = pinned
+			a.Progress(a.Lower, size(pinned))
+		}
+	case answer.Reason == solve.Stopped:
+		a.hurried = true
+	default:
+		a.Reason = answer.Reason
+	}
+	return answer.Status, err
+}
+
+func (a *Anchor) ask(ctx context.Context, pinned []bool, patience time.Duration) (solve.Answer, error) {
+	if ctx.Err() != nil {
+		return solve.Answer{Reason: solve.Stopped}, nil
+	}
+	box := PointBox(a.X)
+	for part, inputs := range a.Parts {
+		for _, i := range inputs {
+			if !pinned[part] {
+				box.Lo[i], box.Hi[i] = a.Free.Lo[i], a.Free.Hi[i]
+			}
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return a.engine.Decide(ctx, a.Graph, a.Query(box))
+}
+
+// shrink remembers a counterexample, after taking back as many of its changes as
+// comes cheap. The fewer parts it changes, the more candidates it refutes.
+func (a *Anchor) shrink(ctx context.Context, x []float64) error {
+	for _, part := range a.changedBy(x) {
+		if restored := a.restored(x, part); ctx.Err() == nil && a.changesDecision(restored) {
+			x = restored
+		}
+	}
+	for _, part := range a.changedBy(x) {
+		changed := a.changedBy(x)
+		if len(changed) == 1 || !slices.Contains(changed, part) {
+			continue
+		}
+		pinned := slices.Repeat([]bool{true}, len(a.Parts))
+		for _, other := range changed {
+			pinned[other] = other == part
+		}
+		answer, err := a.ask(ctx, pinned, firstPatience/2)
+		if err != nil {
+			return err
+		}
+		if answer.Status == solve.Sat {
+			x = answer.Witness.X
+		}
+	}
+	a.changes, a.examples = append(a.changes, a.changedBy(x)), append(a.examples, x)
+	return nil
+}
+
+func (a *Anchor) changedBy(x []float64) []int {
+	var parts []int
+	for part, inputs := range a.Parts {
+		if slices.ContainsFunc(inputs, func(i int) bool { return x[i] != a.X[i] }) {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+func (a *Anchor) restored(x []float64, part int) []float64 {
+	x = slices.Clone(x)
+	for _, i := range a.Parts[part] {
+		x[i] = a.X[i]
+	}
+	return x
+}
+
+func (a *Anchor) changesDecision(x []float64) bool {
+	q, values := a.Query(a.Free), append(slices.Clone(x), replay.Eval(a.Graph, x)...)
+	for c, atoms := range a.Changed {
+		if seemsMet(atoms, values) && replay.Check(a.Graph, q, 0, c, x) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+func size(set []bool) int {
+	n := 0
+	for _, in := range set {
+		if in {
+			n++
+		}
+	}
+	return n
+}
+
+func without(set []bool, element int) []bool {
+	set = slices.Clone(set)
+	set[element] = false
+	return set
+}
+
+func subset(small, large []bool) bool {
+	for i, in := range small {
+		if in && !large[i] {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,166 @@
+// Package explain plans explanations as sequences of queries. It knows nothing
+// of names, and nothing of how an engine decides a query.
+//
+// Every planner is anytime: when its context ends it keeps what it has proved.
+package explain
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/solve"
+)
+
+// Box is a closed box of inputs.
+type Box struct{ Lo, Hi []float64 }
+
+// PointBox returns the box that holds only x.
+func PointBox(x []float64) Box { return Box{slices.Clone(x), slices.Clone(x)} }
+
+// Clone returns a copy of b.
+func (b Box) Clone() Box { return Box{slices.Clone(b.Lo), slices.Clone(b.Hi)} }
+
+// Contains reports whether x lies in b.
+func (b Box) Contains(x []float64) bool {
+	for i, v := range x {
+		if v < b.Lo[i] || v > b.Hi[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// Meet returns the intersection of b and other, whose bounds may be crossed.
+func (b Box) Meet(other Box) Box {
+	b = b.Clone()
+	for i := range b.Lo {
+		b.Lo[i], b.Hi[i] = max(b.Lo[i], other.Lo[i]), min(b.Hi[i], other.Hi[i])
+	}
+	return b
+}
+
+// Empty reports whether b holds no input that takes only legal values.
+func (b Box) Empty(legal [][]float64) bool {
+	for i, lo := range b.Lo {
+		if lo > b.Hi[i] {
+			return true
+		}
+		if legal != nil && legal[i] != nil {
+			if at, _ := slices.BinarySearch(legal[i], lo); at == len(legal[i]) || legal[i][at] > b.Hi[i] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Ball returns the least box that holds every input within radius*scale[i] of
+// centre[i]. An input whose scale is zero stays fixed.
+func Ball(centre, scale []float64, radius float64) Box {
+	b := PointBox(centre)
+	for i, s := range scale {
+		reach := mulUp(radius, s)
+		b.Lo[i], b.Hi[i] = AddDown(centre[i], -reach), AddUp(centre[i], reach)
+	}
+	return b
+}
+
+// Decision is a network's decision at one input.
+type Decision struct {
+	Graph   *graph.Graph
+	X       []float64
+	Changed []query.Case // an output that meets one of these is another decision
+	Legal   [][]float64  // as in a query; X itself is legal
+}
+
+// Query asks for an input in b at which the decision is another.
+func (d Decision) Query(b Box) *query.Query {
+	return &query.Query{
+		Inputs: d.Graph.Inputs(), Outputs: d.Graph.Outputs(), Legal: d.Legal,
+		Regions: []query.Region{{Lo: b.Lo, Hi: b.Hi, Cases: d.Changed}},
+	}
+}
+
+// Outside returns the cases, one of which is met exactly where c is not.
+func Outside(c query.Case) []query.Case {
+	cases := make([]query.Case, len(c))
+	for i, atom := range c {
+		cases[i] = query.Case{{Linear: negated(atom.Linear), Strict: !atom.Strict}}
+	}
+	return cases
+}
+
+func negated(l query.Linear) query.Linear {
+	terms := slices.Clone(l.Terms)
+	for i := range terms {
+		terms[i].Coef = -terms[i].Coef
+	}
+	return query.Linear{Terms: terms, Const: -l.Const}
+}
+
+// Scaled returns coef*variable + constant.
+func Scaled(variable int, coef, constant float64) query.Linear {
+	return query.Linear{Terms: []query.Term{{Var: variable, Coef: coef}}, Const: constant}
+}
+
+// Bracket is a proved enclosure of an optimum, with the best input found.
+type Bracket struct {
+	Lower, Upper float64
+	Witness      []float64
+	Reason       solve.Reason
+}
+
+// Extremes brackets the least and the greatest value of f over the inputs that meet q.
+// The least is +Inf, and the greatest -Inf, if there are none.
+func Extremes(ctx context.Context, e solve.Engine, g *graph.Graph, q *query.Query, f query.Linear, goal solve.Goal) (least, greatest Bracket, err error) {
+	half, cancel := Share(ctx, 2)
+	defer cancel()
+	if least, err = minimize(half, e, g, q, f, goal); err != nil {
+		return least, greatest, err
+	}
+	if tell := goal.Progress; tell != nil {
+		goal.Progress = func(lower, upper float64) { tell(-upper, -lower) }
+	}
+	greatest, err = minimize(ctx, e, g, q, negated(f), goal)
+	greatest.Lower, greatest.Upper = -greatest.Upper, -greatest.Lower
+	return least, greatest, err
+}
+
+func minimize(ctx context.Context, e solve.Engine, g *graph.Graph, q *query.Query, f query.Linear, goal solve.Goal) (Bracket, error) {
+	if ctx.Err() != nil {
+		return Bracket{Lower: math.Inf(-1), Upper: math.Inf(1), Reason: solve.Stopped}, nil
+	}
+	goal.Objective = query.Objective{f}
+	found, err := e.Minimize(ctx, g, q, goal)
+	b := Bracket{Lower: found.Lower, Upper: found.Upper, Reason: found.Reason}
+	if found.Witness != nil {
+		b.Witness = found.Witness.X
+	}
+	return b, err
+}
+
+// Share returns a context with one of n equal shares of the time that ctx has left.
+func Share(ctx context.Context, n int) (context.Context, context.CancelFunc) {
+	if deadline, ok := ctx.Deadline(); ok && n > 1 {
+		return context.WithTimeout(ctx, time.Until(deadline)/time.Duration(n))
+	}
+	return context.WithCancel(ctx)
+}
+
+// seemsMet tests c in plain floating point, which proves nothing.
+func seemsMet(c query.Case, values []float64) bool {
+	for _, atom := range c {
+		sum := atom.Const
+		for _, t := range atom.Terms {
+			sum += t.Coef * values[t.Var]
+		}
+		if !(sum < 0 || sum == 0 && !atom.Strict) {
+			return false
+		}
+	}
+	return true
+}

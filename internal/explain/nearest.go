@@ -1,0 +1,205 @@
+package explain
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/replay"
+	"github.com/uintlab/uintlab/internal/solve"
+)
+
+// Nearest looks for the input closest to a centre that meets a target.
+//
+// Bounds are tight in small boxes, so it searches balls of growing radius. What
+// lies outside a ball is farther than its radius, so each search bounds the
+// distance over the whole target.
+type Nearest struct {
+	Graph  *graph.Graph
+	Target *query.Query
+	Centre []float64
+	// Scale has the change of each input that counts as distance 1. An input
+	// whose scale is zero is not measured, and keeps the target's bounds.
+	Scale    []float64
+	Sum      bool    // the distance is the sum of the changes, not the greatest
+	Limit    float64 // look no farther
+	Gap      float64
+	Progress func(lower, upper float64) // may be nil
+
+	Bracket // of the distance, once Narrow has been called
+	begun   bool
+}
+
+const (
+	firstRadius = 1.0 / 64
+	growth      = 2
+	// Glance is an effort that settles easy questions, and gets a first bracket on hard ones.
+	Glance = 200
+)
+
+// Solve narrows the bracket as far as it can. A glance at each radius comes
+// first, so that a hard proof at one does not hide an easy witness at the next.
+func (n *Nearest) Solve(ctx context.Context, e solve.Engine) error {
+	if !n.begun {
+		if err := n.Narrow(ctx, e, Glance); err != nil {
+			return err
+		}
+	}
+	return n.Narrow(ctx, e, 0)
+}
+
+// Narrow goes through the radii that are still open, with the given effort for each, or no limit if it is zero.
+func (n *Nearest) Narrow(ctx context.Context, e solve.Engine, effort int) error {
+	if !n.begun {
+		n.begun, n.Bracket = true, Bracket{Upper: math.Inf(1), Reason: solve.Stopped}
+	}
+	g, distance, err := n.measured()
+	if err != nil {
+		return err
+	}
+	reach := n.reach()
+	for radius := max(firstRadius, growth*n.Lower); n.Reason != solve.Settled && ctx.Err() == nil; radius *= growth {
+		// The witness stays well inside the last ball, where it is easy to find again.
+		last := min(n.Limit, reach, n.Upper*1.01+n.Gap)
+		radius = min(radius, last)
+		goal := solve.Goal{Objective: distance, Gap: n.Gap, Effort: effort, Progress: func(lower, upper float64) {
+			n.tell(max(n.Lower, min(lower, radius)), min(n.Upper, upper))
+		}}
+		found, err := e.Minimize(ctx, g, n.within(radius), goal)
+		if err != nil {
+			return err
+		}
+		if n.learn(found, radius, reach); radius == last || found.Witness != nil {
+			break
+		}
+	}
+	return nil
+}
+
+func (n *Nearest) tell(lower, upper float64) {
+	if n.Progress != nil {
+		n.Progress(lower, upper)
+	}
+}
+
+// learn adds what a search of one ball found.
+func (n *Nearest) learn(found solve.Optimum, radius, reach float64) {
+	n.Reason = found.Reason
+	if math.IsInf(found.Lower, 1) {
+		n.Lower = max(n.Lower, radius)
+		if radius >= reach {
+			n.Lower = math.Inf(1)
+		} else if radius < n.Limit {
+			n.Reason = solve.Stopped
+		}
+	} else {
+		n.Lower = max(n.Lower, min(found.Lower-n.slack(found.Lower), radius))
+	}
+	if upper := found.Upper + n.slack(found.Upper); found.Witness != nil && upper < n.Upper {
+		n.Upper, n.Witness = upper, n.tidied(found.Witness)
+	}
+	n.tell(n.Lower, n.Upper)
+}
+
+// slack bounds the difference between a distance and the engine's objective,
+// whose weights and offsets are rounded.
+func (n *Nearest) slack(distance float64) float64 {
+	offset := 0.0
+	for i, s := range n.Scale {
+		if s > 0 && !n.Sum {
+			offset = max(offset, math.Abs(n.Centre[i])/s)
+		}
+	}
+	return 4 * roundoff * (math.Abs(distance) + offset)
+}
+
+// reach bounds the distance of every input in the target's boxes.
+func (n *Nearest) reach() float64 {
+	farthest := 0.0
+	for _, r := range n.Target.Regions {
+		sum := 0.0
+		for i, s := range n.Scale {
+			if s > 0 {
+				change := max(r.Hi[i]-n.Centre[i], n.Centre[i]-r.Lo[i], 0) / s
+				sum, farthest = sum+change, max(farthest, change)
+			}
+		}
+		if n.Sum {
+			farthest = max(farthest, sum)
+		}
+	}
+	return farthest * (1 + 4*roundoff*float64(len(n.Scale)+1))
+}
+
+// measured returns the graph to search and the distance as an objective on it.
+// A sum of changes is not a greatest of few linear functions, so it becomes a last output.
+func (n *Nearest) measured() (*graph.Graph, query.Objective, error) {
+	var (
+		moved           []int32
+		centre, weights []float64
+	)
+	greatest := query.Objective{{}}
+	for i, s := range n.Scale {
+		if s > 0 {
+			moved, centre, weights = append(moved, int32(i)), append(centre, n.Centre[i]), append(weights, 1/s)
+			change := Scaled(i, 1/s, -n.Centre[i]/s)
+			greatest = append(greatest, change, negated(change))
+		}
+	}
+	if !n.summed() {
+		return n.Graph, greatest, nil
+	}
+	b := graph.NewBuilder(n.Graph.Inputs())
+	changes := b.Binary(graph.Sub, b.Gather(moved, b.Input()), b.Const(centre...))
+	sum := b.Dense(b.Apply(graph.Func{Kind: graph.Relu, Param: -1}, changes), weights, []float64{0})
+	g, err := b.Finish(b.Concat(b.Inline(n.Graph, b.Input()), sum))
+	return g, query.Objective{Scaled(n.Target.Inputs+n.Target.Outputs, 1, 0)}, err
+}
+
+func (n *Nearest) summed() bool { return n.Sum && slices.Max(n.Scale) > 0 }
+
+// within returns a part of the target that holds all its inputs up to the radius.
+func (n *Nearest) within(radius float64) *query.Query {
+	ball := Ball(n.Centre, n.Scale, radius)
+	for i, s := range n.Scale {
+		if s == 0 {
+			ball.Lo[i], ball.Hi[i] = math.Inf(-1), math.Inf(1)
+		}
+	}
+	q := *n.Target
+	q.Regions = slices.Clone(q.Regions)
+	for i := range q.Regions {
+		r := &q.Regions[i]
+		box := ball.Meet(Box{r.Lo, r.Hi})
+		r.Lo, r.Hi = box.Lo, box.Hi
+		if n.summed() {
+			near := query.Atom{Linear: Scaled(q.Inputs+q.Outputs, 1, -(radius + n.slack(radius)))}
+			r.Cases = slices.Clone(r.Cases)
+			for c := range r.Cases {
+				r.Cases[c] = append(slices.Clip(r.Cases[c]), near)
+			}
+		}
+	}
+	if n.summed() {
+		q.Outputs++
+	}
+	return &q
+}
+
+// tidied takes back the changes that are only numerical noise, as far as the target is still met.
+func (n *Nearest) tidied(w *solve.Witness) []float64 {
+	x := w.X
+	for i, s := range n.Scale {
+		if x[i] == n.Centre[i] || math.Abs(x[i]-n.Centre[i]) > 1e-6*s {
+			continue
+		}
+		tidy := slices.Clone(x)
+		tidy[i] = n.Centre[i]
+		if replay.Check(n.Graph, n.Target, w.Region, w.Case, tidy) != nil {
+			x = tidy
+		}
+	}
+	return x
+}

@@ -1,0 +1,164 @@
+package explain
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/replay"
+	"github.com/uintlab/uintlab/internal/solve"
+)
+
+// Polygon is a convex polygon in the plane of two inputs, corner by corner.
+type Polygon = [][2]float64
+
+// Plane divides a rectangle of two inputs among decisions.
+type Plane struct {
+	Graph     *graph.Graph
+	Window    Box          // every input is fixed but the two Axes
+	Axes      [2]int       // the inputs that a polygon's corners give, in this order
+	Decisions []query.Case // conditions on the outputs whose interiors are disjoint
+
+	Areas     []Area // for each decision
+	Undecided []Polygon
+	Pieces    int
+	Reason    solve.Reason
+}
+
+// Area is where one decision is made, with bounds on its share of the window.
+type Area struct {
+	Polygons     []Polygon
+	Lower, Upper float64
+}
+
+// mostCells bounds the memory of a subdivision.
+const mostCells = 1 << 18
+
+// Subdivide halves the window in both directions again and again, and keeps each
+// cell in which one decision is proved, until the rest is at most the given share.
+// It needs nothing of the network but that an engine can bound it.
+func (p *Plane) Subdivide(ctx context.Context, pool Pool, precision float64, progress func(undecided float64)) error {
+	p.Areas = make([]Area, len(p.Decisions))
+	a, b := p.Axes[0], p.Axes[1]
+	cells, undecided := []cell{{{p.Window.Lo[a], p.Window.Lo[b]}, {p.Window.Hi[a], p.Window.Hi[b]}}}, 1.0
+	for undecided > precision && p.Reason == solve.Settled {
+		var err error
+		if cells, err = p.settle(ctx, pool, quartered(cells)); err != nil {
+			return err
+		}
+		undecided = 0
+		for _, c := range cells {
+			undecided += p.share(c.polygon())
+		}
+		progress(undecided)
+		if undecided > precision && ctx.Err() != nil {
+			p.Reason = solve.Stopped
+		} else if undecided > precision && 4*len(cells) > mostCells {
+			p.Reason = solve.Memory
+		}
+	}
+	for _, c := range cells {
+		p.Undecided = append(p.Undecided, c.polygon())
+	}
+	for k := range p.Areas {
+		p.Areas[k].Upper = p.Areas[k].Lower + undecided
+	}
+	p.allowForSums()
+	return nil
+}
+
+// settle gives each cell to the decision that is proved in it, and returns the others.
+func (p *Plane) settle(ctx context.Context, pool Pool, cells []cell) ([]cell, error) {
+	owners := make([]int, len(cells))
+	err := pool.Each(len(cells), func(i int, e solve.Engine) (err error) {
+		owners[i], err = p.owner(ctx, e, cells[i])
+		return err
+	})
+	var open []cell
+	for i, c := range cells {
+		if owners[i] < 0 {
+			open = append(open, c)
+			continue
+		}
+		area := &p.Areas[owners[i]]
+		area.Polygons, area.Lower = append(area.Polygons, c.polygon()), area.Lower+p.share(c.polygon())
+	}
+	return open, err
+}
+
+// owner returns the decision whose interior provably holds the whole cell, or -1.
+// On the edge of a decision a tie could give the cell to another as well.
+func (p *Plane) owner(ctx context.Context, e solve.Engine, c cell) (int, error) {
+	if ctx.Err() != nil {
+		return -1, nil
+	}
+	corners := c.polygon()
+	k := p.decisionAt(corners[0])
+	if k < 0 || slices.ContainsFunc(corners[1:], func(corner [2]float64) bool { return p.decisionAt(corner) != k }) {
+		return -1, nil
+	}
+	edge := Outside(p.Decisions[k])
+	for _, atoms := range edge {
+		atoms[0].Strict = false
+	}
+	answer, err := e.Decide(ctx, p.Graph, Decision{Graph: p.Graph, Changed: edge}.Query(Box{p.input(c[0]), p.input(c[1])}))
+	if answer.Status != solve.Unsat {
+		return -1, err
+	}
+	return k, err
+}
+
+func (p *Plane) input(at [2]float64) []float64 {
+	x := slices.Clone(p.Window.Lo)
+	x[p.Axes[0]], x[p.Axes[1]] = at[0], at[1]
+	return x
+}
+
+func (p *Plane) decisionAt(at [2]float64) int {
+	x := p.input(at)
+	values := append(x, replay.Eval(p.Graph, x)...)
+	return slices.IndexFunc(p.Decisions, func(c query.Case) bool { return seemsMet(c, values) })
+}
+
+// share returns a polygon's part of the window. Measuring from its first corner keeps the products small.
+func (p *Plane) share(polygon Polygon) float64 {
+	a, b := p.Axes[0], p.Axes[1]
+	width, height, twice := p.Window.Hi[a]-p.Window.Lo[a], p.Window.Hi[b]-p.Window.Lo[b], 0.0
+	for i := 2; i < len(polygon); i++ {
+		o, u, v := polygon[0], polygon[i-1], polygon[i]
+		twice += (u[0]-o[0])/width*((v[1]-o[1])/height) - (v[0]-o[0])/width*((u[1]-o[1])/height)
+	}
+	return math.Abs(twice) / 2
+}
+
+// allowForSums widens the shares by more than the rounding error of adding up a million areas.
+func (p *Plane) allowForSums() {
+	const allowance = 1e-9
+	for k := range p.Areas {
+		area := &p.Areas[k]
+		if area.Upper > 0 {
+			area.Lower, area.Upper = max(0, area.Lower-allowance), min(1, area.Upper+allowance)
+		}
+	}
+}
+
+// A cell is a rectangle, as its least and its greatest corner.
+type cell [2][2]float64
+
+func (c cell) polygon() Polygon { return Polygon{c[0], {c[1][0], c[0][1]}, c[1], {c[0][0], c[1][1]}} }
+
+func quartered(cells []cell) []cell {
+	var quarters []cell
+	for _, c := range cells {
+		mid := [2]float64{c[0][0]/2 + c[1][0]/2, c[0][1]/2 + c[1][1]/2}
+		for _, corner := range c.polygon() {
+			quarters = append(quarters, cell{
+				{min(corner[0], mid[0]), min(corner[1], mid[1])},
+				{max(corner[0], mid[0]), max(corner[1], mid[1])},
+			})
+		}
+	}
+	return quarters
+}

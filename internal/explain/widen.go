@@ -1,0 +1,113 @@
+package explain
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/solve"
+)
+
+// Widening grows the pinned inputs of an anchor into a box that keeps the decision.
+//
+// All sides first grow together, so that no input takes the whole margin. Then
+// each is pushed out alone. Every step proves the slab that it adds, so the box is
+// proved as a whole; and since it only grows, an input that blocks a side stays a blocker.
+type Widening struct {
+	Decision
+	Pinned    []int   // with these inputs fixed and the others free, the decision is proved
+	Free      Box     // the inputs' ranges; it holds X
+	Precision float64 // as a share of an input's range
+	Progress  func(done, sides int)
+
+	Box      Box
+	Blockers [][2][]float64 // for each pinned input, the counterexamples just below and above; or nil
+	Reason   solve.Reason
+}
+
+// A side is one end of one pinned input.
+type side struct{ pin, end int }
+
+// Solve fills in Box, Blockers and Reason.
+func (w *Widening) Solve(ctx context.Context, e solve.Engine) error {
+	w.Blockers = make([][2][]float64, len(w.Pinned))
+	if err := w.growTogether(ctx, e); err != nil {
+		return err
+	}
+	var open []side
+	for pin := range w.Pinned {
+		open = append(open, side{pin, 0}, side{pin, 1})
+	}
+	// The sides share the time that is left; those cut short then share the remainder.
+	for round := 0; round < 2 && len(open) > 0; round++ {
+		var unsettled []side
+		w.Reason = solve.Settled
+		for done, s := range open {
+			w.Progress(done, len(open))
+			limited, cancel := Share(ctx, len(open)-done)
+			reason, err := w.push(limited, e, s)
+			cancel()
+			if err != nil {
+				return err
+			}
+			if reason != solve.Settled {
+				w.Reason, unsettled = reason, append(unsettled, s)
+			}
+		}
+		open = unsettled
+	}
+	return nil
+}
+
+func (w *Widening) growTogether(ctx context.Context, e solve.Engine) error {
+	scale := make([]float64, len(w.X))
+	for _, i := range w.Pinned {
+		scale[i] = w.Free.Hi[i] - w.Free.Lo[i]
+	}
+	n := Nearest{Graph: w.Graph, Target: w.Query(w.Free), Centre: w.X, Scale: scale, Limit: 2, Gap: w.Precision / 2}
+	ctx, cancel := Share(ctx, 3)
+	defer cancel()
+	if err := n.Solve(ctx, e); err != nil {
+		return err
+	}
+	w.Box = w.Free.Clone()
+	for _, i := range w.Pinned {
+		// Only inputs nearer than the lower bound are safe, so round inwards.
+		reach := max(0, min(n.Lower, 2)-w.Precision/2) * scale[i] * (1 - 4*roundoff)
+		w.Box.Lo[i], w.Box.Hi[i] = max(w.Free.Lo[i], AddUp(w.X[i], -reach)), min(w.Free.Hi[i], AddDown(w.X[i], reach))
+	}
+	return nil
+}
+
+// push moves one side out to just short of the nearest counterexample. Stopping
+// short leaves the later proofs a margin.
+func (w *Widening) push(ctx context.Context, e solve.Engine, s side) (solve.Reason, error) {
+	i, slab := w.Pinned[s.pin], w.Box.Clone()
+	sign, end, limit := -1.0, &w.Box.Lo[i], w.Free.Lo[i]
+	if s.end == 1 {
+		sign, end, limit = 1, &w.Box.Hi[i], w.Free.Hi[i]
+	}
+	if *end == limit {
+		return solve.Settled, nil
+	}
+	slab.Lo[i], slab.Hi[i] = min(*end, limit), max(*end, limit)
+	width := w.Free.Hi[i] - w.Free.Lo[i]
+	goal := solve.Goal{Gap: w.Precision / 2 * min(1, width)}
+	found, err := minimize(ctx, e, w.Graph, w.Query(slab), Scaled(i, sign, -sign**end), goal)
+	if err != nil {
+		return found.Reason, err
+	}
+	if step := math.Nextafter(found.Lower-w.Precision/2*width, 0); step > 0 {
+		*end = sign * min(sign*limit, AddDown(sign**end, step))
+	}
+	if w.Legal != nil && w.Legal[i] != nil {
+		at, exact := slices.BinarySearch(w.Legal[i], *end)
+		if !exact {
+			*end = w.Legal[i][at-s.end]
+		}
+	}
+	if found.Reason == solve.Settled {
+		w.Blockers[s.pin][s.end] = found.Witness
+	}
+	return found.Reason, nil
+}

@@ -1,0 +1,118 @@
+package samples
+
+import (
+	"encoding/binary"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+)
+
+var (
+	names = []string{"buffer", "send_ratio"}
+	rows  = [][]float64{{1.5, -2}, {0.25, 1200}}
+)
+
+func readText(t testing.TB, content string, names []string) (Table, error) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "data")
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return Read(path, 2, names)
+}
+
+func npy(header string, order binary.ByteOrder, values any) string {
+	body, _ := binary.Append(nil, order, values)
+	return fmt.Sprintf("%s\x01\x00%c\x00%s%s", npyMagic, len(header), header, body)
+}
+
+func utf16(text string) string {
+	return "\xff\xfe" + strings.Join(strings.Split(text, ""), "\x00") + "\x00"
+}
+
+var sameTable = map[string]string{
+	"plain":          "buffer,send_ratio\n1.5,-2\n0.25,1200\n",
+	"no header":      "1.5,-2\n0.25,1.2e3",
+	"Windows":        "\ufeffbuffer,send_ratio\r\n1.5,-2\r\n0.25,1200\r\n\r\n",
+	"old Mac":        "buffer,send_ratio\r1.5,-2\r0.25,1200\r",
+	"decimal commas": "sep=;\nbuffer;send_ratio\n1,5;-2\n0,25;1200\n;\n",
+	"UTF-16 tabs":    utf16("buffer\tsend_ratio\n1.5\t-2\n0.25\t1200\n"),
+	"title":          "Link trace,,\n\nbuffer,send_ratio,\n1.5,-2,\n,,\n0.25,1200,\n",
+	"quotes":         "\"buffer\", \"send_ratio\"\n\"1.5\", \"-2\"\n\"0.25\", \"1200\"\n",
+	"pandas":         ",buffer,send_ratio,label\n0,1.5,-2,a\n1,0.25,1200,b\n",
+	"pandas unnamed": ",0,1\n0,1.5,-2\n1,0.25,1200\n",
+	"savetxt":        "# buffer send_ratio\n1.5e+00 -2.0e+00\n2.5e-01 1.2e+03\n",
+	"npy":            npy("{'descr': '<f8', 'fortran_order': False, 'shape': (2, 2), }", binary.LittleEndian, []float64{1.5, -2, 0.25, 1200}),
+	"npy transposed": npy("{'descr': '>f4', 'fortran_order': True, 'shape': (2, 1, 2), }", binary.BigEndian, []float32{1.5, 0.25, -2, 1200}),
+}
+
+func TestEverySpellingGivesTheSameRows(t *testing.T) {
+	for name, content := range sameTable {
+		for _, wanted := range [][]string{names, nil} {
+			if got, err := readText(t, content, wanted); err != nil || !reflect.DeepEqual(got.Rows, rows) {
+				t.Errorf("%s, columns %v: got %v, %v", name, wanted, got.Rows, err)
+			}
+		}
+	}
+}
+
+func TestColumnsAreFoundByName(t *testing.T) {
+	got, err := readText(t, "time,Send Ratio ,BUFFER\n7,-2,1.5\n8,1200,0.25\n", names)
+	if err != nil || !reflect.DeepEqual(got.Rows, rows) {
+		t.Errorf("got %v, %v", got.Rows, err)
+	}
+}
+
+func TestIntegerArraysKeepTheirSign(t *testing.T) {
+	got, err := readText(t, npy("{'descr': '<i2', 'fortran_order': False, 'shape': (2,), }", binary.LittleEndian, []int16{-3, 300}), nil)
+	if err != nil || !reflect.DeepEqual(got.Rows, [][]float64{{-3, 300}}) {
+		t.Errorf("got %v, %v", got.Rows, err)
+	}
+}
+
+func TestDoubtfulTablesAreRefusedWithTheCause(t *testing.T) {
+	array := func(descr, shape string) string {
+		return npy("{'descr': '"+descr+"', 'shape': ("+shape+")}", binary.LittleEndian, []float64{1, 2, 3})
+	}
+	for content, cause := range map[string]string{
+		"":                                     "no rows",
+		"buffer,send_ratio\n":                  "no rows",
+		"buffer,rate\n1,2\n":                   `line 1: the header needs one column "send_ratio", and has 0`,
+		"a,b\n1,2\n":                           `needs one column "buffer"`,
+		"buffer,buffer,send_ratio\n1,2,3\n":    "and has 2",
+		"buffer,send_ratio\n1,2\n,3\n":         `line 3, column "buffer": the cell is empty`,
+		"buffer,send_ratio\n1,NaN\n":           "not a finite number",
+		"buffer,send_ratio\n1,2,500\n":         "line 2 has 3 cells",
+		"buffer;send_ratio\n1;2,500\n":         "cannot be read for sure",
+		"buffer;send_ratio\n1,5;2.500\n":       "cannot be read for sure",
+		"1,2,3\n4,5,6\n":                       "3 columns of numbers",
+		"PK\x03\x04":                           "Excel",
+		"\x08\x00\x01":                         "binary",
+		array("<f8", "1, 3"):                   "each sample needs 2",
+		array("<f8", "99999999999999999999,2"): "cut short",
+		array("|O", "1, 2"):                    "astype",
+	} {
+		if _, err := readText(t, content, names); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%q: got %v, want %q", content, err, cause)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for _, content := range sameTable {
+		f.Add(content, true)
+	}
+	f.Fuzz(func(t *testing.T, content string, named bool) {
+		wanted := names
+		if !named {
+			wanted = nil
+		}
+		table, err := readText(t, content, wanted)
+		if err == nil && (len(table.Rows) == 0 || len(table.Rows[len(table.Rows)-1]) != 2) {
+			t.Errorf("got %v and no error", table.Rows)
+		}
+	})
+}

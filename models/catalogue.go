@@ -1,0 +1,40 @@
+// Package models is the catalogue of ready-made models: those that papers'
+// authors published, which are fetched on first use, and those that ship with UINT Lab.
+package models
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/uintlab/uintlab/internal/spelling"
+	"github.com/uintlab/uintlab/uint"
+)
+
+// An entry is one model of the catalogue.
+type entry struct {
+	name string
+	load func() (*uint.Model, error)
+}
+
+func catalogue() []entry {
+	return published()
+}
+
+// Names lists the catalogue. A name with a slash is that of a published model.
+func Names() []string {
+	var names []string
+	for _, e := range catalogue() {
+		names = append(names, e.name)
+	}
+	return names
+}
+
+// Load returns the model with one of the [Names], such as "uint/aurora0".
+func Load(name string) (*uint.Model, error) {
+	for _, e := range catalogue() {
+		if strings.EqualFold(e.name, name) {
+			return e.load()
+		}
+	}
+	return nil, fmt.Errorf("the catalogue has no model %q; %s", name, spelling.Suggest(name, Names()))
+}
