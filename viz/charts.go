@@ -1,0 +1,148 @@
+package viz
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+)
+
+// Chart is what a chart says besides its numbers. Give units in the axes' labels.
+type Chart struct {
+	Title, X, Y string
+	LogX, LogY  bool
+}
+
+// Series is one named run of numbers. A NaN or an infinity leaves a gap.
+type Series struct {
+	Name string
+	X    []float64 // if nil: 0, 1, 2 and so on; [Bars] has names instead
+	Y    []float64
+}
+
+// Lines joins the points of each series in order.
+func Lines(c Chart, series ...Series) (*Figure, error) {
+	dashes := [][]vg.Length{nil, {5, 2}, {1.5, 2}, {6, 2, 1.5, 2}}
+	return c.plane(series, func(i int, s style, points int) style {
+		s.width, s.radius = 1.5, 2.4
+		if points > 40 {
+			s.shape, s.dashes = noShape, dashes[i%len(dashes)]
+		}
+		return s
+	})
+}
+
+// Scatter draws the points of each series.
+func Scatter(c Chart, series ...Series) (*Figure, error) {
+	return c.plane(series, func(_ int, s style, points int) style {
+		if s.radius = 2.8; points > 200 {
+			s.radius, s.colour = 1.5, translucent(s.colour, 0.7)
+		}
+		return s
+	})
+}
+
+func (c Chart) plane(series []Series, restyle func(i int, s style, points int) style) (*Figure, error) {
+	f := newFigure(440, 250, c.X, c.Y)
+	f.Title.Text = c.Title
+	f.Add(gridLines{x: true, y: true})
+	var xs, ys extent
+	for i, s := range series {
+		if s.X == nil {
+			for k := range s.Y {
+				s.X = append(s.X, float64(k))
+			}
+		}
+		if len(s.X) != len(s.Y) {
+			return nil, fmt.Errorf("series %q has %d values of X and %d of Y", s.Name, len(s.X), len(s.Y))
+		}
+		if err := errors.Join(s.see(&xs, s.X, c.LogX), s.see(&ys, s.Y, c.LogY)); err != nil {
+			return nil, err
+		}
+		look := restyle(i, dot(disc+shape(i%int(cross)), seriesColours[i%len(seriesColours)]), len(s.Y))
+		f.Add(mark{look, s.runs()})
+		f.explainIf(s.Name != "", s.Name, look)
+	}
+	if !ys.seen || !xs.seen {
+		return nil, errNoValues
+	}
+	xs.fit(&f.X, c.LogX, 0.03)
+	ys.fit(&f.Y, c.LogY, 0.05)
+	return f, nil
+}
+
+var errNoValues = errors.New("the chart has no finite values")
+
+func (s Series) see(e *extent, values []float64, logarithmic bool) error {
+	if at := slices.IndexFunc(values, func(v float64) bool { return finite(v) && v <= 0 }); logarithmic && at >= 0 {
+		return fmt.Errorf("value %d of series %q is %v, which a logarithmic axis cannot show", at, s.Name, values[at])
+	}
+	e.see(values...)
+	return nil
+}
+
+func (s Series) runs() [][]xy {
+	runs := [][]xy{nil}
+	for i, y := range s.Y {
+		if last := len(runs) - 1; finite(s.X[i]) && finite(y) {
+			runs[last] = append(runs[last], xy{s.X[i], y})
+		} else if runs[last] != nil {
+			runs = append(runs, nil)
+		}
+	}
+	return runs
+}
+
+// Bars draws a row for each name, with a level bar from each series' Y.
+// The chart's X and LogX are about the values.
+func Bars(c Chart, names []string, series ...Series) (*Figure, error) {
+	const mostBars = 200
+	var e extent
+	for _, s := range series {
+		if len(s.Y) != len(names) {
+			return nil, fmt.Errorf("series %q has %d values for %d names", s.Name, len(s.Y), len(names))
+		}
+		if err := s.see(&e, s.Y, c.LogX); err != nil {
+			return nil, err
+		}
+	}
+	switch bars := len(names) * len(series); {
+	case !e.seen:
+		return nil, errNoValues
+	case bars > mostBars:
+		return nil, fmt.Errorf("%d bars are more than the %d that can be read: use Lines or Scatter", bars, mostBars)
+	case c.LogY:
+		return nil, errors.New("bars lie along the X axis: set LogX and not LogY")
+	}
+	f := rowFigure(names, max(rowHeight-2, 5+9*vg.Length(len(series))), c.X)
+	f.Title.Text, f.Y.Label.Text, f.Width = c.Title, c.Y, f.Width+90
+	base := 0.0
+	if c.LogX {
+		base = math.Pow(10, math.Ceil(math.Log10(e.lo))-1)
+	}
+	e.see(base)
+	e.fit(&f.X, c.LogX, 0)
+	if c.LogX {
+		f.X.Min = base
+	}
+	f.Add(gridLines{x: true})
+	for i, s := range series {
+		s.addBars(f, i, len(series), base)
+	}
+	return f, nil
+}
+
+func (s Series) addBars(f *Figure, place, of int, base float64) {
+	bars, thickness := mark{style: fill(seriesColours[place%len(seriesColours)])}, 0.76/float64(of)
+	for row, v := range s.Y {
+		y, end := 0.38-float64(row)-(float64(place)+0.5)*thickness, base
+		if finite(v) {
+			bars.runs, end = append(bars.runs, rectangle(base, y-0.45*thickness, v, y+0.45*thickness)), max(v, base)
+		}
+		f.label(xy{end, y}, right, brief(v))
+	}
+	f.Add(bars)
+	f.explainIf(s.Name != "", s.Name, bars.style)
+}

@@ -1,0 +1,155 @@
+package viz
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/uintlab/uintlab/uint"
+)
+
+func (t *Table) write(w io.Writer, extension string) error {
+	if t.width() == 0 {
+		return errors.New("the table has no columns")
+	}
+	var text string
+	switch extension {
+	case ".csv":
+		return csv.NewWriter(w).WriteAll(t.records())
+	case ".md":
+		text = t.markdown()
+	default:
+		text = t.latex()
+	}
+	_, err := io.WriteString(w, text)
+	return err
+}
+
+// records gives a column of brackets or intervals as two columns of numbers.
+func (t *Table) records() [][]string {
+	records := make([][]string, 1+len(t.Rows))
+	for c := range t.width() {
+		paired := slices.ContainsFunc(t.Rows, func(row []any) bool { return len(fields(cell(row, c))) == 2 })
+		if name := inert(cell(t.Columns, c)); paired {
+			records[0] = append(records[0], name+" lower", name+" upper")
+		} else {
+			records[0] = append(records[0], name)
+		}
+		for r, row := range t.Rows {
+			values := fields(cell(row, c))
+			if paired && len(values) == 1 {
+				values = append(values, values[0])
+			}
+			records[r+1] = append(records[r+1], values...)
+		}
+	}
+	return records
+}
+
+func fields(v any) []string {
+	switch v := v.(type) {
+	case uint.Bracket:
+		return []string{exact(v.Lower), exact(v.Upper)}
+	case share:
+		return fields(uint.Bracket(v))
+	case uint.Interval:
+		return []string{exact(v.Min), exact(v.Max)}
+	case float64:
+		return []string{exact(v)}
+	case float32:
+		return []string{inert(fmt.Sprint(v))}
+	case time.Duration:
+		return []string{exact(v.Seconds())}
+	}
+	return []string{inert(cellText(v))}
+}
+
+func exact(v float64) string {
+	if math.IsNaN(v) {
+		return ""
+	}
+	return strings.TrimPrefix(strconv.FormatFloat(v, 'g', -1, 64), "+")
+}
+
+// inert keeps a spreadsheet from running text as a formula.
+func inert(text string) string {
+	if v, err := strconv.ParseFloat(text, 64); err == nil && finite(v) {
+		return text
+	}
+	if strings.IndexAny(strings.TrimSpace(text), "=+-@＝＋－＠") == 0 || strings.IndexAny(text, "\t\r") == 0 {
+		return "'" + text
+	}
+	return text
+}
+
+func markdownText(text string) string {
+	var out strings.Builder
+	for _, r := range oneLine(text) {
+		if strings.ContainsRune("\\`*_[]<>|&$~#!", r) {
+			out.WriteByte('\\')
+		}
+		out.WriteRune(r)
+	}
+	return out.String()
+}
+
+func (t *Table) markdown() string {
+	var text strings.Builder
+	if title := strings.TrimSpace(markdownText(t.Title)); title != "" {
+		fmt.Fprintf(&text, "**%s**\n\n", title)
+	}
+	g := t.grid(len(t.Rows), t.width(), markdownText)
+	rule := make([]string, len(g.header))
+	for c := range rule {
+		if rule[c] = "---"; g.numeric[c] {
+			rule[c] = "--:"
+		}
+	}
+	for _, row := range slices.Insert(g.padded(3), 1, rule) {
+		fmt.Fprintf(&text, "| %s |\n", strings.Join(row, " | "))
+	}
+	if note := strings.TrimSpace(markdownText(t.Note)); note != "" {
+		fmt.Fprintf(&text, "\n*%s*\n", note)
+	}
+	return text.String()
+}
+
+// latex needs no package. Brackets and stars go in braces, since \\ would take
+// them for its own arguments.
+func (t *Table) latex() string {
+	replacer := strings.NewReplacer(
+		`\`, `\textbackslash{}`, "{", `\{`, "}", `\}`, "$", `\$`, "&", `\&`, "#", `\#`, "%", `\%`, "_", `\_`,
+		"~", `\textasciitilde{}`, "^", `\textasciicircum{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
+		"[", "{[}", "]", "{]}", "*", "{*}", "`", "{`}", "–", "--", "…", `\ldots{}`, "·", `$\cdot$`,
+		"∞", `$\infty$`, "≤", `$\le$`, "≥", `$\ge$`, "≠", `$\ne$`, "±", `$\pm$`, "×", `$\times$`, "−", "$-$", "∈", `$\in$`,
+		"→", `$\to$`, "⇒", `$\Rightarrow$`, "ε", `$\varepsilon$`, "α", `$\alpha$`, "β", `$\beta$`, "Δ", `$\Delta$`)
+	escaped := func(text string) string { return replacer.Replace(oneLine(text)) }
+	g := t.grid(len(t.Rows), t.width(), escaped)
+	var text strings.Builder
+	text.WriteString("\\begin{table}\n\\centering\n")
+	if t.Title != "" {
+		fmt.Fprintf(&text, "\\caption{%s}\n", escaped(t.Title))
+	}
+	text.WriteString(`\begin{tabular}{`)
+	for _, numeric := range g.numeric {
+		text.WriteString(map[bool]string{false: "l", true: "r"}[numeric])
+	}
+	text.WriteString("}\n\\hline\n")
+	for r, row := range g.padded(0) {
+		fmt.Fprintf(&text, "%s \\\\\n", strings.Join(row, " & "))
+		if r == 0 || r == len(g.rows) {
+			text.WriteString("\\hline\n")
+		}
+	}
+	text.WriteString("\\end{tabular}\n")
+	if t.Note != "" {
+		fmt.Fprintf(&text, "\\par\\smallskip{\\footnotesize %s}\n", escaped(t.Note))
+	}
+	return text.String() + "\\end{table}\n"
+}
