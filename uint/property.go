@@ -1,8 +1,17 @@
 package uint
 
 import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/explain"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/logic"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/vnnlib"
 )
 
 // Property is a claim about a model, to be given to [Verify]. Making one never
@@ -17,6 +26,160 @@ type Property interface {
 type problem struct {
 	graph *graph.Graph // the model's own, or a rewrite of it
 	query *query.Query
+	// premise is met by the inputs that the property speaks of. If it is nil,
+	// those are the inputs that meet the query's conditions on inputs alone.
+	premise *query.Query
+	// show puts a witness into the outcome. It may be nil if graph has the model's inputs.
+	show func(w *solve.Witness, o *Outcome)
+
+	statement string // if it says more than the property's String
+	reference *Point
+}
+
+func (c *call) plan(p Property) (*problem, error) {
+	if p == nil {
+		return nil, errors.New("the property is nil")
+	}
+	return p.plan(c)
+}
+
+// Perturbation is the property that the decision at x stays the same when each
+// named feature moves by up to epsilon times the width of its range. With no
+// names, all features move. They may leave their ranges, unless [Clip] is given.
+func Perturbation(x []float64, epsilon float64, features ...string) Property {
+	return perturbation{slices.Clone(x), epsilon, slices.Clone(features)}
+}
+
+type perturbation struct {
+	x        []float64
+	epsilon  float64
+	features []string
+}
+
+func (p perturbation) String() string { return "the decision stays the same when " + p.change() }
+
+func (p perturbation) change() string {
+	return fmt.Sprintf("%s moves by up to %s of its range", eachOf(p.features), number(p.epsilon))
+}
+
+func (p perturbation) plan(c *call) (*problem, error) {
+	change := p.change()
+	if c.has(optClip) {
+		change += ", and stays inside it"
+	}
+	return c.robustness(p.x, p.features, change, func(features []int) (explain.Box, error) {
+		return c.near(p.x, p.epsilon, features)
+	})
+}
+
+// Missing is the property that the decision at x stays the same wherever in
+// their ranges the named features are. With no names, all are missing.
+func Missing(x []float64, features ...string) Property {
+	return missing{slices.Clone(x), slices.Clone(features)}
+}
+
+type missing struct {
+	x        []float64
+	features []string
+}
+
+func (p missing) String() string { return "the decision stays the same when " + p.change() }
+
+func (p missing) change() string { return eachOf(p.features) + " is anywhere in its range" }
+
+func (p missing) plan(c *call) (*problem, error) {
+	return c.robustness(p.x, p.features, p.change(), func(features []int) (explain.Box, error) {
+		_, err := c.model.widths(features)
+		return freed(p.x, features, c.model.ranges(nil)), err
+	})
+}
+
+func eachOf(features []string) string {
+	switch len(features) {
+	case 0:
+		return "every feature"
+	case 1:
+		return features[0]
+	}
+	return "each of " + list(features)
+}
+
+// robustness asks whether the decision at x changes in a box of the named features.
+func (c *call) robustness(x []float64, names []string, change string, box func([]int) (explain.Box, error)) (*problem, error) {
+	features, err := c.model.Select(names...)
+	if err != nil {
+		return nil, err
+	}
+	d, err := c.decisionAt(x)
+	if err != nil {
+		return nil, err
+	}
+	b, err := box(features)
+	if err != nil {
+		return nil, err
+	}
+	return &problem{graph: d.Graph, query: d.Query(b), statement: d.kept + " when " + change, reference: &d.reference}, nil
+}
+
+// Extreme is the property that the formula q holds whenever the named features
+// are in the given intervals, which may reach past their ranges, and all others
+// are in their ranges. See [Where] for the syntax of q.
+func Extreme(values map[string]Interval, q string) Property {
+	var extremes []Condition
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		extremes = append(extremes, Between(name, values[name].Min, values[name].Max))
+	}
+	return Implies(And(extremes...), Where(q))
+}
+
+// Formula is the property that q holds for every input in the features' ranges
+// for which p does. See [Where] for the syntax; p may be "true".
+func Formula(p, q string) Property { return Implies(Where(p), Where(q)) }
+
+// Implies is the property that q holds for every input in the features' ranges
+// for which p does. If p is [Between] or [Near], or an [And] with such parts,
+// they stand in for the ranges of the features that they bound.
+func Implies(p, q Condition) Property { return implication{p, q} }
+
+type implication struct{ p, q Condition }
+
+func (p implication) String() string { return fmt.Sprintf("%s whenever %s", p.q, p.p) }
+
+func (p implication) plan(c *call) (*problem, error) {
+	region, err := c.region(p.p)
+	if err != nil {
+		return nil, err
+	}
+	claim, err := p.q.formula(c)
+	if err != nil {
+		return nil, err
+	}
+	asked := &problem{graph: c.model.graph, statement: p.String() + ", " + withinRanges(p.p)}
+	if asked.premise, err = c.expand(region); err != nil {
+		return nil, err
+	}
+	if x := p.q.reference(); x != nil {
+		asked.reference = c.model.point(x)
+	}
+	asked.query, err = c.expand(logic.And(region, logic.Not(claim)))
+	return asked, err
+}
+
+// Spec is the property that no input meets the assertions of a VNN-LIB or
+// SMT-LIB file, in which X_i are the inputs and Y_j the outputs. The file alone
+// bounds the inputs. [Verify] reads it, within its time limit.
+func Spec(path string) Property { return spec{path} }
+
+type spec struct{ path string }
+
+func (p spec) String() string { return "no input meets the assertions of " + p.path }
+
+func (p spec) plan(c *call) (*problem, error) {
+	q, err := vnnlib.Read(c.ctx, p.path, len(c.model.Features), len(c.model.Outputs))
+	if err != nil {
+		return nil, err
+	}
+	return posed{query: q}.plan(c)
 }
 
 // A posed property is a ready-made query over the model's own inputs and outputs.
@@ -28,8 +191,13 @@ type posed struct {
 func (p posed) String() string { return p.statement }
 
 func (p posed) plan(c *call) (*problem, error) {
-	return &problem{graph: c.model.graph, query: p.query}, nil
+	m, q := c.model, *p.query
+	if q.Inputs != len(m.Features) || q.Outputs != len(m.Outputs) {
+		return nil, fmt.Errorf("the property is about %s and %s, but %s has %d and %d",
+			count(q.Inputs, "input"), count(q.Outputs, "output"), m.Name, len(m.Features), len(m.Outputs))
+	}
+	if q.Legal == nil {
+		q.Legal = c.legal(nil)
+	}
+	return &problem{graph: m.graph, query: &q}, nil
 }
-
-// A call is one use of the API.
-type call struct{ model *Model }

@@ -43,12 +43,18 @@ func (r Reason) String() string {
 // is known, and both are +Inf for the least of nothing.
 type Bracket struct{ Lower, Upper float64 }
 
-// String gives one number if both ends agree to the digits shown.
+// String gives one number, with the digits that are sure, for a bracket as
+// narrow as the default [Precision]. Otherwise it gives both ends.
 func (b Bracket) String() string {
-	if number(b.Lower) == number(b.Upper) || b.Upper-b.Lower <= 1e-6*math.Abs(b.Lower) && !math.IsInf(b.Lower, 0) {
-		return number(b.Lower/2 + b.Upper/2)
+	width, middle := b.Upper-b.Lower, b.Lower/2+b.Upper/2
+	switch {
+	case number(b.Lower) == number(b.Upper):
+		return number(b.Lower)
+	case notFinite(width) || width <= 0 || width > 2*defaultPrecision*max(1, math.Abs(middle)):
+		return fmt.Sprintf("[%s, %s]", number(b.Lower), number(b.Upper))
 	}
-	return fmt.Sprintf("[%s, %s]", number(b.Lower), number(b.Upper))
+	unit := math.Pow(10, math.Ceil(math.Log10(width)-0.01))
+	return number(math.Round(middle/unit) * unit)
 }
 
 // Interval is a closed range of values.

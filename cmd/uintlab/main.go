@@ -29,6 +29,8 @@ func commands() []command {
 		doctorCommand(),
 		uninstallCommand(),
 		kernelCommand(),
+		verifyCommand(),
+		explainCommand(),
 		dataCommand(),
 	}
 }

@@ -1,0 +1,269 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/uintlab/uintlab/models"
+	"github.com/uintlab/uintlab/uint"
+)
+
+func explainCommand() command {
+	return command{
+		name:    "explain",
+		usage:   "KIND --model NAME --sample N [--features 0,3,6] [--epsilon E] [--target=Y] [--timeout SECONDS] [--json]",
+		summary: "explain a decision: radius, importance, anchor, counterfactual, boundary or sensitivity",
+		run:     runExplain,
+	}
+}
+
+// A question is what the command line asks of an explanation.
+type question struct {
+	model    *uint.Model
+	x        []float64
+	features []string
+	epsilon  float64
+	target   *float64 // nil if none was given
+	options  []uint.Option
+}
+
+// An explainer is one KIND, with the flags that only some kinds take.
+type explainer struct {
+	flags []string
+	run   func(question) (fmt.Stringer, explainReport, error)
+}
+
+func explainers() map[string]explainer {
+	return map[string]explainer{
+		"radius":         {nil, explainRadius},
+		"importance":     {[]string{"by-group"}, explainImportance},
+		"anchor":         {[]string{"by-group"}, explainAnchor},
+		"counterfactual": {[]string{"target"}, explainCounterfactual},
+		"boundary":       {[]string{"target"}, explainBoundary},
+		"sensitivity":    {[]string{"epsilon", "by-group"}, explainSensitivity},
+	}
+}
+
+type explainFlags struct {
+	solverFlags
+	model, features *string
+	sample          *int
+	epsilon, target *float64
+	switches        map[*bool]uint.Option
+}
+
+func addExplainFlags(call *invocation) explainFlags {
+	f := call.flags
+	return explainFlags{
+		solverFlags: addSolverFlags(call, 60),
+		model:       f.String("model", "", "a `name` from the catalogue, such as uint/aurora0, or a file with its description beside it"),
+		sample:      f.Int("sample", 0, "the model's sample to explain, from 0"),
+		features:    f.String("features", "", "positions or `names`, separated by commas; all by default"),
+		epsilon:     f.Float64("epsilon", 5e-5, "sensitivity: how far features move, as a share of their ranges"),
+		target:      f.Float64("target", 0, "counterfactual and boundary: a class, or a value of the output"),
+		switches: map[*bool]uint.Option{
+			f.Bool("by-group", false, "importance, anchor and sensitivity: by groups of features"): uint.ByGroup(),
+			f.Bool("clip", false, "keep perturbed features inside their ranges"):                   uint.Clip(),
+			f.Bool("discrete", false, "let discrete features take only their legal values"):        uint.Discrete(),
+		},
+	}
+}
+
+func runExplain(ctx context.Context, call *invocation) error {
+	flags := addExplainFlags(call)
+	words, err := call.parse(1, 1)
+	if err != nil {
+		return err
+	}
+	given := map[string]bool{}
+	call.flags.Visit(func(f *flag.Flag) { given[f.Name] = true })
+	kind, err := chooseExplainer(words[0], given)
+	if err != nil {
+		return err
+	}
+	options, cancel, err := flags.start(ctx)
+	if err != nil {
+		return err
+	}
+	defer cancel()
+	q, err := flags.question(options, given)
+	if err != nil {
+		return err
+	}
+	result, report, err := kind.run(q)
+	if err != nil {
+		return err
+	}
+	if report.Kind, report.Sample = words[0], *flags.sample; *flags.json {
+		return printJSON(call.stdout, report)
+	}
+	_, err = fmt.Fprintln(call.stdout, result)
+	return err
+}
+
+func chooseExplainer(name string, given map[string]bool) (explainer, error) {
+	kind, known := explainers()[name]
+	switch {
+	case !known:
+		return kind, usagef("KIND is %q, and must be radius, importance, anchor, counterfactual, boundary or sensitivity", name)
+	case !given["model"]:
+		return kind, usagef("--model is missing")
+	case name == "counterfactual" && !given["target"]:
+		return kind, usagef("a counterfactual needs --target")
+	}
+	for _, special := range []string{"epsilon", "target", "by-group"} {
+		if given[special] && !slices.Contains(kind.flags, special) {
+			return kind, usagef("%s has no use for --%s", name, special)
+		}
+	}
+	return kind, nil
+}
+
+func (f explainFlags) question(options []uint.Option, given map[string]bool) (q question, err error) {
+	q = question{epsilon: *f.epsilon, options: options}
+	if q.model, err = namedModel(*f.model); err != nil {
+		return q, err
+	}
+	if q.x = q.model.Sample(*f.sample); q.x == nil {
+		return q, fmt.Errorf("%s has no sample %d: it has %d, counted from 0", q.model.Name, *f.sample, len(q.model.Samples))
+	}
+	for name := range strings.SplitSeq(*f.features, ",") {
+		if given["features"] {
+			q.features = append(q.features, strings.TrimSpace(name))
+		}
+	}
+	if given["target"] {
+		q.target = f.target
+	}
+	for on, option := range f.switches {
+		if *on {
+			q.options = append(q.options, option)
+		}
+	}
+	return q, nil
+}
+
+// namedModel takes a name with an ending for a file, and any other for one of the catalogue.
+func namedModel(name string) (*uint.Model, error) {
+	if filepath.Ext(name) != "" {
+		return uint.Load(name)
+	}
+	return models.Load(name)
+}
+
+func (q question) withFeatures() []uint.Option {
+	return append(q.options, uint.Features(q.features...))
+}
+
+// An explainReport is the JSON form of an explanation.
+type explainReport struct {
+	Kind   string `json:"kind"`
+	Sample int    `json:"sample"`
+	bracketReport
+	Input      []float64      `json:"input,omitempty"`
+	Output     []float64      `json:"output,omitempty"`
+	Anchor     []int          `json:"anchor,omitempty"`
+	Importance []attackReport `json:"importance,omitempty"`
+	runReport
+}
+
+// A bracketReport has null for an end that is not finite.
+type bracketReport struct {
+	Lower *float64 `json:"lower"`
+	Upper *float64 `json:"upper"`
+}
+
+type attackReport struct {
+	Name    string `json:"name"`
+	Indices []int  `json:"indices"`
+	Rank    int    `json:"rank"`
+	bracketReport
+	Reason string `json:"reason,omitempty"`
+}
+
+func newBracketReport(b uint.Bracket) bracketReport {
+	finite := func(v float64) *float64 {
+		if math.IsInf(v, 0) {
+			return nil
+		}
+		return &v
+	}
+	return bracketReport{finite(b.Lower), finite(b.Upper)}
+}
+
+func newExplainReport(run uint.Run, b uint.Bracket, reason uint.Reason, witness *uint.Point) explainReport {
+	report := explainReport{bracketReport: newBracketReport(b), runReport: newRunReport(run, reason)}
+	if witness != nil {
+		report.Input, report.Output = witness.Input, witness.Output
+	}
+	return report
+}
+
+func explainRadius(q question) (fmt.Stringer, explainReport, error) {
+	r, err := uint.Radius(q.model, q.x, q.withFeatures()...)
+	if err != nil {
+		return nil, explainReport{}, err
+	}
+	return r, newExplainReport(r.Run, r.Epsilon, r.Reason, r.Witness), nil
+}
+
+func explainImportance(q question) (fmt.Stringer, explainReport, error) {
+	r, err := uint.Importance(q.model, q.x, q.withFeatures()...)
+	if err != nil {
+		return nil, explainReport{}, err
+	}
+	report := newExplainReport(r.Run, r.Together.Epsilon, r.Together.Reason, r.Together.Witness)
+	for i, a := range r.Ranking {
+		report.Importance = append(report.Importance, attackReport{a.Name, a.Indices, i + 1, newBracketReport(a.Epsilon), unlessSettled(a.Reason)})
+	}
+	slices.SortStableFunc(report.Importance, func(a, b attackReport) int { return a.Indices[0] - b.Indices[0] })
+	return r, report, nil
+}
+
+func explainAnchor(q question) (fmt.Stringer, explainReport, error) {
+	r, err := uint.Anchor(q.model, q.x, q.withFeatures()...)
+	if err != nil {
+		return nil, explainReport{}, err
+	}
+	report := newExplainReport(r.Run, r.Size, r.Reason, nil)
+	for _, pin := range r.Pins {
+		report.Anchor = append(report.Anchor, pin.Indices...)
+	}
+	return r, report, nil
+}
+
+func explainCounterfactual(q question) (fmt.Stringer, explainReport, error) {
+	r, err := uint.Counterfactual(q.model, q.x, uint.Decides(*q.target), q.withFeatures()...)
+	if err != nil {
+		return nil, explainReport{}, err
+	}
+	return r, newExplainReport(r.Run, r.Distance, r.Reason, r.Witness), nil
+}
+
+func explainBoundary(q question) (fmt.Stringer, explainReport, error) {
+	if len(q.features) != 2 {
+		return nil, explainReport{}, usagef("a boundary needs two --features, as in --features 0,1")
+	}
+	if q.target != nil {
+		q.options = append(q.options, uint.Decision(*q.target))
+	}
+	r, err := uint.Boundary(q.model, q.x, q.features[0], q.features[1], q.options...)
+	if err != nil {
+		return nil, explainReport{}, err
+	}
+	return r, newExplainReport(r.Run, r.Share, r.Reason, nil), nil
+}
+
+func explainSensitivity(q question) (fmt.Stringer, explainReport, error) {
+	r, err := uint.Sensitivity(q.model, q.x, q.epsilon, q.withFeatures()...)
+	if err != nil {
+		return nil, explainReport{}, err
+	}
+	change := uint.Bracket{Lower: r.Together.Least.Lower, Upper: r.Together.Greatest.Upper}
+	return r, newExplainReport(r.Run, change, r.Together.Reason, nil), nil
+}

@@ -1,0 +1,129 @@
+package uint
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/explain"
+	"github.com/uintlab/uintlab/internal/solve"
+)
+
+const defaultSpanPrecision = 1e-4
+
+// Anchor finds the fewest features of x that keep its decision on their own,
+// wherever in their ranges the others are. With [ByGroup] it counts groups. With
+// [Features] it chooses among those sets, and every other feature stays as in x.
+//
+// At the time limit it returns the smallest anchor that it has proved.
+func Anchor(m *Model, x []float64, options ...Option) (*AnchorResult, error) {
+	return perform("Anchor", m, options, []optionKind{optFeatures, optByGroup}, func(c *call) (*AnchorResult, error) {
+		d, sets, err := c.decisionAndSets(x)
+		if err != nil {
+			return nil, err
+		}
+		return c.anchor(c.ctx, d, sets)
+	})
+}
+
+func (c *call) anchor(ctx context.Context, d *decision, sets []FeatureSet) (*AnchorResult, error) {
+	a := explain.Anchor{Decision: d.Decision, Free: c.model.ranges(d.X), Progress: func(lower, upper int) {
+		c.report(-1, "size: %s", Bracket{float64(lower), float64(upper)})
+	}}
+	chosen := make([]bool, len(d.X))
+	for _, set := range sets {
+		if at := slices.IndexFunc(set.Indices, func(i int) bool { return chosen[i] }); at >= 0 {
+			return nil, fmt.Errorf("the feature %s is in two parts of the anchor", c.model.Features[set.Indices[at]].Name)
+		}
+		for _, i := range set.Indices {
+			chosen[i] = true
+		}
+		a.Parts = append(a.Parts, set.Indices)
+	}
+	if _, err := c.model.widths(slices.Concat(a.Parts...)); err != nil {
+		return nil, err
+	}
+	if err := a.Solve(ctx, c.engine()); err != nil {
+		return nil, err
+	}
+	r := &AnchorResult{Reference: d.reference, Reason: c.reason(a.Reason)}
+	for part, pinned := range a.Pinned {
+		if pinned {
+			r.Pins = append(r.Pins, Pin{sets[part], c.model.point(a.Needed(part))})
+		}
+	}
+	r.Fixed = slices.DeleteFunc(firstN(len(d.X)), func(i int) bool { return chosen[i] })
+	r.Run, r.Size = c.run(), Bracket{float64(a.Lower), float64(len(r.Pins))}
+	return r, nil
+}
+
+// AnchorRanges finds an interval around x for each dominant feature, such that
+// the decision stays the same in the whole box, wherever in their ranges the other
+// features are, and no interval can be widened by more than the [Precision].
+//
+// The dominant features are those of [Anchor], which gets half the time, by group
+// with [ByGroup]. Or [Features] names them; they must be an anchor.
+func AnchorRanges(m *Model, x []float64, options ...Option) (*AnchorRangesResult, error) {
+	return perform("AnchorRanges", m, options, []optionKind{optFeatures, optByGroup}, func(c *call) (*AnchorRangesResult, error) {
+		d, sets, err := c.decisionAndSets(x)
+		if err != nil {
+			return nil, err
+		}
+		dominant, err := c.dominant(d, sets)
+		if err != nil {
+			return nil, err
+		}
+		w := explain.Widening{
+			Decision: d.Decision, Pinned: dominant, Free: m.ranges(x), Precision: c.number(optPrecision, defaultSpanPrecision),
+			Progress: func(done, sides int) { c.report(float64(done)/float64(sides), "%d of %d ends found", done, sides) },
+		}
+		if err := w.Solve(c.ctx, c.engine()); err != nil {
+			return nil, err
+		}
+		r := &AnchorRangesResult{Reference: d.reference, Samples: len(m.Samples), Reason: c.reason(w.Reason)}
+		for pin, i := range dominant {
+			r.Spans = append(r.Spans, Span{i, Interval{w.Box.Lo[i], w.Box.Hi[i]}, m.point(w.Blockers[pin][0]), m.point(w.Blockers[pin][1])})
+		}
+		for _, sample := range m.Samples {
+			if w.Box.Contains(sample) {
+				r.Covered++
+			}
+		}
+		r.Run = c.run()
+		return r, nil
+	})
+}
+
+// dominant returns the features of a proved anchor.
+func (c *call) dominant(d *decision, sets []FeatureSet) ([]int, error) {
+	all := firstN(len(d.X))
+	if _, err := c.model.widths(all); err != nil {
+		return nil, err
+	}
+	ctx, cancel := explain.Share(c.ctx, 2)
+	defer cancel()
+	if len(c.names(optFeatures)) == 0 {
+		r, err := c.anchor(ctx, d, sets)
+		if err != nil {
+			return nil, err
+		}
+		var pinned []FeatureSet
+		for _, pin := range r.Pins {
+			pinned = append(pinned, pin.FeatureSet)
+		}
+		return union("", pinned).Indices, nil
+	}
+	named := c.together(sets)
+	others := slices.DeleteFunc(slices.Clone(all), func(i int) bool { return slices.Contains(named.Indices, i) })
+	answer, err := c.engine().Decide(ctx, d.Graph, d.Query(freed(d.X, others, c.model.ranges(d.X))))
+	switch {
+	case err != nil:
+		return nil, err
+	case answer.Status == solve.Sat:
+		return nil, fmt.Errorf("%s is no anchor: the other features can change the decision to %s",
+			named.Name, c.model.point(answer.Witness.X).Decision)
+	case answer.Status == solve.Unknown:
+		return all, nil // the one anchor that needs no proof
+	}
+	return named.Indices, nil
+}

@@ -1,0 +1,115 @@
+package uint
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/explain"
+	"github.com/uintlab/uintlab/internal/solve"
+)
+
+const defaultMaxEpsilon = 64
+
+// Radius finds the least epsilon at which [Perturbation] of x fails, for all
+// features moved together, or for those that [Features] names.
+func Radius(m *Model, x []float64, options ...Option) (*RadiusResult, error) {
+	return perform("Radius", m, options, []optionKind{optFeatures, optMaxEpsilon}, func(c *call) (*RadiusResult, error) {
+		d, sets, err := c.decisionAndSets(x)
+		if err != nil {
+			return nil, err
+		}
+		moved := c.together(sets)
+		search, err := c.attackOn(d, moved)
+		if err != nil {
+			return nil, err
+		}
+		search.Progress = c.narrowing("ε")
+		err = search.Solve(c.ctx, c.engine())
+		attack := c.attack(moved, search)
+		return &RadiusResult{c.run(), d.reference, attack}, err
+	})
+}
+
+// Importance ranks the features of x by the least attack power that changes the
+// decision: the less it takes, the more the feature matters. [Features] and
+// [ByGroup] rank sets of features instead.
+func Importance(m *Model, x []float64, options ...Option) (*ImportanceResult, error) {
+	takes := []optionKind{optFeatures, optByGroup, optMaxEpsilon}
+	return perform("Importance", m, options, takes, func(c *call) (*ImportanceResult, error) {
+		d, sets, err := c.decisionAndSets(x)
+		if err != nil {
+			return nil, err
+		}
+		attacks, err := c.attacks(d, append(sets, c.together(sets)))
+		if err != nil {
+			return nil, err
+		}
+		ranking := attacks[:len(sets):len(sets)]
+		slices.SortStableFunc(ranking, func(a, b Attack) int {
+			return cmp.Or(cmp.Compare(a.Epsilon.Upper, b.Epsilon.Upper), cmp.Compare(a.Epsilon.Lower, b.Epsilon.Lower))
+		})
+		return &ImportanceResult{c.run(), d.reference, ranking, attacks[len(sets)]}, nil
+	})
+}
+
+func (c *call) decisionAndSets(x []float64) (*decision, []FeatureSet, error) {
+	sets, err := c.sets()
+	if err != nil {
+		return nil, nil, err
+	}
+	d, err := c.decisionAt(x)
+	return d, sets, err
+}
+
+// together returns the set of all the features in sets.
+func (c *call) together(sets []FeatureSet) FeatureSet {
+	all := union(list(setNames(sets)), sets)
+	if len(all.Indices) == len(c.model.Features) && len(sets) > 1 {
+		all.Name = "all features"
+	}
+	return all
+}
+
+// attacks glances at every set before it works on any at length, so that a hard one starves no other.
+func (c *call) attacks(d *decision, sets []FeatureSet) ([]Attack, error) {
+	searches := make([]*explain.Nearest, len(sets))
+	err := c.each(len(sets), func(i int, e solve.Engine) (err error) {
+		if searches[i], err = c.attackOn(d, sets[i]); err != nil {
+			return err
+		}
+		return searches[i].Narrow(c.ctx, e, explain.Glance)
+	})
+	if err != nil {
+		return nil, err
+	}
+	var open []int
+	for i, search := range searches {
+		if search.Reason != solve.Settled {
+			open, search.Progress = append(open, i), c.narrowing("ε for "+sets[i].Name)
+		}
+	}
+	err = c.engines.Each(len(open), func(i int, e solve.Engine) error { return searches[open[i]].Solve(c.ctx, e) })
+	attacks := make([]Attack, len(sets))
+	for i, search := range searches {
+		attacks[i] = c.attack(sets[i], search)
+	}
+	return attacks, err
+}
+
+func (c *call) attackOn(d *decision, moved FeatureSet) (*explain.Nearest, error) {
+	widths, err := c.model.widths(moved.Indices)
+	if err != nil {
+		return nil, err
+	}
+	room := explain.Ball(d.X, widths, math.Inf(1))
+	if c.has(optClip) {
+		room = room.Meet(c.model.ranges(d.X))
+	}
+	limit := c.number(optMaxEpsilon, defaultMaxEpsilon)
+	return &explain.Nearest{Graph: d.Graph, Target: d.Query(room), Centre: d.X, Scale: widths, Limit: limit, Gap: c.gap()}, nil
+}
+
+func (c *call) attack(moved FeatureSet, n *explain.Nearest) Attack {
+	return Attack{moved, Bracket{n.Lower, n.Upper}, c.model.point(n.Witness), c.reason(n.Reason)}
+}

@@ -1,0 +1,230 @@
+package uint
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/uintlab/uintlab/internal/ambient"
+	"github.com/uintlab/uintlab/internal/explain"
+	"github.com/uintlab/uintlab/internal/solve"
+)
+
+const (
+	defaultTimeLimit = time.Minute
+	defaultPrecision = 1e-7
+	// quietTime is how long a call works before it shows progress.
+	quietTime = 200 * time.Millisecond
+)
+
+// everywhere has the options that every call takes.
+var everywhere = []optionKind{optTimeLimit, optContext, optThreads, optUsing, optPrecision, optTolerance, optClip, optDiscrete}
+
+// A call is one use of the API: a model, the options, and the time that is left.
+type call struct {
+	ctx     context.Context
+	model   *Model
+	options []Option
+	engines explain.Pool
+	started time.Time
+
+	progress struct {
+		sync.Mutex
+		ambient.Progress
+		shown bool
+	}
+}
+
+// perform is the edge of the API. It checks the model and the options, of which
+// the named function takes the given kinds, and lets no panic out of work.
+func perform[R any](name string, m *Model, options []Option, takes []optionKind, work func(*call) (R, error)) (result R, err error) {
+	if err := m.check(); err != nil {
+		return result, err
+	}
+	for _, o := range options {
+		if err := o.check(name, takes); err != nil {
+			return result, err
+		}
+	}
+	c := &call{ctx: ambient.Context(), model: m, options: options, started: time.Now()}
+	if o, ok := c.option(optContext); ok {
+		c.ctx = o.ctx
+	}
+	if limit := c.number(optTimeLimit, defaultTimeLimit.Seconds()); limit > 0 && limit < maxSeconds {
+		var cancel context.CancelFunc
+		c.ctx, cancel = context.WithTimeout(c.ctx, time.Duration(limit*float64(time.Second)))
+		defer cancel()
+	}
+	c.engines = explain.Pool{Threads: cmp.Or(int(c.number(optThreads, 0)), runtime.GOMAXPROCS(0)), Engine: c.using().new}
+	defer c.showProgress(name + " on " + m.Name)()
+	err = explain.Guard(func() error {
+		result, err = work(c)
+		return err
+	})
+	if err != nil {
+		var none R
+		return none, err
+	}
+	return result, nil
+}
+
+// maxSeconds is about the longest time.Duration.
+const maxSeconds = 9e9
+
+func (o Option) check(function string, takes []optionKind) error {
+	v := o.numbers[0]
+	switch {
+	case o.kind == "": // the zero Option sets nothing
+	case !slices.Contains(everywhere, o.kind) && !slices.Contains(takes, o.kind):
+		return fmt.Errorf("%s has no use for the option %s", function, o.kind)
+	case o.kind == optContext && o.ctx == nil:
+		return errors.New("the option Context was given nil")
+	case notFinite(v) || notFinite(o.numbers[1]):
+		return fmt.Errorf("the option %s needs finite numbers", o.kind)
+	case o.kind == optUsing && v > float64(PlainZ3), o.kind == optDistance && v > float64(LInf):
+		return fmt.Errorf("the option %s has no choice %v", o.kind, v)
+	case v <= 0 && slices.Contains([]optionKind{optPrecision, optTolerance, optMaxEpsilon}, o.kind):
+		return fmt.Errorf("the option %s needs a positive number, not %v", o.kind, v)
+	case v < 0 && (o.kind == optTimeLimit || o.kind == optThreads):
+		return fmt.Errorf("the option %s cannot be negative", o.kind)
+	}
+	return nil
+}
+
+// option returns the last option of any of the kinds.
+func (c *call) option(kinds ...optionKind) (Option, bool) {
+	for _, o := range slices.Backward(c.options) {
+		if slices.Contains(kinds, o.kind) {
+			return o, true
+		}
+	}
+	return Option{}, false
+}
+
+func (c *call) has(kind optionKind) bool {
+	_, ok := c.option(kind)
+	return ok
+}
+
+func (c *call) number(kind optionKind, otherwise float64) float64 {
+	if o, ok := c.option(kind); ok {
+		return o.numbers[0]
+	}
+	return otherwise
+}
+
+// names returns the names in all options of a kind.
+func (c *call) names(kind optionKind) []string {
+	var names []string
+	for _, o := range c.options {
+		if o.kind == kind {
+			names = append(names, o.names...)
+		}
+	}
+	return names
+}
+
+func (c *call) using() Engine { return Engine(c.number(optUsing, float64(Native))) }
+
+// engine returns an engine that uses all the call's cores.
+func (c *call) engine() solve.Engine { return c.engines.Engine(c.engines.Threads) }
+
+func (c *call) gap() float64 { return c.number(optPrecision, defaultPrecision) }
+
+// sets returns the rows or parts that the options ask for.
+func (c *call) sets() ([]FeatureSet, error) {
+	var sets []FeatureSet
+	if c.has(optByGroup) {
+		sets = c.model.groups()
+	}
+	for _, name := range c.names(optFeatures) {
+		indices, err := c.model.Select(name)
+		if err != nil {
+			return nil, err
+		}
+		if len(indices) == 1 && c.model.named(name) == nil {
+			name = c.model.Features[indices[0]].Name
+		}
+		sets = append(sets, FeatureSet{name, indices})
+	}
+	if sets == nil {
+		for i, f := range c.model.Features {
+			sets = append(sets, FeatureSet{f.Name, []int{i}})
+		}
+	}
+	return sets, nil
+}
+
+// run describes the call, once its work is done.
+func (c *call) run() Run {
+	info := c.model.Info
+	info.Tolerance = c.tolerance()
+	return Run{Model: info, Engine: c.using(), Elapsed: time.Since(c.started)}
+}
+
+func (c *call) reason(r solve.Reason) Reason {
+	if r == solve.Stopped && errors.Is(c.ctx.Err(), context.Canceled) {
+		return Interrupted
+	}
+	return [...]Reason{
+		solve.Settled: Settled, solve.Stopped: TimedOut, solve.Memory: OutOfMemory, solve.Tie: Tie, solve.Undefined: Undefined,
+	}[r]
+}
+
+// showProgress starts passing reports on once the quiet time is over, and returns the function that ends them.
+func (c *call) showProgress(task string) (end func()) {
+	p := &c.progress
+	p.Progress = ambient.Progress{Task: task, Fraction: -1}
+	timer := time.AfterFunc(quietTime, func() {
+		p.Lock()
+		defer p.Unlock()
+		if p.shown = !p.Done; p.shown {
+			ambient.Report(p.Progress)
+		}
+	})
+	return func() {
+		timer.Stop()
+		p.Lock()
+		defer p.Unlock()
+		if p.Done = true; p.shown {
+			ambient.Report(p.Progress)
+		}
+	}
+}
+
+// report says what is known so far. The fraction is negative if it is not known.
+func (c *call) report(fraction float64, format string, args ...any) {
+	p := &c.progress
+	p.Lock()
+	defer p.Unlock()
+	p.Fraction, p.Detail = fraction, fmt.Sprintf(format, args...)
+	if p.shown {
+		ambient.Report(p.Progress)
+	}
+}
+
+// narrowing returns a function that reports the bracket of the named number.
+func (c *call) narrowing(name string) func(lower, upper float64) {
+	return func(lower, upper float64) { c.report(-1, "%s: %s", name, Bracket{lower, upper}) }
+}
+
+// each does n jobs on the call's cores, and reports how many are done.
+func (c *call) each(n int, job func(i int, e solve.Engine) error) error {
+	var (
+		counting sync.Mutex
+		done     int
+	)
+	return c.engines.Each(n, func(i int, e solve.Engine) error {
+		err := job(i, e)
+		counting.Lock()
+		defer counting.Unlock()
+		done++
+		c.report(float64(done)/float64(n), "%d of %d done", done, n)
+		return err
+	})
+}

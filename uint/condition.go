@@ -1,0 +1,265 @@
+package uint
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/uintlab/uintlab/internal/explain"
+	"github.com/uintlab/uintlab/internal/formula"
+	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/query"
+)
+
+// Condition is a statement about a model's features and outputs, for [Implies],
+// [OutputRange] and [Counterfactual]. Its zero value is always true.
+type Condition struct {
+	kind    conditionKind
+	names   []string
+	numbers []float64
+	x       []float64
+	parts   []Condition
+}
+
+type conditionKind uint8
+
+const (
+	condAnd conditionKind = iota
+	condOr
+	condNot
+	condWhere
+	condBetween
+	condNear
+	condAtMost
+	condAtLeast
+	condDecides
+	condSameDecision
+)
+
+// Where is a condition in Go's expression syntax, over the names of features,
+// groups and outputs:
+//
+//	send_ratio > 2 && latency_ratio_10 < 1.01
+//	!(abs(rate - 3) <= 0.5) || 2*buffer - x[0] >= 1
+//	argmax == 3
+//
+// Terms are linear. A comparison with a group holds if it does for every member.
+// A name that is no Go identifier goes in double quotes, as in "send_ratio[-5:]".
+func Where(formula string) Condition { return Condition{kind: condWhere, names: []string{formula}} }
+
+// Between is the condition that the named features, or the named output, are from lo to hi.
+func Between(name string, lo, hi float64) Condition {
+	return Condition{kind: condBetween, names: []string{name}, numbers: []float64{lo, hi}}
+}
+
+// Near is the condition that the input is in the region of [Perturbation] with the same arguments.
+func Near(x []float64, epsilon float64, features ...string) Condition {
+	return Condition{kind: condNear, names: slices.Clone(features), numbers: []float64{epsilon}, x: slices.Clone(x)}
+}
+
+// AtMost is the condition that a weighted sum of features and outputs is at most
+// the bound. A group stands for the sum of its members.
+func AtMost(weights map[string]float64, bound float64) Condition {
+	return weighted(condAtMost, weights, bound)
+}
+
+// AtLeast is like [AtMost], with a lower bound.
+func AtLeast(weights map[string]float64, bound float64) Condition {
+	return weighted(condAtLeast, weights, bound)
+}
+
+func weighted(kind conditionKind, weights map[string]float64, bound float64) Condition {
+	c := Condition{kind: kind, names: slices.Sorted(maps.Keys(weights)), numbers: []float64{bound}}
+	for _, name := range c.names {
+		c.numbers = append(c.numbers, weights[name])
+	}
+	return c
+}
+
+// Decides is the condition that the model picks the class at this position, or
+// that its output is within its tolerance of this value. A tie counts.
+func Decides(classOrValue float64) Condition {
+	return Condition{kind: condDecides, numbers: []float64{classOrValue}}
+}
+
+// SameDecision is the condition that the model decides as it does at x.
+func SameDecision(x []float64) Condition {
+	return Condition{kind: condSameDecision, x: slices.Clone(x)}
+}
+
+// And is the condition that all parts hold.
+func And(parts ...Condition) Condition { return Condition{kind: condAnd, parts: slices.Clone(parts)} }
+
+// Or is the condition that some part holds.
+func Or(parts ...Condition) Condition { return Condition{kind: condOr, parts: slices.Clone(parts)} }
+
+// Not is the condition that c does not hold.
+func Not(c Condition) Condition { return Condition{kind: condNot, parts: []Condition{c}} }
+
+// String states the condition.
+func (c Condition) String() string {
+	switch c.kind {
+	case condWhere:
+		return c.names[0]
+	case condBetween:
+		return fmt.Sprintf("%s is in %s", c.names[0], Interval{c.numbers[0], c.numbers[1]})
+	case condNear:
+		return perturbation{epsilon: c.numbers[0], features: c.names}.change()
+	case condAtMost:
+		return c.sum() + " <= " + number(c.numbers[0])
+	case condAtLeast:
+		return c.sum() + " >= " + number(c.numbers[0])
+	case condDecides:
+		return "the decision is " + number(c.numbers[0])
+	case condSameDecision:
+		return "the decision stays the same"
+	case condNot:
+		return fmt.Sprintf("not (%s)", c.parts[0])
+	case condOr:
+		return c.junction(" or ", "false")
+	}
+	return c.junction(" and ", "true")
+}
+
+func (c Condition) sum() string {
+	terms := make([]string, len(c.names))
+	for i, name := range c.names {
+		terms[i] = number(c.numbers[1+i]) + "*" + name
+	}
+	if len(terms) == 0 {
+		return "0"
+	}
+	return strings.Join(terms, " + ")
+}
+
+func (c Condition) junction(word, empty string) string {
+	if len(c.parts) == 0 {
+		return empty
+	}
+	parts := make([]string, len(c.parts))
+	for i, part := range c.parts {
+		parts[i] = part.String()
+		if len(parts) > 1 && (len(part.parts) > 1 || part.kind == condWhere) {
+			parts[i] = "(" + parts[i] + ")"
+		}
+	}
+	return strings.Join(parts, word)
+}
+
+// reference returns the input whose decision c is about, or nil.
+func (c Condition) reference() []float64 {
+	if c.kind == condSameDecision {
+		return c.x
+	}
+	return nil
+}
+
+func (c Condition) formula(at *call) (*logic.Formula, error) {
+	m := at.model
+	switch c.kind {
+	case condWhere:
+		f, err := formula.Parse(c.names[0], formula.Scope{Inputs: len(m.Features), Outputs: len(m.Outputs), Resolve: m.variables})
+		if err != nil {
+			return nil, fmt.Errorf("the formula %.200q: %w", c.names[0], err)
+		}
+		return f, nil
+	case condBetween:
+		return c.interval(m)
+	case condNear:
+		box, err := c.box(at)
+		if err != nil {
+			return nil, err
+		}
+		return logic.Box(box.Lo, box.Hi), nil
+	case condAtMost, condAtLeast:
+		return c.comparison(m)
+	case condDecides, condSameDecision:
+		same, err := c.decision(at)
+		return logic.Atoms(same...), err
+	}
+	parts := make([]*logic.Formula, len(c.parts))
+	for i, part := range c.parts {
+		var err error
+		if parts[i], err = part.formula(at); err != nil {
+			return nil, err
+		}
+	}
+	switch c.kind {
+	case condNot:
+		return logic.Not(parts[0]), nil
+	case condOr:
+		return logic.Or(parts...), nil
+	}
+	return logic.And(parts...), nil
+}
+
+func (c Condition) interval(m *Model) (*logic.Formula, error) {
+	lo, hi := c.numbers[0], c.numbers[1]
+	if math.IsNaN(lo) || math.IsNaN(hi) || math.IsInf(lo, 1) || math.IsInf(hi, -1) {
+		return nil, fmt.Errorf("[%v, %v] is no interval for %s", lo, hi, c.names[0])
+	}
+	variables, err := m.variables(c.names[0])
+	var bounds []*logic.Formula
+	for _, v := range variables {
+		if !notFinite(lo) {
+			bounds = append(bounds, logic.Compare(logic.Var(v), logic.AtLeast, logic.Const(lo)))
+		}
+		if !notFinite(hi) {
+			bounds = append(bounds, logic.Compare(logic.Var(v), logic.AtMost, logic.Const(hi)))
+		}
+	}
+	return logic.And(bounds...), err
+}
+
+func (c Condition) box(at *call) (explain.Box, error) {
+	features, err := at.model.Select(c.names...)
+	if err == nil {
+		err = at.model.checkInput(c.x)
+	}
+	if err != nil {
+		return explain.Box{}, err
+	}
+	return at.near(c.x, c.numbers[0], features)
+}
+
+func (c Condition) comparison(m *Model) (*logic.Formula, error) {
+	if slices.ContainsFunc(c.numbers, notFinite) {
+		return nil, fmt.Errorf("%s: the weights and the bound must be finite", c)
+	}
+	var terms []query.Linear
+	for i, name := range c.names {
+		variables, err := m.variables(name)
+		if err != nil {
+			return nil, err
+		}
+		for _, v := range variables {
+			terms = append(terms, explain.Scaled(v, c.numbers[1+i], 0))
+		}
+	}
+	relation := logic.AtMost
+	if c.kind == condAtLeast {
+		relation = logic.AtLeast
+	}
+	return logic.Compare(logic.Sum(terms...), relation, logic.Const(c.numbers[0])), nil
+}
+
+func (c Condition) decision(at *call) (query.Case, error) {
+	y, err := c.outputs(at.model)
+	if err != nil {
+		return nil, err
+	}
+	return at.sameAs(y)
+}
+
+func (c Condition) outputs(m *Model) ([]float64, error) {
+	if c.kind == condDecides {
+		return m.outputsFor(c.numbers[0])
+	}
+	p, err := m.decide(c.x)
+	if err != nil {
+		return nil, err
+	}
+	return p.Output, nil
+}

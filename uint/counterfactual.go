@@ -1,0 +1,143 @@
+package uint
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/explain"
+	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/rewrite"
+)
+
+// Counterfactual finds the input nearest to x, within the features' ranges, that
+// meets the target, such as Decides(2) or Not(SameDecision(x)); or proves that none does.
+//
+// [Distance] chooses the metric. [Frozen], [OnlyUp], [OnlyDown] and [Discrete]
+// limit the changes, and [Features] freezes all features but those that it names.
+func Counterfactual(m *Model, x []float64, target Condition, options ...Option) (*CounterfactualResult, error) {
+	takes := []optionKind{optDistance, optFeatures, optFrozen, optOnlyUp, optOnlyDown}
+	return perform("Counterfactual", m, options, takes, func(c *call) (*CounterfactualResult, error) {
+		reference, err := m.decide(x)
+		if err != nil {
+			return nil, err
+		}
+		r := &CounterfactualResult{Reference: *reference, Metric: Metric(c.number(optDistance, float64(L1)))}
+		search, err := c.searchFor(reference.Input, target, r.Metric)
+		if err != nil {
+			return nil, err
+		}
+		if err := search.Solve(c.ctx, c.engine()); err != nil {
+			return nil, err
+		}
+		r.Target, r.Distance, r.Reason = c.aim(target), Bracket{search.Lower, search.Upper}, c.reason(search.Reason)
+		if r.Witness = m.point(search.Witness); r.Witness != nil {
+			r.Changed = changed(x, search.Witness, search.Scale)
+		}
+		r.Run = c.run()
+		return r, nil
+	})
+}
+
+// aim states a valid target in the model's terms.
+func (c *call) aim(target Condition) string {
+	m := c.model
+	switch {
+	case target.kind != condDecides:
+		return target.String()
+	case m.Rule == WithinTolerance:
+		return fmt.Sprintf("%s is within %s of %s", m.Outputs[0].Name, number(c.tolerance()), number(target.numbers[0]))
+	}
+	return "the decision is " + m.Outputs[int(target.numbers[0])].Name
+}
+
+func (c *call) searchFor(x []float64, target Condition, metric Metric) (*explain.Nearest, error) {
+	room, err := c.room(x)
+	if err != nil {
+		return nil, err
+	}
+	scale, err := c.model.scale(room, metric)
+	if err != nil {
+		return nil, err
+	}
+	f, err := target.formula(c)
+	if err != nil {
+		return nil, err
+	}
+	n := &explain.Nearest{Graph: c.model.graph, Centre: x, Scale: scale, Sum: metric != LInf, Limit: math.Inf(1), Gap: c.gap()}
+	if n.Target, err = c.expand(logic.And(logic.Box(room.Lo, room.Hi), f)); stopped(err) {
+		return n, nil // Solve will see that too, and search nothing
+	} else if err != nil {
+		return nil, err
+	}
+	n.Target.Legal, n.Progress = c.legal(x), c.narrowing("distance")
+	n.Graph, _ = rewrite.DropSoftmax(n.Graph, n.Target)
+	return n, nil
+}
+
+// room returns the box in which a counterfactual may lie.
+func (c *call) room(x []float64) (explain.Box, error) {
+	movable, err := c.model.Select(c.names(optFeatures)...)
+	if err != nil {
+		return explain.Box{}, err
+	}
+	movable = slices.DeleteFunc(movable, func(i int) bool { return c.model.Features[i].Min == c.model.Features[i].Max })
+	room := freed(x, movable, c.model.ranges(x))
+	for _, kind := range []optionKind{optFrozen, optOnlyUp, optOnlyDown} {
+		for _, name := range c.names(kind) {
+			features, err := c.model.Select(name)
+			if err != nil {
+				return room, err
+			}
+			for _, i := range features {
+				if kind != optOnlyDown {
+					room.Lo[i] = x[i]
+				}
+				if kind != optOnlyUp {
+					room.Hi[i] = x[i]
+				}
+			}
+		}
+	}
+	return room, nil
+}
+
+// scale returns, for each feature that can move in room, the change that counts as distance 1.
+func (m *Model) scale(room explain.Box, metric Metric) ([]float64, error) {
+	movable := slices.DeleteFunc(firstN(len(m.Features)), func(i int) bool { return room.Lo[i] == room.Hi[i] })
+	scale, err := m.widths(movable)
+	if err != nil || metric != L1MAD {
+		return scale, err
+	}
+	if len(m.Samples) < 2 {
+		return nil, fmt.Errorf("median absolute deviations need data, and %s has %s: add some with WithData",
+			m.Name, count(len(m.Samples), "sample"))
+	}
+	for _, i := range movable {
+		values := column(m.Samples, i)
+		middle := median(values)
+		for k, v := range values {
+			values[k] = math.Abs(v - middle)
+		}
+		// A feature that mostly has one value has no deviation, and keeps its range.
+		if deviation := median(values); deviation > 1e-9*scale[i] {
+			scale[i] = deviation
+		}
+	}
+	return scale, nil
+}
+
+func median(values []float64) float64 {
+	slices.Sort(values)
+	return values[(len(values)-1)/2]/2 + values[len(values)/2]/2
+}
+
+// changed returns where two inputs differ, the greatest change first.
+func changed(from, to, scale []float64) []int {
+	features := slices.DeleteFunc(firstN(len(from)), func(i int) bool { return from[i] == to[i] })
+	slices.SortStableFunc(features, func(a, b int) int {
+		return cmp.Compare(math.Abs(to[b]-from[b])/scale[b], math.Abs(to[a]-from[a])/scale[a])
+	})
+	return features
+}

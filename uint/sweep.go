@@ -1,0 +1,107 @@
+package uint
+
+import (
+	"errors"
+
+	"github.com/uintlab/uintlab/internal/solve"
+)
+
+var sweepOptions = append([]optionKind{optFeatures, optByGroup}, marginOptions...)
+
+// VerifyAll verifies many properties side by side, each as one row.
+// The time limit is for all of them together.
+func VerifyAll(m *Model, properties []Property, options ...Option) (*Sweep, error) {
+	return perform("VerifyAll", m, options, marginOptions, func(c *call) (*Sweep, error) {
+		s := &Sweep{Title: "Properties", RowHeading: "property", ColumnLabels: []string{"verdict"}}
+		for i := range properties {
+			s.Cells = append(s.Cells, Cell{Row: i})
+		}
+		err := c.fill(s, func(row, _ int) Property { return properties[row] })
+		for _, cell := range s.Cells {
+			s.RowLabels = append(s.RowLabels, cell.Statement)
+		}
+		return s, err
+	})
+}
+
+// SweepEpsilon verifies [Perturbation] at x with a column for each epsilon, and a
+// row for each feature, or as [Features] and [ByGroup] say.
+func SweepEpsilon(m *Model, x []float64, epsilons []float64, options ...Option) (*Sweep, error) {
+	return perform("SweepEpsilon", m, options, sweepOptions, func(c *call) (*Sweep, error) {
+		sets, err := c.sets()
+		if err != nil {
+			return nil, err
+		}
+		if len(epsilons) == 0 {
+			return nil, errors.New("SweepEpsilon needs at least one epsilon")
+		}
+		s := &Sweep{Title: "Adversarial perturbation", RowHeading: "features", ColumnHeading: "ε", RowLabels: setNames(sets)}
+		for _, epsilon := range epsilons {
+			s.ColumnLabels = append(s.ColumnLabels, number(epsilon))
+		}
+		for i := range len(sets) * len(epsilons) {
+			s.Cells = append(s.Cells, Cell{Row: i / len(epsilons), Column: i % len(epsilons)})
+		}
+		return s, c.fill(s, func(row, column int) Property { return Perturbation(x, epsilons[column], sets[row].Name) })
+	})
+}
+
+// mostCells bounds the memory of a sweep of pairs.
+const mostCells = 50_000
+
+// SweepPairs verifies [Missing] at x for every pair of features, or of the sets
+// that [Features] and [ByGroup] give. The diagonal has each one missing alone.
+func SweepPairs(m *Model, x []float64, options ...Option) (*Sweep, error) {
+	return perform("SweepPairs", m, options, sweepOptions, func(c *call) (*Sweep, error) {
+		sets, err := c.sets()
+		if err != nil {
+			return nil, err
+		}
+		if len(sets)*(len(sets)+1)/2 > mostCells {
+			return nil, errors.New(count(len(sets), "feature") + " make too many pairs: choose some with Features or ByGroup")
+		}
+		names := setNames(sets)
+		s := &Sweep{Title: "Missing features", RowHeading: "missing", ColumnHeading: "also missing", RowLabels: names, ColumnLabels: names}
+		for row := range sets {
+			for column := row; column < len(sets); column++ {
+				s.Cells = append(s.Cells, Cell{Row: row, Column: column})
+			}
+		}
+		return s, c.fill(s, func(row, column int) Property {
+			if row == column {
+				return Missing(x, names[row])
+			}
+			return Missing(x, names[row], names[column])
+		})
+	})
+}
+
+// fill verifies the property of each cell.
+func (c *call) fill(s *Sweep, property func(row, column int) Property) error {
+	err := c.each(len(s.Cells), func(i int, e solve.Engine) (err error) {
+		cell := &s.Cells[i]
+		cell.Outcome, err = c.verify(property(cell.Row, cell.Column), e, nil)
+		return err
+	})
+	s.Run = c.run()
+	return err
+}
+
+func setNames(sets []FeatureSet) []string {
+	names := make([]string, len(sets))
+	for i, set := range sets {
+		names[i] = set.Name
+	}
+	return names
+}
+
+// Count returns how many cells have the verdict.
+func (s *Sweep) Count(v Verdict) int {
+	n := 0
+	for _, cell := range s.Cells {
+		if cell.Verdict == v {
+			n++
+		}
+	}
+	return n
+}
