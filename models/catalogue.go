@@ -1,5 +1,8 @@
 // Package models is the catalogue of ready-made models: those that papers'
 // authors published, which are fetched on first use, and those that ship with UINT Lab.
+//
+// UINT Lab trained the shipped models, on simulators of its own, for the six tasks
+// of NN4SysBench. They are not the networks of any paper's authors.
 package models
 
 import (
@@ -17,7 +20,11 @@ type entry struct {
 }
 
 func catalogue() []entry {
-	return published()
+	var all []entry
+	for _, s := range systems() {
+		all = append(all, entry{s.name, s.load})
+	}
+	return append(all, published()...)
 }
 
 // Names lists the catalogue. A name with a slash is that of a published model.

@@ -32,6 +32,7 @@ func commands() []command {
 		verifyCommand(),
 		explainCommand(),
 		dataCommand(),
+		trainCommand(),
 	}
 }
 

@@ -87,13 +87,23 @@ func withParameters(g *graph.Graph, ps []*parameter) *graph.Graph {
 	return out
 }
 
-// Rounded returns g with its weights and biases rounded to float32, as a file stores them.
+// Rounded returns g with every constant rounded to float32, as a file stores it.
 func Rounded(g *graph.Graph) *graph.Graph {
-	ps := parameters(g)
-	for _, p := range ps {
-		for k, v := range p.values {
-			p.values[k] = float64(float32(v))
+	out := &graph.Graph{Nodes: slices.Clone(g.Nodes), Output: g.Output}
+	copies := map[*float64][]float64{} // so that tied weights stay tied
+	for id, n := range g.Nodes {
+		out.Nodes[id].Func.Param = float64(float32(n.Func.Param))
+		if len(n.Data) == 0 {
+			continue
 		}
+		if len(copies[&n.Data[0]]) != n.Size {
+			rounded := make([]float64, n.Size)
+			for k, v := range n.Data {
+				rounded[k] = float64(float32(v))
+			}
+			copies[&n.Data[0]] = rounded
+		}
+		out.Nodes[id].Data = copies[&n.Data[0]]
 	}
-	return withParameters(g, ps)
+	return out
 }

@@ -1,0 +1,159 @@
+package models
+
+import (
+	"crypto/sha256"
+	"embed"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/uintlab/uintlab/internal/bridge"
+	"github.com/uintlab/uintlab/internal/onnx"
+	"github.com/uintlab/uintlab/internal/spelling"
+	"github.com/uintlab/uintlab/models/internal/bitrate"
+	"github.com/uintlab/uintlab/models/internal/bloom"
+	"github.com/uintlab/uintlab/models/internal/cardinality"
+	"github.com/uintlab/uintlab/models/internal/congestion"
+	"github.com/uintlab/uintlab/models/internal/index"
+	"github.com/uintlab/uintlab/models/internal/scheduler"
+	"github.com/uintlab/uintlab/models/internal/system"
+	"github.com/uintlab/uintlab/uint"
+)
+
+//go:generate sh -c "for file in weights/*.onnx; do go run ../cmd/uintlab train $(basename $DOLLAR{file} .onnx) --out $DOLLAR{file} || exit; done"
+//go:embed weights/*.onnx
+var weights embed.FS
+
+// A shipped model is a system under its name in the catalogue.
+type shipped struct {
+	name string
+	system.System
+}
+
+func systems() []shipped {
+	return []shipped{
+		{"aurora", congestion.System(32, 16)},
+		{"aurora1", congestion.System(32, 32)},
+		{"aurora2", congestion.System(48, 16)},
+		{"aurora3", congestion.System(48, 32)},
+		{"pensieve", bitrate.System()},
+		{"index", index.Single()},
+		{"rmi", index.Recursive()},
+		{"bloom", bloom.System()},
+		{"cardinality", cardinality.System()},
+		{"scheduler", scheduler.System()},
+	}
+}
+
+// Aurora returns the shipped congestion controller, "aurora". It reads ten steps
+// of latency_inflation, latency_ratio and send_ratio, and a positive "rate" means
+// send faster. [Load] has UINT's other three sizes as "aurora1" to "aurora3".
+func Aurora() (*uint.Model, error) { return Load("aurora") }
+
+// Pensieve returns the shipped bitrate selector, "pensieve". It has the 25 features
+// of "uint/pensieve", and picks one of six bitrates for the next chunk of video.
+func Pensieve() (*uint.Model, error) { return Load("pensieve") }
+
+// Index returns the shipped learned index, "index": one network from a "key" to
+// its "position" among 150,000 keys, both scaled to [0, 1].
+func Index() (*uint.Model, error) { return Load("index") }
+
+// RecursiveIndex returns "rmi", an index of the same keys as [Index] in which
+// one network's output picks which of 16 others answers.
+func RecursiveIndex() (*uint.Model, error) { return Load("rmi") }
+
+// Bloom returns the shipped learned bloom filter, "bloom". It takes a "latitude"
+// and a "longitude" in [0, 1] to be a key where "member" is 0.5 or more.
+func Bloom() (*uint.Model, error) { return Load("bloom") }
+
+// Cardinality returns the shipped row-count estimator, "cardinality". It reads a
+// query as sets of tables, predicates and joins, laid out as in NN4SysBench.
+func Cardinality() (*uint.Model, error) { return Load("cardinality") }
+
+// Scheduler returns the shipped graph-network scheduler, "scheduler". It picks
+// one of up to 20 stages of jobs, laid out as in NN4SysBench.
+func Scheduler() (*uint.Model, error) { return Load("scheduler") }
+
+func (s shipped) load() (*uint.Model, error) {
+	file, err := weights.ReadFile("weights/" + s.name + ".onnx")
+	if err != nil {
+		return nil, err
+	}
+	g, err := onnx.Decode(s.name, file)
+	if err != nil {
+		return nil, err
+	}
+	d := s.Describe()
+	d.Name = s.name
+	return bridge.Model(g, d, uint.Shipped, checksum(file))
+}
+
+func checksum(file []byte) string { return fmt.Sprintf("%x", sha256.Sum256(file)) }
+
+func systemNamed(name string) (shipped, error) {
+	var names []string
+	for _, s := range systems() {
+		if strings.EqualFold(s.name, name) {
+			return s, nil
+		}
+		names = append(names, s.name)
+	}
+	return shipped{}, fmt.Errorf("there is no shipped model %q; %s", name, spelling.Suggest(name, names))
+}
+
+// systemOf finds the system whose features m has. Of several, it prefers the one that m is named after.
+func systemOf(m *uint.Model) (shipped, error) {
+	if err := check(m); err != nil {
+		return shipped{}, err
+	}
+	candidates := systems()
+	if named, err := systemNamed(stem(m.Name)); err == nil {
+		candidates = slices.Insert(candidates, 0, named)
+	}
+	for _, s := range candidates {
+		if d := s.Describe(); len(d.Outputs) == len(m.Outputs) &&
+			slices.EqualFunc(d.Features, m.Features, func(a, b uint.Feature) bool { return a.Name == b.Name }) {
+			return s, nil
+		}
+	}
+	return shipped{}, fmt.Errorf("%s: its features are not those of a shipped model; if it does the same task, give it that model's Description with Describe", m.Name)
+}
+
+// stem drops the remark that training adds to a name.
+func stem(name string) string {
+	name, _, _ = strings.Cut(name, " (")
+	return name
+}
+
+func check(m *uint.Model) error {
+	if m == nil || bridge.Graph(m) == nil {
+		return errors.New("the model is empty: make one with uint.Load or the package models")
+	}
+	if g := bridge.Graph(m); g.Inputs() != len(m.Features) || g.Outputs() != len(m.Outputs) {
+		return fmt.Errorf("%s: its features or outputs no longer fit its network", m.Name)
+	}
+	return nil
+}
+
+// Data is a set of inputs X, each with the right output in Y.
+// For a classifier, that is 1 for the right class and 0 for the others.
+type Data struct{ X, Y [][]float64 }
+
+// Examples returns inputs from a shipped model's simulator, with the right answers:
+//
+//   - "index" and "rmi": every key in order, with its position.
+//   - "bloom": every key, with 1, and then as many non-keys, with 0.
+//   - "cardinality": queries with their true counts, on the output's scale. They come
+//     in pairs, of which the second has a wider constant in its first predicate.
+//   - "aurora", "pensieve" and "scheduler": states with their teacher's action.
+func Examples(name string) (Data, error) {
+	s, err := systemNamed(name)
+	if err != nil {
+		return Data{}, err
+	}
+	return Data(s.Examples()), nil
+}
+
+// String gives the size of d.
+func (d Data) String() string { return fmt.Sprintf("%d examples", len(d.X)) }

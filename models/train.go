@@ -1,0 +1,119 @@
+package models
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/ambient"
+	"github.com/uintlab/uintlab/internal/atomicfile"
+	"github.com/uintlab/uintlab/internal/bridge"
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/meter"
+	"github.com/uintlab/uintlab/internal/onnx"
+	"github.com/uintlab/uintlab/internal/train"
+	"github.com/uintlab/uintlab/models/internal/system"
+	"github.com/uintlab/uintlab/uint"
+)
+
+// Limits that keep a slip of the finger from filling the memory.
+const (
+	maxLayers = 8
+	maxWidth  = 2048
+	maxEffort = 20
+)
+
+// Training holds the settings of [Train]. Its zero value trains a model as it was shipped.
+type Training struct {
+	Seed    int
+	Hidden  []int           // the sizes of the hidden layers; in a model of several blocks, of each block
+	Effort  float64         // a multiple of the usual steps and simulated episodes, up to 20; zero means 1
+	Traces  []string        // files of throughput, as for [Stream], for "pensieve" to learn on
+	Log     io.Writer       // if set, gets a line for each tenth of the work
+	Context context.Context // ends the training; in a notebook the default is the cell's interrupt
+}
+
+// Train trains a shipped model again from random weights. The same settings give
+// the same weights on the same kind of processor.
+func Train(name string, t Training) (*uint.Model, error) {
+	s, err := systemNamed(name)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.check(s); err != nil {
+		return nil, fmt.Errorf("training %s: %w", name, err)
+	}
+	if len(t.Hidden) == 0 {
+		t.Hidden = s.Hidden
+	}
+	progress := meter.Start("training "+name, nil)
+	defer progress.Done()
+	logged := 0
+	g, err := s.Train(&system.Run{
+		Context: cmp.Or(t.Context, ambient.Context()), Rand: system.Training.Rand(t.Seed),
+		Hidden: t.Hidden, Effort: cmp.Or(t.Effort, 1), Traces: t.Traces,
+		Report: func(done, loss float64) {
+			progress.Set(done, fmt.Sprintf("loss %.3g", loss))
+			if tenths := int(10*done + 0.01); tenths > logged && t.Log != nil {
+				logged = tenths
+				fmt.Fprintf(t.Log, "training %s: %3d%%, loss %.3g\n", name, 10*tenths, loss)
+			}
+		},
+	})
+	if err != nil {
+		return nil, fmt.Errorf("training %s: %w", name, err)
+	}
+	d := s.Describe()
+	d.Name = fmt.Sprintf("%s (seed %d)", s.name, t.Seed)
+	return trained(g, d, uint.Shipped)
+}
+
+func (t Training) check(s shipped) error {
+	switch {
+	case len(t.Hidden) > maxLayers || slices.ContainsFunc(t.Hidden, func(n int) bool { return n < 1 || n > maxWidth }):
+		return fmt.Errorf("the hidden layers are %v; there may be up to %d, each of 1 to %d neurons", t.Hidden, maxLayers, maxWidth)
+	case len(t.Traces) > 0 && s.name != "pensieve":
+		return errors.New("only pensieve learns on throughput traces")
+	}
+	return checkEffort(t.Effort)
+}
+
+func checkEffort(effort float64) error {
+	if !(effort >= 0 && effort <= maxEffort) {
+		return fmt.Errorf("the effort is %v, and must be from 0 to %d", effort, maxEffort)
+	}
+	return nil
+}
+
+// trained makes the model that is exactly what Save would write of g.
+func trained(g *graph.Graph, d uint.Description, origin uint.Origin) (*uint.Model, error) {
+	g = train.Rounded(g)
+	file, err := encode(g, d.Name, origin)
+	if err != nil {
+		return nil, err
+	}
+	return bridge.Model(g, d, origin, checksum(file))
+}
+
+func encode(g *graph.Graph, name string, origin uint.Origin) ([]byte, error) {
+	if origin == uint.Shipped {
+		name += ": trained by UINT Lab on a simulator of its own; not the network of any paper's authors"
+	}
+	return onnx.Encode(g, onnx.Meta{Producer: "UINT Lab", Doc: name})
+}
+
+// Save writes m's network as ONNX, with float32 weights, from an "input" of shape
+// [1, features] to an "output" of shape [1, outputs].
+func Save(m *uint.Model, path string) error {
+	if err := check(m); err != nil {
+		return err
+	}
+	file, err := encode(bridge.Graph(m), m.Name, m.Origin)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return atomicfile.WriteBytes(path, file)
+}
