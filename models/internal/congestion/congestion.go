@@ -43,8 +43,9 @@ func describe() uint.Description {
 		}
 	}
 	// A sender that wanders shows idle, full and congested links; the oracle would show only full ones.
+	const firstLink = 7 // a congested one, which makes the better first example
 	for n := range system.Samples {
-		f := newFlow(system.Shown.Rand(n))
+		f := newFlow(system.Shown.Rand(firstLink + n))
 		for range 2 * historySteps {
 			f.adjust(3*f.rng.NormFloat64() + 0.5)
 			f.send()
@@ -74,7 +75,7 @@ func episode(rng *rand.Rand, learner system.Network, data *train.Examples) {
 
 func learn(r *system.Run) (*graph.Graph, error) {
 	scales := slices.Repeat([]train.Scale{{Centre: 0, Spread: 0.2}, {Centre: 1, Spread: 1}, {Centre: 1, Spread: 0.4}}, historySteps)
-	return r.ImitateDense(scales, 1, episode, 300, train.Plan{Loss: train.Squared, Steps: 5000, Batch: 64, Rate: 0.004, Decay: 0.2})
+	return r.ImitateDense(scales, 1, episode, 300, train.Plan{Loss: train.Squared, Steps: 5000, Batch: 64, Rate: 0.004, Decay: 0.5})
 }
 
 func measure(g *graph.Graph) []system.Score {

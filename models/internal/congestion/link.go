@@ -72,14 +72,20 @@ func (f *flow) send() {
 	f.backlog = min(waiting-delivered, f.capacity)
 	f.lost += waiting - delivered - f.backlog
 	f.rtt = f.baseRTT + (before+f.backlog)/2/f.bandwidth
-	f.leastRTT = min(f.leastRTT, f.rtt)
-
-	inflation := (f.backlog - before) / f.bandwidth / 2 / seconds // the later half's delay less the earlier half's
-	f.history = append(f.history[len(signals):], system.Clamp([]float64{inflation, f.rtt / f.leastRTT, sent / delivered}, signals)...)
+	// The later half of the packets wait longer than the earlier half by half the queue's growth.
+	f.observe((f.backlog-before)/f.bandwidth/2/seconds, sent/delivered)
 	f.reward += 0.01*delivered/seconds - f.rtt - 2*f.lost/sent
 	f.used += delivered / served
 	f.delay += f.rtt - f.baseRTT
 	f.loss += f.lost / sent
+}
+
+// observe adds an interval to the history, with the jitter of real measurements.
+func (f *flow) observe(inflation, sendRatio float64) {
+	rtt := f.rtt * system.Between(f.rng, 1, 1.08)
+	f.leastRTT = min(f.leastRTT, rtt)
+	seen := []float64{inflation + 0.02*f.rng.NormFloat64(), rtt / f.leastRTT, sendRatio * system.Between(f.rng, 0.95, 1.05)}
+	f.history = append(f.history[len(signals):], system.Clamp(seen, signals)...)
 }
 
 func poisson(rng *rand.Rand, mean float64) (n float64) {
