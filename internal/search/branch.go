@@ -23,7 +23,7 @@ var (
 	tLinear = tune("TLINEAR", 0)
 	tLP     = tune("TLP", 20)
 	tLoss   = tune("TLOSS", 0.9)
-	tFloor  = tune("TFLOOR", 0)
+	tFloor  = tune("TFLOOR", 0.01)
 )
 
 // A choice is where to split: at a variable of the net, which is an input or a neuron.
@@ -67,7 +67,7 @@ func (w *worker) choose(v *view) choice {
 // illegalInput returns a discrete input that has no legal value at v's point, or -1.
 func illegalInput(v *view) int {
 	for i, values := range v.region.legal {
-		if x := v.point[i]; values != nil && v.lo[i] < x && x < v.hi[i] {
+		if x := v.point[i]; values != nil && v.net.Lo[i] < x && x < v.net.Hi[i] {
 			if below, above := neighbours(values, x); below != above {
 				return i
 			}
@@ -81,6 +81,10 @@ func illegalInput(v *view) int {
 func (w *worker) losses(v *view) []float64 {
 	n := v.net
 	losses := w.scratch.Floats.Take(len(n.Neurons))
+	shortfall := v.share * (min(w.cutoff(), slices.Max(v.intervals.Hi[:v.objectives])) - v.bound)
+	if !(shortfall > 0) {
+		shortfall = 1
+	}
 	for k := range n.Neurons {
 		neuron, weight := &n.Neurons[k], v.proof.Weights[n.Inputs+k]
 		gap := neuron.Fn.Gap(neuron.Lines, neuron.Lo, neuron.Hi)
@@ -91,7 +95,9 @@ func (w *worker) losses(v *view) []float64 {
 		if v.args != nil {
 			// The LP's own point shows which relaxations it exploits.
 			missed := math.Abs(neuron.Fn.Eval(min(max(v.args[k], neuron.Lo), neuron.Hi)) - v.values[k])
-			loss = (1-tLoss)*loss + (tLoss*math.Abs(weight)+1e-9)*missed
+			loss = (1-tLoss)*loss + tLoss*math.Abs(weight)*missed
+			// A neuron of no weight may still be what lets that point meet the constraints.
+			loss += tFloor * shortfall * missed / (n.Hi[n.Inputs+k] - n.Lo[n.Inputs+k] + net.Tiny)
 		}
 		if losses[k] = 1e-12 * gap; loss > losses[k] {
 			losses[k] = loss
@@ -153,7 +159,7 @@ func (n *node) child() *node {
 
 func (n *node) withInput(i int, lo, hi float64) *node {
 	child := n.child()
-	child.lo[i], child.hi[i] = lo, hi
+	child.lo[i], child.hi[i] = max(lo, n.lo[i]), min(hi, n.hi[i])
 	return child
 }
 
@@ -174,7 +180,7 @@ func (w *worker) split(v *view, c choice) {
 		if part.columns = columns; part.curved && part.uncut == nil {
 			part.net = nil
 		}
-		if w.clip(v, part) {
+		if snapBox(v.region.legal, part.lo, part.hi) && w.clip(v, part) {
 			w.push(part)
 		}
 	}

@@ -28,10 +28,23 @@ type tie struct {
 // splitting is taken to be no help.
 const mostMisses = 64
 
-// tied reports whether the bound and a candidate agree that the least objective is within rounding of zero.
+// tied reports whether only rounding keeps a subproblem open, so that splitting it would not help.
 func (w *worker) tied(v *view) bool {
 	noise := 64 * v.noise()
-	return w.goal == nil && (v.bound >= -noise && v.seen <= noise || v.job.misses.Load() > mostMisses && v.seen <= noise)
+	if w.goal == nil && v.seen <= noise && (v.bound >= -noise || v.job.misses.Load() > mostMisses) {
+		return true
+	}
+	if !v.sliver {
+		return false
+	}
+	// On the edge of a jump, the net can take a value that the network only takes beyond it.
+	out := v.net.At(&w.scratch, v.point).Out.Row(0)
+	for j, y := range out {
+		if y > w.limit(v, j)+noise {
+			return false
+		}
+	}
+	return true
 }
 
 func (r *run) giveUp(n *node, reason solve.Reason) {

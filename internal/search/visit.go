@@ -26,6 +26,8 @@ type view struct {
 	point, args, values []float64
 	// seen is the least objective at a candidate that was no counterexample.
 	seen float64
+	// sliver says that the constraints leave no room to speak of, but were not proved to leave none.
+	sliver bool
 }
 
 // visit closes a subproblem, or pushes its parts. Cheap reasoning comes first.
@@ -134,6 +136,7 @@ func (w *worker) closedByRelaxation(v *view) bool {
 		if !solution.Infeasible {
 			break
 		}
+		v.sliver = true
 	}
 	return w.closedByTrying(v)
 }
