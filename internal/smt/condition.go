@@ -26,11 +26,14 @@ func truth(holds bool) comparison {
 
 // String writes c in SMT-LIB, with the number on the right.
 func (c comparison) String() string {
-	relation := "<="
-	if c.strict {
-		relation = "<"
+	relation, f := "<", c.form
+	if _, rest := f.split(); len(rest) > 0 && rest[0].coef.Sign() < 0 {
+		relation, f = ">", f.negated()
 	}
-	offset, rest := c.split()
+	if !c.strict {
+		relation += "="
+	}
+	offset, rest := f.split()
 	return fmt.Sprintf("(%s %v %v)", relation, rest, constant(offset).negated())
 }
 

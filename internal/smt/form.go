@@ -32,6 +32,11 @@ type form []term
 
 func rational(v float64) *big.Rat { return new(big.Rat).SetFloat64(v) }
 
+func nearest(v *big.Rat) float64 {
+	f, _ := v.Float64()
+	return f
+}
+
 func constant(v *big.Rat) form {
 	if v.Sign() == 0 {
 		return nil

@@ -52,7 +52,7 @@ func (f form) firstHead() *head {
 
 func (e *encoder) newHead(h head, limits interval) form {
 	s := e.newSymbol(h.name, limits)
-	s.head = &h
+	s.head, e.approximate = &h, true
 	return s.form()
 }
 
@@ -99,6 +99,7 @@ func (e *encoder) enclosedConstant(f graph.Func, x *big.Rat) (form, bool) {
 	if notFinite(y.lo) || notFinite(y.hi) || near.holdsZero() && x.Sign() != 0 {
 		return nil, false
 	}
+	e.approximate = true
 	// The comment keeps different constants with the same bounds apart.
 	definition := fmt.Sprintf("(<= %v @ %v ; %s %v at %v\n)", number(y.lo), number(y.hi), functionNames[f.Kind], f.Param, x)
 	return e.define("c", definition, y).form(), true
@@ -174,8 +175,7 @@ func (c *curve) beyond(y *big.Rat, side float64) float64 {
 		Lo: []float64{everything.lo}, Hi: []float64{everything.hi},
 		Cases: []query.Case{{{Linear: query.Linear{Terms: []query.Term{{Var: 1, Coef: -side}}, Const: side * target}, Strict: true}}},
 	}}}
-	nearest, _ := y.Float64()
-	guess := c.inverse(min(max(nearest, math.Nextafter(c.limits.lo, 1)), math.Nextafter(c.limits.hi, 0)))
+	guess := c.inverse(min(max(nearest(y), math.Nextafter(c.limits.lo, 1)), math.Nextafter(c.limits.hi, 0)))
 	for step := 0x1p-52; step < 0x1p8 && !notFinite(target); step *= 2 {
 		x := guess + side*step*max(math.Abs(guess), 1)
 		if replay.Check(g, passed, 0, 0, []float64{x}) != nil {

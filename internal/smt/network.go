@@ -32,6 +32,8 @@ type network struct {
 	undefined string // where some output is; empty if that is nowhere
 	nonlinear bool
 	integers  bool
+	// approximate is set if it has heads or irrational constants, for which the solver gets a little leeway.
+	approximate bool
 }
 
 // encoder builds a network. It keeps its first error, after which results mean nothing.
@@ -43,6 +45,7 @@ type encoder struct {
 	values     [][]value
 	layer      int                // counts the nodes that needed definitions
 	title      string             // of the current node, until it is written
+	inLayer    map[string]int     // symbols so far, by prefix
 	known      map[string]*symbol // by definition, so that equal neurons are one
 	conditions int
 	terms      int
@@ -54,7 +57,7 @@ type encoder struct {
 func encode(ctx context.Context, g *graph.Graph, d domain, plain bool) (*network, error) {
 	e := &encoder{
 		network: &network{}, ctx: ctx, plain: plain, nodes: g.Nodes,
-		values: make([][]value, len(g.Nodes)), known: map[string]*symbol{},
+		values: make([][]value, len(g.Nodes)), inLayer: map[string]int{}, known: map[string]*symbol{},
 	}
 	e.values[0] = e.declareInputs(d)
 	for id := range g.Nodes {
@@ -105,17 +108,24 @@ func (e *encoder) newSymbol(name string, bounds interval) *symbol {
 
 // define declares a symbol and asserts its definition, in which @ stands for it.
 func (e *encoder) define(prefix, definition string, bounds interval) *symbol {
-	if s := e.known[definition]; s != nil {
+	return e.introduce(prefix, "(declare-const @ Real)\n(assert "+definition+")", bounds)
+}
+
+// introduce writes the commands that make the symbol @ known, unless it has done so before.
+func (e *encoder) introduce(prefix, commands string, bounds interval) *symbol {
+	if s := e.known[commands]; s != nil {
 		return s
 	}
 	if e.title != "" {
 		e.layer++
 		e.printf("\n; Layer %d: %s", e.layer, e.title)
 		e.title = ""
+		clear(e.inLayer)
 	}
-	s := e.newSymbol(fmt.Sprintf("%s%d_%d", prefix, e.layer, len(e.symbols)), bounds)
-	e.known[definition] = s
-	e.printf("(declare-const %s Real)\n(assert %s)", s.name, strings.ReplaceAll(definition, "@", s.name))
+	s := e.newSymbol(fmt.Sprintf("%s%d_%d", prefix, e.layer, e.inLayer[prefix]), bounds)
+	e.inLayer[prefix]++
+	e.known[commands] = s
+	e.printf("%s", strings.ReplaceAll(commands, "@", s.name))
 	return s
 }
 
@@ -127,7 +137,7 @@ func (e *encoder) named(f form) form {
 	if len(f) <= 1 {
 		return f
 	}
-	s := e.define("z", "(= @ "+f.String()+")", f.enclosure())
+	s := e.introduce("z", "(define-fun @ () Real "+f.String()+")", f.enclosure())
 	s.alias = f
 	return s.form()
 }

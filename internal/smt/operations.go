@@ -65,8 +65,27 @@ func (e *encoder) rectify(a form) form {
 		return nil
 	}
 	a = e.named(a)
-	bounds := a.enclosure()
-	return e.choose(choice{test: a, then: a}, interval{max(bounds.lo, 0), max(bounds.hi, 0)})
+	c, in := choice{test: a, then: a}, a.enclosure()
+	out := interval{max(in.lo, 0), max(in.hi, 0)}
+	if e.plain {
+		return e.choose(c, out)
+	}
+	// Unlike an ite, these inequalities mostly bind before the solver has picked a side.
+	s := e.define("h", fmt.Sprintf("(and (>= @ 0.0) (>= @ %[1]v) (or (<= @ 0.0) (<= @ %[1]v))%s)", a, roof(a, in)), out)
+	s.choice = &c
+	return s.form()
+}
+
+// roof states that @, the greater of a and 0, lies below a line that passes over
+// both its ends. The line's numbers are short, which keeps the solver's arithmetic cheap.
+func roof(a form, in interval) string {
+	slope := math.Round(16*in.hi/(in.hi-in.lo)) / 16
+	height := max(in.times(interval{-slope, -slope}).hi, in.times(interval{1 - slope, 1 - slope}).hi)
+	fraction, exponent := math.Frexp(height)
+	if height = math.Ldexp(math.Ceil(32*fraction)/32, exponent); notFinite(slope) || notFinite(height) || height < 0x1p-100 {
+		return ""
+	}
+	return fmt.Sprintf(" (<= @ %v)", a.times(rational(slope)).plus(number(height)))
 }
 
 func (e *encoder) selection(test, then, otherwise value) value {

@@ -44,26 +44,20 @@ func Script(g *graph.Graph, q *query.Query, plain bool) (string, error) {
 		fmt.Fprintf(&text, "\n; An input at which an output is undefined is no counterexample. A proof must also\n"+
 			"; rule out such inputs: assert %[1]s in place of the last two assertions.\n(assert (not %[1]s))\n", n.undefined)
 	}
-	fmt.Fprintf(&text, "\n; The bad cases\n(assert %s)\n\n(check-sat)\n; After sat, (get-model) shows the input.\n", join("or", "false", regions))
+	fmt.Fprintf(&text, "\n; The bad cases\n(assert %s)\n\n(check-sat)\n; After sat, (get-model) shows the input.\n", onLines(regions))
 	return text.String(), nil
 }
 
 func (n *network) summary(plain bool) string {
-	splits, approximate := 0, false
-	for _, s := range n.symbols {
-		if s.choice != nil {
-			splits++
-		}
-		approximate = approximate || s.head != nil || strings.HasPrefix(s.name, "c")
-	}
-	text := "; Fixed inputs are folded in, and so is each ReLU whose sign is the same throughout the bounds.\n"
+	text := "; Fixed inputs are folded in, and so is each ReLU whose sign is the same throughout the bounds.\n" +
+		"; For the others, h = max(z, 0) reads: h >= 0, h >= z, h is one of the two, and h lies below a line.\n"
 	if plain {
 		text = "; Every neuron is written out.\n"
 	}
-	if approximate {
-		text += "; The exception is an irrational number, which is moved a few roundings in favour of sat.\n"
+	if n.approximate {
+		text += "; An irrational number cannot be exact: it is moved a few roundings in favour of sat.\n"
 	}
-	return text + fmt.Sprintf("; Case splits (ite): %d.\n", splits)
+	return text + fmt.Sprintf("; Case splits: %d.\n", len(n.choices()))
 }
 
 // regionCondition states that an input of whole lies in d and meets one of the cases.
@@ -79,9 +73,17 @@ func (n *network) regionCondition(cases []query.Case, d, whole domain) (string, 
 		if err != nil {
 			return "", err
 		}
-		alternatives = append(alternatives, "\n  "+allOf(comparisons, ""))
+		alternatives = append(alternatives, allOf(comparisons, ""))
 	}
-	return join("and", "true", append(parts, join("or", "false", alternatives))), nil
+	return join("and", "true", append(parts, onLines(alternatives))), nil
+}
+
+// onLines writes a disjunction with a line for each alternative.
+func onLines(alternatives []string) string {
+	if len(alternatives) < 2 {
+		return join("or", "false", alternatives)
+	}
+	return "(or\n  " + strings.Join(alternatives, "\n  ") + ")"
 }
 
 // hull returns the least domain that holds all regions, and false if they are all empty.

@@ -175,8 +175,7 @@ func (h *hunt) point() []float64 {
 	x := make([]float64, len(h.lo))
 	for i := range x {
 		if x[i] = h.lo[i]; h.lo[i] < h.hi[i] {
-			x[i], _ = values[0].Float64()
-			values = values[1:]
+			x[i], values = nearest(values[0]), values[1:]
 		}
 	}
 	return x
