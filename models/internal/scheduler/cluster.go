@@ -11,7 +11,7 @@ import (
 const (
 	executors   = 15
 	jobsPerRun  = 30
-	meanArrival = 12  // seconds between jobs, which keeps the executors about 80% busy
+	meanArrival = 12  // seconds between jobs, which keeps the executors about 90% busy
 	moveSeconds = 0.2 // for an executor to change jobs
 )
 
@@ -98,7 +98,11 @@ func simulate(rng *rand.Rand, policy func(*choice) int) []float64 {
 	for at := 0.0; len(c.coming) < jobsPerRun; at += meanArrival * rng.ExpFloat64() {
 		c.coming = append(c.coming, newJob(rng, at))
 	}
-	for len(c.completions) < jobsPerRun {
+	return c.run(policy)
+}
+
+func (c *cluster) run(policy func(*choice) int) []float64 {
+	for len(c.coming)+len(c.active) > 0 {
 		c.advance()
 		for ch := c.choice(); len(ch.runnable) > 0; ch = c.choice() {
 			picked := ch.runnable[0]
