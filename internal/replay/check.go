@@ -9,11 +9,11 @@ import (
 	"github.com/uintlab/uintlab/internal/solve"
 )
 
-// tightness is the width, relative to max(1, |value|), above which an enclosure
-// is worth computing again in rationals.
-const tightness = 1e-9
-
-func (a interval) tight() bool { return a.hi-a.lo <= tightness*max(1, math.Abs(a.hi)) }
+// Widths, relative to max(1, |value|), above which an enclosure is worth computing again in rationals.
+const (
+	boundWidth   = 1e-9 // when it is handed on as a bound
+	displayWidth = 1e-6 // when it only vouches for a witness's outputs
+)
 
 // point is a graph's outputs at one input, computed as precisely as has been needed.
 type point struct {
@@ -23,13 +23,13 @@ type point struct {
 	exact []bracket // nil until sharpen is called
 }
 
-// evaluate returns tight outputs, and whether they are all defined.
-func evaluate(g *graph.Graph, x []float64) (*point, bool) {
+// evaluate returns outputs no wider than width, if it can, and whether they are all defined.
+func evaluate(g *graph.Graph, x []float64, width float64) (*point, bool) {
 	if len(x) != g.Inputs() || slices.ContainsFunc(x, func(v float64) bool { return !between(v, v).defined() }) {
 		return nil, false
 	}
 	p := &point{g: g, x: x, y: run(intervals{}, g, x)}
-	if slices.ContainsFunc(p.y, func(a interval) bool { return !a.tight() }) {
+	if slices.ContainsFunc(p.y, func(a interval) bool { return !a.defined() || a.hi-a.lo > width*max(1, math.Abs(a.hi)) }) {
 		p.sharpen()
 	}
 	return p, !slices.ContainsFunc(p.y, func(a interval) bool { return !a.defined() })
@@ -51,7 +51,7 @@ func (p *point) sharpen() {
 // false if an output is, or cannot be told from, undefined: a division by zero,
 // an argument outside a function's domain, or a value too large for float64.
 func Enclose(g *graph.Graph, x []float64) (lo, hi []float64, ok bool) {
-	p, ok := evaluate(g, x)
+	p, ok := evaluate(g, x, boundWidth)
 	if !ok {
 		return nil, nil, false
 	}
@@ -64,7 +64,7 @@ func Enclose(g *graph.Graph, x []float64) (lo, hi []float64, ok bool) {
 // Upper returns a bound that the objective at x does not exceed in real
 // arithmetic, or +Inf if the graph is undefined there.
 func Upper(g *graph.Graph, x []float64, objective query.Objective) float64 {
-	p, ok := evaluate(g, x)
+	p, ok := evaluate(g, x, boundWidth)
 	if !ok {
 		return math.Inf(1)
 	}
@@ -86,7 +86,7 @@ func Check(g *graph.Graph, q *query.Query, region, c int, x []float64) *solve.Wi
 		return nil
 	}
 	atoms := q.Regions[region].Cases[c]
-	p, ok := evaluate(g, x)
+	p, ok := evaluate(g, x, displayWidth)
 	if !ok || !p.meets(atoms) {
 		return nil
 	}

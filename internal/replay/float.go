@@ -24,16 +24,16 @@ func Eval32(g *graph.Graph, x []float64) []float64 {
 // compiler from fusing them into sums, so all processors round alike.
 type floats[F float32 | float64] struct{}
 
-func (floats[F]) number(v float64) F { return F(v) }
+func (floats[F]) Number(v float64) F { return F(v) }
 
-func (floats[F]) binary(op graph.Op, a, b F) F {
+func (floats[F]) Binary(op graph.Op, a, b F) F {
 	switch op {
 	case graph.Add:
 		return a + b
 	case graph.Sub:
 		return a - b
 	case graph.Mul:
-		return F(a * b)
+		return F(a * b) //nolint:unconvert // rounds
 	case graph.Div:
 		return a / b
 	case graph.Max:
@@ -43,7 +43,7 @@ func (floats[F]) binary(op graph.Op, a, b F) F {
 	}
 }
 
-func (floats[F]) choose(test, then, otherwise F) F {
+func (floats[F]) Choose(test, then, otherwise F) F {
 	switch {
 	case test >= 0:
 		return then
@@ -53,15 +53,15 @@ func (floats[F]) choose(test, then, otherwise F) F {
 	return test
 }
 
-func (floats[F]) apply(f graph.Func, a F) F { return F(call(f, float64(a))) }
+func (floats[F]) Apply(f graph.Func, a F) F { return F(call(f, float64(a))) }
 
-func (floats[F]) weigh(out, row []F, weights []float64) {
+func (floats[F]) Weigh(out, row []F, weights []float64) {
 	for k, a := range row {
 		if a == 0 {
 			continue
 		}
 		for j, w := range weights[k*len(out):][:len(out)] {
-			out[j] += F(a * F(w))
+			out[j] += F(a * F(w)) //nolint:unconvert // rounds
 		}
 	}
 }

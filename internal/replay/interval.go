@@ -87,9 +87,9 @@ func corners(op func(a, b float64) interval, a, b interval) interval {
 // intervals is float64 arithmetic rounded outwards.
 type intervals struct{}
 
-func (intervals) number(v float64) interval { return between(v, v) }
+func (intervals) Number(v float64) interval { return between(v, v) }
 
-func (intervals) binary(op graph.Op, a, b interval) interval {
+func (intervals) Binary(op graph.Op, a, b interval) interval {
 	switch op {
 	case graph.Add:
 		return between(sum(a.lo, b.lo).lo, sum(a.hi, b.hi).hi)
@@ -109,7 +109,7 @@ func (intervals) binary(op graph.Op, a, b interval) interval {
 	}
 }
 
-func (intervals) choose(test, then, otherwise interval) interval {
+func (intervals) Choose(test, then, otherwise interval) interval {
 	switch {
 	case !test.defined():
 		return undefined
@@ -121,7 +121,7 @@ func (intervals) choose(test, then, otherwise interval) interval {
 	return then.hull(otherwise)
 }
 
-func (ar intervals) apply(f graph.Func, a interval) interval {
+func (ar intervals) Apply(f graph.Func, a interval) interval {
 	if !a.defined() {
 		return undefined
 	}
@@ -144,9 +144,9 @@ func (ar intervals) apply(f graph.Func, a interval) interval {
 	return between(around(lo, libraryError*math.Abs(lo)+tiny).lo, around(hi, libraryError*math.Abs(hi)+tiny).hi)
 }
 
-// weigh multiplies the midpoints, and bounds the rest by a second product: a
+// Weigh multiplies the midpoints, and bounds the rest by a second product: a
 // dot product of n terms errs by less than n*ulp times the sum of their sizes.
-func (intervals) weigh(out, row []interval, weights []float64) {
+func (intervals) Weigh(out, row []interval, weights []float64) {
 	terms := 0
 	for _, a := range row {
 		if a != (interval{}) {

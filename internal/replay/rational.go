@@ -43,8 +43,8 @@ func greater(a, b *big.Rat) *big.Rat {
 func (a bracket) hull(b bracket) bracket { return bracket{lesser(a.lo, b.lo), greater(a.hi, b.hi)} }
 
 // corners encloses an operation that takes its extremes at the ends of a and b.
-func (a bracket) corners(op func(z, x, y *big.Rat) *big.Rat, b bracket) bracket {
-	at := func(x, y *big.Rat) bracket { return exactly(op(new(big.Rat), x, y)) }
+func (a bracket) corners(op func(x, y *big.Rat) *big.Rat, b bracket) bracket {
+	at := func(x, y *big.Rat) bracket { return exactly(op(x, y)) }
 	if a.exact() && b.exact() {
 		return at(a.lo, b.lo)
 	}
@@ -99,24 +99,24 @@ func (a bracket) interval() interval {
 // rationals is exact arithmetic, as far as the results are rational.
 type rationals struct{}
 
-func (rationals) number(v float64) bracket { return exactly(new(big.Rat).SetFloat64(v)) }
+func (rationals) Number(v float64) bracket { return exactly(new(big.Rat).SetFloat64(v)) }
 
-func (rationals) binary(op graph.Op, a, b bracket) bracket {
+func (rationals) Binary(op graph.Op, a, b bracket) bracket {
 	if !a.defined() || !b.defined() {
 		return bracket{}
 	}
 	switch op {
 	case graph.Add:
-		return a.corners((*big.Rat).Add, b).tidy()
+		return a.corners(plus, b).tidy()
 	case graph.Sub:
-		return a.corners((*big.Rat).Sub, b).tidy()
+		return a.corners(minus, b).tidy()
 	case graph.Mul:
-		return a.corners((*big.Rat).Mul, b).tidy()
+		return a.corners(times, b).tidy()
 	case graph.Div:
 		if b.lo.Sign()*b.hi.Sign() <= 0 {
 			return bracket{}
 		}
-		return a.corners((*big.Rat).Quo, b).tidy()
+		return a.corners(over, b).tidy()
 	case graph.Max:
 		return bracket{greater(a.lo, b.lo), greater(a.hi, b.hi)}.tidy()
 	default:
@@ -124,7 +124,7 @@ func (rationals) binary(op graph.Op, a, b bracket) bracket {
 	}
 }
 
-func (rationals) choose(test, then, otherwise bracket) bracket {
+func (rationals) Choose(test, then, otherwise bracket) bracket {
 	switch {
 	case !test.defined():
 		return bracket{}
@@ -138,7 +138,7 @@ func (rationals) choose(test, then, otherwise bracket) bracket {
 	return bracket{}
 }
 
-func (ar rationals) apply(f graph.Func, a bracket) bracket {
+func (ar rationals) Apply(f graph.Func, a bracket) bracket {
 	if !a.defined() {
 		return a
 	}
@@ -188,9 +188,9 @@ func (ar rationals) power(a bracket, p float64) bracket {
 	return power(ar, a, p)
 }
 
-// weigh works on integers over one denominator, since adding rationals one by
+// Weigh works on integers over one denominator, since adding rationals one by
 // one would spend all its time on common divisors.
-func (rationals) weigh(out, row []bracket, weights []float64) {
+func (rationals) Weigh(out, row []bracket, weights []float64) {
 	denominator, exact := big.NewInt(1), true
 	for _, a := range row {
 		if !a.defined() {
@@ -236,13 +236,13 @@ func dot(forPositive, forNegative []*big.Int, denominator *big.Int, column []flo
 		if w == 0 || v.Sign() == 0 {
 			continue
 		}
-		fraction, exponent := math.Frexp(w)
+		leading, exponent := math.Frexp(w)
 		if finer := 53 - exponent; finer > scale {
 			total.Lsh(&total, uint(finer-scale))
 			scale = finer
 		}
-		term.Mul(v, mantissa.SetInt64(int64(fraction*(1<<53))))
+		term.Mul(v, mantissa.SetInt64(int64(leading*(1<<53))))
 		total.Add(&total, term.Lsh(&term, uint(scale+exponent-53)))
 	}
-	return new(big.Rat).SetFrac(&total, new(big.Int).Lsh(denominator, uint(scale)))
+	return fraction(&total, new(big.Int).Lsh(denominator, uint(scale)))
 }

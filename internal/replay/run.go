@@ -14,12 +14,12 @@ import (
 // arithmetic is one way to compute with real numbers, each held as a T.
 // An undefined value spoils only the elements that are computed from it.
 type arithmetic[T any] interface {
-	number(v float64) T
-	binary(op graph.Op, a, b T) T
-	choose(test, then, otherwise T) T
-	apply(f graph.Func, a T) T
-	// weigh sets out to the product of row and a len(row)×len(out) matrix.
-	weigh(out, row []T, weights []float64)
+	Number(v float64) T
+	Binary(op graph.Op, a, b T) T
+	Choose(test, then, otherwise T) T
+	Apply(f graph.Func, a T) T
+	// Weigh sets out to the product of row and a len(row)×len(out) matrix.
+	Weigh(out, row []T, weights []float64)
 }
 
 type interpreter[T any] struct {
@@ -46,7 +46,7 @@ func run[T any](ar arithmetic[T], g *graph.Graph, x []float64) []T {
 func (in *interpreter[T]) numbers(data []float64) []T {
 	out := make([]T, len(data))
 	for i, v := range data {
-		out[i] = in.number(v)
+		out[i] = in.Number(v)
 	}
 	return out
 }
@@ -81,15 +81,15 @@ func (in *interpreter[T]) step(n *graph.Node) []T {
 	case graph.Select:
 		then, otherwise := in.value(n.Args[1]), in.value(n.Args[2])
 		for i := range out {
-			out[i] = in.choose(a[i], then[i], otherwise[i])
+			out[i] = in.Choose(a[i], then[i], otherwise[i])
 		}
 	case graph.Apply:
 		for i := range out {
-			out[i] = in.apply(n.Func, a[i])
+			out[i] = in.Apply(n.Func, a[i])
 		}
 	default:
 		for i, b := range in.value(n.Args[1]) {
-			out[i] = in.binary(n.Op, a[i], b)
+			out[i] = in.Binary(n.Op, a[i], b)
 		}
 	}
 	return out
@@ -110,14 +110,14 @@ func (in *interpreter[T]) matMul(out, a []T, right graph.ID, d graph.Dims) {
 	for r := range d.Batch * d.M {
 		dst, row, matrix := out[r*d.N:][:d.N], a[r*d.K:][:d.K], r/d.M*d.K*d.N
 		if in.nodes[right].Op == graph.Const {
-			in.weigh(dst, row, in.nodes[right].Data[matrix:][:d.K*d.N])
+			in.Weigh(dst, row, in.nodes[right].Data[matrix:][:d.K*d.N])
 			continue
 		}
 		b := in.value(right)[matrix:]
 		for j := range dst {
-			dst[j] = in.number(0)
+			dst[j] = in.Number(0)
 			for k, v := range row {
-				dst[j] = in.binary(graph.Add, dst[j], in.binary(graph.Mul, v, b[k*d.N+j]))
+				dst[j] = in.Binary(graph.Add, dst[j], in.Binary(graph.Mul, v, b[k*d.N+j]))
 			}
 		}
 	}
@@ -126,7 +126,7 @@ func (in *interpreter[T]) matMul(out, a []T, right graph.ID, d graph.Dims) {
 func (in *interpreter[T]) fold(op graph.Op, run []T) T {
 	total := run[0]
 	for _, v := range run[1:] {
-		total = in.binary(op, total, v)
+		total = in.Binary(op, total, v)
 	}
 	return total
 }
@@ -135,37 +135,37 @@ func (in *interpreter[T]) fold(op graph.Op, run []T) T {
 func (in *interpreter[T]) softmax(out, run []T) {
 	greatest := in.fold(graph.Max, run)
 	for i, v := range run {
-		out[i] = in.apply(graph.Func{Kind: graph.Exp}, in.binary(graph.Sub, v, greatest))
+		out[i] = in.Apply(graph.Func{Kind: graph.Exp}, in.Binary(graph.Sub, v, greatest))
 	}
 	total := in.fold(graph.Add, out)
 	for i, v := range out {
-		out[i] = in.binary(graph.Div, v, total)
+		out[i] = in.Binary(graph.Div, v, total)
 	}
 }
 
 // linear evaluates l on the inputs x and the outputs y.
 func linear[T any](ar arithmetic[T], l query.Linear, x []float64, y []T) T {
-	total := ar.number(l.Const)
+	total := ar.Number(l.Const)
 	for _, term := range l.Terms {
 		var v T
 		if term.Var < len(x) {
-			v = ar.number(x[term.Var])
+			v = ar.Number(x[term.Var])
 		} else {
 			v = y[term.Var-len(x)]
 		}
-		total = ar.binary(graph.Add, total, ar.binary(graph.Mul, ar.number(term.Coef), v))
+		total = ar.Binary(graph.Add, total, ar.Binary(graph.Mul, ar.Number(term.Coef), v))
 	}
 	return total
 }
 
 // relu is max(a, 0) + slope*min(a, 0).
 func relu[T any](ar arithmetic[T], a T, slope float64) T {
-	zero := ar.number(0)
-	rising := ar.binary(graph.Max, a, zero)
+	zero := ar.Number(0)
+	rising := ar.Binary(graph.Max, a, zero)
 	if slope == 0 {
 		return rising
 	}
-	return ar.binary(graph.Add, rising, ar.binary(graph.Mul, ar.number(slope), ar.binary(graph.Min, a, zero)))
+	return ar.Binary(graph.Add, rising, ar.Binary(graph.Mul, ar.Number(slope), ar.Binary(graph.Min, a, zero)))
 }
 
 // power raises a to p: by repeated squaring if p is whole, and otherwise by
@@ -173,18 +173,18 @@ func relu[T any](ar arithmetic[T], a T, slope float64) T {
 func power[T any](ar arithmetic[T], a T, p float64) T {
 	const mostSquarings = 1 << 40
 	if p < -mostSquarings || p > mostSquarings || p != float64(int64(p)) {
-		logarithm := ar.apply(graph.Func{Kind: graph.Log}, a)
-		return ar.apply(graph.Func{Kind: graph.Exp}, ar.binary(graph.Mul, ar.number(p), logarithm))
+		logarithm := ar.Apply(graph.Func{Kind: graph.Log}, a)
+		return ar.Apply(graph.Func{Kind: graph.Exp}, ar.Binary(graph.Mul, ar.Number(p), logarithm))
 	}
-	result := ar.number(1)
+	result := ar.Number(1)
 	if p < 0 {
-		a, p = ar.binary(graph.Div, result, a), -p
+		a, p = ar.Binary(graph.Div, result, a), -p
 	}
 	for n := int64(p); n > 0; n /= 2 {
 		if n%2 == 1 {
-			result = ar.binary(graph.Mul, result, a)
+			result = ar.Binary(graph.Mul, result, a)
 		}
-		a = ar.binary(graph.Mul, a, a)
+		a = ar.Binary(graph.Mul, a, a)
 	}
 	return result
 }

@@ -67,16 +67,16 @@ func exp(x *big.Rat) bracket {
 func sigmoid(x *big.Rat) bracket {
 	one, falling := whole(1), new(big.Rat).Abs(x)
 	small := exp(falling.Neg(falling))
-	upper := one.corners((*big.Rat).Quo, one.corners((*big.Rat).Add, small))
+	upper := one.corners(over, one.corners(plus, small))
 	if x.Sign() < 0 {
-		return one.corners((*big.Rat).Sub, upper)
+		return one.corners(minus, upper)
 	}
 	return upper
 }
 
 // tanh is 2*sigmoid(2x) - 1.
 func tanh(x *big.Rat) bracket {
-	return sigmoid(new(big.Rat).Add(x, x)).corners((*big.Rat).Mul, whole(2)).corners((*big.Rat).Sub, whole(1))
+	return sigmoid(new(big.Rat).Add(x, x)).corners(times, whole(2)).corners(minus, whole(1))
 }
 
 func log(x *big.Rat) bracket {
