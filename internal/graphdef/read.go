@@ -169,7 +169,7 @@ func lower(nodes []*node, input *node, output port) *graph.Graph {
 	})
 	for _, c.node = range nodes {
 		if c.node != input {
-			refuse.Within(c.node.String(), c.lower)
+			refuse.Within(c.String(), c.lower)
 		}
 	}
 	return c.Finish(c.value(output))

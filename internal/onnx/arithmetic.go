@@ -17,6 +17,10 @@ func (c *call) apply(kind graph.Kind, param float64, t tensor.Tensor) tensor.Ten
 }
 
 func arithmetic(op graph.Op) operator {
+	return func(c *call) tensor.Tensor { return c.Binary(op, c.in(0), c.in(1)) }
+}
+
+func variadic(op graph.Op) operator {
 	return func(c *call) tensor.Tensor {
 		operands := c.all()
 		total := operands[0]
@@ -28,7 +32,7 @@ func arithmetic(op graph.Op) operator {
 }
 
 func mean(c *call) tensor.Tensor {
-	return c.Binary(graph.Div, arithmetic(graph.Add)(c), c.Scalar(float64(len(c.node.inputs))))
+	return c.Binary(graph.Div, variadic(graph.Add)(c), c.Scalar(float64(len(c.node.inputs))))
 }
 
 func sign(c *call) tensor.Tensor {

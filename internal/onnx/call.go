@@ -11,7 +11,8 @@ import (
 // call is one node being lowered: its operands, its attributes, and the builder.
 type call struct {
 	*lowering
-	node *node
+	node  *node
+	asked int // how many operands the operator has looked for
 }
 
 // harmless attributes do not change what an operator computes at inference.
@@ -23,7 +24,8 @@ func (c *call) lower() {
 	refuse.Unless(ok, "this operator is not supported")
 	refuse.Unless(c.opset > 0 || !isStandard(c.node.op), "the model names no version of the standard operators")
 	c.result(0, operator(c))
-	// An attribute that nothing read could change the meaning.
+	// An operand or attribute that nothing read could change the meaning.
+	refuse.Unless(len(c.node.inputs) <= c.asked, "it has %d inputs, but takes at most %d", len(c.node.inputs), c.asked)
 	for _, a := range c.node.attributes {
 		if !a.used && !slices.Contains(harmless, a.name) {
 			refuse.Now("attribute %q is not supported", a.name)
@@ -32,12 +34,15 @@ func (c *call) lower() {
 }
 
 func (c *call) result(i int, t tensor.Tensor) {
-	if name := c.node.outputs[i]; name != "" {
-		c.define(name, t)
+	if i < len(c.node.outputs) && c.node.outputs[i] != "" {
+		c.define(c.node.outputs[i], t)
 	}
 }
 
-func (c *call) has(i int) bool { return i < len(c.node.inputs) && c.node.inputs[i] != "" }
+func (c *call) has(i int) bool {
+	c.asked = max(c.asked, i+1)
+	return i < len(c.node.inputs) && c.node.inputs[i] != ""
+}
 
 func (c *call) operand(i int) string {
 	if !c.has(i) {

@@ -93,9 +93,13 @@ func deviation(c *call, variance tensor.Tensor) tensor.Tensor {
 func layerNormalization(c *call) tensor.Tensor {
 	x := c.in(0)
 	axes := tensor.Axes(x.Rank())[x.Axis(c.int("axis", -1)):]
-	centred := c.Binary(graph.Sub, x, c.Mean(x, axes))
-	y := c.Binary(graph.Div, centred, deviation(c, c.Mean(c.apply(graph.Pow, 2, centred), axes)))
-	if y = c.Binary(graph.Mul, y, c.in(1)); c.has(2) {
+	average := c.Mean(x, axes)
+	centred := c.Binary(graph.Sub, x, average)
+	spread := deviation(c, c.Mean(c.apply(graph.Pow, 2, centred), axes))
+	c.result(1, average)
+	c.result(2, c.apply(graph.Pow, -1, spread))
+	y := c.Binary(graph.Mul, c.Binary(graph.Div, centred, spread), c.in(1))
+	if c.has(2) {
 		return c.Binary(graph.Add, y, c.in(2))
 	}
 	return y

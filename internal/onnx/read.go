@@ -49,7 +49,7 @@ type lowering struct {
 func (l *lowering) lower() *graph.Graph {
 	l.declareInputs()
 	for _, n := range l.needed() {
-		refuse.Within(n.String(), func() { (&call{l, n}).lower() })
+		refuse.Within(n.String(), func() { (&call{lowering: l, node: n}).lower() })
 	}
 	var outputs []tensor.Tensor
 	for _, name := range l.outputs {

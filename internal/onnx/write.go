@@ -61,7 +61,7 @@ func (w *writer) graph() []byte {
 		m = m.Bytes(graphNode, n.encode())
 	}
 	return append(m.Text(graphName, "network"), w.weights...).
-		Bytes(graphInput, declaration("input", w.g.Inputs())).Bytes(graphOutput, declaration("output", w.g.Outputs()))
+		Bytes(graphInput, declaration("input", 1, w.g.Inputs())).Bytes(graphOutput, declaration("output", 1, w.g.Outputs()))
 }
 
 func (n written) encode() (m wire.Message) {
@@ -75,9 +75,9 @@ func (n written) encode() (m wire.Message) {
 	return m
 }
 
-func declaration(name string, size int) wire.Message {
+func declaration(name string, sizes ...int) wire.Message {
 	var shape wire.Message
-	for _, d := range []int{1, size} {
+	for _, d := range sizes {
 		shape = shape.Bytes(shapeDim, wire.Message{}.Int(dimValue, d))
 	}
 	description := wire.Message{}.Int(typeElement, typeFloat).Bytes(typeShape, shape)
@@ -110,13 +110,16 @@ func (w *writer) node(op string, inputs []string, attributes ...wire.Message) st
 	return n.output
 }
 
-func (w *writer) weight(code int, raw []byte, shape ...int) string {
-	var m wire.Message
+func tensorHeader(name string, code int, shape []int) (m wire.Message) {
 	for _, d := range shape {
 		m = m.Int(tensorDims, d)
 	}
+	return m.Int(tensorType, code).Text(tensorName, name)
+}
+
+func (w *writer) weight(code int, raw []byte, shape ...int) string {
 	name := w.fresh("w")
-	w.weights = w.weights.Bytes(graphWeight, m.Int(tensorType, code).Text(tensorName, name).Bytes(tensorRaw, raw))
+	w.weights = w.weights.Bytes(graphWeight, tensorHeader(name, code, shape).Bytes(tensorRaw, raw))
 	return name
 }
 

@@ -162,7 +162,7 @@ func (b *Builder) Slice(t Tensor, axis, start, end, step int) Tensor {
 // "constant", which uses filler, "edge", "reflect" or "wrap".
 func (b *Builder) Pad(t Tensor, axis, before, after int, mode string, filler Tensor) Tensor {
 	axis = t.Axis(axis)
-	if before < 0 || after < 0 {
+	if mode != "constant" && min(before, after) < 0 {
 		refuse.Unless(t.Shape[axis]+min(before, 0)+min(after, 0) >= 0, "padding crops more than shape %v holds", t.Shape)
 		t = b.Slice(t, axis, max(-before, 0), t.Shape[axis]+min(after, 0), 1)
 		before, after = max(before, 0), max(after, 0)

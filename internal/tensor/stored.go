@@ -62,21 +62,29 @@ func (e Element) Pack(values []int) []byte {
 // second copy of each weight matrix.
 func (e Element) Decode(raw []byte, rows, cols int) []float64 {
 	refuse.Unless(len(raw) == rows*cols*e.Width, "%d bytes are stored where %d values need %d", len(raw), rows*cols, rows*cols*e.Width)
-	const band = 16 // rows read side by side, so that writes fill whole cache lines
 	data := make([]float64, rows*cols)
-	common := e.Width == 4 && !e.Integer
+	if rows == 1 || cols == 1 {
+		e.fill(data, raw, e.Width)
+		return data
+	}
+	const band = 32 // rows read side by side, few enough to stay in the cache
 	for top := 0; top < rows; top += band {
 		for c := range cols {
-			column, at := data[c*rows+top:c*rows+min(top+band, rows)], (top*cols+c)*e.Width
-			for r := range column {
-				if common {
-					column[r] = readFloat32(raw[at:])
-				} else {
-					column[r] = e.read(raw[at:])
-				}
-				at += cols * e.Width
-			}
+			e.fill(data[c*rows+top:c*rows+min(top+band, rows)], raw[(top*cols+c)*e.Width:], cols*e.Width)
 		}
 	}
 	return data
+}
+
+// fill reads elements that lie step bytes apart.
+func (e Element) fill(data []float64, raw []byte, step int) {
+	if e.Width == 4 && !e.Integer { // the common case, without a call for each element
+		for i := range data {
+			data[i] = readFloat32(raw[i*step : i*step+4])
+		}
+		return
+	}
+	for i := range data {
+		data[i] = e.read(raw[i*step:])
+	}
 }

@@ -31,14 +31,18 @@ func (s Slide) Same(size int, lower bool) Slide {
 
 // stops returns the number of windows along an axis of the given size.
 func (s Slide) stops(size int) int {
+	overhang := 0
+	if s.Ceil {
+		overhang = s.Stride - 1
+	}
+	room := size + s.Before + s.After + overhang - s.reach()
 	refuse.Unless(min(s.Taps, s.Stride, s.Dilation, size) >= 1 && min(s.Before, s.After) >= 0 &&
-		max(s.Taps, s.Stride, s.Dilation, s.Before, s.After) <= MaxSize && s.reach() <= size+s.Before+s.After,
+		max(s.Taps, s.Stride, s.Dilation, s.Before, s.After) <= MaxSize && room >= 0,
 		"a window of %d, with stride %d, dilation %d and padding %d+%d, does not fit an axis of %d",
 		s.Taps, s.Stride, s.Dilation, s.Before, s.After, size)
-	room := size + s.Before + s.After - s.reach()
 	count := room/s.Stride + 1
-	if s.Ceil && room%s.Stride != 0 && count*s.Stride < size+s.Before {
-		count++
+	if s.Ceil && (count-1)*s.Stride >= size+s.Before {
+		count-- // the last window would start beyond the data
 	}
 	return count
 }

@@ -1,0 +1,132 @@
+package onnx
+
+import (
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/uintlab/uintlab/internal/refuse"
+	"github.com/uintlab/uintlab/internal/replay"
+	"github.com/uintlab/uintlab/internal/wire"
+)
+
+func TestBadModelsAreRefused(t *testing.T) {
+	two, add := []int{2}, step("y", "Add", of("x", "w"))
+	for want, model := range map[string][]byte{
+		"not a readable ONNX model: it holds no graph":         nil,
+		"not a readable ONNX model: the data is cut short":     []byte("some text"),
+		"node 0 (Erf): this operator is not supported":         on(two, step("y", "Erf", of("x"))),
+		`node 0 (Relu): attribute "leak" is not supported`:     on(two, step("y", "Relu", of("x"), intAttribute("leak", 1))),
+		`node 0 (Add): "w" is not an input`:                    on(two, add),
+		`node 0 (Add): "w" holds NaN or an infinity`:           on(two, reals("w", two, 1, math.NaN()), add),
+		`node 0 (Gemm): "w" holds NaN or an infinity`:          on([]int{1, 1}, reals("w", []int{1, 1}, math.Inf(1)), step("y", "Gemm", of("x", "w"), intAttribute("transB", 1))),
+		`node 0 (Clip): "min" holds NaN or an infinity`:        on(two, reals("w", nil, math.Inf(1)), step("y", "Clip", of("x", "w"))),
+		`node 0 (Add): weight "w": 8 bytes are stored where`:   on(two, reals("w", two, 1), add),
+		`node 0 (Add): weight "w": shape [65536 65536] exceed`: on(two, reals("w", []int{1 << 16, 1 << 16}, 1), add),
+		"node 0 (Add): shapes [[2] [3]] do not broadcast":      on(two, reals("w", []int{3}, 1, 2, 3), add),
+		"node 0 (Add): input 1 is missing":                     on(two, step("y", "Add", of("x"))),
+		"node 0 (Relu): it has 2 inputs":                       on(two, step("y", "Relu", of("x", "x"))),
+		"node 0 (Expand): the network is too large":            on(two, integers("s", 1<<26, 2), step("y", "Expand", of("x", "s"))),
+		"node 0 (Reshape): the shape must be constant":         on(two, step("y", "Reshape", of("x", "x"))),
+		"node 0 (Gather): index 2 is out of range":             on(two, integers("i", 2), step("y", "Gather", of("x", "i"))),
+		"node 0 (MaxPool): a window of 3":                      on([]int{1, 1, 2}, step("y", "MaxPool", of("x"), listAttribute("kernel_shape", 3))),
+		`node 1 (Neg): "y" is defined twice`:                   on(two, step("y", "Relu", of("x")), step("y", "Neg", of("x"))),
+		`input "x": axis 1 has no fixed size`:                  on([]int{1, 0}, step("y", "Relu", of("x"))),
+		`the graph's outputs: "y" is not an input`:             on(two),
+	} {
+		if _, err := Decode("net.onnx", model); err == nil || !strings.HasPrefix(err.Error(), "net.onnx: "+want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
+
+func TestEveryTruncationIsRefused(t *testing.T) {
+	model := handMade["grouped convolution"].model
+	for size := range model {
+		if _, err := Decode("net.onnx", model[:size]); err == nil || errors.Is(err, refuse.ErrUnforeseen) {
+			t.Errorf("%d of %d bytes: got %v", size, len(model), err)
+		}
+	}
+}
+
+func TestExternalData(t *testing.T) {
+	outer := t.TempDir()
+	folder := filepath.Join(outer, "model")
+	path, data := filepath.Join(folder, "net.onnx"), arrayOf(nil, false, 9, 10, 20).Raw
+	if err := errors.Join(os.Mkdir(folder, 0o700), os.WriteFile(filepath.Join(folder, "net.data"), data, 0o600),
+		os.WriteFile(filepath.Join(outer, "other.data"), data, 0o600), os.Symlink("../other.data", filepath.Join(folder, "link"))); err != nil {
+		t.Fatal(err)
+	}
+	modelWith := func(location, offset string) []byte {
+		weight := tensorHeader("w", 11, []int{2}).Int(tensorLocation, 1)
+		for key, value := range map[string]string{"location": location, "offset": offset} {
+			weight = weight.Bytes(tensorExternal, wire.Message{}.Text(entryKey, key).Text(entryValue, value))
+		}
+		model := on([]int{2}, wire.Message{}.Bytes(graphWeight, weight), step("y", "Add", of("x", "w")))
+		if err := os.WriteFile(path, model, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return model
+	}
+	if _, err := Decode("net", modelWith("net.data", "8")); err == nil || !strings.Contains(err.Error(), "not read from a folder") {
+		t.Errorf("without a folder: got %v", err)
+	}
+	if g, err := Read(path); err != nil || !slices.Equal(replay.Eval(g, []float64{1, 2}), []float64{11, 22}) {
+		t.Errorf("wrong weights, or error %v", err)
+	}
+	for _, c := range []struct{ location, offset, want string }{
+		{"../other.data", "8", "cannot be read from the model's folder"},
+		{filepath.Join(outer, "other.data"), "8", "cannot be read from the model's folder"},
+		{"link", "8", "cannot be read from the model's folder"},
+		{"missing", "8", "cannot be read from the model's folder"},
+		{".", "8", "not a regular file"},
+		{"net.data", "9", "has 24 bytes, too few"},
+		{"net.data", "-1", "its external offset"},
+	} {
+		modelWith(c.location, c.offset)
+		if _, err := Read(path); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%+v: got %v", c, err)
+		}
+	}
+}
+
+// FuzzDecode checks that whatever is read can be evaluated and written.
+func FuzzDecode(f *testing.F) {
+	for _, c := range handMade {
+		f.Add(c.model)
+	}
+	f.Fuzz(func(t *testing.T, model []byte) {
+		g, err := Decode("net.onnx", model)
+		if err == nil {
+			if y := replay.Eval(g, make([]float64, g.Inputs())); len(y) != g.Outputs() {
+				t.Errorf("%d of %d outputs", len(y), g.Outputs())
+			}
+			_, err = Encode(g, Meta{})
+		}
+		if errors.Is(err, refuse.ErrUnforeseen) {
+			t.Fatal(err)
+		}
+	})
+}
+
+// BenchmarkRead loads 100 MB of weights, stored transposed as PyTorch does.
+func BenchmarkRead(b *testing.B) {
+	const side = 5000
+	weight := tensorHeader("w", typeFloat, []int{side, side}).Bytes(tensorRaw, make([]byte, 4*side*side))
+	path := filepath.Join(b.TempDir(), "net.onnx")
+	model := on([]int{1, side}, wire.Message{}.Bytes(graphWeight, weight), step("y", "Gemm", of("x", "w"), intAttribute("transB", 1)))
+	if err := os.WriteFile(path, model, 0o600); err != nil {
+		b.Fatal(err)
+	}
+	b.SetBytes(int64(len(model)))
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := Read(path); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

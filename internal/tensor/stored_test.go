@@ -1,0 +1,43 @@
+package tensor
+
+import (
+	"math"
+	"slices"
+	"testing"
+)
+
+// The operations are tested through the readers, against the ONNX conformance cases.
+
+func TestElements(t *testing.T) {
+	for _, c := range []struct {
+		element Element
+		bits    []int
+		want    []float64
+	}{
+		{Float16, []int{0x3c00, 0xc100, 1, 0x7bff, 0xfc00}, []float64{1, -2.5, 0x1p-24, 65504, math.Inf(-1)}},
+		{BFloat16, []int{0x3f80, 0xc020}, []float64{1, -2.5}},
+		{Float32, []int{0x3fc00000, 1}, []float64{1.5, 0x1p-149}},
+		{Float64, []int{0x3ff8 << 48}, []float64{1.5}},
+		{Int8, []int{-1, 127}, []float64{-1, 127}},
+		{Int16, []int{-300}, []float64{-300}},
+		{Int32, []int{-70000}, []float64{-70000}},
+		{Int64, []int{-1 << 40}, []float64{-1 << 40}},
+		{Uint8, []int{255}, []float64{255}},
+		{Uint16, []int{65535}, []float64{65535}},
+		{Uint32, []int{1<<32 - 1}, []float64{1<<32 - 1}},
+		{Uint64, []int{-1 << 63}, []float64{1 << 63}},
+	} {
+		if got := c.element.Decode(c.element.Pack(c.bits), 1, len(c.bits)); !slices.Equal(got, c.want) {
+			t.Errorf("%x: got %v, want %v", c.bits, got, c.want)
+		}
+	}
+}
+
+func TestDecodeTransposes(t *testing.T) {
+	const rows, cols = 70, 3
+	for i, got := range Int32.Decode(Int32.Pack(Axes(rows*cols)), rows, cols) {
+		if want := i%rows*cols + i/rows; got != float64(want) {
+			t.Fatalf("element %d: got %v, want %d", i, got, want)
+		}
+	}
+}
