@@ -54,12 +54,12 @@ const batch = 48
 
 // tighten narrows b for the given columns by back-substitution (CROWN).
 func (n *Net) tighten(s *Scratch, f Forms, columns []int32, b Bounds) {
-	if f.W.Rows <= n.Inputs {
+	if f.W.Rows == 0 || f.W.Rows <= n.Inputs && n.ball == nil {
 		return // intervals are exact
 	}
 	for ; len(columns) > 0 && !s.Stopped(); columns = columns[min(batch, len(columns)):] {
 		part := columns[:min(batch, len(columns))]
-		a, sums := s.weightMatrix(f.W.Rows, 2*len(part))
+		a, sums := s.weightMatrix(max(f.W.Rows, n.Inputs), 2*len(part))
 		for i := range f.W.Rows {
 			from, to := f.W.Row(i), a.Row(i)
 			for j, column := range part {
@@ -67,6 +67,9 @@ func (n *Net) tighten(s *Scratch, f Forms, columns []int32, b Bounds) {
 			}
 		}
 		n.substitute(a, sums, nil)
+		if n.ball != nil && n.Inputs > 0 {
+			n.tiltByBall(s, a, sums)
+		}
 		simd.Relax(a.RowRange(0, n.Inputs), n.lines, sums)
 		for j, column := range part {
 			if lo := sums[2*j] + f.Bias[column] - b.Slack[column]; lo > b.Lo[column] && lo <= Huge {

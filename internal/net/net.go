@@ -60,6 +60,7 @@ type Net struct {
 	Mag     []float64 // the greater magnitude of each Lo and Hi
 	Out     Forms
 
+	ball        *Ball // if set, bounds hold only inside it
 	mid, radius []float64
 	// lines enclose each variable in terms of its form without the bias, rounding included.
 	lines []simd.Lines

@@ -24,6 +24,7 @@ func (n *Net) Restrict(s *Scratch, lo, hi []float64, columns []int32, cuts ...Cu
 	if err != nil {
 		return nil, err
 	}
+	child.ball = n.ball
 	out := n.outputsWithCuts(s, columns, cuts)
 	live := n.liveVariables(s, out)
 	known := s.Neurons.Take(len(n.Neurons))

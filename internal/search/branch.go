@@ -33,6 +33,8 @@ type choice struct {
 	score float64
 }
 
+const mostLPNeurons = 200
+
 // manyInputs is the number beyond which halving one of them is not considered.
 const manyInputs = 64
 

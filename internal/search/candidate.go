@@ -24,8 +24,12 @@ func (w *worker) try(v *view, near []float64) {
 			return
 		}
 	}
-	if objective <= w.wanted()+noise && !w.replay(v.node, x) {
-		v.job.misses.Add(1)
+	if objective <= w.wanted()+noise {
+		if !w.replay(v.node, x) {
+			v.job.misses.Add(1)
+		} else if w.goal != nil {
+			v.improved = x
+		}
 	}
 	v.seen = min(v.seen, objective)
 	if w.goal == nil && objective < -noise && w.stopped() {
@@ -106,6 +110,7 @@ func (w *worker) attackIfDue(v *view) {
 		return
 	}
 	w.try(v, attack.Descend(&w.scratch, cmp.Or(v.uncut, v.net), w.rng, w.plan(v, v.point, 8, 16)))
+	w.polishIfDue(v)
 }
 
 func (w *worker) plan(v *view, start []float64, points, steps int) attack.Plan {

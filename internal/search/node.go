@@ -14,6 +14,8 @@ type region struct {
 	point []float64   // has the values of the fixed inputs
 	free  []int       // the other inputs
 	legal [][]float64 // by free input; nil if all are continuous
+	// centre and weights are the goal's Distance by free input, if it has one.
+	centre, weights []float64
 	// pending counts its subproblems that are not closed, less one. At -1 it is proved.
 	pending atomic.Int64
 }
@@ -32,9 +34,10 @@ type job struct {
 	index       int // of the case
 	objectives  query.Objective
 	constraints query.Case
-	// nodes counts its subproblems, failures those that could not be
-	// specialised, and misses the candidates that did not replay.
-	nodes, failures, misses atomic.Int64
+	root        *net.Net // holds on the whole region; may be nil
+	// nodes counts its subproblems, failures those that could not be specialised,
+	// misses the candidates that did not replay, and polished the steps of descent.
+	nodes, failures, misses, polished atomic.Int64
 }
 
 func (r *run) newJob(atoms query.Case, index int) *job {

@@ -26,6 +26,8 @@ type view struct {
 	point, args, values []float64
 	// seen is the least objective at a candidate that was no counterexample.
 	seen float64
+	// improved is a candidate that became the best witness of a minimum.
+	improved []float64
 	// sliver says that the constraints leave no room to speak of, but were not proved to leave none.
 	sliver bool
 }
@@ -105,6 +107,9 @@ func (w *worker) clip(v *view, n *node) bool {
 			return false
 		}
 	}
+	if ball := w.ball(n.region); ball != nil && !ball.Clip(n.lo, n.hi) {
+		return false
+	}
 	return snapBox(n.region.legal, n.lo, n.hi)
 }
 
@@ -166,5 +171,6 @@ func ones(s *net.Scratch, n int) []float64 {
 // closedByTrying tries v's point, which may lower the cutoff past v's bound.
 func (w *worker) closedByTrying(v *view) bool {
 	w.try(v, v.point)
+	w.polishIfDue(v)
 	return v.bound > w.cutoff()
 }

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"errors"
 	"math/rand/v2"
 	"slices"
@@ -81,6 +82,9 @@ func (w *worker) openRegion(n *node) {
 		if w.query.Legal != nil {
 			r.legal = append(r.legal, w.query.Legal[i])
 		}
+		if w.goal != nil && w.goal.Distance != nil {
+			r.centre, r.weights = append(r.centre, w.goal.Distance.Centre[i]), append(r.weights, w.goal.Distance.Weights[i])
+		}
 	}
 	// A failure is met again, and dealt with, when the subproblems are visited.
 	result, err := w.compiler.Compile(lo, hi, r.free)
@@ -88,6 +92,9 @@ func (w *worker) openRegion(n *node) {
 		root := *n
 		if root.job = w.newJob(atoms, c); err == nil {
 			w.ask(&root, result)
+			if root.job.root = root.net; r.centre != nil {
+				root.columns = everyColumn(root.net) // to be restricted to the ball
+			}
 		}
 		w.push(&root)
 	}
@@ -101,6 +108,22 @@ func (w *worker) ask(n *node, result *specialise.Result) {
 	}
 }
 
+func everyColumn(n *net.Net) []int32 {
+	columns := make([]int32, n.Out.Len())
+	for c := range columns {
+		columns[c] = int32(c)
+	}
+	return columns
+}
+
+// ball returns the free inputs that are near enough to be of interest, if the goal is a distance.
+func (w *worker) ball(r *region) *net.Ball {
+	if r.centre == nil {
+		return nil
+	}
+	return &net.Ball{Centre: r.centre, Weights: r.weights, Radius: max(min(w.goal.Distance.Limit, w.cutoff(), net.Huge), 0)}
+}
+
 // specialise gives n its own net. If it cannot, it deals with n and reports false.
 func (w *worker) specialise(n *node) bool {
 	var err error
@@ -110,6 +133,10 @@ func (w *worker) specialise(n *node) bool {
 			w.ask(n, result)
 		}
 	} else if n.columns != nil {
+		if ball := w.ball(n.region); ball != nil {
+			// What holds only inside the ball is no guide outside it.
+			n.net, n.uncut = n.net.Within(ball), cmp.Or(n.uncut, n.job.root)
+		}
 		n.net, err = n.net.Restrict(&w.scratch, n.lo, n.hi, n.columns, n.cuts...)
 		n.columns, n.cuts = nil, nil
 	}

@@ -64,12 +64,22 @@ type Goal struct {
 	// least, over regions, cases and inputs, of the case's greatest atom. Atoms
 	// over inputs alone stay constraints. A positive margin means Unsat.
 	Objective query.Objective
+	// Distance, if set, says that Objective is a sum of distances. It is only a
+	// hint, which lets an engine bound the network on a ball instead of a box.
+	Distance *Distance
 	// Gap ends the search once Upper-Lower <= Gap*max(1, |Upper|). Zero means 1e-7.
 	Gap float64
 	// Effort, if positive, ends the search after about that many subproblems.
 	Effort int
 	// Progress, if set, is told the bracket as it narrows, one call at a time.
 	Progress func(lower, upper float64)
+}
+
+// Distance promises that the objective is at least Σ Weights[i]*|x[i]-Centre[i]|,
+// and that this sum is at most Limit for every input that meets the query.
+type Distance struct {
+	Centre, Weights []float64 // for every input; no weight is negative
+	Limit           float64
 }
 
 // Optimum is a proved bracket on an infimum. Both ends are +Inf if no input meets the query.
