@@ -54,6 +54,9 @@ func (f File) bring(ctx context.Context, dest string) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	if fam, i, ok := familyOf(f); ok {
+		return fam.rebuild(ctx, f, i, dest)
+	}
 	if folder, ok := mirrorFolder(); ok {
 		return f.unavailable("the mirror "+folder, download.Copy(filepath.Join(folder, f.Name), dest, f.want()))
 	}
@@ -96,4 +99,12 @@ func (f File) unavailable(source string, cause error) error {
 	return fmt.Errorf("%s %w from %s: %w. Run \"uintlab data fetch %s\" where GitHub can be reached and UINTLAB_MIRROR is not set, "+
 		"or set UINTLAB_MIRROR to a folder or URL that has it, or switch to a shipped model, such as models.Aurora(), which needs no download",
 		f.Name, ErrUnavailable, source, cause, f.Name)
+}
+
+func readPublished(ctx context.Context, name string) ([]byte, error) {
+	path, err := fetchNamed(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
 }

@@ -90,11 +90,13 @@ func find(pattern string) (File, error) {
 // Availability says what it takes to have a file.
 type Availability string
 
-// The availabilities.
+// The availabilities, from the nearest to the farthest.
 const (
-	Cached   Availability = "cached"   // it is in the cache
-	Mirrored Availability = "mirrored" // it is in the mirror folder
-	Remote   Availability = "remote"   // it must be downloaded
+	Cached      Availability = "cached"      // it is in the cache
+	Mirrored    Availability = "mirrored"    // it is in the mirror folder
+	Rebuild     Availability = "rebuild"     // it is generated on first use, from small published files
+	Remote      Availability = "remote"      // it must be downloaded
+	Unpublished Availability = "unpublished" // only the user can supply it; see [Model]
 )
 
 // Availability looks for f on this computer. It reads no content and uses no network.
@@ -104,6 +106,9 @@ func (f File) Availability() Availability {
 	}
 	if folder, ok := mirrorFolder(); ok && f.seemsAt(filepath.Join(folder, f.Name)) {
 		return Mirrored
+	}
+	if _, _, ok := familyOf(f); ok {
+		return Rebuild
 	}
 	return Remote
 }

@@ -1,0 +1,145 @@
+package datasets
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/uint"
+)
+
+// A published Pensieve state is six rows of eight steps. Row 3 has the download times.
+const (
+	pensieveSteps  = 8
+	pensieveInputs = 6 * pensieveSteps
+	bitrates       = 6
+)
+
+func pensieveTemplates() []template {
+	var list []template
+	for i, statement := range []string{
+		"on a good link the player does not pick the worst bitrate",
+		"on a bad link the player does not pick the best bitrate",
+		"the player picks a better bitrate on a good link than on a bad one",
+	} {
+		list = append(list, template{
+			Template: Template{fmt.Sprint("pensieve-", i+1), statement},
+			networks: threeSizes("pensieve", "simple"),
+			skip:     3 + i,
+			pool:     func(j *job) (pool, error) { return pensievePool(j, i+1) },
+		})
+	}
+	list[2].networks = threeSizes("pensieve", "parallel")
+	list[2].wrap = func(m *uint.Model) (*uint.Model, error) { return dualOf(m, meanQuality) }
+	return list
+}
+
+// pensievePool lets each download be up to half a second faster.
+func pensievePool(j *job, spec int) (pool, error) {
+	states, times, err := pensieveStates(j, spec)
+	return pool{len(states), func(i int) box {
+		x := states[i]
+		b := boxAt(x, atMost(len(x), 0))
+		if spec < 3 {
+			b.Cases[0] = wins(len(x), bitrates, (spec-1)*(bitrates-1))
+		}
+		for _, t := range times {
+			b.Lo[t] = min(x[t], max(0, x[t]-0.05))
+			if second := t + len(x)/2; spec == 3 {
+				b.Lo[second] = min(x[second], max(0, x[second]-0.05))
+			}
+		}
+		return b
+	}}, err
+}
+
+// pensieveStates returns the states of a spec, and where one state has its download times.
+func pensieveStates(j *job, spec int) (states [][]float64, times []int, err error) {
+	times = span(3*pensieveSteps, 4*pensieveSteps)
+	if j.Model == nil {
+		columns := pensieveInputs * max(1, spec-1)
+		states, err = readPool(j, fmt.Sprintf("pensieve_fixedInput_%d.npy", spec), 8, columns)
+		return states, times, err
+	}
+	if named := history(j.Model, "download_time"); len(named) > 0 {
+		times = named
+	} else if len(j.Model.Features) != pensieveInputs {
+		return nil, nil, errors.New("it needs a model with a group of features called download_time, or with the 48 published inputs")
+	}
+	if err := j.fits(len(j.Model.Features), bitrates); err != nil {
+		return nil, nil, err
+	}
+	good, bad := bestAndWorst(j)
+	if spec < 3 {
+		return [][][]float64{good, bad}[spec-1], times, nil
+	}
+	for i := range good {
+		states = append(states, slices.Concat(good[i], bad[i]))
+	}
+	return states, times, nil
+}
+
+// bestAndWorst returns the quarters of the inputs with the most and the least throughput.
+func bestAndWorst(j *job) (best, worst [][]float64) {
+	places := history(j.Model, "throughput")
+	if len(places) == 0 && len(j.Model.Features) == pensieveInputs {
+		places = span(2*pensieveSteps, 3*pensieveSteps)
+	}
+	throughput := func(x []float64) (sum float64) {
+		for _, at := range places {
+			sum += x[at]
+		}
+		return sum
+	}
+	states := slices.Clone(j.Inputs)
+	slices.SortStableFunc(states, func(a, b []float64) int { return cmp.Compare(throughput(a), throughput(b)) })
+	quarter := len(states) / 4
+	return states[len(states)-quarter:], states[:quarter]
+}
+
+// meanQuality is the published dual's score: qualities weighted by the cubes of
+// the positive logits. The logits are centred first, so that some are positive
+// whatever offset training left them with.
+func meanQuality(b *graph.Builder, logits graph.ID) graph.ID {
+	centring := slices.Repeat([]float64{-1}, bitrates*bitrates)
+	for i := range bitrates {
+		centring[i*bitrates+i] = bitrates - 1
+	}
+	centred := b.MatMul(logits, b.Const(centring...), graph.Dims{Batch: 1, M: 1, K: bitrates, N: bitrates})
+	weights := b.Apply(graph.Func{Kind: graph.Pow, Param: 3}, b.Apply(graph.Func{}, centred))
+	shares := b.Binary(graph.Div, weights, b.Sum(weights, bitrates))
+	return b.MatMul(shares, b.Const(10, 20, 40, 80, 160, 320), graph.Dims{Batch: 1, M: 1, K: bitrates, N: 1})
+}
+
+// readPool reads one of the authors' .npy pools, whose checksum fixes its layout.
+func readPool(j *job, name string, valueBytes, columns int) ([][]float64, error) {
+	const header = 128
+	data, err := readPublished(j.Context, name)
+	if err != nil {
+		return nil, err
+	}
+	var values []float64
+	for v := range slices.Chunk(data[header:], valueBytes) {
+		if valueBytes == 8 {
+			values = append(values, math.Float64frombits(binary.LittleEndian.Uint64(v)))
+		} else {
+			values = append(values, float64(math.Float32frombits(binary.LittleEndian.Uint32(v))))
+		}
+	}
+	return slices.Collect(slices.Chunk(values, columns)), nil
+}
+
+func pensieveDescription() uint.Description {
+	d := uint.Description{Features: slices.Concat(
+		series("last_bitrate", "4300 kbit/s", pensieveSteps), series("buffer", "10 s", pensieveSteps),
+		series("throughput", "MB/s", pensieveSteps), series("download_time", "10 s", pensieveSteps),
+		series("next_size", "MB", pensieveSteps), series("remaining_chunks", "48 chunks", pensieveSteps))}
+	for _, rate := range []int{300, 750, 1200, 1850, 2850, 4300} {
+		d.Outputs = append(d.Outputs, uint.Output{Name: fmt.Sprint("kbps_", rate)})
+	}
+	return d
+}
