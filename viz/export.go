@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/uintlab/uintlab/internal/sheet"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -36,7 +37,7 @@ func (t *Table) records() [][]string {
 	records := make([][]string, 1+len(t.Rows))
 	for c := range t.width() {
 		paired := slices.ContainsFunc(t.Rows, func(row []any) bool { return len(fields(cell(row, c))) == 2 })
-		if name := inert(cell(t.Columns, c)); paired {
+		if name := sheet.Inert(cell(t.Columns, c)); paired {
 			records[0] = append(records[0], name+" lower", name+" upper")
 		} else {
 			records[0] = append(records[0], name)
@@ -63,11 +64,11 @@ func fields(v any) []string {
 	case float64:
 		return []string{exact(v)}
 	case float32:
-		return []string{inert(fmt.Sprint(v))}
+		return []string{sheet.Inert(fmt.Sprint(v))}
 	case time.Duration:
 		return []string{exact(v.Seconds())}
 	}
-	return []string{inert(cellText(v))}
+	return []string{sheet.Inert(cellText(v))}
 }
 
 func exact(v float64) string {
@@ -75,17 +76,6 @@ func exact(v float64) string {
 		return ""
 	}
 	return strings.TrimPrefix(strconv.FormatFloat(v, 'g', -1, 64), "+")
-}
-
-// inert keeps a spreadsheet from running text as a formula.
-func inert(text string) string {
-	if v, err := strconv.ParseFloat(text, 64); err == nil && finite(v) {
-		return text
-	}
-	if strings.IndexAny(strings.TrimSpace(text), "=+-@＝＋－＠") == 0 || strings.IndexAny(text, "\t\r") == 0 {
-		return "'" + text
-	}
-	return text
 }
 
 func markdownText(text string) string {

@@ -31,6 +31,9 @@ func commands() []command {
 		kernelCommand(),
 		verifyCommand(),
 		explainCommand(),
+		benchCommand(),
+		mergeCommand(),
+		generateCommand(),
 		dataCommand(),
 		trainCommand(),
 	}

@@ -15,24 +15,26 @@ import (
 )
 
 const (
-	interval = 100 * time.Millisecond // between drawings, so that quick work draws nothing
-	barWidth = 20
-	columns  = 79
+	interval    = 100 * time.Millisecond // between drawings, so that quick work draws nothing
+	logInterval = 2 * time.Second
+	barWidth    = 20
+	columns     = 79
 )
 
 // Meter follows one task, from one goroutine.
 type Meter struct {
 	task     string
-	terminal io.Writer // nil if there is none
+	out      io.Writer
+	terminal bool
 	last     time.Time
 	drawn    bool
 }
 
 // Start begins a task. Its bar goes to out only if that is a terminal.
 func Start(task string, out io.Writer) *Meter {
-	m := &Meter{task: task, last: time.Now()}
+	m := &Meter{task: task, out: out, last: time.Now()}
 	if file, ok := out.(*os.File); ok && isatty.IsTerminal(file.Fd()) {
-		m.terminal = out
+		m.terminal = true
 	}
 	return m
 }
@@ -44,8 +46,8 @@ func (m *Meter) Set(fraction float64, detail string) {
 	}
 	m.last, m.drawn = time.Now(), true
 	ambient.Report(ambient.Progress{Task: m.task, Fraction: fraction, Detail: detail})
-	if m.terminal != nil {
-		fmt.Fprint(m.terminal, "\r\x1b[K", line(m.task, fraction, detail))
+	if m.terminal {
+		fmt.Fprint(m.out, "\r\x1b[K", line(m.task, fraction, detail))
 	}
 }
 
@@ -55,8 +57,26 @@ func (m *Meter) Done() {
 		return
 	}
 	ambient.Report(ambient.Progress{Task: m.task, Fraction: 1, Done: true})
-	if m.terminal != nil {
-		fmt.Fprint(m.terminal, "\r\x1b[K")
+	m.Clear()
+}
+
+// Clear takes the bar away until the next report, so that something else can be printed.
+func (m *Meter) Clear() {
+	if m.terminal {
+		fmt.Fprint(m.out, "\r\x1b[K")
+	}
+}
+
+// Step reports that the next of a number of steps begins. As it may be a long
+// one, a terminal always shows it. A log gets a line now and then.
+func (m *Meter) Step(done, total int, name string) {
+	detail := fmt.Sprintf("%d/%d %s", done, total, name)
+	if m.terminal {
+		m.last = time.Time{}
+		m.Set(float64(done)/float64(total), detail)
+	} else if time.Since(m.last) >= logInterval {
+		m.last = time.Now()
+		fmt.Fprintln(m.out, detail)
 	}
 }
 
