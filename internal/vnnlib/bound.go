@@ -9,25 +9,24 @@ func (p *parser) plainBounds(most int) (read int) {
 	if p.shadows > 0 {
 		return 0
 	}
-	const shortest = len("(<= X_0 0)")
+	const shortest = len("(<= Y 0)")
 	text := p.buf[p.pos:]
 	for ; read < most && len(text) >= shortest; read++ {
-		if text[0] != '(' || text[1] != '<' && text[1] != '>' || text[2] != '=' || text[3] != ' ' || text[5] != '_' {
+		if text[0] != '(' || text[1] != '<' && text[1] != '>' || text[2] != '=' || text[3] != ' ' {
 			break
 		}
-		index, end := leadingDigits(text, 6, 0)
-		if end == 6 || end > 15 || end == len(text) || text[end] != ' ' {
-			break
+		var v, end int
+		if p.tensors == nil {
+			v, end = p.leadingVariable(text[4:])
+		} else {
+			v, end = p.leadingElement(text[4:])
 		}
-		v := int(index)
-		if text[4] == 'Y' && v < p.outputs {
-			v += p.inputs
-		} else if text[4] != 'X' || v >= p.inputs {
+		if end += 4; end == 4 || end == len(text) || text[end] != ' ' {
 			break
 		}
 		value, length := leadingNumber(text[end+1:])
 		end += 1 + length
-		if length == 0 || length > maxWord || end == len(text) || text[end] != ')' || !p.declared[v] || math.Abs(value) > math.MaxFloat64 {
+		if length == 0 || end > maxWord || end == len(text) || text[end] != ')' || math.Abs(value) > math.MaxFloat64 {
 			break
 		}
 		p.packer.Bound(v, text[1] == '<', value)
@@ -37,4 +36,22 @@ func (p *parser) plainBounds(most int) (read int) {
 	}
 	p.pos = len(p.buf) - len(text)
 	return read
+}
+
+// leadingVariable reads the declared X_i or Y_j that text starts with. The length is 0 if there is none.
+func (p *parser) leadingVariable(text []byte) (variable, length int) {
+	index, end := leadingDigits(text, 2, 0)
+	if text[1] != '_' || end == 2 || end > 2+longestIndex {
+		return 0, 0
+	}
+	variable = int(index)
+	if text[0] == 'Y' && variable < p.outputs {
+		variable += p.inputs
+	} else if text[0] != 'X' || variable >= p.inputs {
+		return 0, 0
+	}
+	if !p.declared[variable] {
+		return 0, 0
+	}
+	return variable, end
 }

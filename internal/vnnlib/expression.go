@@ -129,6 +129,8 @@ func (p *parser) terms(start place, least int) (terms []query.Linear) {
 	}
 	if len(terms) < least {
 		p.fail(start, "this needs at least %s, but has %d", counted(least, "argument"), len(terms))
+	}
+	if p.err != nil {
 		return make([]query.Linear, least)
 	}
 	return terms
@@ -148,15 +150,19 @@ func (p *parser) implication(start place) *logic.Formula {
 // comparison reads a chain such as (<= 0 X_0 1).
 func (p *parser) comparison(start place, relation logic.Relation) *logic.Formula {
 	terms := p.terms(start, 2)
-	if len(terms) == 2 {
-		return logic.Compare(terms[0], relation, terms[1])
-	}
-	if relation == logic.Unequal {
+	if relation == logic.Unequal && len(terms) > 2 {
 		p.fail(start, "only two terms at a time can be said to differ")
 	}
 	var links []*logic.Formula
 	for i, term := range terms[1:] {
-		links = append(links, logic.Compare(terms[i], relation, term))
+		difference := logic.Sum(terms[i], logic.Scale(term, -1))
+		if !logic.Finite(difference) {
+			p.fail(start, "the difference of the two sides is too large for float64")
+		}
+		links = append(links, logic.Compare(difference, relation, logic.Const(0)))
+	}
+	if len(links) == 1 {
+		return links[0]
 	}
 	return logic.And(links...)
 }

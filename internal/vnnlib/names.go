@@ -3,27 +3,34 @@ package vnnlib
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/uintlab/uintlab/internal/logic"
 )
 
-// numbered splits a name such as X_3 into its letter and index.
-func numbered(name string) (letter byte, index int, ok bool) {
-	if len(name) < 3 || len(name) > 11 || name[0] != 'X' && name[0] != 'Y' || name[1] != '_' {
-		return 0, 0, false
+// maxSubstituted limits the terms that uses of let and define-fun names stand for.
+const maxSubstituted = 8_000_000
+
+// longestIndex is the most digits that an index may have. Any int holds that many.
+const longestIndex = 9
+
+// numbered reads a name such as X_3 or Y_0.
+func numbered(name string) (output bool, index int, ok bool) {
+	if len(name) < 3 || len(name) > 2+longestIndex || name[0] != 'X' && name[0] != 'Y' || name[1] != '_' {
+		return false, 0, false
 	}
 	n, end := leadingDigits([]byte(name), 2, 0)
-	return name[0], int(n), end == len(name)
+	return name[0] == 'Y', int(n), end == len(name)
 }
 
-// variable returns the variable that a name such as X_3 stands for.
-func (p *parser) variable(letter byte, index int, at place) int {
+// variable returns the variable of the input or output with the given name and index.
+func (p *parser) variable(name string, output bool, index int, at place) int {
 	first, count, noun := 0, p.inputs, "input"
-	if letter == 'Y' {
+	if output {
 		first, count, noun = p.inputs, p.outputs, "output"
 	}
 	if index >= count {
-		p.fail(at, "%c_%d does not fit the model, which has %s", letter, index, counted(count, noun))
+		p.fail(at, "%s does not fit the model, which has %s", name, counted(count, noun))
 	}
 	return first + index
 }
@@ -45,11 +52,13 @@ func variableName(v, inputs int) string {
 // declare reads the rest of a declare-const or a declare-fun.
 func (p *parser) declare(function bool) {
 	t := p.expect(word, "a name")
-	letter, index, ok := numbered(string(t.text))
-	if !ok {
+	output, index, ok := numbered(string(t.text))
+	if len(p.networks) > 0 {
+		p.fail(t.at, "a variable cannot be declared beside a network")
+	} else if !ok {
 		p.fail(t.at, "cannot declare %v: inputs are named X_0, X_1, ... and outputs Y_0, Y_1, ...; use define-fun for other names", t)
 	}
-	v := p.variable(letter, index, t.at)
+	v := p.variable(string(t.text), output, index, t.at)
 	if function {
 		p.noParameters()
 	}
@@ -70,7 +79,7 @@ func (p *parser) noParameters() {
 
 // checkFit refuses a specification that was written for a smaller model.
 func (p *parser) checkFit() {
-	if v := slices.Index(p.declared, false); v >= 0 {
+	if v := slices.Index(p.declared, false); v >= 0 && len(p.networks) == 0 {
 		p.fail(p.here(), "%s is never declared, but the model has %s and %s",
 			variableName(v, p.inputs), counted(p.inputs, "input"), counted(p.outputs, "output"))
 	}
@@ -80,7 +89,7 @@ func (p *parser) checkFit() {
 func (p *parser) define(function bool) {
 	t := p.expect(word, "a name")
 	name := string(t.text)
-	if _, _, isVariable := numbered(name); isVariable || len(p.defined[name]) > 0 {
+	if p.isVariable(name) || len(p.defined[name]) > 0 {
 		p.fail(t.at, "the name %v is taken", t)
 	}
 	if function {
@@ -119,8 +128,14 @@ func (p *parser) let(start place) value {
 	return body
 }
 
+func (p *parser) isVariable(name string) bool {
+	whole, _, _ := strings.Cut(name, "[")
+	_, _, ok := numbered(name)
+	return ok || p.tensorNamed(whole) != nil
+}
+
 func (p *parser) bind(name string, v value) {
-	if _, _, isVariable := numbered(name); isVariable {
+	if p.isVariable(name) {
 		p.shadows++
 	}
 	p.defined[name] = append(p.defined[name], v)
@@ -130,7 +145,11 @@ func (p *parser) bind(name string, v value) {
 func (p *parser) lookUp(t token) value {
 	name := string(t.text)
 	if values := p.defined[name]; len(values) > 0 {
-		return values[len(values)-1]
+		v := values[len(values)-1]
+		if p.substituted += len(v.term.Terms); p.substituted > maxSubstituted {
+			p.fail(t.at, "writing out the defined names gives more than %d terms", maxSubstituted)
+		}
+		return v
 	}
 	switch name {
 	case "true":
@@ -138,8 +157,11 @@ func (p *parser) lookUp(t token) value {
 	case "false":
 		return value{condition: logic.Or()}
 	}
-	if letter, index, ok := numbered(name); ok {
-		if v := p.variable(letter, index, t.at); p.err == nil && p.declared[v] {
+	if v, ok := p.element(t); ok {
+		return value{term: logic.Var(v)}
+	}
+	if output, index, ok := numbered(name); ok && len(p.networks) == 0 {
+		if v := p.variable(name, output, index, t.at); p.err == nil && p.declared[v] {
 			return value{term: logic.Var(v)}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -90,5 +91,41 @@ func BenchmarkLargeFiles(b *testing.B) {
 			_, err := Read(b.Context(), path, inputs, outputs)
 			return err
 		})
+	}
+}
+
+func TestTheStandardsSamples(t *testing.T) {
+	for name, c := range map[string]struct {
+		inputs, outputs, cases int
+		refusal                string
+	}{
+		"acc": {3, 1, 2, ""}, "cartpole": {4, 2, 1, ""}, "initialized": {5, 5, 1, ""}, "single_network": {3, 4, 8, ""},
+		"test_linearise":     {3, 1, 2, ""},
+		"intermediate_nodes": {3, 3, 0, "declare-hidden is not supported"},
+		"multiple_networks":  {5, 5, 0, "isomorphic-to is not supported"},
+	} {
+		spec, err := ReadSpec(t.Context(), testenv.Beside(t, "vnncomp", "vnnlib-samples", name+".vnnlib"), c.inputs, c.outputs)
+		if err != nil && (c.refusal == "" || !strings.Contains(err.Error(), c.refusal)) || err == nil && len(spec.Query.Regions[0].Cases) != c.cases {
+			t.Errorf("%s: got %+v, %v", name, spec.Query, err)
+		}
+	}
+}
+
+func TestMarabouFilesHaveTheBoxesOfTheirTwins(t *testing.T) {
+	for _, name := range []string{"aurora_101_3_1_0", "aurora_3_3_1_0", "bloom_filter_0", "pensieve_1_2_0_0"} {
+		const folder = "Khoury-srg/NN4SysBench/Benchmarks"
+		twin := testenv.Published(t, folder, "vnnlib", name+".vnnlib")
+		_, inputs, outputs := load(t, twin)
+		want, err := Read(t.Context(), twin, inputs, outputs)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, err := Read(t.Context(), testenv.Published(t, folder, "marabou_txt", name+".txt"), inputs, outputs)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if a, b := got.Regions[0], want.Regions[0]; !slices.Equal(a.Lo, b.Lo) || !slices.Equal(a.Hi, b.Hi) || len(a.Cases[0]) == 0 {
+			t.Errorf("%s: the boxes differ, or there is no condition on the outputs", name)
+		}
 	}
 }

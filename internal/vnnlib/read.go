@@ -10,14 +10,26 @@ import (
 
 // Read is Parse for the file at path, which may be gzipped.
 func Read(ctx context.Context, path string, inputs, outputs int) (*query.Query, error) {
+	spec, err := read(ctx, path, inputs, outputs, false)
+	return spec.Query, err
+}
+
+// ReadSpec is Read for a caller that can run several copies of the model.
+func ReadSpec(ctx context.Context, path string, inputs, outputs int) (Spec, error) {
+	return read(ctx, path, inputs, outputs, true)
+}
+
+func read(ctx context.Context, path string, inputs, outputs int, allowCopies bool) (Spec, error) {
 	file, err := infile.Open(path, infile.Spec)
 	if err != nil {
-		return nil, err
+		return Spec{}, err
 	}
 	defer func() { _ = file.Close() }()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	return Parse(ctx, path, readAhead(ctx, file), inputs, outputs)
+	p := newParser(ctx, path, readAhead(ctx, file), inputs, outputs)
+	p.allowCopies = allowCopies
+	return p.parse()
 }
 
 // prefetcher reads on a goroutine of its own, so that unpacking and parsing

@@ -120,8 +120,11 @@ func (s *scanner) refill() {
 
 // peek skips blanks and comments, and returns the next byte, or -1 at the end.
 // After it, a whole word is in the buffer.
-func (s *scanner) peek() int {
-	for comment := false; ; s.pos++ {
+func (s *scanner) peek() int { return s.skipBlanks(false) }
+
+// skipBlanks is peek, from within a comment if that is set.
+func (s *scanner) skipBlanks(comment bool) int {
+	for ; ; s.pos++ {
 		if len(s.buf)-s.pos <= maxWord {
 			if s.refill(); s.pos == len(s.buf) {
 				return -1

@@ -1,39 +1,65 @@
 // Package vnnlib reads and writes specifications in VNN-LIB, the verification
-// competition's subset of SMT-LIB. A specification describes the bad case.
+// competition's subset of SMT-LIB. It also reads Marabou's property files.
+// A specification describes the bad case.
 package vnnlib
 
 import (
 	"context"
-	"fmt"
 	"io"
 
 	"github.com/uintlab/uintlab/internal/logic"
 	"github.com/uintlab/uintlab/internal/query"
 )
 
+// Spec is a specification that may speak of several runs of the model.
+type Spec struct {
+	// Query is over the inputs of all copies, laid end to end, and their outputs likewise.
+	Query *query.Query
+	// Copies is 1 unless VNN-LIB 2.0 declares networks that are equal-to the first.
+	Copies int
+	// FloatTypes is set if a floating-point type was declared. It is read as real.
+	FloatTypes bool
+}
+
 // Parse reads a specification for a model with the given numbers of inputs and
 // outputs. Its errors start with name, line and column; if ctx ends, the error is ctx's.
 func Parse(ctx context.Context, name string, r io.Reader, inputs, outputs int) (*query.Query, error) {
-	p := &parser{
+	spec, err := newParser(ctx, name, r, inputs, outputs).parse()
+	return spec.Query, err
+}
+
+func newParser(ctx context.Context, name string, r io.Reader, inputs, outputs int) *parser {
+	return &parser{
 		scanner: newScanner(ctx, name, r),
-		inputs:  inputs, outputs: outputs,
+		inputs:  inputs, outputs: outputs, modelInputs: inputs, modelOutputs: outputs,
 		declared: make([]bool, inputs+outputs),
 		defined:  map[string][]value{},
 		packer:   logic.NewPacker(inputs),
 	}
+}
+
+func (p *parser) parse() (Spec, error) {
 	all := p.packer.Open()
-	p.script()
-	if p.err != nil {
-		return nil, p.err
+	if p.looksLikeMarabou() {
+		p.marabou()
+	} else {
+		p.script()
 	}
-	q, err := logic.Expand(ctx, p.packer.Close(all), inputs, outputs)
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
+	if p.lastAssert == (place{}) {
+		p.fail(p.here(), "the specification asserts nothing")
+	}
+	if p.err != nil {
+		return Spec{}, p.err
+	}
+	q, err := logic.Expand(p.ctx, p.packer.Close(all), p.inputs, p.outputs)
+	if p.ctx.Err() != nil {
+		return Spec{}, p.ctx.Err()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s:%d:%d: in the assertions up to here, %w", name, p.lastAssert.line, p.lastAssert.column, err)
+		p.fail(p.lastAssert, "in the assertions up to here, %w", err)
+		return Spec{}, p.err
 	}
-	return q, nil
+	return Spec{q, max(len(p.networks), 1), p.floatTypes}, nil
 }
 
 type parser struct {
@@ -42,10 +68,18 @@ type parser struct {
 	declared        []bool             // by variable
 	defined         map[string][]value // by let and define-fun; the innermost is last
 	shadows         int                // definitions in force that are named like a variable
+	substituted     int
 	depth           int
 	packer          *logic.Packer
 	lastAssert      place
 	checked         bool // there was a check-sat
+
+	// VNN-LIB 2.0 multiplies the model's inputs and outputs by its number of networks.
+	modelInputs, modelOutputs int
+	allowCopies               bool
+	networks                  []string
+	tensors                   []tensor
+	floatTypes                bool
 }
 
 func (p *parser) script() {
@@ -56,9 +90,6 @@ func (p *parser) script() {
 		}
 	}
 	p.checkFit()
-	if p.lastAssert == (place{}) {
-		p.fail(p.here(), "the specification asserts nothing")
-	}
 }
 
 // command reads the rest of one command, and reports whether the script goes on.
@@ -75,6 +106,11 @@ func (p *parser) command(start place) bool {
 		p.declare(false)
 	case "declare-fun":
 		p.declare(true)
+	case "vnnlib-version":
+		p.version()
+	case "declare-network":
+		p.network(start)
+		return true
 	case "define-const":
 		p.define(false)
 	case "define-fun":
