@@ -2,10 +2,8 @@ package main
 
 import (
 	"context"
-	"os"
-	"os/exec"
-	"path/filepath"
 
+	"github.com/uintlab/uintlab/internal/kernel/front"
 	"github.com/uintlab/uintlab/internal/kernel/setup"
 )
 
@@ -22,7 +20,5 @@ func serveKernel(_ context.Context, call *invocation) error {
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command(filepath.Join(inst.Tools, "gonb"), "-go_work", inst.Library(), "-kernel", words[0])
-	cmd.Env = append(cmd.Environ(), "PATH="+inst.Tools+":"+filepath.Dir(inst.Go)+":"+os.Getenv("PATH"))
-	return cmd.Run()
+	return front.Serve(&inst, words[0])
 }

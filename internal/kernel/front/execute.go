@@ -1,0 +1,184 @@
+package front
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/uintlab/uintlab/internal/kernel/cell"
+	"github.com/uintlab/uintlab/internal/kernel/compose"
+	"github.com/uintlab/uintlab/internal/kernel/jupyter"
+)
+
+// An execution is one cell being executed.
+type execution struct {
+	*kernel
+	request *jupyter.Message
+	options executeOptions
+	alive   context.Context // ends with the kernel
+	ctx     context.Context // ends with an interrupt too
+	cancel  context.CancelFunc
+}
+
+type executeOptions struct {
+	Code         string `json:"code"`
+	Silent       bool   `json:"silent"`
+	StoreHistory bool   `json:"store_history"`
+	AllowStdin   bool   `json:"allow_stdin"`
+	StopOnError  bool   `json:"stop_on_error"`
+}
+
+func readOptions(request *jupyter.Message) executeOptions {
+	options := executeOptions{StoreHistory: true, AllowStdin: true, StopOnError: true}
+	request.Decode(&options)
+	return options
+}
+
+func (k *kernel) execute(ctx context.Context, request *jupyter.Message) content {
+	e := &execution{kernel: k, request: request, options: readOptions(request), alive: ctx}
+	e.ctx, e.cancel = context.WithCancel(ctx)
+	defer e.cancel()
+	k.running.Store(e)
+	defer k.running.Store(nil)
+
+	number := 0 // the cells outside the history share it
+	if e.options.StoreHistory && !e.options.Silent {
+		k.count++
+		number = k.count
+	}
+	k.cells[number] = e.options.Code
+	e.output("execute_input", content{"code": e.options.Code, "execution_count": k.count})
+	problem := e.runCell(number)
+	if problem == nil {
+		return content{"status": "ok", "execution_count": k.count, "user_expressions": content{}, "payload": []any{}}
+	}
+	reply := content{"ename": problem.Name, "evalue": problem.Value, "traceback": problem.Traceback}
+	e.output("error", reply)
+	reply["status"], reply["execution_count"] = "error", k.count
+	return reply
+}
+
+func (e *execution) output(kind string, c content) {
+	if !e.options.Silent {
+		e.publish(kind, c, e.request)
+	}
+}
+
+func (e *execution) print(stream, text string) {
+	e.output("stream", content{"name": stream, "text": text})
+}
+
+func (e *execution) runCell(number int) *problem {
+	c := compose.Split(e.options.Code)
+	if isForGoNB(c) {
+		return e.runAsItIs(c)
+	}
+	if problem := e.runMagics(c); problem != nil || !c.HasCode() {
+		return problem
+	}
+	program, mistakes := e.notebook.Prepare(e.ctx, c, number)
+	if e.ctx.Err() != nil {
+		e.notebook.Packages.Forget()
+		return e.failed(cell.Interrupted())
+	} else if mistakes != nil {
+		return e.mistaken(mistakes)
+	}
+	return e.runProgram(c, program)
+}
+
+func (e *execution) runProgram(c *compose.Cell, program *compose.Program) *problem {
+	name := compose.FileName
+	if _, ok := c.Magic("%test"); ok {
+		name = strings.TrimSuffix(name, ".go") + "_test.go"
+	}
+	path := filepath.Join(e.module, name)
+	defer e.notebook.Sweep()
+	defer func() { _ = os.Remove(path) }()
+	if err := os.WriteFile(path, []byte(program.Source), 0o600); err != nil {
+		return plainProblem("Error", err.Error())
+	}
+	problem := e.delegate(programMagics(c, program) + "func main() { " + program.Main + "() }")
+
+	var outcome cell.Outcome
+	if text, err := os.ReadFile(filepath.Join(e.values, cell.OutcomeFile)); err != nil || json.Unmarshal(text, &outcome) != nil {
+		if problem == nil {
+			e.print("stderr", "the cell called os.Exit, so what it declared and changed is not kept\n")
+		}
+		return problem
+	}
+	if outcome.Result != nil {
+		e.output("execute_result", content{"execution_count": e.count, "data": outcome.Result, "metadata": content{}})
+	}
+	if outcome.Failure != nil {
+		return e.failed(outcome.Failure)
+	} else if problem != nil {
+		return problem
+	}
+	for _, note := range e.notebook.Commit(program, outcome) {
+		e.print("stderr", note+"\n")
+	}
+	return nil
+}
+
+// delegate has GoNB execute code as part of this cell.
+func (e *execution) delegate(code string) *problem {
+	done := make(chan struct{})
+	defer close(done)
+	defer context.AfterFunc(e.ctx, func() { e.gonb.interruptUntil(done) })()
+	reply, err := e.gonb.ask(e.alive, "execute_request", executeRequest(code, e.options.AllowStdin), func(m *jupyter.Message) {
+		if m.Type() != "error" && !e.options.Silent { // the reply has the error too
+			m.Parent = e.request.Header
+			e.forward(m)
+		}
+	})
+	switch {
+	case e.ctx.Err() != nil:
+		return e.failed(cell.Interrupted())
+	case err != nil:
+		return plainProblem("Error", err.Error())
+	}
+	var result struct{ Status, Evalue string }
+	if reply.Decode(&result); result.Status != "ok" {
+		return plainProblem("Error", compose.Tidy(strings.TrimSpace(result.Evalue)))
+	}
+	return nil
+}
+
+func (k *kernel) interrupt() {
+	if e := k.running.Load(); e != nil {
+		e.cancel()
+	}
+}
+
+// askUser passes on a cell's request for input.
+func (k *kernel) askUser(m *jupyter.Message) {
+	if e := k.running.Load(); e != nil {
+		m.Route, m.Parent = e.request.Route, e.request.Header
+		k.stdin.Write(m)
+	}
+}
+
+// takeWaiting returns the cells that were sent before a failure could be known.
+func (k *kernel) takeWaiting(failed *jupyter.Message) (cells []*jupyter.Message) {
+	if options := readOptions(failed); !options.StopOnError || options.Silent {
+		return nil
+	}
+	for range len(k.queue) {
+		if request := <-k.queue; request.Type() == "execute_request" {
+			cells = append(cells, request)
+		} else {
+			k.queue <- request
+		}
+	}
+	return cells
+}
+
+func (k *kernel) abort(cells []*jupyter.Message) {
+	for _, request := range cells {
+		k.whileBusy(request, func() {
+			k.shell.Write(jupyter.New("execute_reply", content{"status": "aborted", "execution_count": k.count}, request))
+		})
+	}
+}

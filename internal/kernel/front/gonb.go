@@ -1,0 +1,184 @@
+package front
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/go-zeromq/zmq4"
+
+	"github.com/uintlab/uintlab/internal/kernel/jupyter"
+)
+
+// The guard runs GoNB ($1) in a process group of its own. When its input
+// closes, which even a killed front cannot fail to do, it stops GoNB, deletes
+// the kernel's folder ($3), and kills whatever the cells left running.
+const guard = `trap '' INT
+exec 3<&0
+"$1" -raw_error -logtostderr=false -stderrthreshold=FATAL -log_file=/dev/null -kernel "$2" </dev/null 3<&- &
+gonb=$!
+(read -r _ <&3; kill $gonb; sleep 2; kill -9 $gonb) &
+wait $gonb
+rm -rf "$3"
+kill -9 0`
+
+// A gonb is the GoNB kernel behind the front. It listens on Unix sockets in a
+// folder that only this user can open.
+type gonb struct {
+	shell, control, stdin, iopub *jupyter.Socket
+
+	guard  *exec.Cmd
+	leash  io.Closer     // the guard's input
+	exited chan struct{} // closed when all is gone
+	call   atomic.Pointer[call]
+}
+
+// A call is a request to GoNB that is being answered.
+type call struct {
+	request *jupyter.Message
+	output  func(*jupyter.Message) // is given what GoNB publishes
+	reply   chan *jupyter.Message
+	idle    chan struct{}
+}
+
+// startGoNB names its connection file like Jupyter's, from which widgets get the kernel's id.
+func startGoNB(program, dir, connectionName string) (*gonb, jupyter.Connection, error) {
+	c := jupyter.Connection{
+		Transport: "ipc", IP: filepath.Join(dir, "socket"), Scheme: "hmac-sha256", Key: rand.Text(),
+		Shell: 1, Control: 2, Stdin: 3, IOPub: 4, Heartbeat: 5,
+	}
+	text, _ := json.Marshal(c) // strings and numbers always encode
+	file := filepath.Join(dir, connectionName)
+	if err := os.WriteFile(file, text, 0o600); err != nil {
+		return nil, c, err
+	}
+	g := &gonb{guard: exec.Command("/bin/sh", "-c", guard, "uintlab-guard", program, file, dir), exited: make(chan struct{})}
+	g.guard.Env = append(g.guard.Environ(), "TMPDIR="+dir)
+	g.guard.Stderr = os.Stderr
+	g.guard.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	var err error
+	if g.leash, err = g.guard.StdinPipe(); err != nil {
+		return nil, c, err
+	}
+	if err := g.guard.Start(); err != nil {
+		return nil, c, err
+	}
+	go func() {
+		_ = g.guard.Wait() // it ends by killing itself
+		close(g.exited)
+	}()
+	return g, c, nil
+}
+
+var quiet = zmq4.WithLogger(log.New(io.Discard, "", 0))
+
+// connect returns once GoNB answers. Requests for input, and messages that
+// belong to no call, such as those of widgets, go to the two functions.
+func (g *gonb) connect(ctx context.Context, c jupyter.Connection, ask, publish func(*jupyter.Message)) (err error) {
+	options := []zmq4.Option{
+		quiet, zmq4.WithID(zmq4.SocketIdentity("front")), zmq4.WithDialerRetry(10 * time.Millisecond), zmq4.WithDialerMaxRetries(3000),
+	}
+	dial := func(open func(context.Context, ...zmq4.Option) zmq4.Socket, port int, handle func(*jupyter.Message)) *jupyter.Socket {
+		s := &jupyter.Socket{Socket: open(ctx, options...), Key: c.Key}
+		if err == nil {
+			err = s.Dial(c.Address(port))
+			go s.Serve(ctx.Done(), handle)
+		}
+		return s
+	}
+	g.shell = dial(zmq4.NewDealer, c.Shell, g.replied)
+	g.control = dial(zmq4.NewDealer, c.Control, func(*jupyter.Message) {})
+	g.stdin = dial(zmq4.NewDealer, c.Stdin, ask)
+	g.iopub = dial(zmq4.NewSub, c.IOPub, func(m *jupyter.Message) { g.published(m, publish) })
+	if err != nil {
+		return fmt.Errorf("GoNB did not start: %w", err)
+	}
+	if err := g.iopub.SetOption(zmq4.OptionSubscribe, ""); err != nil {
+		return err
+	}
+	// What is published before the subscription takes hold is lost, so ask until it is heard.
+	for wait := 200 * time.Millisecond; ctx.Err() == nil; wait *= 2 {
+		attempt, cancel := context.WithTimeout(ctx, wait)
+		_, err := g.ask(attempt, "kernel_info_request", struct{}{}, nil)
+		cancel()
+		if err == nil {
+			return nil
+		}
+	}
+	return errors.New("GoNB did not start")
+}
+
+func (g *gonb) replied(m *jupyter.Message) {
+	if c := g.call.Load(); c != nil && m.Answers(c.request) {
+		select {
+		case c.reply <- m:
+		default:
+		}
+	}
+}
+
+func (g *gonb) published(m *jupyter.Message, other func(*jupyter.Message)) {
+	c := g.call.Load()
+	var status struct {
+		State string `json:"execution_state"`
+	}
+	switch ours := c != nil && m.Answers(c.request); {
+	case m.Type() == "status":
+		if m.Decode(&status); ours && status.State == "idle" {
+			close(c.idle)
+		}
+	case !ours:
+		other(m)
+	case c.output != nil:
+		c.output(m)
+	}
+}
+
+// ask sends a request and waits for its reply and all its output.
+func (g *gonb) ask(ctx context.Context, kind string, content any, output func(*jupyter.Message)) (*jupyter.Message, error) {
+	c := &call{jupyter.New(kind, content, nil), output, make(chan *jupyter.Message, 1), make(chan struct{})}
+	g.call.Store(c)
+	defer g.call.Store(nil)
+	g.shell.Write(c.request)
+	select {
+	case <-c.idle:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	select {
+	case reply := <-c.reply:
+		return reply, nil
+	case <-time.After(5 * time.Second): // GoNB sends no reply when it fails within
+		return nil, errors.New("GoNB did not answer")
+	}
+}
+
+// interruptUntil stops what GoNB is running. The cell's program is told first,
+// so that it can stop its solvers itself. Then the whole group is, which
+// reaches a compiler, or a program that had not started yet.
+func (g *gonb) interruptUntil(done <-chan struct{}) {
+	g.control.Write(jupyter.New("interrupt_request", struct{}{}, nil))
+	for {
+		select {
+		case <-done:
+			return
+		case <-time.After(300 * time.Millisecond):
+			_ = syscall.Kill(-g.guard.Process.Pid, syscall.SIGINT) // it may have just ended
+		}
+	}
+}
+
+func (g *gonb) stop() {
+	_ = g.leash.Close() // a second close does no harm
+	<-g.exited
+}

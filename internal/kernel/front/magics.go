@@ -1,0 +1,104 @@
+package front
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/uintlab/uintlab/internal/kernel/compose"
+)
+
+// isForGoNB recognises the cells that are not Go for this computer.
+func isForGoNB(c *compose.Cell) bool {
+	_, ok := c.Magic("%%bash", "%%sh", "%%script", "%%writefile", "%%gx", "%wasm")
+	return ok
+}
+
+func (e *execution) runAsItIs(c *compose.Cell) *problem {
+	e.notebook.Packages.Forget()
+	problem := e.delegate(e.options.Code)
+	if _, ok := c.Magic("%wasm"); ok {
+		// GoNB must forget the cell's declarations, and makes a new go.mod when it does.
+		path := filepath.Join(e.module, "go.mod")
+		mod, err := os.ReadFile(path)
+		if err := errors.Join(err, e.tell(e.alive, "%reset"), os.WriteFile(path, mod, 0o600)); err != nil {
+			return plainProblem("Error", err.Error())
+		}
+	}
+	return problem
+}
+
+// runMagics runs the magics that come before the cell's Go. The front answers
+// those about what is remembered, and GoNB the rest.
+func (e *execution) runMagics(c *compose.Cell) *problem {
+	prompt := "" // a magic that applies to the next shell command
+	for _, m := range c.Magics {
+		switch m.Name {
+		case "%%", "%main", "%exec", "%args", "%test", "%capture": // see programMagics
+		case "%with_inputs", "%with_password":
+			prompt = m.Text + "\n"
+		case "%autoget", "%noautoget":
+			e.notebook.Packages.AutoGet = m.Name == "%autoget"
+		case "%ls", "%list":
+			e.print("stdout", e.notebook.List())
+		case "%rm", "%remove":
+			for _, name := range strings.Fields(m.Args) {
+				if !e.notebook.Remove(name) {
+					e.print("stderr", name+" is not defined\n")
+				}
+			}
+		case "%reset":
+			if problem := e.reset(m.Args); problem != nil {
+				return problem
+			}
+		default:
+			e.notebook.Packages.Forget()
+			if problem := e.delegate(prompt + m.Text); problem != nil {
+				return problem
+			}
+			if m.Name == "!" {
+				prompt = ""
+			}
+		}
+	}
+	return nil
+}
+
+func (e *execution) reset(what string) *problem {
+	if what != "" && what != "go.mod" {
+		return plainProblem("Error", `%reset takes nothing, or "go.mod"`)
+	}
+	if what == "" {
+		e.notebook.Reset()
+		e.print("stdout", "All values and declarations are forgotten.\n")
+	}
+	e.notebook.Packages.Forget()
+	if err := e.writeModule(); err != nil {
+		return plainProblem("Error", err.Error())
+	}
+	return nil
+}
+
+// programMagics returns the magics that say how GoNB is to run the program.
+func programMagics(c *compose.Cell, program *compose.Program) (lines string) {
+	for _, m := range c.Magics {
+		switch m.Name {
+		case "%%", "%main", "%args":
+			lines += "%args " + m.Args + "\n"
+		case "%exec":
+			_, args, _ := strings.Cut(m.Args, " ")
+			lines += "%args " + args + "\n"
+		case "%capture":
+			lines += m.Text + "\n"
+		case "%test":
+			lines += m.Text
+			if m.Args == "" && len(program.Tests) > 0 { // as in GoNB, the cell's own tests
+				only := "^(" + strings.Join(program.Tests, "|") + ")$"
+				lines += " -test.v -test.run=" + only + " -test.bench=" + only
+			}
+			lines += "\n"
+		}
+	}
+	return lines
+}

@@ -1,0 +1,152 @@
+// Package keep carries variables from one process to the next, as each cell is
+// a program of its own.
+//
+// It copies memory, not meaning: unexported fields, cycles, slices that overlap
+// and pointers into the middle of other values all come back as they were.
+// Variables that share memory go into one file, so that a cell reads only the
+// files of the variables that it uses. The files last as long as one kernel.
+package keep
+
+import (
+	"bufio"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"reflect"
+	"slices"
+)
+
+// Variables holds a pointer to each variable, by name.
+type Variables map[string]any
+
+// Linked names the things that belong to the program and not to a variable.
+// A function, or a pointer such as io.EOF, is kept by its name here. A nil
+// pointer only makes the linker keep its type.
+type Linked map[string]any
+
+// A Group is a file of variables that share memory.
+type Group struct {
+	File      string
+	Variables []string
+	Linked    []string // the names that a program must link to read it
+}
+
+// An image is the content of a group's file.
+type image struct {
+	Types  []typeID
+	Blocks map[int]block
+	Roots  map[string]root
+}
+
+// A root is a variable. One of no size has a negative block.
+type root struct{ Type, Block int }
+
+// A block is one allocation: Count values of a type, or a map with Count entries.
+type block struct {
+	Type  int
+	Count int
+	IsMap bool
+	Data  []byte
+}
+
+// Save writes the variables to new files in dir. It leaves out those that hold
+// something which cannot outlive the process, and says what that is.
+func Save(dir string, variables Variables, linked Linked) (groups []Group, refused map[string]string, err error) {
+	heap := scan(variables, linked)
+	refused = map[string]string{}
+	var parts []*part
+	owner := make([]*part, len(heap.spans))
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		r := heap.root(reflect.ValueOf(variables[name]))
+		reached := reach(r.Block, func(i int) []int { return heap.spans[i].edges })
+		if bad := slices.IndexFunc(reached, func(i int) bool { return heap.spans[i].refusal != "" }); bad >= 0 {
+			refused[name] = heap.spans[reached[bad]].refusal
+			continue
+		}
+		p := &part{roots: map[string]root{name: r}}
+		for _, i := range reached {
+			p.claim(i, owner)
+		}
+		parts = append(parts, p)
+	}
+	for _, p := range parts {
+		if len(p.roots) > 0 {
+			group, err := p.write(dir, heap)
+			if err != nil {
+				return nil, nil, err
+			}
+			groups = append(groups, group)
+		}
+	}
+	return groups, refused, nil
+}
+
+// A part is a group in the making.
+type part struct {
+	roots map[string]root
+	spans []int
+}
+
+// claim adds span i to p, along with all of the part that had it before.
+func (p *part) claim(i int, owner []*part) {
+	switch other := owner[i]; other {
+	case p:
+	case nil:
+		owner[i], p.spans = p, append(p.spans, i)
+	default:
+		for _, j := range other.spans {
+			owner[j] = p
+		}
+		maps.Copy(p.roots, other.roots)
+		p.spans, *other = append(p.spans, other.spans...), part{}
+	}
+}
+
+func (p *part) write(dir string, h *heap) (Group, error) {
+	img := image{Types: h.types, Blocks: map[int]block{}, Roots: p.roots}
+	var linked []string
+	for _, i := range p.spans {
+		img.Blocks[i] = h.spans[i].block
+		linked = append(linked, h.spans[i].linked...)
+	}
+	slices.Sort(linked)
+	file, err := os.CreateTemp(dir, "values-")
+	if err != nil {
+		return Group{}, err
+	}
+	err = errors.Join(gob.NewEncoder(file).Encode(img), file.Close())
+	return Group{File: file.Name(), Variables: slices.Sorted(maps.Keys(p.roots)), Linked: slices.Compact(linked)}, err
+}
+
+// reach lists the blocks that can be reached from first, if that is one.
+func reach(first int, edges func(int) []int) []int {
+	if first < 0 {
+		return nil
+	}
+	reached, seen := []int{first}, map[int]bool{first: true}
+	for next := 0; next < len(reached); next++ {
+		for _, i := range edges(reached[next]) {
+			if !seen[i] {
+				seen[i], reached = true, append(reached, i)
+			}
+		}
+	}
+	return reached
+}
+
+// Load sets the variables from their group's file. One that needs a type or a
+// function which has since changed is left zero, and stale says which.
+func Load(path string, variables Variables, linked Linked) (stale map[string]string, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	var img image
+	if err := gob.NewDecoder(bufio.NewReader(file)).Decode(&img); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return restore(img, variables, linked), nil
+}
