@@ -95,6 +95,8 @@ type Outcome struct {
 	Float32   bool       // the witness fits float32, and breaks the property in float32 arithmetic too
 	Reference *Point     // the input whose decision is to be kept, if the property has one
 	Region    []Interval // for each feature, the values that the property covers; nil if there are several boxes
+	Curve     *Curve     // through the two inputs that break a [Monotone]
+	Trace     *Trace     // of an [Always] or an [Eventually]
 }
 
 // Sweep is a table of outcomes: the answer of [VerifyAll], [SweepEpsilon] and [SweepPairs].

@@ -59,8 +59,13 @@ func (r *Result) String() string {
 	if m := r.Margin; m.Lower != 0 && !notFinite(m.Lower) || m.Upper != 0 && !notFinite(m.Upper) {
 		p.add("margin: %s", m)
 	}
-	if r.Witness != nil {
+	if r.Trace != nil {
+		r.Trace.describe(&p)
+	} else if r.Witness != nil {
 		r.witness(&p)
+	}
+	if r.Curve != nil {
+		r.Curve.describe(&p, r.Reference)
 	}
 	return p.end(r.Run, Settled)
 }

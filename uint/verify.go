@@ -28,8 +28,16 @@ func Verify(m *Model, p Property, options ...Option) (*Result, error) {
 	})
 }
 
+// A settler is a property that takes more than one query.
+type settler interface {
+	settle(c *call, e solve.Engine) (Outcome, error)
+}
+
 // verify settles one property. Progress, which may be nil, is told the margin.
 func (c *call) verify(p Property, e solve.Engine, progress func(lower, upper float64)) (Outcome, error) {
+	if s, ok := p.(settler); ok {
+		return s.settle(c, e)
+	}
 	o := Outcome{Margin: Bracket{math.Inf(-1), math.Inf(1)}, Reason: c.reason(solve.Stopped)}
 	asked, err := c.plan(p)
 	if stopped(err) {

@@ -1,0 +1,163 @@
+package temporal
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"strconv"
+
+	"github.com/uintlab/uintlab/internal/graph"
+)
+
+// Scope says what the names in an expression stand for.
+type Scope struct {
+	// Value returns the members of a name at this step, or in the next state.
+	Value func(name string, next bool) (graph.ID, error)
+	// Clip keeps a value within the range of what is being computed.
+	Clip func(graph.ID) graph.ID
+}
+
+// longestExpression bounds the size of the graph, and the depth of the recursion.
+const longestExpression = 10_000
+
+// Compile adds to b the number that text computes. The text is a Go expression with
+// + - * /, min, max, abs, clip(a), next(name), name[index] and pick(index, a, b, …).
+// A name with several members stands for its last.
+func Compile(b *graph.Builder, text string, scope Scope) (graph.ID, error) {
+	if len(text) > longestExpression {
+		return 0, fmt.Errorf("it is longer than %d characters", longestExpression)
+	}
+	e, err := parser.ParseExpr(text)
+	if err != nil {
+		return 0, err
+	}
+	c := &compiler{Builder: b, Scope: scope}
+	return c.number(e, false), c.err
+}
+
+// A compiler keeps its first error, and goes on with zeros.
+type compiler struct {
+	*graph.Builder
+	Scope
+	err error
+}
+
+func (c *compiler) fail(at ast.Node, err error) graph.ID {
+	if c.err == nil {
+		c.err = fmt.Errorf("column %d: %w", at.Pos(), err)
+	}
+	return c.Const(0)
+}
+
+var operators = map[token.Token]graph.Op{token.ADD: graph.Add, token.SUB: graph.Sub, token.MUL: graph.Mul, token.QUO: graph.Div}
+
+func (c *compiler) number(e ast.Expr, next bool) graph.ID {
+	if c.err != nil {
+		return c.Const(0)
+	}
+	if v, ok := literal(e); ok {
+		return c.Const(v)
+	}
+	switch e := ast.Unparen(e).(type) {
+	case *ast.UnaryExpr:
+		if e.Op == token.SUB || e.Op == token.ADD {
+			return c.Binary(operators[e.Op], c.Const(0), c.number(e.X, next))
+		}
+	case *ast.BinaryExpr:
+		if op, ok := operators[e.Op]; ok {
+			return c.Binary(op, c.number(e.X, next), c.number(e.Y, next))
+		}
+	case *ast.CallExpr:
+		return c.call(e, next)
+	case *ast.IndexExpr:
+		return c.element(c.members(e.X, next), e.Index, next)
+	case *ast.Ident, *ast.BasicLit:
+		members := c.members(e, next)
+		return c.Slice(members, c.Size(members)-1, c.Size(members))
+	}
+	return c.fail(e, errors.New("expected numbers and names, joined by + - * /"))
+}
+
+func literal(e ast.Expr) (float64, bool) {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.UnaryExpr:
+		v, ok := literal(e.X)
+		return -v, ok && e.Op == token.SUB
+	case *ast.BasicLit:
+		v, err := strconv.ParseFloat(e.Value, 64)
+		return v, err == nil
+	}
+	return 0, false
+}
+
+func (c *compiler) members(e ast.Expr, next bool) graph.ID {
+	name := types.ExprString(ast.Unparen(e))
+	if unquoted, err := strconv.Unquote(name); err == nil {
+		name = unquoted
+	} else if !token.IsIdentifier(name) {
+		return c.fail(e, errors.New("expected a name or a finite number"))
+	}
+	members, err := c.Value(name, next)
+	if err != nil {
+		return c.fail(e, err)
+	}
+	return members
+}
+
+// element picks a member. A negative number counts from the end, and a computed index takes the nearest member.
+func (c *compiler) element(members graph.ID, index ast.Expr, next bool) graph.ID {
+	n := c.Size(members)
+	v, fixed := literal(index)
+	if !fixed {
+		return c.Pick(c.number(index, next), members, n)
+	}
+	if v < 0 {
+		v += float64(n)
+	}
+	if v < 0 || v >= float64(n) || v != float64(int(v)) {
+		return c.fail(index, fmt.Errorf("the index must be a whole number from %d to %d", -n, n-1))
+	}
+	return c.Slice(members, int(v), int(v)+1)
+}
+
+func (c *compiler) call(e *ast.CallExpr, next bool) graph.ID {
+	each := func(args []ast.Expr) graph.ID {
+		values := make([]graph.ID, len(args))
+		for i, a := range args {
+			values[i] = c.number(a, next)
+		}
+		return c.Concat(values...)
+	}
+	switch name, n := types.ExprString(e.Fun), len(e.Args); {
+	case name == "next" && n == 1 && !next:
+		return c.number(e.Args[0], true)
+	case name == "abs" && n == 1:
+		return c.Apply(graph.Func{Kind: graph.Relu, Param: -1}, each(e.Args))
+	case name == "clip" && n == 1:
+		return c.Clip(each(e.Args))
+	case name == "min" && n > 0:
+		return c.Fold(graph.Min, each(e.Args), n)
+	case name == "max" && n > 0:
+		return c.Fold(graph.Max, each(e.Args), n)
+	case name == "pick" && n > 1:
+		return c.element(each(e.Args[1:]), e.Args[0], next)
+	}
+	return c.fail(e, errors.New("the functions are min(a, b, …), max(a, b, …), abs(a), clip(a), next(a) and pick(index, a, b, …)"))
+}
+
+// Mentions reports whether an expression may read the name. A text that is no expression may.
+func Mentions(text, name string) bool {
+	e, err := parser.ParseExpr(text)
+	if err != nil {
+		return true
+	}
+	for node := range ast.Preorder(e) {
+		if id, ok := node.(*ast.Ident); ok && id.Name == name {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,231 @@
+package uint
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/restate"
+	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/temporal"
+)
+
+// Forever is the number of steps of an [Always] that has no end.
+const Forever = math.MaxInt32
+
+// Always is the property that q holds at each of the first k steps of every run
+// that starts from an input that meets from, which is read as in [Implies]. The
+// first step is the decision at that input. With k = [Forever] it takes a proof
+// by induction, which not every true property has. The outcome has a [Trace].
+func Always(from Condition, step Step, q Condition, k int) Property {
+	return overTime{from, step.clone(), q, k, false}
+}
+
+// Eventually is like [Always], but q need only hold at one of the first k steps.
+// The outcome's [Trace] has the least k for which that is so.
+func Eventually(from Condition, step Step, q Condition, k int) Property {
+	return overTime{from, step.clone(), q, k, true}
+}
+
+// Trace is what is known of the runs of an [Always] or an [Eventually].
+type Trace struct {
+	// Points is a run, step by step: the counterexample if the property is violated.
+	// If an Eventually holds it is the slowest run found, up to the step that meets the condition.
+	Points []Point
+	// Meets says for each point whether it meets the condition.
+	Meets []bool
+	// Steps is the k for which the property is proved: the greatest for Always,
+	// and the least for Eventually. It is zero if there is none.
+	Steps int
+	// Tight says that the Points show that no better k exists.
+	Tight bool
+	// Induction is the depth of the induction that proved Always for every k, or zero.
+	Induction int
+}
+
+// String says what is proved, or nothing.
+func (t *Trace) String() string {
+	switch {
+	case t.Induction > 0:
+		return fmt.Sprintf("proved for every step, by induction over %s", count(t.Induction, "step"))
+	case t.Steps == 0:
+		return ""
+	case t.Tight:
+		return fmt.Sprintf("proved for k = %d, and no better k exists", t.Steps)
+	}
+	return fmt.Sprintf("proved for k = %d", t.Steps)
+}
+
+func (t *Trace) describe(p *page) {
+	if proved := t.String(); proved != "" {
+		p.add("%s", proved)
+	}
+	p.rows(len(t.Points), func(i int) string {
+		return fmt.Sprintf("step %d\t%s\t%s", i+1, t.Points[i].Decision, map[bool]string{true: "met", false: "not met"}[t.Meets[i]])
+	})
+}
+
+type overTime struct {
+	from       Condition
+	step       Step
+	q          Condition
+	k          int
+	eventually bool
+}
+
+func (p overTime) String() string {
+	when := "at each of the first " + count(p.k, "step")
+	if p.eventually {
+		when = "within " + count(p.k, "step")
+	} else if p.k == Forever {
+		when = "at every step"
+	}
+	if p.from.String() == "true" {
+		return fmt.Sprintf("%s %s, from any input", p.q, when)
+	}
+	return fmt.Sprintf("%s %s, from any input where %s", p.q, when, p.from)
+}
+
+func checkSteps(k int) error {
+	if k < 1 || k > temporal.MostSteps {
+		return fmt.Errorf("the number of steps must be from 1 to %d; only Always can go on Forever", temporal.MostSteps)
+	}
+	return nil
+}
+
+func (p overTime) claim(c *call) (*temporal.Claim, error) {
+	if err := checkSteps(p.k); err != nil && (p.eventually || p.k != Forever) {
+		return nil, err
+	}
+	t, err := p.step.compile(c.model, c.legal(nil))
+	if err != nil {
+		return nil, err
+	}
+	if at := slices.IndexFunc(t.choices, func(f Feature) bool { return notFinite(f.Max - f.Min) }); at >= 0 {
+		return nil, fmt.Errorf("the step leaves %s open, which has no range: name it in Keep, Choose or Set", t.choices[at].Name)
+	}
+	claim := &temporal.Claim{Loop: &t.Loop, Steps: p.k, Progress: func(step int) { c.report(-1, "step %d", step) }}
+	if claim.From, err = c.within(p.from); err != nil {
+		return nil, err
+	}
+	q, err := p.q.formula(c)
+	if err != nil {
+		return nil, err
+	}
+	if claim.Good, err = c.cases(q); err == nil {
+		claim.Bad, err = c.cases(logic.Not(q))
+	}
+	return claim, err
+}
+
+// cases writes a formula as conjunctions over the model's variables.
+func (c *call) cases(f *logic.Formula) ([]query.Case, error) {
+	q, err := logic.Expand(c.ctx, f, len(c.model.Features), len(c.model.Outputs))
+	if err != nil {
+		return nil, err
+	}
+	return restate.Cases(q), nil
+}
+
+func (p overTime) plan(c *call) (*problem, error) {
+	claim, err := p.claim(c)
+	var asked *temporal.Question
+	switch {
+	case err != nil:
+	case p.k == Forever:
+		err = errors.New("no single query covers every step: give Always a number of steps")
+	case p.eventually:
+		asked, err = claim.Waiting(c.ctx, p.k)
+	default:
+		asked, err = claim.Breaking(c.ctx, 1, p.k)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &problem{graph: asked.Graph, query: asked.Query, show: func(w *solve.Witness, o *Outcome) {
+		run := asked.Run(w)
+		o.Trace = &Trace{Points: c.points(run), Meets: claim.Meets(run)}
+	}}, nil
+}
+
+func (c *call) points(run [][]float64) []Point {
+	n, points := len(c.model.Features), make([]Point, len(run))
+	for t, step := range run {
+		points[t] = *c.model.pointOf(step[:n:n], step[n:])
+	}
+	return points
+}
+
+func (p overTime) settle(c *call, e solve.Engine) (Outcome, error) {
+	o := c.unsettled(p)
+	claim, err := p.claim(c)
+	if err != nil {
+		return o, unlessStopped(err)
+	}
+	if done, err := c.cover(claim.From, e, &o); done || err != nil {
+		return o, err
+	}
+	decide := claim.Always
+	if p.eventually {
+		decide = claim.Eventually
+	}
+	found, err := decide(c.ctx, e)
+	if stopped(err) && found.Status == solve.Unknown {
+		found.Reason = solve.Stopped
+	}
+	o.Verdict, o.Reason, o.Trace = verdictOf(found.Status), c.reason(found.Reason), p.trace(c, claim, found)
+	if o.Verdict == Violated {
+		o.Witness, o.Float32 = &o.Trace.Points[len(o.Trace.Points)-1], found.Float32
+	}
+	return o, unlessStopped(err)
+}
+
+func (p overTime) trace(c *call, claim *temporal.Claim, found temporal.Finding) *Trace {
+	t, run := &Trace{Steps: found.Proved, Induction: found.Induction}, found.Run
+	if !p.eventually {
+		t.Tight = len(run) > 0 && len(run)-1 == t.Steps
+		t.Points, t.Meets = c.points(run), claim.Meets(run)
+		if len(run) > 0 {
+			t.Meets[len(run)-1] = false // as replayed exactly, whatever floating point says
+		}
+		return t
+	}
+	t.Meets = make([]bool, len(run))
+	if t.Tight = t.Steps == len(run)+1; t.Tight && len(run) > 0 {
+		run, t.Meets = append(run, claim.After(run[len(run)-1])), append(t.Meets, true)
+	}
+	t.Points = c.points(run)
+	return t
+}
+
+// Chain returns k copies of m joined by a step, as one model, for verifiers that
+// know nothing of time. Its features are the first input, under m's names, and
+// then what the environment picks before each later step, as step2_name and so on.
+// Its outputs are m's at each step: step1_name, step2_name and so on.
+func Chain(m *Model, step Step, k int) (*Model, error) {
+	if err := errors.Join(m.check(), checkSteps(k)); err != nil {
+		return nil, err
+	}
+	t, err := step.compile(m, nil)
+	if err != nil {
+		return nil, err
+	}
+	g, err := t.Unroll(k).Decisions()
+	if err != nil {
+		return nil, err
+	}
+	d := Description{Name: "chain of " + m.Name, Features: slices.Clone(m.Features), Rule: WithinTolerance, Tolerance: m.Tolerance}
+	for i := 1; i <= k; i++ {
+		prefix := fmt.Sprintf("step%d_", i)
+		if i > 1 {
+			d.Features = append(d.Features, prefixed(prefix, t.choices)...)
+		}
+		for _, o := range m.Outputs {
+			d.Outputs = append(d.Outputs, Output{prefix + o.Name, o.Unit})
+		}
+	}
+	return newModel(g, d, m.Origin, m.SHA256)
+}

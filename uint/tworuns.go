@@ -1,0 +1,204 @@
+package uint
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/uintlab/uintlab/internal/formula"
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/tworun"
+)
+
+// The names of two runs start with these.
+const (
+	firstRun  = "first_"
+	secondRun = "second_"
+)
+
+// TwoRuns is a property of any two inputs that differ only in some features:
+//
+//	uint.TwoRuns{Vary: "buffer", Given: "abs(second_buffer - first_buffer) <= 0.1", Then: "abs(second_rate - first_rate) <= 0.5"}
+//
+// Given and Then are written as for [Where], with first_ or second_ before each
+// name. A classifier also has first_class and second_class, the chosen positions.
+// In a violation the outcome's Reference is the first input, and its Witness the second.
+//
+// A claim that only just holds for two equal inputs tends to stay Unknown.
+// [Monotone] has its own way to prove that.
+type TwoRuns struct {
+	Vary        string    // a feature, a group, or several joined by "+"; empty for all
+	Within      Condition // met by both inputs, and read as in [Implies]
+	Given, Then string    // Given may be empty
+}
+
+// String states the property in words.
+func (p TwoRuns) String() string {
+	text := p.Then + " for any two inputs"
+	if p.Vary != "" {
+		text += " that differ only in " + p.Vary
+	}
+	if p.Given != "" {
+		text += ", given " + p.Given
+	}
+	return text + where(p.Within)
+}
+
+func (p TwoRuns) pair(m *Model) (*tworun.Pair, error) {
+	varied, err := firstN(len(m.Features)), error(nil)
+	if p.Vary != "" {
+		varied, err = m.Select(p.Vary)
+	}
+	if err != nil {
+		return nil, err
+	}
+	text := p.Given + p.Then
+	if m.Rule == WithinTolerance || !strings.Contains(text, firstRun+"class") && !strings.Contains(text, secondRun+"class") {
+		return tworun.NewPair(m.graph, varied)
+	}
+	b := graph.NewBuilder(len(m.Features))
+	y := b.Inline(m.graph, b.Input())
+	scores := y
+	if m.Rule == Argmin {
+		scores = b.Binary(graph.Sub, b.Const(0), y)
+	}
+	withClass, err := b.Finish(b.Concat(y, b.ArgMax(scores, len(m.Outputs))))
+	if err != nil {
+		return nil, err
+	}
+	return tworun.NewPair(withClass, varied)
+}
+
+// parsePair reads a formula about both runs.
+func parsePair(m *Model, pair *tworun.Pair, text string) (*logic.Formula, error) {
+	resolve := func(name string) ([]int, error) {
+		place := pair.First
+		bare, ok := strings.CutPrefix(name, firstRun)
+		if !ok {
+			if bare, ok = strings.CutPrefix(name, secondRun); !ok {
+				return nil, fmt.Errorf("say which run %q is of: %s%[1]s or %[3]s%[1]s", name, firstRun, secondRun)
+			}
+			place = pair.Second
+		}
+		variables, err := m.variables(bare)
+		if class := len(m.Features) + len(m.Outputs); err != nil && bare == "class" && class < len(place) {
+			variables, err = []int{class}, nil
+		}
+		placed := make([]int, len(variables))
+		for k, v := range variables {
+			placed[k] = place[v]
+		}
+		return placed, err
+	}
+	// With no inputs or outputs of its own, the scope has no x, y or argmax that would mix the runs.
+	f, err := formula.Parse(text, formula.Scope{Resolve: resolve})
+	if err != nil {
+		return nil, fmt.Errorf("the formula %.200q: %w", text, err)
+	}
+	return f, nil
+}
+
+func (p TwoRuns) plan(c *call) (*problem, error) {
+	if p.Then == "" {
+		return nil, errors.New("a TwoRuns needs a formula as its Then")
+	}
+	within, err := c.within(p.Within)
+	if err != nil {
+		return nil, err
+	}
+	pair, err := p.pair(c.model)
+	if err != nil {
+		return nil, err
+	}
+	given, err := parsePair(c.model, pair, cmp.Or(p.Given, "true"))
+	if err != nil {
+		return nil, err
+	}
+	then, err := parsePair(c.model, pair, p.Then)
+	if err != nil {
+		return nil, err
+	}
+	asked := &problem{graph: pair.Graph, show: func(w *solve.Witness, o *Outcome) { c.showPair(pair, w, o) }}
+	if asked.premise, err = pair.Query(c.ctx, within, given); err == nil {
+		asked.query, err = pair.Query(c.ctx, within, logic.And(given, logic.Not(then)))
+	}
+	return asked, err
+}
+
+func (c *call) showPair(pair *tworun.Pair, w *solve.Witness, o *Outcome) {
+	first, second := pair.Split(w.X)
+	o.Reference, o.Witness = c.model.point(first), c.model.point(second)
+}
+
+// Dual returns two copies of m side by side, as one model, for verifiers that see
+// only one run. Its features are m's twice over, as first_name and second_name.
+// Its outputs, difference_name, are the first copy's less the second's.
+func Dual(m *Model) (*Model, error) {
+	if err := m.check(); err != nil {
+		return nil, err
+	}
+	n := len(m.Features)
+	b := graph.NewBuilder(2 * n)
+	g, err := b.Finish(b.Binary(graph.Sub, b.Inline(m.graph, b.Slice(b.Input(), 0, n)), b.Inline(m.graph, b.Slice(b.Input(), n, 2*n))))
+	if err != nil {
+		return nil, err
+	}
+	d := Description{Name: "dual of " + m.Name, Rule: WithinTolerance, Tolerance: m.Tolerance}
+	d.Features = slices.Concat(prefixed(firstRun, m.Features), prefixed(secondRun, m.Features))
+	for _, o := range m.Outputs {
+		d.Outputs = append(d.Outputs, Output{"difference_" + o.Name, o.Unit})
+	}
+	return newModel(g, d, m.Origin, m.SHA256)
+}
+
+func prefixed(prefix string, features []Feature) []Feature {
+	features = slices.Clone(features)
+	for i := range features {
+		if features[i].Name = prefix + features[i].Name; features[i].Group != "" {
+			features[i].Group = prefix + features[i].Group
+		}
+	}
+	return features
+}
+
+// within returns the query that is met by the inputs that a condition covers.
+func (c *call) within(p Condition) (*query.Query, error) {
+	region, err := c.region(p)
+	if err != nil {
+		return nil, err
+	}
+	return c.expand(region)
+}
+
+// cover records the inputs that a property covers, and reports whether there are none.
+func (c *call) cover(within *query.Query, e solve.Engine, o *Outcome) (bool, error) {
+	asked := problem{graph: c.model.graph, query: within, premise: within}
+	o.Region = asked.region()
+	vacuous, err := asked.vacuous(c.ctx, e)
+	if vacuous {
+		o.Verdict, o.Reason, o.Margin.Lower = Vacuous, Settled, math.Inf(1)
+	}
+	return vacuous, err
+}
+
+// unsettled is the outcome of a property for which there was no time.
+func (c *call) unsettled(p Property) Outcome {
+	return Outcome{Statement: p.String(), Margin: Bracket{math.Inf(-1), math.Inf(1)}, Reason: c.reason(solve.Stopped)}
+}
+
+func unlessStopped(err error) error {
+	if stopped(err) {
+		return nil
+	}
+	return err
+}
+
+func verdictOf(s solve.Status) Verdict {
+	return [...]Verdict{solve.Unknown: Unknown, solve.Unsat: Holds, solve.Sat: Violated}[s]
+}
