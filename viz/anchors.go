@@ -27,9 +27,13 @@ func anchorView(r *uint.AnchorResult) view {
 		pinned += len(pin.Indices)
 	}
 	headline := fmt.Sprintf("Anchor: pinning %d of %s keeps the decision, whatever the others do", pinned, count(len(r.Model.Features), "feature"))
+	if len(r.Fixed) > 0 {
+		headline = fmt.Sprintf("Anchor: pinning %d of %s keeps the decision, while the %d left out stay as given",
+			pinned, count(len(r.Model.Features)-len(r.Fixed), "chosen feature"), len(r.Fixed))
+	}
 	w := resultView(r.Run, r.Reason, headline)
 	w.with("decision", r.Reference.Decision)
-	w.with("least size", r.Size.String())
+	w.with("fewest pins", r.Size.String())
 	w.table = table
 	w.figure = trackFigure(tracks, trackKey{scale: "each pinned feature on its range", given: "pinned value", found: "if freed, can alter the decision"})
 	return w

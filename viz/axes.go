@@ -1,6 +1,7 @@
 package viz
 
 import (
+	"fmt"
 	"math"
 
 	"gonum.org/v1/plot"
@@ -70,6 +71,14 @@ func (e *extent) see(values ...float64) {
 	}
 }
 
+// place gives v as a share of the way through e.
+func (e extent) place(v float64) float64 {
+	if e.lo == e.hi {
+		return 0.5
+	}
+	return min(max((v-e.lo)/(e.hi-e.lo), 0), 1)
+}
+
 // fit makes the axis span e and a margin, given as a share of e, on each side.
 func (e extent) fit(a *plot.Axis, logarithmic bool, margin float64) {
 	if logarithmic && e.seen {
@@ -99,12 +108,26 @@ func name(a *plot.Axis, names []string, most int, falling bool) {
 	a.Tick.Marker, a.Width, a.Tick.Width, a.Tick.Length = ticks, 0, 0, 0
 }
 
+// plotRows is the most rows that a result's plot has.
+const plotRows = 32
+
+// firstRows cuts rows to fit a plot, and adds to the axis's label that it did.
+func firstRows[T any](rows []T, xLabel string) ([]T, string) {
+	if len(rows) <= plotRows {
+		return rows, xLabel
+	}
+	return rows[:plotRows], fmt.Sprintf("%s; %d of %d", xLabel, plotRows, len(rows))
+}
+
+// heightOfRows packs rows closer as they get more.
+func heightOfRows(n int) vg.Length { return min(max(216/vg.Length(n), 11), 18) }
+
 // rowFigure starts a figure with a named row at y = 0, -1, -2 and so on.
 func rowFigure(names []string, rowHeight vg.Length, xLabel string) *Figure {
 	f := newFigure(0, 42+rowHeight*vg.Length(len(names)), xLabel, "")
 	name(&f.Y, names, len(names), true)
 	for _, n := range names {
-		f.Width = max(f.Width, 265+f.Y.Tick.Label.Width(clip(n, 40)))
+		f.Width = max(f.Width, 230+f.Y.Tick.Label.Width(clip(n, 40)))
 	}
 	f.Y.Padding = 2
 	return f
@@ -116,3 +139,5 @@ func band(row int, from, to, thickness float64) []xy {
 }
 
 func inRow(row int, x float64) xy { return xy{x, -float64(row)} }
+
+func decadeBelow(v float64) float64 { return math.Pow(10, math.Ceil(math.Log10(v))-1) }

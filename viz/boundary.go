@@ -33,14 +33,14 @@ func boundaryFigure(r *uint.BoundaryResult) *Figure {
 	var outlines [][]xy
 	for i, a := range r.Areas {
 		s := fill(areaColours[i%len(areaColours)])
-		f.Add(mark{s, runsOf(a.Polygons)})
+		f.Add(mark{s, joined(a.Polygons, r.Window)})
 		f.explainIf(len(a.Polygons) > 0, a.Decision, s)
 		for _, p := range a.Polygons {
 			outlines = append(outlines, append(p[:len(p):len(p)], p[0]))
 		}
 	}
 	undecided := fill(translucent(grey, 0.75))
-	f.Add(mark{undecided, runsOf(r.Undecided)})
+	f.Add(mark{undecided, joined(r.Undecided, r.Window)})
 	f.explainIf(len(r.Undecided) > 0, "not proved", undecided)
 	if r.Pieces > 0 && len(outlines) <= mostOutlined {
 		f.Add(mark{stroke(translucent(white, 0.22), 0.4), outlines})
@@ -55,14 +55,6 @@ func boundaryFigure(r *uint.BoundaryResult) *Figure {
 	f.mark(dot(ring, inkOnFill), given)
 	f.explain("given input", dot(ring, ink))
 	return f
-}
-
-func runsOf(polygons []uint.Polygon) [][]xy {
-	runs := make([][]xy, len(polygons))
-	for i, p := range polygons {
-		runs[i] = p
-	}
-	return runs
 }
 
 // labelPlace finds the point of a coarse grid that lies deepest in the area and

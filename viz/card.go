@@ -1,6 +1,7 @@
 package viz
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"image/color"
@@ -54,7 +55,7 @@ func (w view) html() string {
 	if w.badge.word != "" {
 		accent = w.badge.colour
 	}
-	fmt.Fprintf(&out, `<div style="%smax-width:960px;margin:4px 0;padding:12px 16px 10px;border:%s;border-left:4px solid %s;border-radius:6px">`,
+	fmt.Fprintf(&out, `<div style="%smax-width:1000px;margin:4px 0;padding:12px 16px 10px;border:%s;border-left:4px solid %s;border-radius:6px">`,
 		bodyStyle, hairline, hex(accent))
 	out.WriteString(`<div style="font-size:15px">`)
 	if w.badge.word != "" {
@@ -63,27 +64,32 @@ func (w view) html() string {
 	}
 	fmt.Fprintf(&out, `<span style="font-weight:600">%s</span></div><div style="margin-top:6px">`, escape(clip(w.headline, headlineLength)))
 	for _, f := range w.facts {
-		fmt.Fprintf(&out, `<span style="display:inline-block;margin-right:22px"><span style="%s">%s</span> %s</span> `,
+		fmt.Fprintf(&out, `<span style="display:inline-block;margin-right:22px"><span style="%s">%s:</span> %s</span> `,
 			faint, escape(f.label), escape(clip(f.value, headlineLength)))
 	}
 	fmt.Fprintf(&out, `</div>%s%s</div>`, w.body(), smallPrint(w.source))
 	return out.String()
 }
 
+// body sets the figure beside the table, and shrinks it a little if that makes them fit.
 func (w view) body() string {
-	const block = `<div style="display:inline-block;vertical-align:top;max-width:100%%;overflow-x:auto;margin:8px 20px 0 0">%s</div>`
-	var out strings.Builder
+	var blocks, folded string
 	if w.figure != nil && w.inline < tableOnly {
-		fmt.Fprintf(&out, block, w.figure.html(w.headline))
+		width := w.figure.Width.Dots(96)
+		blocks = fmt.Sprintf(`<div style="flex-grow:1;width:%.0fpx;max-width:%.0fpx;min-width:0;margin:8px 16px 0 0">%s</div>`,
+			0.85*width, width, w.figure.html(w.headline))
 	}
 	switch {
 	case !w.showsTable():
 	case w.inline == foldedTable && w.figure != nil:
-		fmt.Fprintf(&out, `<details style="margin-top:6px"><summary style="%scursor:pointer">table</summary>%s</details>`, faint, w.table.html(tableRows))
+		folded = fmt.Sprintf(`<details style="margin-top:6px"><summary style="%scursor:pointer">table</summary>%s</details>`, faint, w.table.html(tableRows))
 	default:
-		fmt.Fprintf(&out, block, w.table.html(w.rows()))
+		blocks += `<div style="max-width:100%;overflow-x:auto;margin-top:8px">` + w.table.html(w.rows()) + "</div>"
 	}
-	return out.String()
+	if blocks == "" {
+		return ""
+	}
+	return `<div style="display:flex;flex-wrap:wrap">` + blocks + "</div>" + folded
 }
 
 func (w view) showsTable() bool {
@@ -94,7 +100,7 @@ func (w view) rows() int {
 	if w.headline == "" {
 		return tableRows
 	}
-	return cardRows
+	return min(cardRows, cmp.Or(w.table.telling, cardRows))
 }
 
 func smallPrint(text string) string {
@@ -110,18 +116,18 @@ func (t *Table) html(rows int) string {
 		fmt.Fprintf(&out, `<div style="font-size:14px;font-weight:600;margin-bottom:4px">%s</div>`, escape(clip(t.Title, headlineLength)))
 	}
 	g := t.screen(rows)
-	out.WriteString(`<table style="margin:0;border:0;border-collapse:collapse;table-layout:auto;color:inherit;font-size:13px;font-variant-numeric:tabular-nums">`)
+	out.WriteString(`<table style="margin:0;border:0;border-collapse:collapse;table-layout:auto;color:inherit;font-size:12px;font-variant-numeric:tabular-nums">`)
 	row := func(tag, style string, cells []string, values []any) {
 		fmt.Fprintf(&out, `<tr style="background:none;%s">`, style)
 		for c, text := range cells {
 			align, content := "left", escape(text)
 			if g.numeric[c] {
-				align = "right;white-space:nowrap"
+				align = map[string]string{"th": "right", "td": "right;white-space:nowrap"}[tag]
 			}
 			if v, ok := cell(values, c).(uint.Verdict); ok {
 				content = fmt.Sprintf(`<b style="color:%s">%s</b>&nbsp;%s`, hex(badgeOf(v).colour), badgeOf(v).sign, content)
 			}
-			fmt.Fprintf(&out, `<%s style="padding:3px 8px;text-align:%s">%s</%[1]s>`, tag, align, content)
+			fmt.Fprintf(&out, `<%s style="padding:3px 7px;text-align:%s">%s</%[1]s>`, tag, align, content)
 		}
 		out.WriteString("</tr>")
 	}

@@ -3,7 +3,6 @@ package viz
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/plot/vg"
@@ -116,11 +115,11 @@ func Bars(c Chart, names []string, series ...Series) (*Figure, error) {
 	case c.LogY:
 		return nil, errors.New("bars lie along the X axis: set LogX and not LogY")
 	}
-	f := rowFigure(names, max(rowHeight-2, 5+9*vg.Length(len(series))), c.X)
-	f.Title.Text, f.Y.Label.Text, f.Width = c.Title, c.Y, f.Width+90
+	f := rowFigure(names, max(16, 5+9*vg.Length(len(series))), c.X)
+	f.Title.Text, f.Y.Label.Text, f.Width = c.Title, c.Y, f.Width+125
 	base := 0.0
 	if c.LogX {
-		base = math.Pow(10, math.Ceil(math.Log10(e.lo))-1)
+		base = decadeBelow(e.lo)
 	}
 	e.see(base)
 	e.fit(&f.X, c.LogX, 0)

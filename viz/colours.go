@@ -26,7 +26,7 @@ var (
 
 	seriesColours = []color.NRGBA{blue, vermilion, green, purple, amber, sky, grey}
 	// areaColours are Paul Tol's light scheme, which is made to carry dark labels.
-	areaColours = []color.NRGBA{rgb(0x77aadd), rgb(0xee8866), rgb(0xeedd88), rgb(0xffaabb), rgb(0x99ddff), rgb(0x44bb99), rgb(0xbbcc33), rgb(0xaaaa00)}
+	areaColours = []color.NRGBA{rgb(0x77aadd), rgb(0xee8866), rgb(0xeedd88), rgb(0x99ddff), rgb(0xffaabb), rgb(0x44bb99), rgb(0xbbcc33), rgb(0xaaaa00)}
 )
 
 func translucent(c color.NRGBA, opacity float64) color.NRGBA {

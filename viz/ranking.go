@@ -18,18 +18,24 @@ type bar struct {
 }
 
 func barFigure(bars []bar, xLabel, openLabel string) *Figure {
+	bars, xLabel = firstRows(bars, xLabel)
 	var names []string
 	var e extent
 	for _, b := range bars {
 		names = append(names, b.name)
 		e.see(b.sure.Min, b.sure.Max, b.open.Min, b.open.Max)
 	}
-	f := rowFigure(names, rowHeight, xLabel)
-	f.Width += 30
+	f := rowFigure(names, heightOfRows(len(names)), xLabel)
+	f.Width += 25
 	e.fit(&f.X, false, 0)
+	hair := (f.X.Max - f.X.Min) / 300
+	if base, ok := logBase(bars); ok {
+		extent{base, e.hi, true}.fit(&f.X, true, 0)
+		hair = 0
+	}
 	f.Add(gridLines{x: true})
 	clamp := func(v float64) float64 { return min(max(v, f.X.Min), f.X.Max) }
-	hair, anyOpen := (f.X.Max-f.X.Min)/300, false
+	anyOpen := false
 	for row, b := range bars {
 		colour := blue
 		if b.total {
@@ -37,7 +43,7 @@ func barFigure(bars []bar, xLabel, openLabel string) *Figure {
 		}
 		from, to := clamp(b.open.Min), clamp(b.open.Max)
 		if finite(b.sure.Max - b.sure.Min) {
-			start := min(b.sure.Min, f.X.Max-hair)
+			start := min(clamp(b.sure.Min), f.X.Max-hair)
 			f.mark(fill(colour), band(row, start, max(b.sure.Max, start+hair), 0.62)...)
 		}
 		if !(to-from <= b.sure.Max-b.sure.Min+hair) && to > from {
@@ -48,6 +54,19 @@ func barFigure(bars []bar, xLabel, openLabel string) *Figure {
 	}
 	f.explainIf(anyOpen, openLabel, fill(translucent(blue, 0.25)))
 	return f
+}
+
+// logBase says where a logarithmic axis starts, if the bars all grow from zero and
+// are too unlike for a plain one.
+func logBase(bars []bar) (float64, bool) {
+	var ends extent
+	for _, b := range bars {
+		if b.open.Min != 0 {
+			return 0, false
+		}
+		ends.see(b.sure.Max)
+	}
+	return decadeBelow(ends.lo), ends.lo > 0 && ends.hi > 100*ends.lo
 }
 
 // noAttack says whether it is proved that there is none up to the limit.
@@ -74,7 +93,7 @@ func radiusView(r *uint.RadiusResult) view {
 	return w
 }
 
-const attackAxis = "least ε that alters the decision (share of range)"
+const attackAxis = "least ε (share of range)"
 
 func attackBar(a uint.Attack) bar {
 	b := bar{name: a.Name, sure: uint.Interval{Max: a.Epsilon.Lower}, open: uint.Interval{Max: a.Epsilon.Upper}, label: brief(a.Epsilon.Upper)}
@@ -95,6 +114,8 @@ func importanceView(r *uint.ImportanceResult) view {
 		b, place, outcome := attackBar(a), any(rank), attackText(a)
 		if a.Witness != nil {
 			outcome = a.Witness.Decision
+		} else if !noAttack(a) {
+			outcome = "none found yet"
 		}
 		if rank == 0 {
 			b.name, b.total, place = "all together", true, nil
@@ -104,7 +125,7 @@ func importanceView(r *uint.ImportanceResult) view {
 	}
 	w := resultView(r.Run, reason, "Feature importance: the less change it takes, the more a feature matters")
 	w.with("decision", r.Reference.Decision)
-	w.table, w.figure = table, barFigure(bars[:min(len(bars), cardRows)], attackAxis, "not yet decided")
+	w.table, w.figure = table, barFigure(bars, attackAxis, "not yet decided")
 	return w
 }
 
@@ -131,7 +152,7 @@ func sensitivityView(r *uint.SensitivityResult) view {
 	output := r.Model.Outputs[r.Output]
 	w := resultView(r.Run, reason, fmt.Sprintf("Sensitivity of %s when a feature moves by ±%s of its range", output.Name, number(r.Epsilon)))
 	w.with("decision", r.Reference.Decision)
-	w.table, w.figure = table, barFigure(bars[:min(len(bars), cardRows)], "change of "+withUnit(output.Name, output.Unit), "not yet ruled out")
+	w.table, w.figure = table, barFigure(bars, "change of "+withUnit(output.Name, output.Unit), "not yet ruled out")
 	return w
 }
 
@@ -152,6 +173,6 @@ func rangeView(r *uint.RangeResult) view {
 		w.with("why", "the region has no input")
 		return w
 	}
-	w.table, w.figure = table, barFigure(bars[:min(len(bars), cardRows)], "value of the output", "not yet ruled out")
+	w.table, w.figure = table, barFigure(bars, "value of the output", "not yet ruled out")
 	return w
 }

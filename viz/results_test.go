@@ -89,7 +89,7 @@ func TestEveryResultShowsAndSaves(t *testing.T) {
 			if !ok || len(html) > 30<<10 {
 				t.Fatalf("known: %v, %d bytes", ok, len(html))
 			}
-			wantParts(t, wellFormed(t, html), append(c.card, "toy"+hostile+", trained by UINT Lab")...)
+			wantParts(t, strings.ReplaceAll(wellFormed(t, html), ":", ""), append(c.card, "toy"+hostile+", trained by UINT Lab")...)
 			wantParts(t, strings.ReplaceAll(text, ":", ""), c.card...)
 			if found := picture.FindStringSubmatch(html); found != nil {
 				wellFormed(t, string(uint.Must(base64.StdEncoding.DecodeString(found[1]))))

@@ -45,7 +45,7 @@ func newSVG(width, height vg.Length, style string) *svgCanvas {
 
 func (c *svgCanvas) finish() []byte { return []byte(c.out.String() + "</svg>\n") }
 
-func short(v float64) string { return strconv.FormatFloat(math.Round(v*100)/100+0, 'f', -1, 64) }
+func short(v float64) string { return strconv.FormatFloat(math.Round(v*100)/100, 'f', -1, 64) }
 
 func (c *svgCanvas) SetLineWidth(w vg.Length)                    { c.width = w }
 func (c *svgCanvas) SetLineDash(dashes []vg.Length, _ vg.Length) { c.dashes = dashes }
@@ -73,7 +73,7 @@ func (c *svgCanvas) times(xx, xy, yx, yy, x, y float64) [6]float64 {
 
 func (c *svgCanvas) point(p vg.Point) string {
 	m := c.times(1, 0, 0, 1, p.X.Points(), p.Y.Points())
-	return short(m[4]) + " " + short(m[5])
+	return short(math.Round(m[4]*10)/10) + " " + short(math.Round(m[5]*10)/10)
 }
 
 // placed returns the attributes that put upright text or an image at p.

@@ -76,8 +76,11 @@ func sweepFigure(s *uint.Sweep) *Figure {
 func drawCells(f *Figure, s *uint.Sweep, v uint.Verdict, side vg.Length) {
 	tiles := mark{style: fill(badgeOf(v).colour)}
 	signs := mark{style: style{colour: white, radius: side / 5, shape: map[uint.Verdict]shape{uint.Violated: cross, uint.Unknown: ring, uint.Vacuous: diamond}[v]}}
-	if v == uint.Holds {
-		tiles.colour, signs.colour, signs.shape = translucent(green, 0.25), green, tick
+	switch v {
+	case uint.Holds:
+		tiles.colour, signs.colour, signs.shape = translucent(green, 0.3), green, tick
+	case uint.Unknown:
+		tiles.colour, signs.colour = translucent(grey, 0.15), grey
 	}
 	for _, c := range s.Cells {
 		if x := float64(c.Column); c.Verdict == v {
@@ -85,6 +88,7 @@ func drawCells(f *Figure, s *uint.Sweep, v uint.Verdict, side vg.Length) {
 			signs.runs = append(signs.runs, []xy{inRow(c.Row, x)})
 		}
 	}
+	// Without room for signs, only violations are solid.
 	if f.Add(tiles); side >= 12 {
 		f.Add(signs)
 	}

@@ -27,6 +27,8 @@ type Table struct {
 	Columns []string
 	Rows    [][]any
 	Note    string // below the table, such as where its figures come from
+
+	telling int // if positive, a card shows no more rows than these
 }
 
 // NewTable starts a table with no rows.

@@ -1,7 +1,6 @@
 package viz
 
 import (
-	"fmt"
 	"math"
 
 	"gonum.org/v1/plot"
@@ -9,7 +8,11 @@ import (
 	"github.com/uintlab/uintlab/uint"
 )
 
-const rowHeight = 18
+var (
+	bandStyle  = fill(translucent(blue, 0.5))
+	givenStyle = dot(ring, ink)
+	foundStyle = dot(diamond, vermilion)
+)
 
 // A track is one feature's row in a plot, on a scale of its own.
 type track struct {
@@ -54,27 +57,19 @@ func trackFigure(tracks []track, key trackKey) *Figure {
 	if len(tracks) == 0 {
 		return nil
 	}
-	if len(tracks) > cardRows {
-		key.scale += fmt.Sprintf(" (first %d of %d)", cardRows, len(tracks))
-		tracks = tracks[:cardRows]
-	}
+	tracks, key.scale = firstRows(tracks, key.scale)
 	var names []string
 	for _, t := range tracks {
 		names = append(names, t.name)
 	}
-	f := rowFigure(names, rowHeight, key.scale)
+	f := rowFigure(names, heightOfRows(len(names)), key.scale)
 	f.X.Min, f.X.Max, f.X.Width, f.X.Tick.Marker = 0, 1, 0, plot.ConstantTicks{}
 	f.Height -= lineHeight
-	bandStyle, givenStyle, foundStyle := fill(translucent(blue, 0.5)), dot(ring, ink), dot(diamond, vermilion)
+	f.Y.Padding = 8
 	var hasBand, hasGiven, hasFound bool
 	for row, t := range tracks {
 		e := t.extent()
-		place := func(v float64) float64 {
-			if e.lo == e.hi {
-				return 0.5
-			}
-			return min(max((v-e.lo)/(e.hi-e.lo), 0), 1)
-		}
+		place := e.place
 		low, high := apart(e.lo, e.hi)
 		f.label(inRow(row, 0), left, low)
 		f.label(inRow(row, 1), right, high)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/uintlab/uintlab/uint"
 )
@@ -22,7 +23,7 @@ func verdictView(r *uint.Result) view {
 	w.with("margin", marginText(r.Margin))
 	if r.Witness != nil {
 		w.with("decision", decisionChange(r.Reference, r.Witness))
-		w.with("replayed", map[bool]string{true: "exactly and in float32", false: "exactly, but not in float32"}[r.Float32])
+		w.with("replayed", map[bool]string{true: "in real arithmetic and in float32", false: "in real arithmetic"}[r.Float32])
 		w.table, w.figure = witnessParts(r.Model, r.Reference, r.Witness, r.Region, "counterexample")
 		return w
 	}
@@ -60,7 +61,7 @@ func witnessParts(m uint.Info, given, witness *uint.Point, region []uint.Interva
 		table.Columns = []string{"feature", "given", what, "change"}
 	}
 	if region != nil {
-		key.scale = "each feature on the values that the property allows"
+		key.scale = "each feature on its allowed values"
 		if given == nil {
 			table.Columns = append(table.Columns, "allowed")
 		}
@@ -84,6 +85,10 @@ func witnessParts(m uint.Info, given, witness *uint.Point, region []uint.Interva
 			tracks = append(tracks, t)
 		}
 	}
+	table.telling = telling
+	if lanes := lanesOf(m, order[:telling]); telling > cardRows && lanes != nil {
+		return table, historyFigure(m, lanes, given, witness, region, key)
+	}
 	return table, trackFigure(tracks, key)
 }
 
@@ -95,10 +100,11 @@ func tellingFirst(m uint.Info, given, witness *uint.Point, region []uint.Interva
 	for i, f := range m.Features {
 		switch {
 		case given != nil:
-			weights[i] = math.Abs(witness.Input[i] - given.Input[i])
+			move := math.Abs(witness.Input[i] - given.Input[i])
 			if width := f.Max - f.Min; finite(width) && width > 0 {
-				weights[i] = float64(float32(weights[i] / width)) // equal moves keep the model's order
+				move /= width
 			}
+			weights[i], _ = strconv.ParseFloat(brief(move), 64) // moves that look equal keep the model's order
 		case region != nil && region[i].Min < region[i].Max, region == nil && witness.Input[i] != 0:
 			weights[i] = 1
 		}
