@@ -12,6 +12,7 @@ type Option struct {
 	kind    optionKind
 	numbers [2]float64
 	names   []string
+	values  [][]float64
 	ctx     context.Context
 }
 

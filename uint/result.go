@@ -91,12 +91,14 @@ type Outcome struct {
 	// property, in units of the output. It is negative for a violation, and
 	// unbounded if it was not computed.
 	Margin    Bracket
-	Witness   *Point     // an input that breaks the property, if it is Violated
-	Float32   bool       // the witness fits float32, and breaks the property in float32 arithmetic too
-	Reference *Point     // the input whose decision is to be kept, if the property has one
-	Region    []Interval // for each feature, the values that the property covers; nil if there are several boxes
-	Curve     *Curve     // through the two inputs that break a [Monotone]
-	Trace     *Trace     // of an [Always] or an [Eventually]
+	Witness   *Point        // an input that breaks the property, if it is Violated
+	Float32   bool          // the witness fits float32, and breaks the property in float32 arithmetic too
+	Reference *Point        // the input whose decision is to be kept, if the property has one
+	Region    []Interval    // for each feature, the values that the property covers; nil if there are several boxes
+	Curve     *Curve        // through the two inputs that break a [Monotone]
+	Trace     *Trace        // of an [Always] or an [Eventually]
+	Table     *TableOutcome // for [Entries] and [ErrorBound]
+	Parts     []Outcome     // for [All]
 }
 
 // Sweep is a table of outcomes: the answer of [VerifyAll], [SweepEpsilon] and [SweepPairs].

@@ -67,6 +67,10 @@ func (r *Result) String() string {
 	if r.Curve != nil {
 		r.Curve.describe(&p, r.Reference)
 	}
+	if r.Table != nil {
+		r.Table.lines(&p)
+	}
+	p.rows(len(r.Parts), func(i int) string { return fmt.Sprintf("%s:\t%s", r.Parts[i].Verdict, r.Parts[i].Statement) })
 	return p.end(r.Run, Settled)
 }
 

@@ -30,6 +30,7 @@ func commands() []command {
 		uninstallCommand(),
 		kernelCommand(),
 		verifyCommand(),
+		probabilityCommand(),
 		explainCommand(),
 		benchCommand(),
 		mergeCommand(),

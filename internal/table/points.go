@@ -1,0 +1,168 @@
+package table
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/net"
+	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/replay"
+	"github.com/uintlab/uintlab/internal/simd"
+	"github.com/uintlab/uintlab/internal/solve"
+)
+
+const (
+	// Past fewInputs, halving a hull hardly shrinks its net. Past manyInputs, replaying each point is cheaper than one net.
+	fewInputs  = 4
+	manyInputs = 256
+	// batch is how many points are evaluated at once.
+	batch = 64
+)
+
+// Meets says of each point whether it meets f, in real arithmetic: Sat if it
+// does, and Unsat if not. It stays Unknown if ctx ends, or the network is undefined there.
+func Meets(ctx context.Context, g *graph.Graph, f *logic.Formula, points [][]float64, work Work) ([]solve.Status, error) {
+	s := &sorter{points: points, answers: make([]solve.Status, len(points))}
+	var err error
+	if s.meets, err = logic.Expand(ctx, f, g.Inputs(), g.Outputs()); err != nil {
+		return s.answers, err
+	}
+	misses, err := logic.Expand(ctx, logic.Not(f), g.Inputs(), g.Outputs())
+	if err != nil {
+		return s.answers, err
+	}
+	t := &tree{ctx: ctx, graph: g, signs: true, mostFree: manyInputs, visit: s.visit}
+	t.box = func(m int32) (lo, hi []float64) { return points[m], points[m] }
+	for _, r := range s.meets.Regions {
+		for _, atom := range slices.Concat(r.Cases...) {
+			t.rows = append(t.rows, atom.Linear, logic.Scale(atom.Linear, -1))
+		}
+	}
+	if g.Inputs() <= manyInputs {
+		if err := t.walk(len(points), work); err != nil {
+			return nil, err
+		}
+	}
+	return s.answers, work.Pool.Each(len(points), func(i int, _ solve.Engine) error {
+		switch {
+		case s.answers[i] != solve.Unknown || ctx.Err() != nil:
+		case replays(g, s.meets, points[i]):
+			s.answers[i] = solve.Sat
+		case replays(g, misses, points[i]):
+			s.answers[i] = solve.Unsat
+		}
+		return nil
+	})
+}
+
+func replays(g *graph.Graph, q *query.Query, x []float64) bool {
+	for r, region := range q.Regions {
+		for c := range region.Cases {
+			if replay.Check(g, q, r, c, x) != nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// A sorter is what the workers on one list of points share.
+type sorter struct {
+	points  [][]float64
+	meets   *query.Query
+	answers []solve.Status
+}
+
+// visit tries the planes, and evaluates what they leave once a smaller net would cost more than it saves.
+func (s *sorter) visit(h *hull, members []int32) []int32 {
+	left, least := members[:0], h.scratch.Floats.Take(h.Out.Len())
+	for _, m := range members {
+		for j := range least {
+			least[j], _ = h.span(j, s.points[m], s.points[m])
+		}
+		if s.answers[m] = s.answer(s.points[m], least); s.answers[m] == solve.Unknown {
+			left = append(left, m)
+		}
+	}
+	if h.Inputs <= fewInputs && len(left) > 2*len(h.Neurons) && len(h.Neurons) > 0 {
+		return left
+	}
+	for some := range slices.Chunk(left, batch) {
+		if h.scratch.Reset(); h.scratch.Stopped() {
+			break
+		}
+		least := h.leastAt(s.points, some)
+		for p, m := range some {
+			s.answers[m] = s.answer(s.points[m], least.Row(p))
+		}
+	}
+	return nil
+}
+
+// answer reads lower bounds on the rows at x: two for each atom, in the query's order.
+func (s *sorter) answer(x, least []float64) solve.Status {
+	answer := solve.Unsat
+	for _, r := range s.meets.Regions {
+		inside := true
+		for i := range x {
+			inside = inside && r.Lo[i] <= x[i] && x[i] <= r.Hi[i]
+		}
+		for _, atoms := range r.Cases {
+			met, missed := inside, !inside
+			for range atoms {
+				met, missed, least = met && least[1] > 0, missed || least[0] > 0, least[2:]
+			}
+			if met {
+				return solve.Sat
+			} else if !missed {
+				answer = solve.Unknown
+			}
+		}
+	}
+	return answer
+}
+
+// leastAt bounds the rows from below at each of some points. Beside every value
+// goes its doubt: its distance from the real one, and what a sum over it can round away.
+func (h *hull) leastAt(points [][]float64, some []int32) simd.Matrix {
+	gamma := net.Gamma(h.Vars())
+	values, doubts := h.scratch.Matrix(len(some), h.Vars()), h.scratch.Matrix(len(some), h.Vars())
+	for p, m := range some {
+		for v, i := range h.free {
+			values.Row(p)[v], doubts.Row(p)[v] = points[m][i], gamma*math.Abs(points[m][i])
+		}
+	}
+	for _, layer := range h.Layers {
+		lo, hi := h.enclose(layer.Forms, values, doubts)
+		for p := range some {
+			value, doubt, above := values.Row(p)[layer.First:], doubts.Row(p)[layer.First:], hi.Row(p)
+			for j, below := range lo.Row(p) {
+				neuron := &h.Neurons[layer.First-h.Inputs+j]
+				least, greatest := neuron.Fn.Range(max(below, neuron.Lo), min(above[j], neuron.Hi))
+				value[j] = least/2 + greatest/2
+				doubt[j] = (greatest-least)*(0.5+gamma) + gamma*math.Abs(value[j])
+			}
+		}
+	}
+	lo, _ := h.enclose(h.Out, values, doubts)
+	return lo
+}
+
+// enclose bounds forms at each row of values.
+func (h *hull) enclose(f net.Forms, values, doubts simd.Matrix) (lo, hi simd.Matrix) {
+	gamma := net.Gamma(h.Vars())
+	lo, hi = h.scratch.Matrix(values.Rows, f.Len()), h.scratch.Matrix(values.Rows, f.Len())
+	f.Apply(lo, values)
+	simd.MulAddAbs(hi, doubts.ColRange(0, f.W.Rows), f.W, nil)
+	for p := range values.Rows {
+		below, above := lo.Row(p), hi.Row(p)
+		for j, value := range below {
+			radius := (above[j]+f.Err[j]+gamma*math.Abs(f.Bias[j]))*(1+gamma) + net.Tiny
+			below[j], above[j] = value-radius, value+radius
+		}
+	}
+	return lo, hi
+}

@@ -1,0 +1,240 @@
+package volume
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/net"
+	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/simd"
+	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/specialise"
+)
+
+// A truth is what is known of an atom on a whole box.
+type truth uint8
+
+const (
+	varying truth = iota
+	always
+	never
+	tied // within rounding of zero all over, and the judge could not settle it
+)
+
+// A part is a box within a cell.
+type part struct {
+	box
+	cell *cell
+	// net holds on the box, though it may have been made for a larger one. If it
+	// is nil, the graph is specialised afresh.
+	net    *net.Net
+	truths []truth // by atom; nil if nothing is known
+}
+
+// within returns the part with a smaller box.
+func (p part) within(b box) part {
+	p.box = b
+	return p
+}
+
+// A worker holds one goroutine's memory.
+type worker struct {
+	*Space
+	ctx      context.Context
+	compiler specialise.Compiler
+	scratch  net.Scratch
+}
+
+func (s *Space) newWorker(ctx context.Context) *worker {
+	w := &worker{Space: s, ctx: ctx}
+	w.compiler.Load(ctx, s.graph)
+	w.scratch.Stop = func() bool { return ctx.Err() != nil }
+	return w
+}
+
+// A view is what has been learnt about a part. It lasts until the worker looks at another.
+type view struct {
+	part
+	shares
+	bounded *net.Net // the part's own net; nil if err is not
+	err     error
+	planes  net.Planes
+	atoms   []odds
+}
+
+// look bounds a part. The part in the view is the one to hand on to smaller boxes.
+func (w *worker) look(p part) view {
+	w.scratch.Reset()
+	v := view{part: p, atoms: make([]odds, len(p.cell.atoms))}
+	v.truths = make([]truth, len(v.atoms))
+	copy(v.truths, p.truths)
+	if v.err = w.specialise(&v); v.err != nil {
+		return v
+	}
+	intervals := v.bounded.Intervals(&w.scratch, v.bounded.Out)
+	v.planes = v.bounded.Under(&w.scratch, v.bounded.Out, intervals.Slack)
+	for a := range v.atoms {
+		if v.truths[a] == varying {
+			v.truths[a] = w.truthOf(&v, a, intervals)
+		}
+		switch v.truths[a] {
+		case always:
+			v.atoms[a].yes = 1
+		case never:
+			v.atoms[a].no = 1
+		case varying:
+			v.atoms[a] = odds{w.positiveShare(&v, 2*a+1), w.positiveShare(&v, 2*a)}
+		}
+	}
+	v.shares = v.cell.shares(v.atoms)
+	return v
+}
+
+func (w *worker) specialise(v *view) (err error) {
+	if v.net != nil {
+		columns := w.scratch.Indices.Take(v.net.Out.Len())
+		for j := range columns {
+			columns[j] = int32(j)
+		}
+		v.bounded, err = v.net.Restrict(&w.scratch, v.lo, v.hi, columns)
+		v.net = v.bounded
+		return err
+	}
+	lo, hi := w.whole(v.box)
+	result, err := w.compiler.Compile(lo, hi, w.Free)
+	if err != nil {
+		return err
+	}
+	v.bounded = result.Asking(&w.scratch, v.cell.rows())
+	v.bounded.StripHeads()
+	if !result.Curved {
+		v.net = v.bounded
+	}
+	return nil
+}
+
+// hopeless says why halving a view's box would not help, if it would not.
+func (v *view) hopeless() solve.Reason {
+	switch {
+	case errors.Is(v.err, specialise.ErrTooLarge):
+		return solve.Memory
+	case v.err == nil && !slices.Contains(v.truths, varying):
+		return solve.Tie
+	}
+	return solve.Settled
+}
+
+func (w *worker) truthOf(v *view, a int, b net.Bounds) truth {
+	least := func(j int) float64 { return max(v.planes.Least[j], b.Lo[j]) }
+	const noise = 16
+	switch {
+	case least(2*a) > 0:
+		return never
+	case least(2*a+1) > 0:
+		return always
+	case least(2*a) >= -noise*b.Slack[2*a] && least(2*a+1) >= -noise*b.Slack[2*a+1]:
+		return w.judged(v.box, v.cell.atoms[a])
+	}
+	return varying
+}
+
+// judgeTime limits the wait for one tie.
+const judgeTime = 2 * time.Second
+
+func (w *worker) judged(b box, atom query.Atom) truth {
+	ctx, cancel := context.WithTimeout(w.ctx, judgeTime)
+	defer cancel()
+	switch {
+	case w.ask(ctx, b, logic.Not(logic.Atoms(atom))).Status == solve.Unsat:
+		return always
+	case w.ask(ctx, b, logic.Atoms(atom)).Status == solve.Unsat:
+		return never
+	}
+	return tied
+}
+
+// ask has the judge look for an input of b that meets f. What it cannot be asked stays a tie.
+func (w *worker) ask(ctx context.Context, b box, f *logic.Formula) solve.Answer {
+	q, err := logic.Expand(ctx, logic.And(logic.Box(w.whole(b)), f), w.graph.Inputs(), w.graph.Outputs())
+	if err == nil {
+		var answer solve.Answer
+		if answer, err = w.judge.Decide(ctx, w.graph, q); err == nil {
+			return answer
+		}
+	}
+	if ctx.Err() != nil {
+		return solve.Answer{Reason: solve.Stopped}
+	}
+	return solve.Answer{Reason: solve.Tie}
+}
+
+// positiveShare bounds from below the share of the box on which row j is positive.
+func (w *worker) positiveShare(v *view, j int) float64 {
+	rises := w.scratch.Floats.Take(len(v.lo))
+	for i := range rises {
+		rises[i] = math.Abs(v.planes.Weights.At(i, j)) * (v.hi[i] - v.lo[i]) * (1 - 2*net.Unit)
+	}
+	return shareAbove(v.planes.Least[j], rises)
+}
+
+// loosest returns the free input that is most to blame for what the view leaves open.
+func (w *worker) loosest(v *view) int {
+	scores := w.scratch.Floats.Take(len(v.lo))
+	if v.err == nil {
+		scores = w.blame(v)
+	}
+	best := 0
+	for i, input := range w.Free {
+		// Failing any other reason, the widest side is cut.
+		scores[i] += net.Tiny * (v.hi[i] - v.lo[i]) / (w.Hi[input] - w.Lo[input])
+		if scores[i] > scores[best] {
+			best = i
+		}
+	}
+	return best
+}
+
+// blame charges each neuron with the gap between its lines, and passes that back
+// to the variables it reads, by how much each moves its argument.
+func (w *worker) blame(v *view) []float64 {
+	n, s := v.bounded, &w.scratch
+	blame, widths := s.Floats.Take(n.Vars()), s.Floats.Take(n.Vars())
+	// One pair of planes is measured exactly, but where two pairs cross, their slopes leave doubt too.
+	slopeShare := 1e-3
+	if first := slices.Index(v.truths, varying); slices.Contains(v.truths[first+1:], varying) {
+		slopeShare = 0.1
+	}
+	for i := range blame {
+		widths[i] = n.Hi[i] - n.Lo[i]
+		gap := slopeShare * widths[i]
+		if i >= n.Inputs {
+			neuron := &n.Neurons[i-n.Inputs]
+			lines := neuron.Lines
+			gap = (lines.HighSlope-lines.LowSlope)*middle(neuron.Lo, neuron.Hi) + lines.High - lines.Low
+		}
+		for j, weight := range v.planes.Weights.Row(i) {
+			if v.truths[j/2] == varying {
+				blame[i] += math.Abs(weight * gap)
+			}
+		}
+	}
+	for _, layer := range slices.Backward(n.Layers) {
+		rates := s.Floats.Take(layer.Len())
+		simd.MulAddAbs(net.Row(rates), net.Row(widths[:layer.W.Rows]), layer.W, nil)
+		for j, spread := range rates {
+			rates[j] = blame[layer.First+j] / (spread + net.Tiny)
+		}
+		for i := range layer.W.Rows {
+			sum := 0.0
+			for j, weight := range layer.W.Row(i) {
+				sum += math.Abs(weight) * rates[j]
+			}
+			blame[i] += sum * widths[i]
+		}
+	}
+	return blame[:n.Inputs]
+}

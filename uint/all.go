@@ -1,0 +1,52 @@
+package uint
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/uintlab/uintlab/internal/solve"
+)
+
+// All is the property that each of its parts holds; they may be of any kinds.
+// [Verify] settles every part, in order, and reports them in the outcome's Parts.
+// It is vacuous if a part is and none fails, as that part then says nothing.
+func All(parts ...Property) Property { return compound{slices.Clone(parts)} }
+
+type compound struct{ parts []Property }
+
+func (p compound) String() string {
+	if len(p.parts) == 0 {
+		return "all of no properties hold"
+	}
+	statements := make([]string, len(p.parts))
+	for i, part := range p.parts {
+		if statements[i] = "nil"; part != nil {
+			statements[i] = part.String()
+		}
+	}
+	return strings.Join(statements, "; and ")
+}
+
+func (compound) plan(*call) (*problem, error) {
+	return nil, errors.New("a property made by All is several questions, and this call takes one: give it each part alone")
+}
+
+func (p compound) settle(c *call, e solve.Engine) (Outcome, error) {
+	o := Outcome{Statement: p.String(), Verdict: Holds, Margin: Bracket{math.Inf(-1), math.Inf(1)}}
+	if len(p.parts) == 0 {
+		o.Verdict = Vacuous
+	}
+	gravity := [...]int{Holds: 0, Vacuous: 1, Unknown: 2, Violated: 3}
+	for _, property := range p.parts {
+		part, err := c.verify(property, e, nil)
+		if err != nil {
+			return o, err
+		}
+		if o.Parts = append(o.Parts, part); gravity[part.Verdict] > gravity[o.Verdict] {
+			o.Verdict, o.Reason, o.Witness, o.Float32 = part.Verdict, part.Reason, part.Witness, part.Float32
+		}
+	}
+	return o, nil
+}

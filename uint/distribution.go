@@ -1,0 +1,122 @@
+package uint
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/volume"
+)
+
+const (
+	optNormal         optionKind = "Normal"
+	optHistogram      optionKind = "Histogram"
+	optJointHistogram optionKind = "JointHistogram"
+)
+
+// Normal makes [Probability] draw each named feature on its own from a normal
+// distribution, cut off at the bounds that the property gives it.
+func Normal(features string, mean, deviation float64) Option {
+	return Option{kind: optNormal, names: []string{features}, numbers: [2]float64{mean, deviation}}
+}
+
+// Histogram makes [Probability] draw each named feature on its own, evenly from
+// edges[i] to edges[i+1] with a chance in proportion to weights[i].
+func Histogram(features string, edges, weights []float64) Option {
+	return Option{kind: optHistogram, names: []string{features}, values: [][]float64{slices.Clone(edges), slices.Clone(weights)}}
+}
+
+// JointHistogram makes [Probability] draw all features together, as they occur in
+// the inputs: it cuts each side of the property's box into equal bins, picks the
+// bin of one of the inputs that lie in the box, and draws evenly from that.
+func JointHistogram(inputs [][]float64, bins int) Option {
+	return Option{kind: optJointHistogram, numbers: [2]float64{float64(bins)}, values: cloneRows(inputs)}
+}
+
+// law returns the distribution that the options ask for, and says it in words.
+func (c *call) law(space *volume.Space) (volume.Law, string, error) {
+	if o, ok := c.option(optJointHistogram); ok {
+		return c.jointLaw(space, o)
+	}
+	marginals, words := map[int]volume.Marginal{}, []string(nil)
+	for _, o := range c.options {
+		if o.kind != optNormal && o.kind != optHistogram {
+			continue
+		}
+		features, err := c.model.Select(o.names...)
+		if err != nil {
+			return nil, "", err
+		}
+		marginal, said, err := o.marginal()
+		if err != nil {
+			return nil, "", fmt.Errorf("the option %s for %s %w", o.kind, o.names[0], err)
+		}
+		for _, i := range features {
+			marginals[i] = marginal
+		}
+		words = append(words, o.names[0]+" "+said)
+	}
+	if words == nil {
+		words = []string{"uniform"}
+	} else if slices.ContainsFunc(space.Free, func(i int) bool { return marginals[i] == nil }) {
+		words = append(words, "the rest uniform")
+	}
+	return space.Product(marginals), joined(words), nil
+}
+
+func (o Option) marginal() (volume.Marginal, string, error) {
+	if o.kind == optNormal {
+		mean, deviation := o.numbers[0], o.numbers[1]
+		if deviation <= 0 {
+			return nil, "", fmt.Errorf("needs a positive deviation, not %v", deviation)
+		}
+		return volume.Normal{Mean: mean, Deviation: deviation}, fmt.Sprintf("normal (%s ± %s)", number(mean), number(deviation)), nil
+	}
+	edges, weights := o.values[0], o.values[1]
+	if len(weights) == 0 || len(edges) != len(weights)+1 {
+		return nil, "", fmt.Errorf("needs one more edge than weights, and has %s and %s", count(len(edges), "edge"), count(len(weights), "weight"))
+	}
+	total := 0.0
+	for i, weight := range weights {
+		if width := edges[i+1] - edges[i]; notFinite(width) || width <= 0 {
+			return nil, "", fmt.Errorf("needs finite edges that rise, and has %v before %v", edges[i], edges[i+1])
+		}
+		if total += weight; weight < 0 || notFinite(total) {
+			return nil, "", fmt.Errorf("needs finite weights that are not negative, and has %v", weight)
+		}
+	}
+	if total == 0 {
+		return nil, "", errors.New("needs a weight that is not zero")
+	}
+	return volume.Histogram{Edges: edges, Weights: weights}, "from a histogram of " + count(len(weights), "bin"), nil
+}
+
+func (c *call) jointLaw(space *volume.Space, o Option) (volume.Law, string, error) {
+	bins := o.numbers[0]
+	switch {
+	case c.has(optNormal) || c.has(optHistogram):
+		return nil, "", errors.New("the option JointHistogram covers every feature, and cannot be given with Normal or Histogram")
+	case bins < 1 || bins > mostUnits:
+		return nil, "", fmt.Errorf("the option JointHistogram needs from 1 to %d bins, not %v", mostUnits, bins)
+	case len(o.values) == 0:
+		return nil, "", errors.New("the option JointHistogram was given no inputs")
+	}
+	if err := c.model.checkInputs("JointHistogram's input", o.values); err != nil {
+		return nil, "", err
+	}
+	words := fmt.Sprintf("a joint histogram of %s, with %s a side", count(len(o.values), "input"), count(int(bins), "bin"))
+	return space.Joint(o.values, int(bins)), words, nil
+}
+
+// checkInputs names the first row that is no input of m.
+func (m *Model) checkInputs(what string, rows [][]float64) error {
+	for i, x := range rows {
+		if x == nil {
+			x = []float64{}
+		}
+		if err := m.checkInput(x); err != nil {
+			return fmt.Errorf("%s %d: %w", what, i, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,225 @@
+package uint
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/replay"
+	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/table"
+)
+
+// Entry is one rule of a table: on the box of inputs from Lo to Hi, the output
+// at position Output stays in Range. One end of Range may be infinite.
+type Entry struct {
+	Lo, Hi []float64
+	Output int
+	Range  Interval
+}
+
+// TableOutcome is what became of each entry of [Entries] or [ErrorBound].
+type TableOutcome struct {
+	// Excess has, for each entry, the farthest that the output gets past an end
+	// of its range. That is positive exactly if the entry fails.
+	Excess    []Bracket
+	Failures  []Failure // every entry that is proved to fail, in order
+	Undecided []int     // the positions of those that were left open
+}
+
+// Failure is an entry that fails.
+type Failure struct {
+	Entry int       // its position in the table
+	Input []float64 // in its box, and proved to give an output outside the Range
+	Range Interval
+}
+
+// Entries is the property that every entry of a table holds. [Verify] reports all
+// that fail in the outcome's Table, and its witness is the worst that it found.
+func Entries(entries []Entry) Property {
+	p, ends := entryTable{entries: make([]table.Entry, len(entries))}, make([][]float64, 0, 2*len(entries))
+	for _, e := range entries {
+		ends = append(ends, e.Lo, e.Hi)
+	}
+	ends = cloneRows(ends)
+	for i, e := range entries {
+		p.entries[i] = table.Entry{Lo: ends[2*i], Hi: ends[2*i+1], Output: e.Output, Min: e.Range.Min, Max: e.Range.Max}
+	}
+	p.statement = fmt.Sprintf("the output is in range for each of %d entries", len(entries))
+	if len(entries) == 1 {
+		p.statement = "the output is in range for the one entry"
+	}
+	return p
+}
+
+type entryTable struct {
+	statement string
+	entries   []table.Entry
+	flaw      string // why the table could not be made
+}
+
+func (p entryTable) String() string { return p.statement }
+
+func (p entryTable) check(m *Model) error {
+	if p.flaw != "" {
+		return errors.New(p.flaw)
+	}
+	for i, e := range p.entries {
+		if err := m.checkEntry(e); err != nil {
+			return fmt.Errorf("entry %d: %w", i, err)
+		}
+	}
+	return nil
+}
+
+func (m *Model) checkEntry(e table.Entry) error {
+	if err := cmp.Or(m.checkInput(e.Lo), m.checkInput(e.Hi)); err != nil {
+		return err
+	}
+	for i, lo := range e.Lo {
+		if lo > e.Hi[i] {
+			return fmt.Errorf("%s runs backwards, from %v to %v", m.Features[i].Name, lo, e.Hi[i])
+		}
+	}
+	switch {
+	case e.Output < 0 || e.Output >= len(m.Outputs):
+		return fmt.Errorf("there is no output %d: %s has %d", e.Output, m.Name, len(m.Outputs))
+	case !(e.Min <= e.Max) || notFinite(e.Min) && notFinite(e.Max):
+		return fmt.Errorf("[%v, %v] is no range for an output", e.Min, e.Max)
+	}
+	return nil
+}
+
+func (p entryTable) plan(c *call) (*problem, error) {
+	if err := p.check(c.model); err != nil {
+		return nil, err
+	}
+	return p.about(c, firstN(len(p.entries))...), nil
+}
+
+// about returns the problem of some entries alone.
+func (p entryTable) about(c *call, positions ...int) *problem {
+	some := make([]table.Entry, len(positions))
+	for k, i := range positions {
+		some[k] = p.entries[i]
+	}
+	q := table.Query(c.model.graph, some...)
+	q.Legal = c.legal(nil)
+	return &problem{graph: c.model.graph, query: q}
+}
+
+// bound brackets the excesses all together, where the native engine's planes apply.
+func (p entryTable) bound(c *call) ([]table.Excess, error) {
+	if c.using() != Native || c.has(optDiscrete) {
+		return table.Unknown(len(p.entries)), nil
+	}
+	return table.Bound(c.ctx, c.model.graph, p.entries, c.tableWork(len(p.entries)))
+}
+
+func (p entryTable) settle(c *call, e solve.Engine) (Outcome, error) {
+	o := Outcome{Statement: p.statement, Verdict: Vacuous, Margin: Bracket{math.Inf(1), math.Inf(1)}, Table: &TableOutcome{}}
+	if err := p.check(c.model); err != nil || len(p.entries) == 0 {
+		return o, err
+	}
+	excesses, err := p.bound(c)
+	if err != nil {
+		return o, err
+	}
+	reason, err := p.decide(c, excesses)
+	if err != nil {
+		return o, err
+	}
+	p.tabulate(excesses, &o)
+	worst, rivals := table.Contenders(excesses)
+	switch {
+	case len(o.Table.Failures) > 0:
+		if !p.replay(c, worst, excesses[worst].At, &o) {
+			return o, fmt.Errorf("internal error in UINT Lab, please report it: the counterexample to entry %d does not replay", worst)
+		}
+	case len(o.Table.Undecided) > 0:
+		o.Verdict, o.Reason = Unknown, c.reason(reason)
+	default:
+		o.Verdict = Holds
+	}
+	if o.Verdict == Holds && c.has(optDiscrete) {
+		if vacuous, err := p.about(c, firstN(len(p.entries))...).vacuous(c.ctx, e); vacuous || err != nil {
+			o.Verdict = Vacuous
+			return o, err
+		}
+	}
+	if o.Margin.Upper-o.Margin.Lower <= c.gap() {
+		return o, nil
+	}
+	return o, c.measure(p.about(c, rivals...), e, nil, &o)
+}
+
+// decide asks the engine about each entry whose excess may have either sign. The reason is why any is still open.
+func (p entryTable) decide(c *call, excesses []table.Excess) (solve.Reason, error) {
+	var open []int
+	for i, e := range excesses {
+		if e.Lower <= 0 && e.Upper > 0 {
+			open = append(open, i)
+		}
+	}
+	reasons := slices.Repeat([]solve.Reason{solve.Stopped}, len(open))
+	err := c.each(len(open), func(k int, e solve.Engine) error {
+		if c.ctx.Err() != nil {
+			return nil
+		}
+		asked, excess := p.about(c, open[k]), &excesses[open[k]]
+		answer, err := e.Decide(c.ctx, asked.graph, asked.query)
+		switch reasons[k] = answer.Reason; answer.Status {
+		case solve.Unsat:
+			excess.Upper = 0
+		case solve.Sat:
+			w := answer.Witness
+			atom := asked.query.Regions[0].Cases[w.Case][0]
+			excess.Lower, excess.At = max(-replay.Upper(asked.graph, w.X, query.Objective{atom.Linear}), math.SmallestNonzeroFloat64), w.X
+		}
+		return err
+	})
+	return cmp.Or(reasons...), err
+}
+
+func (p entryTable) tabulate(excesses []table.Excess, o *Outcome) {
+	t := o.Table
+	t.Excess = make([]Bracket, len(excesses))
+	for i, e := range excesses {
+		t.Excess[i], o.Margin = Bracket{e.Lower, e.Upper}, Bracket{min(o.Margin.Lower, -e.Upper), min(o.Margin.Upper, -e.Lower)}
+		if e.Lower > 0 {
+			t.Failures = append(t.Failures, Failure{i, e.At, Interval{p.entries[i].Min, p.entries[i].Max}})
+		} else if e.Upper > 0 {
+			t.Undecided = append(t.Undecided, i)
+		}
+	}
+}
+
+// replay makes x the outcome's witness, and reports whether it breaks the entry on the network as loaded.
+func (p entryTable) replay(c *call, entry int, x []float64, o *Outcome) bool {
+	asked := p.about(c, entry)
+	for side := range asked.query.Regions[0].Cases {
+		if w := replay.Prefer32(asked.graph, asked.query, 0, side, x); w != nil {
+			o.Verdict = Violated
+			c.show(asked, w, o)
+			return true
+		}
+	}
+	return false
+}
+
+// lines says how many entries fail, and lists the first.
+func (t *TableOutcome) lines(p *page) {
+	if len(t.Undecided) > 0 {
+		p.add("undecided entries: %d of %d", len(t.Undecided), len(t.Excess))
+	}
+	if len(t.Failures) > 0 {
+		p.add("failing entries: %d of %d", len(t.Failures), len(t.Excess))
+	}
+	p.rows(len(t.Failures), func(k int) string {
+		f := t.Failures[k]
+		return fmt.Sprintf("entry %d\tleaves %s\tby at least %s", f.Entry, f.Range, number(t.Excess[f.Entry].Lower))
+	})
+}

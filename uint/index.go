@@ -1,0 +1,182 @@
+package uint
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/table"
+)
+
+// ErrorBound is the property that at each key the output is within the bound of
+// its position. Keys and positions are numbers, or the inputs and outputs of any
+// model. It is a table like [Entries], with an entry for each key and output.
+//
+// With a monotone index it bounds every lookup, since a query between two keys is
+// then answered between their answers: see [All].
+func ErrorBound[T float64 | []float64](keys, positions []T, bound float64) Property {
+	p := entryTable{statement: fmt.Sprintf("the error is at most %s on each of %s", number(bound), count(len(keys), "key"))}
+	x, y := rowsOf(keys), rowsOf(positions)
+	if err := cmp.Or(checkPairs(x, y), checkBound(bound)); err != nil {
+		p.flaw = err.Error()
+		return p
+	}
+	p.entries = make([]table.Entry, 0, len(x))
+	for i, key := range x {
+		for j, position := range y[i] {
+			p.entries = append(p.entries, table.Entry{Lo: key, Hi: key, Output: j, Min: position - bound, Max: position + bound})
+		}
+	}
+	return p
+}
+
+// IndexEntries returns NN4SysBench's table for an index of sorted keys: from the key
+// before each key to the one after, the output is within the bound of its position.
+func IndexEntries[T float64 | []float64](keys, positions []T, bound float64) ([]Entry, error) {
+	x, y := rowsOf(keys), rowsOf(positions)
+	if err := cmp.Or(checkIndex(x, y), checkBound(bound)); err != nil {
+		return nil, err
+	}
+	entries := make([]Entry, len(x))
+	for i := range entries {
+		entries[i] = Entry{Lo: x[max(i-1, 0)], Hi: x[min(i+1, len(x)-1)], Range: Interval{y[i][0] - bound, y[i][0] + bound}}
+	}
+	return entries, nil
+}
+
+// rowsOf copies values, making a row of each number.
+func rowsOf[T float64 | []float64](values []T) [][]float64 {
+	if numbers, ok := any(values).([]float64); ok {
+		return slices.AppendSeq(make([][]float64, 0, len(numbers)), slices.Chunk(slices.Clone(numbers), 1))
+	}
+	return cloneRows(any(values).([][]float64))
+}
+
+func checkBound(bound float64) error {
+	if notFinite(bound) || bound < 0 {
+		return fmt.Errorf("the bound on the error is %v, and must be finite and not negative", bound)
+	}
+	return nil
+}
+
+func checkPairs(keys, positions [][]float64) error {
+	if len(keys) != len(positions) {
+		return fmt.Errorf("there are %s and %s", count(len(keys), "key"), count(len(positions), "position"))
+	}
+	for i, y := range positions {
+		if len(y) == 0 || slices.ContainsFunc(y, notFinite) || slices.ContainsFunc(keys[i], notFinite) {
+			return fmt.Errorf("key %d is %v at position %v, and both must be finite numbers", i, keys[i], y)
+		}
+	}
+	return nil
+}
+
+func checkIndex(keys, positions [][]float64) error {
+	if err := checkPairs(keys, positions); err != nil {
+		return err
+	}
+	for i, key := range keys {
+		switch {
+		case len(key) != 1 || len(positions[i]) != 1:
+			return fmt.Errorf("an index maps one number to one number, but key %d has %d and its position %d", i, len(key), len(positions[i]))
+		case i > 0 && key[0] < keys[i-1][0]:
+			return fmt.Errorf("the keys must be sorted, but key %d is %v, after %v", i, key[0], keys[i-1][0])
+		}
+	}
+	return nil
+}
+
+// Worst is the greatest error over some lookups.
+type Worst struct {
+	Error   Bracket // in units of the output
+	Witness *Point  // a lookup whose error is at least Error.Lower
+	Key     int     // the position in the list of the key that it is, or that it follows
+}
+
+// ErrorResult is the answer of [WorstError].
+type ErrorResult struct {
+	Run
+	OnKeys Worst
+	// Anywhere also covers each query between two keys. Its error is how far the
+	// output is from lying between their positions.
+	Anywhere Worst
+	Errors   []Bracket // on each key
+	Reason   Reason
+}
+
+// WorstError finds the true worst error of an index, on its sorted keys and between them.
+func WorstError[T float64 | []float64](m *Model, keys, positions []T, options ...Option) (*ErrorResult, error) {
+	return perform("WorstError", m, options, nil, func(c *call) (*ErrorResult, error) {
+		x, y := rowsOf(keys), rowsOf(positions)
+		switch err := checkIndex(x, y); {
+		case len(m.Features) != 1 || len(m.Outputs) != 1:
+			return nil, fmt.Errorf("an index has one feature and one output, but %s has %d and %d", m.Name, len(m.Features), len(m.Outputs))
+		case err != nil:
+			return nil, err
+		case len(x) == 0:
+			return nil, errors.New("WorstError was given no keys")
+		}
+		return c.worstError(x, y)
+	})
+}
+
+func (c *call) worstError(x, y [][]float64) (*ErrorResult, error) {
+	// Entry 2i is key i, and entry 2i+1 the stretch from there to the next.
+	lookups := entryTable{entries: make([]table.Entry, 0, 2*len(x))}
+	for i := range x {
+		next := min(i+1, len(x)-1)
+		lookups.entries = append(lookups.entries,
+			table.Entry{Lo: x[i], Hi: x[i], Min: y[i][0], Max: y[i][0]},
+			table.Entry{Lo: x[i], Hi: x[next], Min: min(y[i][0], y[next][0]), Max: max(y[i][0], y[next][0])})
+	}
+	excesses, err := lookups.bound(c)
+	if err != nil {
+		return nil, err
+	}
+	r := &ErrorResult{Errors: make([]Bracket, len(x))}
+	onKeys := slices.Clone(excesses)
+	for i := range x {
+		r.Errors[i] = Bracket{max(0, excesses[2*i].Lower), excesses[2*i].Upper}
+		onKeys[2*i].At, onKeys[2*i+1] = x[i], table.Excess{Lower: math.Inf(-1), Upper: math.Inf(-1)}
+	}
+	var reasons [2]solve.Reason
+	if r.OnKeys, reasons[0], err = lookups.worst(c, onKeys); err != nil {
+		return nil, err
+	}
+	if r.Anywhere, reasons[1], err = lookups.worst(c, excesses); err != nil {
+		return nil, err
+	}
+	r.OnKeys.Key, r.Anywhere.Key = r.OnKeys.Key/2, r.Anywhere.Key/2
+	r.Reason, r.Run = c.reason(cmp.Or(reasons[:]...)), c.run()
+	return r, nil
+}
+
+// worst narrows the greatest of the excesses, which is not negative. Its Key is the entry.
+func (p entryTable) worst(c *call, excesses []table.Excess) (Worst, solve.Reason, error) {
+	entry, rivals := table.Contenders(excesses)
+	w := Worst{Error: Bracket{max(0, excesses[entry].Lower), 0}, Witness: c.model.point(excesses[entry].At), Key: entry}
+	for _, i := range rivals {
+		w.Error.Upper = max(w.Error.Upper, excesses[i].Upper)
+	}
+	if w.Error.Upper-w.Error.Lower <= c.gap()*max(1, w.Error.Lower) {
+		return w, solve.Settled, nil
+	}
+	asked := p.about(c, rivals...)
+	found, err := c.engine().Minimize(c.ctx, asked.graph, asked.query, solve.Goal{Gap: c.gap()})
+	if w.Error.Upper = min(w.Error.Upper, -found.Lower); found.Witness != nil && -found.Upper > w.Error.Lower {
+		w.Error.Lower, w.Witness, w.Key = -found.Upper, c.model.pointOf(found.Witness.X, found.Witness.Y), rivals[found.Witness.Region]
+	}
+	return w, found.Reason, err
+}
+
+// String gives both worst errors, and where they are.
+func (r *ErrorResult) String() string {
+	var p page
+	p.add("worst error of an index of %s", count(len(r.Errors), "key"))
+	p.add("on the keys:\t%s\tat key %d", r.OnKeys.Error, r.OnKeys.Key)
+	p.add("anywhere:\t%s\tat or after key %d", r.Anywhere.Error, r.Anywhere.Key)
+	return p.end(r.Run, r.Reason)
+}

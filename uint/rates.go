@@ -1,0 +1,111 @@
+package uint
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/table"
+)
+
+// Rate is how often a filter is wrong about a list of inputs.
+type Rate struct {
+	Share     Bracket     // from 0 to 1 if the list is empty
+	Total     int         // the length of the list
+	Wrong     []int       // the positions in it that are proved to get the wrong answer
+	Inputs    [][]float64 // the inputs at those positions
+	Undecided int
+}
+
+// RatesResult is the answer of [FilterRates].
+type RatesResult struct {
+	Run
+	Statement      string // the condition for membership
+	FalseNegatives Rate   // of the keys
+	FalsePositives Rate   // of the non-keys
+	Reason         Reason // why any input is undecided
+}
+
+// FilterRates finds the keys that a learned filter turns away, and the non-keys
+// that it lets in. It accepts an input that meets the condition member in real
+// arithmetic. Either list may be empty.
+func FilterRates(m *Model, member Condition, keys, nonKeys [][]float64, options ...Option) (*RatesResult, error) {
+	return perform("FilterRates", m, options, nil, func(c *call) (*RatesResult, error) {
+		if len(keys)+len(nonKeys) == 0 {
+			return nil, errors.New("FilterRates was given no keys and no non-keys")
+		}
+		if err := m.checkInputs("key", keys); err != nil {
+			return nil, err
+		}
+		if err := m.checkInputs("non-key", nonKeys); err != nil {
+			return nil, err
+		}
+		f, err := member.formula(c)
+		if err != nil {
+			return nil, err
+		}
+		answers, err := table.Meets(c.ctx, m.graph, f, slices.Concat(keys, nonKeys), c.tableWork(len(keys)+len(nonKeys)))
+		if err != nil && !stopped(err) {
+			return nil, err
+		}
+		r := &RatesResult{
+			Statement:      member.String(),
+			FalseNegatives: rateOf(keys, answers, solve.Unsat),
+			FalsePositives: rateOf(nonKeys, answers[len(keys):], solve.Sat),
+		}
+		if slices.Contains(answers, solve.Unknown) {
+			if r.Reason = Undefined; c.ctx.Err() != nil {
+				r.Reason = c.reason(solve.Stopped)
+			}
+		}
+		r.Run = c.run()
+		return r, nil
+	})
+}
+
+func (c *call) tableWork(rows int) table.Work {
+	return table.Work{Pool: c.engines, Progress: func(done int) { c.report(float64(done)/float64(rows), "%d of %d done", done, rows) }}
+}
+
+func rateOf(inputs [][]float64, answers []solve.Status, wrong solve.Status) Rate {
+	r := Rate{Total: len(inputs)}
+	for i, x := range inputs {
+		switch answers[i] {
+		case wrong:
+			r.Wrong, r.Inputs = append(r.Wrong, i), append(r.Inputs, slices.Clone(x))
+		case solve.Unknown:
+			r.Undecided++
+		}
+	}
+	r.Share = shareOf(len(r.Wrong), len(r.Wrong)+r.Undecided, r.Total)
+	return r
+}
+
+// shareOf encloses the shares of a total from least to most.
+func shareOf(least, most, total int) Bracket {
+	if total == 0 {
+		return Bracket{0, 1}
+	}
+	b := Bracket{float64(least) / float64(total), float64(most) / float64(total)}
+	if math.FMA(b.Lower, float64(total), -float64(least)) > 0 {
+		b.Lower = math.Nextafter(b.Lower, 0)
+	}
+	if math.FMA(b.Upper, float64(total), -float64(most)) < 0 {
+		b.Upper = math.Nextafter(b.Upper, 1)
+	}
+	return b
+}
+
+// String gives both rates.
+func (r *RatesResult) String() string {
+	var p page
+	p.add("a filter that accepts where %s", r.Statement)
+	if n := r.FalseNegatives; n.Total > 0 {
+		p.add("false negatives:\t%s\t%d of %s", n.Share, len(n.Wrong), count(n.Total, "key"))
+	}
+	if n := r.FalsePositives; n.Total > 0 {
+		p.add("false positives:\t%s\t%d of %s", n.Share, len(n.Wrong), count(n.Total, "non-key"))
+	}
+	return p.end(r.Run, r.Reason)
+}
