@@ -33,16 +33,6 @@ func Read(path string) (*Network, error) {
 	return decode(path, string(data))
 }
 
-// Raw returns the network in its users' units: it clips and normalises its inputs, and scales its outputs back.
-func (n *Network) Raw() (*graph.Graph, error) {
-	inputs := n.Layers.Inputs()
-	b := graph.NewBuilder(inputs)
-	x := b.Binary(graph.Min, b.Binary(graph.Max, b.Input(), b.Const(n.Min...)), b.Const(n.Max...))
-	x = b.Binary(graph.Div, b.Binary(graph.Sub, x, b.Const(n.Mean[:inputs]...)), b.Const(n.Range[:inputs]...))
-	y := b.Binary(graph.Mul, b.Inline(n.Layers, x), b.Const(n.Range[inputs]))
-	return b.Finish(b.Binary(graph.Add, y, b.Const(n.Mean[inputs])))
-}
-
 func decode(name, text string) (network *Network, err error) {
 	next, stop := iter.Pull(strings.Lines(strings.TrimPrefix(text, "\ufeff")))
 	defer stop()

@@ -29,7 +29,7 @@ const example = `// two inputs, one hidden layer
 0.5,
 `
 
-func TestNormalisedAndRaw(t *testing.T) {
+func TestRead(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "small.nnet")
 	if err := os.WriteFile(path, []byte(strings.ReplaceAll(example, "\n", "\r\n")), 0o600); err != nil {
 		t.Fatal(err)
@@ -41,12 +41,8 @@ func TestNormalisedAndRaw(t *testing.T) {
 	if y := replay.Eval(n.Layers, []float64{0.5, 1}); !slices.Equal(y, []float64{-6.5}) {
 		t.Errorf("normalised: got %v", y)
 	}
-	raw, err := n.Raw()
-	if err != nil {
-		t.Fatal(err)
-	}
-	if y := replay.Eval(raw, []float64{25, 2}); !slices.Equal(y, []float64{-6.5*8 + 100}) {
-		t.Errorf("raw: got %v", y)
+	if got := slices.Concat(n.Min, n.Max, n.Mean, n.Range); !slices.Equal(got, []float64{0, -4, 10, 4, 5, 0, 100, 10, 2, 8}) {
+		t.Errorf("bounds, means and ranges: got %v", got)
 	}
 }
 
@@ -73,10 +69,8 @@ func FuzzDecode(f *testing.F) {
 		if errors.Is(err, refuse.ErrUnforeseen) {
 			t.Fatal(err)
 		}
-		if err == nil {
-			if _, err := n.Raw(); err != nil {
-				t.Fatal(err)
-			}
+		if err == nil && len(n.Min) != n.Layers.Inputs() {
+			t.Errorf("%d minima for %d inputs", len(n.Min), n.Layers.Inputs())
 		}
 	})
 }
