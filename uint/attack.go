@@ -78,7 +78,7 @@ func (c *call) attacks(d *decision, sets []FeatureSet) ([]Attack, error) {
 		if searches[i], err = c.attackOn(d, sets[i]); err != nil {
 			return err
 		}
-		return searches[i].Narrow(c.ctx, e, explain.Glance)
+		return searches[i].Glance(c.ctx, e)
 	})
 	if err != nil {
 		return nil, err

@@ -15,8 +15,8 @@ const defaultSharePrecision = 0.01
 // with all other features as in x. The rectangle is their ranges, unless
 // [Window] says otherwise.
 //
-// A piecewise-linear network gets exact polygons. Any other network, and any on
-// the Z3 engine, gets rectangles in which a decision is proved, and an undecided rest.
+// A piecewise-linear network gets exact polygons. Any other gets rectangles in
+// which a decision is proved, and an undecided rest.
 func Boundary(m *Model, x []float64, a, b string, options ...Option) (*BoundaryResult, error) {
 	return perform("Boundary", m, options, []optionKind{optWindow, optDecision}, func(c *call) (*BoundaryResult, error) {
 		d, err := c.decisionAt(x)
@@ -41,10 +41,8 @@ func Boundary(m *Model, x []float64, a, b string, options ...Option) (*BoundaryR
 }
 
 func (c *call) divide(plane *explain.Plane) error {
-	if c.using() == Native {
-		if exact, err := plane.Sweep(c.ctx); exact || err != nil {
-			return err
-		}
+	if exact, err := plane.Sweep(c.ctx, c.using().enumerator()); exact || err != nil {
+		return err
 	}
 	return plane.Subdivide(c.ctx, c.engines, c.number(optPrecision, defaultSharePrecision), func(undecided float64) {
 		c.report(1-undecided, "%s undecided", percent(undecided))

@@ -126,12 +126,14 @@ func (c Condition) String() string {
 func (c Condition) sum() string {
 	terms := make([]string, len(c.names))
 	for i, name := range c.names {
-		terms[i] = number(c.numbers[1+i]) + "*" + name
+		if terms[i] = name; c.numbers[1+i] != 1 {
+			terms[i] = number(c.numbers[1+i]) + "*" + name
+		}
 	}
 	if len(terms) == 0 {
 		return "0"
 	}
-	return strings.Join(terms, " + ")
+	return strings.ReplaceAll(strings.Join(terms, " + "), " + -", " - ")
 }
 
 func (c Condition) junction(word, empty string) string {

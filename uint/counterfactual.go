@@ -34,6 +34,9 @@ func Counterfactual(m *Model, x []float64, target Condition, options ...Option) 
 		r.Target, r.Distance, r.Reason = c.aim(target), Bracket{search.Lower, search.Upper}, c.reason(search.Reason)
 		if r.Witness = m.point(search.Witness); r.Witness != nil {
 			r.Changed = changed(x, search.Witness, search.Scale)
+			if target.kind == condDecides && m.Rule != WithinTolerance {
+				r.Witness.Decision = m.Outputs[int(target.numbers[0])].Name // it may only tie
+			}
 		}
 		r.Run = c.run()
 		return r, nil

@@ -32,8 +32,10 @@ func (c *call) decisionAt(x []float64) (*decision, error) {
 	// A softmax keeps the order, and margins mean more between logits.
 	d.Graph, _ = rewrite.DropSoftmax(m.graph, d.Query(explain.PointBox(x)))
 	d.kept = "the decision stays " + d.reference.Decision
-	if m.Rule == WithinTolerance {
-		d.kept = fmt.Sprintf("the output stays within %s of %s", number(c.tolerance()), d.reference.Decision)
+	if y := d.reference.Output; m.Rule == WithinTolerance && len(y) == 1 {
+		d.kept = fmt.Sprintf("%s stays within %s of %s", m.Outputs[0].Name, number(c.tolerance()), number(y[0]))
+	} else if m.Rule == WithinTolerance {
+		d.kept = fmt.Sprintf("no output moves by more than %s", number(c.tolerance()))
 	}
 	return d, nil
 }

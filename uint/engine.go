@@ -1,9 +1,11 @@
 package uint
 
 import (
+	"github.com/uintlab/uintlab/internal/explain"
 	"github.com/uintlab/uintlab/internal/search"
 	"github.com/uintlab/uintlab/internal/smt"
 	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/sweep"
 )
 
 func (e Engine) new(threads int) solve.Engine {
@@ -11,6 +13,13 @@ func (e Engine) new(threads int) solve.Engine {
 		return search.Engine{Threads: threads, Judge: smt.Engine{}}
 	}
 	return smt.Engine{Plain: e == PlainZ3}
+}
+
+func (e Engine) enumerator() explain.Enumerator {
+	if e == Native {
+		return sweep.Plane
+	}
+	return smt.Engine{Plain: e == PlainZ3}.Plane
 }
 
 // SMTLIB returns the formula that the Z3 engine solves for p, which is

@@ -121,7 +121,7 @@ type BoundaryResult struct {
 	Reference Point
 	Features  [2]int
 	Window    [2]Interval
-	// Areas has one entry for each class, even if it is empty. For a model with a
+	// Areas has one entry for each class, even if it is empty; a tie belongs to both. For a model with a
 	// tolerance it has the same decision, and then for each output below it and above it.
 	Areas     []Area
 	Undecided []Polygon // where the decision is not proved; none if Pieces is positive

@@ -54,7 +54,7 @@ func (c Condition) bounds() []Condition {
 func withinRanges(p Condition) string {
 	switch bounds := p.bounds(); {
 	case slices.ContainsFunc(bounds, func(c Condition) bool { return c.kind == condNear }):
-		return "with any other feature as given"
+		return "around the given input"
 	case len(bounds) > 0:
 		return "with the other features in their ranges"
 	}

@@ -8,6 +8,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/uintlab/uintlab/internal/bench"
 	"github.com/uintlab/uintlab/internal/vnnlib"
 	"github.com/uintlab/uintlab/uint"
 )
@@ -80,23 +81,10 @@ func runVerify(ctx context.Context, call *invocation) error {
 	if *flags.json {
 		return printJSON(call.stdout, newVerifyReport(r, time.Since(started)))
 	}
-	if _, err := fmt.Fprintln(call.stdout, competitionWord(r)); err != nil || r.Witness == nil {
+	if _, err := fmt.Fprintln(call.stdout, bench.Word(r.Outcome)); err != nil || r.Witness == nil {
 		return err
 	}
 	return vnnlib.WriteCounterexample(call.stdout, r.Witness.Input, r.Witness.Output)
-}
-
-// competitionWord returns a verdict as VNN-COMP spells it.
-func competitionWord(r *uint.Result) string {
-	switch {
-	case r.Verdict == uint.Violated:
-		return "sat"
-	case r.Verdict != uint.Unknown:
-		return "unsat"
-	case r.Reason == uint.TimedOut:
-		return "timeout"
-	}
-	return "unknown"
 }
 
 func inWords(r *uint.Result) string {
@@ -146,7 +134,7 @@ func unlessSettled(reason uint.Reason) string {
 }
 
 func newVerifyReport(r *uint.Result, elapsed time.Duration) verifyReport {
-	report := verifyReport{Verdict: competitionWord(r), Vacuous: r.Verdict == uint.Vacuous, Float32: r.Float32, runReport: newRunReport(r.Run, r.Reason)}
+	report := verifyReport{Verdict: bench.Word(r.Outcome), Vacuous: r.Verdict == uint.Vacuous, Float32: r.Float32, runReport: newRunReport(r.Run, r.Reason)}
 	if report.Seconds = elapsed.Seconds(); r.Witness != nil {
 		report.Input, report.Output = r.Witness.Input, r.Witness.Output
 	}

@@ -28,46 +28,63 @@ type Nearest struct {
 	Gap      float64
 	Progress func(lower, upper float64) // may be nil
 
-	Bracket // of the distance, once Narrow has been called
-	begun   bool
+	Bracket // of the distance, once Glance or Solve has been called
+
+	searched *graph.Graph
+	distance query.Objective // on searched
 }
 
 const (
 	firstRadius = 1.0 / 64
 	growth      = 2
-	// Glance is an effort that settles easy questions, and gets a first bracket on hard ones.
-	Glance = 200
+	glance      = 200 // subproblems
 )
 
 // Solve narrows the bracket as far as it can. A glance at each radius comes
 // first, so that a hard proof at one does not hide an easy witness at the next.
 func (n *Nearest) Solve(ctx context.Context, e solve.Engine) error {
-	if !n.begun {
-		if err := n.Narrow(ctx, e, Glance); err != nil {
+	if n.searched == nil {
+		if err := n.Glance(ctx, e); err != nil {
 			return err
 		}
 	}
-	return n.Narrow(ctx, e, 0)
+	return n.narrow(ctx, e, 0)
 }
 
-// Narrow goes through the radii that are still open, with the given effort for each, or no limit if it is zero.
-func (n *Nearest) Narrow(ctx context.Context, e solve.Engine, effort int) error {
-	if !n.begun {
-		n.begun, n.Bracket = true, Bracket{Upper: math.Inf(1), Reason: solve.Stopped}
+// Glance starts the search, with an effort that settles easy questions and gets a first bracket on hard ones.
+func (n *Nearest) Glance(ctx context.Context, e solve.Engine) (err error) {
+	n.Bracket = Bracket{Upper: math.Inf(1), Reason: solve.Stopped}
+	if ctx.Err() != nil {
+		return nil
 	}
-	g, distance, err := n.measured()
-	if err != nil {
+	if n.searched, n.distance, err = n.measured(); err != nil {
 		return err
+	}
+	if n.summed() {
+		if err := n.seed(ctx, e); err != nil {
+			return err
+		}
+	}
+	seeded := n.Upper
+	if err := n.narrow(ctx, e, glance); err != nil || n.Upper == seeded {
+		return err
+	}
+	return n.descend(ctx, e)
+}
+
+// narrow goes through the radii that are still open, with the given effort for each, or no limit if it is zero.
+func (n *Nearest) narrow(ctx context.Context, e solve.Engine, effort int) error {
+	if ctx.Err() != nil {
+		return nil
 	}
 	reach := n.reach()
 	for radius := max(firstRadius, growth*n.Lower); n.Reason != solve.Settled && ctx.Err() == nil; radius *= growth {
 		// The witness stays well inside the last ball, where it is easy to find again.
 		last := min(n.Limit, reach, n.Upper*1.01+n.Gap)
 		radius = min(radius, last)
-		goal := solve.Goal{Objective: distance, Gap: n.Gap, Effort: effort, Progress: func(lower, upper float64) {
-			n.tell(max(n.Lower, min(lower, radius)), min(n.Upper, upper))
-		}}
-		found, err := e.Minimize(ctx, g, n.within(radius), goal)
+		goal := n.goal(radius, effort)
+		goal.Progress = func(lower, upper float64) { n.tell(max(n.Lower, min(lower, radius)), min(n.Upper, upper)) }
+		found, err := e.Minimize(ctx, n.searched, n.within(radius, n.ball(n.Centre, radius)), goal)
 		if err != nil {
 			return err
 		}
@@ -76,6 +93,20 @@ func (n *Nearest) Narrow(ctx context.Context, e solve.Engine, effort int) error 
 		}
 	}
 	return nil
+}
+
+// goal is that of minimising the distance in a query made by within.
+func (n *Nearest) goal(radius float64, effort int) solve.Goal {
+	goal := solve.Goal{Objective: n.distance, Gap: n.Gap, Effort: effort}
+	if n.summed() {
+		goal.Distance = &solve.Distance{Centre: n.Centre, Weights: make([]float64, len(n.Scale)), Limit: radius + n.slack(radius)}
+		for i, s := range n.Scale {
+			if s > 0 {
+				goal.Distance.Weights[i] = 1 / s
+			}
+		}
+	}
+	return goal
 }
 
 func (n *Nearest) tell(lower, upper float64) {
@@ -97,6 +128,11 @@ func (n *Nearest) learn(found solve.Optimum, radius, reach float64) {
 	} else {
 		n.Lower = max(n.Lower, min(found.Lower-n.slack(found.Lower), radius))
 	}
+	n.keep(found)
+}
+
+// keep takes a search's witness, if it is the nearest yet.
+func (n *Nearest) keep(found solve.Optimum) {
 	if upper := found.Upper + n.slack(found.Upper); found.Witness != nil && upper < n.Upper {
 		n.Upper, n.Witness = upper, n.tidied(found.Witness)
 	}
@@ -160,14 +196,19 @@ func (n *Nearest) measured() (*graph.Graph, query.Objective, error) {
 
 func (n *Nearest) summed() bool { return n.Sum && slices.Max(n.Scale) > 0 }
 
-// within returns a part of the target that holds all its inputs up to the radius.
-func (n *Nearest) within(radius float64) *query.Query {
-	ball := Ball(n.Centre, n.Scale, radius)
+// ball is Ball, with no bounds on the inputs that are not measured.
+func (n *Nearest) ball(centre []float64, radius float64) Box {
+	ball := Ball(centre, n.Scale, radius)
 	for i, s := range n.Scale {
 		if s == 0 {
 			ball.Lo[i], ball.Hi[i] = math.Inf(-1), math.Inf(1)
 		}
 	}
+	return ball
+}
+
+// within returns a part of the target that holds all its inputs in a box up to the radius.
+func (n *Nearest) within(radius float64, ball Box) *query.Query {
 	q := *n.Target
 	q.Regions = slices.Clone(q.Regions)
 	for i := range q.Regions {

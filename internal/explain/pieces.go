@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/sweep"
 )
@@ -13,10 +14,13 @@ import (
 // size. It is an allowance, half a million rounding errors, and not a derived bound.
 const pieceError = 0x1p-34
 
+// Enumerator lists the linear pieces of a network over two free inputs, as sweep.Plane does.
+type Enumerator func(ctx context.Context, g *graph.Graph, lo, hi []float64) ([]sweep.Piece, error)
+
 // Sweep cuts each linear piece of the network along the borders between decisions.
 // It reports false, and does nothing, if the network is not piecewise linear or ctx ends.
-func (p *Plane) Sweep(ctx context.Context) (bool, error) {
-	pieces, err := sweep.Plane(ctx, p.Graph, p.Window.Lo, p.Window.Hi)
+func (p *Plane) Sweep(ctx context.Context, enumerate Enumerator) (bool, error) {
+	pieces, err := enumerate(ctx, p.Graph, p.Window.Lo, p.Window.Hi)
 	if errors.Is(err, sweep.ErrNotLinear) || err != nil && ctx.Err() != nil {
 		return false, nil
 	} else if err != nil {
