@@ -40,12 +40,12 @@ func anchorView(r *uint.AnchorResult) view {
 }
 
 func anchorRangesView(r *uint.AnchorRangesResult) view {
-	table := NewTable("", "feature", "given", "keeps the decision", "range")
+	table := NewTable("", "feature", "given", "keeps the decision")
 	var tracks []track
 	for i, span := range r.Spans {
 		t := newTrack(r.Model, span.Feature, &r.Reference, nil)
 		t.band = &r.Spans[i].Interval
-		table.Add(t.name, t.given, span.Interval, t.scale)
+		table.Add(t.name, t.given, span.Interval)
 		tracks = append(tracks, t)
 	}
 	w := resultView(r.Run, r.Reason, fmt.Sprintf("Anchor ranges: a box over %s keeps the decision, whatever the others do", count(len(r.Spans), "feature")))

@@ -100,7 +100,7 @@ func (w view) rows() int {
 	if w.headline == "" {
 		return tableRows
 	}
-	return min(cardRows, cmp.Or(w.table.telling, cardRows))
+	return cmp.Or(w.table.shown, cardRows)
 }
 
 func smallPrint(text string) string {

@@ -8,6 +8,9 @@ import (
 	"github.com/uintlab/uintlab/uint"
 )
 
+// besideFullPlot is how many rows of a table are as tall as the tallest plot of bars.
+const besideFullPlot = 18
+
 // A bar is a proved bracket drawn in a row: solid where the value is known to
 // reach, and pale where it still may.
 type bar struct {
@@ -125,6 +128,7 @@ func importanceView(r *uint.ImportanceResult) view {
 	}
 	w := resultView(r.Run, reason, "Feature importance: the less change it takes, the more a feature matters")
 	w.with("decision", r.Reference.Decision)
+	table.shown = besideFullPlot
 	w.table, w.figure = table, barFigure(bars, attackAxis, "not yet decided")
 	return w
 }
@@ -152,6 +156,7 @@ func sensitivityView(r *uint.SensitivityResult) view {
 	output := r.Model.Outputs[r.Output]
 	w := resultView(r.Run, reason, fmt.Sprintf("Sensitivity of %s when a feature moves by ±%s of its range", output.Name, number(r.Epsilon)))
 	w.with("decision", r.Reference.Decision)
+	table.shown = besideFullPlot
 	w.table, w.figure = table, barFigure(bars, "change of "+withUnit(output.Name, output.Unit), "not yet ruled out")
 	return w
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/display"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/models"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -103,6 +105,38 @@ func TestEveryResultShowsAndSaves(t *testing.T) {
 			wantParts(t, wellFormed(t, saved(t, c.value, ".svg")), append(c.plotted, "UINT Lab")...)
 			wantParts(t, saved(t, c.value, ".tex"), "trained by UINT Lab")
 		})
+	}
+}
+
+func TestLongHistoryIsDrawnWhole(t *testing.T) {
+	m := uint.Must(models.Aurora())
+	r := uint.Must(uint.Verify(m, uint.Perturbation(m.Sample(0), 0.5, "send_ratio", "latency_ratio"), uint.NoMargin()))
+	text := wellFormed(t, saved(t, r, ".svg"))
+	if wantParts(t, text, "step of the history", "-9", "send_ratio", "latency_ratio", "given input"); strings.Contains(text, "latency_inflation") {
+		t.Error("a group that did not move is drawn")
+	}
+	if rows := len(uint.Must(TableOf(r)).Rows); rows != len(m.Features) {
+		t.Errorf("the table has %d rows", rows)
+	}
+}
+
+func TestJoinedPolygonsKeepTheirHole(t *testing.T) {
+	var ring []uint.Polygon
+	for i := range 9 {
+		if x, y := float64(i%3), float64(i/3); i != 4 {
+			ring = append(ring, rectangle(x, y, x+1, y+1))
+		}
+	}
+	slices.Reverse(ring[0])
+	area, corners := 0.0, 0
+	for _, loop := range joined(ring, [2]uint.Interval{{Max: 4}, {Max: 4}}) {
+		for i, from := range loop {
+			to := loop[(i+1)%len(loop)]
+			area, corners = area+(from[0]*to[1]-from[1]*to[0])/2, corners+1
+		}
+	}
+	if area != 8 || corners != 12+4 {
+		t.Errorf("area %v, with %d corners", area, corners)
 	}
 }
 

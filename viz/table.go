@@ -2,6 +2,7 @@ package viz
 
 import (
 	"fmt"
+	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ type Table struct {
 	Rows    [][]any
 	Note    string // below the table, such as where its figures come from
 
-	telling int // if positive, a card shows no more rows than these
+	shown int // the rows that a card shows, if not the usual number
 }
 
 // NewTable starts a table with no rows.
@@ -157,6 +158,16 @@ func (g grid) text() []string {
 	return append(lines, g.cut)
 }
 
+// listView shows a slice of the project's own structs, such as the benchmark suite.
+func listView(v any) (view, bool) {
+	project := path.Dir(reflect.TypeFor[Table]().PkgPath()) + "/"
+	if of := reflect.TypeOf(v); of == nil || of.Kind() != reflect.Slice || !strings.HasPrefix(of.Elem().PkgPath(), project) {
+		return view{}, false
+	}
+	t, ok := structTable(v)
+	return view{table: t}, ok && t.width() > 0
+}
+
 // structTable tabulates a slice of structs. A field that is a plain struct gives
 // a column for each of its own fields, and one that is a slice is left out.
 func structTable(v any) (*Table, bool) {
@@ -165,10 +176,10 @@ func structTable(v any) (*Table, bool) {
 		return nil, false
 	}
 	t := &Table{Rows: make([][]any, list.Len())}
-	var addColumns func(of reflect.Type, prefix string, path []int)
-	addColumns = func(of reflect.Type, prefix string, path []int) {
+	var addColumns func(of reflect.Type, prefix string, index []int)
+	addColumns = func(of reflect.Type, prefix string, index []int) {
 		for field := range of.Fields() {
-			name, at := prefix+spaced(field.Name), append(slices.Clone(path), field.Index...)
+			name, at := prefix+spaced(field.Name), append(slices.Clone(index), field.Index...)
 			switch kind := field.Type.Kind(); {
 			case !field.IsExported() || kind == reflect.Slice || kind == reflect.Pointer:
 			case kind == reflect.Struct && field.Anonymous:

@@ -2,6 +2,7 @@ package viz
 
 import (
 	"encoding/csv"
+	"errors"
 	"math"
 	"os"
 	"path/filepath"
@@ -91,6 +92,15 @@ func TestTableOfStructs(t *testing.T) {
 	}{{"a", times{2.5}, uint.Bracket{Lower: 1, Upper: 2}, nil, 0}})
 	if want := "Name  Peer Mean Seconds  Margin\na                   2.5  [1, 2]"; err != nil || table.String() != want {
 		t.Errorf("error %v, table:\n%s", err, table)
+	}
+}
+
+func TestOnlyOurOwnSlicesShowAsTables(t *testing.T) {
+	if _, text, err := render([]uint.Output{{Name: "rate", Unit: "kbps"}}); err != nil || text != "Name  Unit\nrate  kbps" {
+		t.Errorf("error %v, text %q", err, text)
+	}
+	if _, _, err := render([]csv.ParseError{{}}); !errors.Is(err, errUnknown) {
+		t.Errorf("error %v", err)
 	}
 }
 

@@ -85,7 +85,7 @@ func witnessParts(m uint.Info, given, witness *uint.Point, region []uint.Interva
 			tracks = append(tracks, t)
 		}
 	}
-	table.telling = telling
+	table.shown = min(telling, cardRows)
 	if lanes := lanesOf(m, order[:telling]); telling > cardRows && lanes != nil {
 		return table, historyFigure(m, lanes, given, witness, region, key)
 	}

@@ -61,6 +61,7 @@ func kinds() []kind {
 		kindOf(tableView),
 		kindOf(figureView),
 		kindOf(plotView),
+		listView,
 	}
 }
 
