@@ -14,6 +14,8 @@ import (
 // It is vacuous if a part is and none fails, as that part then says nothing.
 func All(parts ...Property) Property { return compound{slices.Clone(parts)} }
 
+const conjunction = "; and "
+
 type compound struct{ parts []Property }
 
 func (p compound) String() string {
@@ -26,7 +28,7 @@ func (p compound) String() string {
 			statements[i] = part.String()
 		}
 	}
-	return strings.Join(statements, "; and ")
+	return strings.Join(statements, conjunction)
 }
 
 func (compound) plan(*call) (*problem, error) {
@@ -37,16 +39,20 @@ func (p compound) settle(c *call, e solve.Engine) (Outcome, error) {
 	o := Outcome{Statement: p.String(), Verdict: Holds, Margin: Bracket{math.Inf(-1), math.Inf(1)}}
 	if len(p.parts) == 0 {
 		o.Verdict = Vacuous
+		return o, nil
 	}
+	var statements []string
 	gravity := [...]int{Holds: 0, Vacuous: 1, Unknown: 2, Violated: 3}
 	for _, property := range p.parts {
 		part, err := c.verify(property, e, nil)
 		if err != nil {
 			return o, err
 		}
-		if o.Parts = append(o.Parts, part); gravity[part.Verdict] > gravity[o.Verdict] {
+		o.Parts, statements = append(o.Parts, part), append(statements, part.Statement)
+		if gravity[part.Verdict] > gravity[o.Verdict] {
 			o.Verdict, o.Reason, o.Witness, o.Float32 = part.Verdict, part.Reason, part.Witness, part.Float32
 		}
 	}
+	o.Statement = strings.Join(statements, conjunction)
 	return o, nil
 }

@@ -13,6 +13,11 @@ import (
 func verdictView(r *uint.Result) view {
 	w := resultView(r.Run, uint.Settled, cmp.Or(r.Statement, "the property"))
 	w.badge = badgeOf(r.Verdict)
+	if len(r.Parts) > 0 {
+		return w.withParts(r)
+	} else if r.Table != nil && r.Verdict != uint.Vacuous {
+		return w.withEntries(r)
+	}
 	switch r.Verdict {
 	case uint.Unknown:
 		w.with("why", r.Reason.String())
