@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"image/color"
+	"slices"
 
 	"github.com/uintlab/uintlab/uint"
 )
@@ -74,14 +75,19 @@ func mapFigure(model uint.Info, m *uint.Map) *Figure {
 		return window.Min + (window.Max-window.Min)*float64(i)/float64(n)
 	}
 	runs := map[uint.Safety][][]xy{}
-	for i, column := range m.Cells {
+	for i, next := 0, 1; i < len(m.Cells); next++ {
+		column := m.Cells[i]
+		if next < len(m.Cells) && slices.Equal(m.Cells[next], column) {
+			continue
+		}
 		for from, to := 0, 1; from < len(column); to++ {
 			if to == len(column) || column[to] != column[from] {
 				runs[column[from]] = append(runs[column[from]], rectangle(
-					edge(across, i, len(m.Cells)), edge(up, from, len(column)), edge(across, i+1, len(m.Cells)), edge(up, to, len(column))))
+					edge(across, i, len(m.Cells)), edge(up, from, len(column)), edge(across, next, len(m.Cells)), edge(up, to, len(column))))
 				from = to
 			}
 		}
+		i = next
 	}
 	for _, look := range safetyColours {
 		f.Add(mark{fill(look.colour), runs[look.kind]})

@@ -22,7 +22,7 @@ const (
 	// finest is the share of a part that is left open by rounding alone.
 	finest = 0x1p-36
 	// pictureSize is the number of points along each side of a picture.
-	pictureSize = 240
+	pictureSize = 200
 )
 
 // Goal says how to measure.
