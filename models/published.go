@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/uintlab/uintlab/datasets"
 	"github.com/uintlab/uintlab/internal/bridge"
@@ -18,7 +19,13 @@ func published() []entry {
 	for i := range 4 {
 		entries = append(entries, uintPaper(fmt.Sprint("aurora", i), readPublishedAurora, publishedAurora))
 	}
-	return append(entries, uintPaper("pensieve", readPublishedPensieve, publishedPensieve))
+	entries = append(entries, uintPaper("pensieve", readPublishedPensieve, publishedPensieve))
+	networks, _ := datasets.Files("NN4SysBench/Benchmarks/onnx/*.onnx") // it fails only for a pattern that matches nothing
+	for _, file := range networks {
+		stem := strings.TrimSuffix(file.Name[strings.LastIndexByte(file.Name, '/')+1:], ".onnx")
+		entries = append(entries, entry{"nn4sys/" + stem, func() (*uint.Model, error) { return datasets.Model(stem) }})
+	}
+	return entries
 }
 
 // uintPaper is a model of the UINT paper: a frozen graph, and a JSON file with its ranges and samples.

@@ -80,6 +80,22 @@ func TestPublishedModelsHaveTheReferenceFeatures(t *testing.T) {
 	}
 }
 
+func TestEveryNN4SysNetworkLoadsUnderItsName(t *testing.T) {
+	loaded := 0
+	for _, name := range models.Names() {
+		if !strings.HasPrefix(name, "nn4sys/") {
+			continue
+		}
+		if m := loadPublished(t, name); m.Name != name || m.Origin != uint.Published || m.Features[0].Name == "x0" {
+			t.Errorf("%s: got %v", name, m)
+		}
+		loaded++
+	}
+	if loaded != 24 {
+		t.Errorf("got %d networks, want 24", loaded)
+	}
+}
+
 func TestAMisspeltModelGetsTheNearestNames(t *testing.T) {
 	if _, err := models.Load("uint/pensive"); err == nil || !strings.Contains(err.Error(), "nearest names are uint/pensieve") {
 		t.Errorf("got %v", err)

@@ -118,6 +118,9 @@ func (c *call) robustness(x []float64, names []string, change string, box func([
 	if err != nil {
 		return nil, err
 	}
+	if slices.Equal(b.Lo, x) && slices.Equal(b.Hi, x) {
+		change += " (which is no change at all)"
+	}
 	return &problem{graph: d.Graph, query: d.Query(b), statement: d.kept + " when " + change, reference: &d.reference}, nil
 }
 
