@@ -102,8 +102,11 @@ func (s *scanner) refill() {
 			s.stop(err)
 			return
 		}
-		kept := copy(s.buf, s.buf[s.pos:])
-		s.offset, s.pos = s.offset+int64(s.pos), 0
+		kept := len(s.buf)
+		if kept > bufferSize/2 {
+			kept = copy(s.buf, s.buf[s.pos:])
+			s.offset, s.pos = s.offset+int64(s.pos), 0
+		}
 		n, err := s.source.Read(s.buf[kept:cap(s.buf)])
 		s.buf = s.buf[:kept+n]
 		switch {
