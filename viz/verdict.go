@@ -30,13 +30,19 @@ func verdictView(r *uint.Result) view {
 		w.with("decision", decisionChange(r.Reference, r.Witness))
 		w.with("replayed", map[bool]string{true: "in real arithmetic and in float32", false: "in real arithmetic"}[r.Float32])
 		w.table, w.figure = witnessParts(r.Model, r.Reference, r.Witness, r.Region, "counterexample")
-		return w
+	} else {
+		if r.Reference != nil {
+			w.with("decision", r.Reference.Decision)
+		}
+		w.table, w.figure = regionParts(r.Model, r.Reference, r.Region)
+		w.inline = neither
 	}
-	if r.Reference != nil {
-		w.with("decision", r.Reference.Decision)
+	if r.Curve != nil {
+		w.addCurve(r)
 	}
-	w.table, w.figure = regionParts(r.Model, r.Reference, r.Region)
-	w.inline = neither
+	if r.Trace != nil {
+		w.addTrace(r)
+	}
 	return w
 }
 
