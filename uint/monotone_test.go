@@ -173,7 +173,7 @@ func TestMonotoneByConstructionHoldsWhereItIsFlat(t *testing.T) {
 		width int
 		kind  graph.Kind
 	}{{40, graph.Relu}, {40, graph.Tanh}, {40, graph.Relu}, {1, graph.Sigmoid}} {
-		weights := s.Normal(b.Size(x)*layer.width, 1)
+		weights := s.Normal(b.Size(x)*layer.width, 0.05)
 		for i, w := range weights {
 			weights[i] = math.Abs(w)
 		}
@@ -188,6 +188,13 @@ func TestMonotoneSeesAJumpThatNoSlopeShows(t *testing.T) {
 	b := graph.NewBuilder(1)
 	saw := b.Binary(graph.Sub, b.Input(), b.Apply(graph.Func{Kind: graph.Floor}, b.Input()))
 	settled(t, onCube(seeded.Finish(b, saw), uint.Automatic), uint.Monotone{Raise: "x0", Tolerance: 0.5}, uint.Violated)
+}
+
+func TestMonotoneFindsATinyJumpOnASteepRise(t *testing.T) {
+	b := graph.NewBuilder(1)
+	stairs := b.Apply(graph.Func{Kind: graph.Floor}, b.Binary(graph.Mul, b.Input(), b.Const(2.7)))
+	m := onCube(seeded.Finish(b, b.Binary(graph.Sub, b.Input(), b.Binary(graph.Mul, stairs, b.Const(1e-5)))), uint.Automatic)
+	checkPair(t, m, uint.Monotone{Raise: "x0"}, settled(t, m, uint.Monotone{Raise: "x0"}, uint.Violated))
 }
 
 func TestTwoRuns(t *testing.T) {

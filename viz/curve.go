@@ -3,6 +3,7 @@ package viz
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/uintlab/uintlab/uint"
@@ -55,10 +56,55 @@ func curveFigure(m uint.Info, c *uint.Curve) *Figure {
 	first.radius = 4.8
 	f.mark(first, pointAt(c, c.First))
 	f.mark(second, pointAt(c, c.Second))
+	if math.Abs(c.Second-c.First) < (xs.hi-xs.lo)/40 {
+		addCloseUp(f, c, line, first, second)
+	}
 	f.explain("first input", first)
 	f.explain("second input", second)
 	f.explainIf(len(c.Falling) > 0, "slopes the wrong way", bands.style)
 	return f
+}
+
+// addCloseUp magnifies the way between two inputs that are too near to tell apart, in the emptiest corner.
+func addCloseUp(f *Figure, c *uint.Curve, line Series, first, second style) {
+	const size, gap = 0.42, 0.03
+	share := func(x, y float64) xy {
+		return xy{(x - f.X.Min) / (f.X.Max - f.X.Min), (y - f.Y.Min) / (f.Y.Max - f.Y.Min)}
+	}
+	crowd := func(corner xy) (n int) {
+		for i := range line.X {
+			if at := share(line.X[i], line.Y[i]); max(math.Abs(at[0]-corner[0]-size/2), math.Abs(at[1]-corner[1]-size/2)) < size/2+gap {
+				n++
+			}
+		}
+		return n
+	}
+	far := 1 - size - gap
+	corner := slices.MinFunc([]xy{{far, gap}, {far, far}, {gap, far}, {gap, gap}}, func(a, b xy) int { return crowd(a) - crowd(b) })
+	inBox := func(u, v float64) xy {
+		return xy{f.X.Min + (corner[0]+size*u)*(f.X.Max-f.X.Min), f.Y.Min + (corner[1]+size*v)*(f.Y.Max-f.Y.Min)}
+	}
+	var xs, ys extent
+	var way []xy
+	for i, x := range line.X {
+		if min(c.First, c.Second) <= x && x <= max(c.First, c.Second) {
+			way = append(way, xy{x, line.Y[i]})
+			xs.see(x)
+			ys.see(line.Y[i])
+		}
+	}
+	if xs.lo == xs.hi || ys.lo == ys.hi {
+		return
+	}
+	magnified := func(p xy) xy { return inBox(0.1+0.8*(p[0]-xs.lo)/(xs.hi-xs.lo), 0.12+0.62*(p[1]-ys.lo)/(ys.hi-ys.lo)) }
+	for i, p := range way {
+		way[i] = magnified(p)
+	}
+	f.mark(fill(translucent(grey, 0.14)), inBox(0, 0), inBox(1, 0), inBox(1, 1), inBox(0, 1))
+	f.label(inBox(0.5, 0.9), centre, "close-up: a fall of "+brief(pointAt(c, c.First)[1]-pointAt(c, c.Second)[1]))
+	f.mark(stroke(blue, 1.5), way...)
+	f.mark(first, magnified(pointAt(c, c.First)))
+	f.mark(second, magnified(pointAt(c, c.Second)))
 }
 
 func pointAt(c *uint.Curve, x float64) xy {

@@ -11,8 +11,8 @@ import (
 	"github.com/uintlab/uintlab/uint"
 )
 
-// mostLanes is how many series the picture of a run has room for.
-const mostLanes = 7
+// mostSeries is how many series the picture of a run has room for.
+const mostSeries = 7
 
 // A lane is one number of a run, step by step, on a scale of its own.
 type lane struct {
@@ -50,7 +50,7 @@ func (w *view) addTrace(r *uint.Result) {
 		return
 	}
 	lanes := slices.Concat(outputs, features)
-	w.figure = traceFigure(lanes[:min(len(lanes), mostLanes)], t.Meets)
+	w.figure = traceFigure(lanes[:min(len(lanes), mostSeries)], t.Meets)
 }
 
 func along(points []uint.Point, value func(uint.Point) float64) []float64 {
@@ -66,7 +66,7 @@ func outputLanes(m uint.Info, points []uint.Point) (lanes []lane) {
 		names := outputNames(m)
 		return []lane{{"decision", along(points, func(p uint.Point) float64 { return float64(slices.Index(names, p.Decision)) }), true, names}}
 	}
-	for j, o := range m.Outputs[:min(len(m.Outputs), mostLanes/2)] {
+	for j, o := range m.Outputs[:min(len(m.Outputs), mostSeries/2)] {
 		lanes = append(lanes, lane{name: o.Name, values: along(points, func(p uint.Point) float64 { return p.Output[j] }), output: true})
 	}
 	return lanes

@@ -62,14 +62,17 @@ func (l line) value(at float64) float64 {
 }
 
 // stops returns the places at which the line is looked at, in rising order.
-func (l line) stops(extra ...float64) []float64 {
+func (l line) stops(ctx context.Context, extra ...float64) []float64 {
 	if l.swept != nil {
 		extra = append(extra, l.swept.Knots...)
 	}
 	for i := range samples + 1 {
 		extra = append(extra, min(l.lo+(l.hi-l.lo)*float64(i)/samples, l.hi))
 	}
-	slices.Sort(extra)
+	if slices.Sort(extra); l.swept == nil && l.switches != nil {
+		extra = append(extra, l.aroundJumps(ctx, extra)...)
+		slices.Sort(extra)
+	}
 	return slices.Compact(extra)
 }
 
@@ -96,7 +99,7 @@ func (l line) refute(ctx context.Context) *solve.Witness {
 		radius := radii[len(radii)-1] / 8
 		radii, near = append(radii, radius), append(near, max(centre-radius, l.lo), min(centre+radius, l.hi))
 	}
-	stops := l.stops(near...)
+	stops := l.stops(ctx, near...)
 	if l.Within.Legal != nil && l.Within.Legal[l.move.Input] != nil {
 		stops = slices.DeleteFunc(slices.Clone(l.Within.Legal[l.move.Input]), func(at float64) bool { return at < l.lo || at > l.hi })
 	}
@@ -215,7 +218,11 @@ func (m *Monotone) Between(ctx context.Context, w *solve.Witness) Curve {
 	}
 	l := m.lineThrough(ctx, first, move)
 	c := Curve{Input: move.Input, First: first[move.Input], Second: second[move.Input]}
-	c.X = l.stops(c.First, c.Second)
+	way := []float64{c.Second}
+	for i := range samples / 4 {
+		way = append(way, c.First+(c.Second-c.First)*float64(i)/(samples/4))
+	}
+	c.X = l.stops(ctx, way...)
 	c.Y = l.values(ctx, c.X)
 	c.X = c.X[:len(c.Y)]
 	if l.swept != nil && m.Output != Class {

@@ -36,14 +36,15 @@ type Monotone struct {
 	Pair  *Pair
 	Query *query.Query
 
-	body  *graph.Graph // Graph without its head
-	head  head
-	hulls []explain.Box // every segment between two inputs of a pair lies in one
+	body     *graph.Graph // Graph without its head
+	head     head
+	switches *graph.Graph  // nil unless the network may jump
+	hulls    []explain.Box // every segment between two inputs of a pair lies in one
 }
 
 // Pose builds the pair and the query of a claim.
 func Pose(ctx context.Context, c Claim) (*Monotone, error) {
-	m := &Monotone{Claim: c}
+	m := &Monotone{Claim: c, switches: switchesOf(c.Graph)}
 	m.body, m.head = behead(c.Graph, c.Output)
 	varied := make([]int, len(c.Moves))
 	for k, move := range c.Moves {

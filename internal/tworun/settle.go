@@ -91,7 +91,9 @@ func (m *Monotone) takeTurns(ctx context.Context, e solve.Engine) (solve.Answer,
 		}
 		part, cancel := context.WithTimeout(ctx, pairTime)
 		var err error
-		byPair, err = e.Decide(part, m.Pair.Graph, m.Query)
+		if byPair, err = e.Decide(part, m.Pair.Graph, m.Query); byPair.Status == solve.Unknown && part.Err() != nil {
+			byPair.Reason = solve.Stopped // even a tie, whose judge was cut short
+		}
 		if cancel(); err != nil || byPair.Status != solve.Unknown {
 			return byPair, err
 		}
