@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/uintlab/uintlab/internal/graph"
 )
@@ -86,7 +87,7 @@ func (m *Model) setFeatures(given []Feature) error {
 	copy(m.Features, given)
 	for i := range m.Features {
 		f := &m.Features[i]
-		f.Name = cmp.Or(f.Name, defaultName("x", i))
+		f.Name, f.Group = cmp.Or(strings.TrimSpace(f.Name), defaultName("x", i)), strings.TrimSpace(f.Group)
 		if err := f.settleRange(column(m.Samples, i)); err != nil {
 			return fmt.Errorf("feature %q: %w", f.Name, err)
 		}
@@ -125,7 +126,7 @@ func (m *Model) setOutputs(given []Output) error {
 	m.Outputs = make([]Output, n)
 	copy(m.Outputs, given)
 	for i := range m.Outputs {
-		m.Outputs[i].Name = cmp.Or(m.Outputs[i].Name, defaultName("y", i))
+		m.Outputs[i].Name = cmp.Or(strings.TrimSpace(m.Outputs[i].Name), defaultName("y", i))
 	}
 	if m.Rule == Automatic {
 		m.Rule = Argmax

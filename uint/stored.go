@@ -22,7 +22,7 @@ const descriptionVersion = 1
 
 // A storedDescription is a description file.
 type storedDescription struct {
-	Version    int             `json:"uintlab"`
+	Version    float64         `json:"uintlab"`
 	Name       string          `json:"name,omitempty"`
 	InputNode  string          `json:"input_node,omitempty"`
 	OutputNode string          `json:"output_node,omitempty"`
@@ -112,8 +112,8 @@ func parseDescription(text []byte) (*storedDescription, error) {
 		return nil, nil
 	case keys.Uintlab == nil:
 		return nil, fmt.Errorf(`a description states its format: add "uintlab": %d`, descriptionVersion)
-	case string(keys.Uintlab) != fmt.Sprint(descriptionVersion):
-		return nil, fmt.Errorf("its format is %.20s, and this release reads format %d", keys.Uintlab, descriptionVersion)
+	case strings.TrimSuffix(string(keys.Uintlab), ".0") != fmt.Sprint(descriptionVersion):
+		return nil, fmt.Errorf("its format is %.20s, and this release reads \"uintlab\": %d", keys.Uintlab, descriptionVersion)
 	}
 	var s storedDescription
 	decoder := json.NewDecoder(bytes.NewReader(text))
