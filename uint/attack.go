@@ -24,7 +24,6 @@ func Radius(m *Model, x []float64, options ...Option) (*RadiusResult, error) {
 		if err != nil {
 			return nil, err
 		}
-		search.Progress = c.narrowing("ε")
 		err = search.Solve(c.ctx, c.engine())
 		attack := c.attack(moved, search)
 		return &RadiusResult{c.run(), d.reference, attack}, err
@@ -71,30 +70,19 @@ func (c *call) together(sets []FeatureSet) FeatureSet {
 	return all
 }
 
-// attacks glances at every set before it works on any at length, so that a hard one starves no other.
 func (c *call) attacks(d *decision, sets []FeatureSet) ([]Attack, error) {
-	searches := make([]*explain.Nearest, len(sets))
-	err := c.each(len(sets), func(i int, e solve.Engine) (err error) {
-		if searches[i], err = c.attackOn(d, sets[i]); err != nil {
-			return err
+	searches, attacks := make([]*explain.Nearest, len(sets)), make([]Attack, len(sets))
+	for i, set := range sets {
+		var err error
+		if searches[i], err = c.attackOn(d, set); err != nil {
+			return nil, err
 		}
-		return searches[i].Glance(c.ctx, e)
+	}
+	return attacks, c.inTurns(len(sets), func(turn *call, i int, e solve.Engine) (Reason, error) {
+		err := searches[i].Solve(turn.ctx, e)
+		attacks[i] = turn.attack(sets[i], searches[i])
+		return attacks[i].Reason, err
 	})
-	if err != nil {
-		return nil, err
-	}
-	var open []int
-	for i, search := range searches {
-		if search.Reason != solve.Settled {
-			open, search.Progress = append(open, i), c.narrowing("ε for "+sets[i].Name)
-		}
-	}
-	err = c.engines.Each(len(open), func(i int, e solve.Engine) error { return searches[open[i]].Solve(c.ctx, e) })
-	attacks := make([]Attack, len(sets))
-	for i, search := range searches {
-		attacks[i] = c.attack(sets[i], search)
-	}
-	return attacks, err
 }
 
 func (c *call) attackOn(d *decision, moved FeatureSet) (*explain.Nearest, error) {
@@ -107,7 +95,10 @@ func (c *call) attackOn(d *decision, moved FeatureSet) (*explain.Nearest, error)
 		room = room.Meet(c.model.ranges(d.X))
 	}
 	limit := c.number(optMaxEpsilon, defaultMaxEpsilon)
-	return &explain.Nearest{Graph: d.Graph, Target: d.Query(room), Centre: d.X, Scale: widths, Limit: limit, Gap: c.gap()}, nil
+	return &explain.Nearest{
+		Graph: d.Graph, Target: d.Query(room), Centre: d.X, Scale: widths, Limit: limit, Gap: c.gap(),
+		Progress: c.narrowing("ε for " + moved.Name),
+	}, nil
 }
 
 func (c *call) attack(moved FeatureSet, n *explain.Nearest) Attack {

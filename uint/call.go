@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/uintlab/uintlab/internal/ambient"
@@ -18,8 +17,6 @@ import (
 const (
 	defaultTimeLimit = time.Minute
 	defaultPrecision = 1e-7
-	// quietTime is how long a call works before it shows progress.
-	quietTime = 200 * time.Millisecond
 )
 
 // everywhere has the options that every call takes.
@@ -27,17 +24,12 @@ var everywhere = []optionKind{optTimeLimit, optContext, optThreads, optUsing, op
 
 // A call is one use of the API: a model, the options, and the time that is left.
 type call struct {
-	ctx     context.Context
-	model   *Model
-	options []Option
-	engines explain.Pool
-	started time.Time
-
-	progress struct {
-		sync.Mutex
-		ambient.Progress
-		shown bool
-	}
+	ctx      context.Context
+	model    *Model
+	options  []Option
+	engines  explain.Pool
+	started  time.Time
+	progress *progress
 }
 
 // perform is the edge of the API. It checks the model and the options, of which
@@ -174,57 +166,4 @@ func (c *call) reason(r solve.Reason) Reason {
 	return [...]Reason{
 		solve.Settled: Settled, solve.Stopped: TimedOut, solve.Memory: OutOfMemory, solve.Tie: Tie, solve.Undefined: Undefined,
 	}[r]
-}
-
-// showProgress starts passing reports on once the quiet time is over, and returns the function that ends them.
-func (c *call) showProgress(task string) (end func()) {
-	p := &c.progress
-	p.Progress = ambient.Progress{Task: task, Fraction: -1}
-	timer := time.AfterFunc(quietTime, func() {
-		p.Lock()
-		defer p.Unlock()
-		if p.shown = !p.Done; p.shown {
-			ambient.Report(p.Progress)
-		}
-	})
-	return func() {
-		timer.Stop()
-		p.Lock()
-		defer p.Unlock()
-		if p.Done = true; p.shown {
-			ambient.Report(p.Progress)
-		}
-	}
-}
-
-// report says what is known so far. The fraction is negative if it is not known.
-func (c *call) report(fraction float64, format string, args ...any) {
-	p := &c.progress
-	p.Lock()
-	defer p.Unlock()
-	p.Fraction, p.Detail = fraction, fmt.Sprintf(format, args...)
-	if p.shown {
-		ambient.Report(p.Progress)
-	}
-}
-
-// narrowing returns a function that reports the bracket of the named number.
-func (c *call) narrowing(name string) func(lower, upper float64) {
-	return func(lower, upper float64) { c.report(-1, "%s: %s", name, Bracket{lower, upper}) }
-}
-
-// each does n jobs on the call's cores, and reports how many are done.
-func (c *call) each(n int, job func(i int, e solve.Engine) error) error {
-	var (
-		counting sync.Mutex
-		done     int
-	)
-	return c.engines.Each(n, func(i int, e solve.Engine) error {
-		err := job(i, e)
-		counting.Lock()
-		defer counting.Unlock()
-		done++
-		c.report(float64(done)/float64(n), "%d of %d done", done, n)
-		return err
-	})
 }

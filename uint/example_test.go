@@ -55,9 +55,9 @@ func ExampleSweepEpsilon() {
 func ExampleRadius() {
 	m := uint.Must(models.Aurora())
 	r := uint.Must(uint.Radius(m, m.Sample(0), uint.Features("send_ratio[-2:]")))
-	fmt.Printf("safe below %.4f; the attack gives %.2f\n", r.Epsilon.Lower, r.Witness.Output[0])
+	fmt.Printf("from %.4f to %.4f\n", r.Epsilon.Lower, r.Epsilon.Upper)
 	// Output:
-	// safe below 0.0171; the attack gives -4.88
+	// from 0.0171 to 0.0171
 }
 
 func ExampleImportance() {

@@ -69,29 +69,49 @@ func (c *call) changes(g *graph.Graph, x []float64, output int, epsilon float64,
 	// The engine measures from lo, and the true output at x lies up to doubt above it.
 	doubt := explain.AddUp(hi[output], -lo[output])
 	change := explain.Scaled(len(x)+output, 1, -lo[output])
-	changes := make([]Change, len(sets))
-	return changes, c.each(len(sets), func(i int, e solve.Engine) error {
-		box, err := c.near(x, epsilon, sets[i].Indices)
+	spreads := make([]spread, len(sets))
+	for i, set := range sets {
+		box, err := c.near(x, epsilon, set.Indices)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		anywhere := explain.Decision{Graph: g, Changed: []query.Case{nil}, Legal: c.legal(x)}.Query(box)
-		found, err := c.extremes(e, g, anywhere, change, "change for "+sets[i].Name)
+		spreads[i] = spread{"change for " + set.Name, anywhere, change}
+	}
+	extremes, err := c.extremes(g, spreads)
+	changes := make([]Change, len(sets))
+	for i, found := range extremes {
 		// x itself is in the box, so the least change is at most zero and the greatest at least zero.
 		found.Least = Bracket{explain.AddDown(found.Least.Lower, -doubt), min(found.Least.Upper, 0)}
 		found.Greatest.Lower = max(explain.AddDown(found.Greatest.Lower, -doubt), 0)
 		changes[i] = Change{sets[i], found}
-		return err
-	})
+	}
+	return changes, err
 }
 
-func (c *call) extremes(e solve.Engine, g *graph.Graph, q *query.Query, f query.Linear, name string) (Extremes, error) {
-	least, greatest, err := explain.Extremes(c.ctx, e, g, q, f, solve.Goal{Gap: c.gap(), Progress: c.narrowing(name)})
-	return Extremes{
-		Least: Bracket{least.Lower, least.Upper}, Greatest: Bracket{greatest.Lower, greatest.Upper},
-		AtLeast: c.model.point(least.Witness), AtGreatest: c.model.point(greatest.Witness),
-		Reason: c.reason(cmp.Or(least.Reason, greatest.Reason)),
-	}, err
+// A spread asks for the extremes of a function over the inputs that meet a query.
+type spread struct {
+	name     string
+	query    *query.Query
+	function query.Linear
+}
+
+func (c *call) extremes(g *graph.Graph, spreads []spread) ([]Extremes, error) {
+	ranges := make([]explain.Range, len(spreads))
+	for i, s := range spreads {
+		ranges[i] = explain.NewRange(g, s.query, s.function, solve.Goal{Gap: c.gap(), Progress: c.narrowing(s.name)})
+	}
+	extremes := make([]Extremes, len(spreads))
+	return extremes, c.inTurns(len(spreads), func(turn *call, i int, e solve.Engine) (Reason, error) {
+		err := ranges[i].Solve(turn.ctx, e)
+		least, greatest := ranges[i].Least(), ranges[i].Greatest()
+		extremes[i] = Extremes{
+			Least: Bracket{least.Lower, least.Upper}, Greatest: Bracket{greatest.Lower, greatest.Upper},
+			AtLeast: c.model.point(least.Witness), AtGreatest: c.model.point(greatest.Witness),
+			Reason: turn.reason(cmp.Or(least.Reason, greatest.Reason)),
+		}
+		return extremes[i].Reason, err
+	})
 }
 
 // OutputRange finds the least and the greatest value of each output over a
@@ -106,12 +126,12 @@ func OutputRange(m *Model, region Condition, options ...Option) (*RangeResult, e
 		if err != nil && !stopped(err) {
 			return nil, err
 		}
-		r := &RangeResult{Statement: region.String() + ", " + withinRanges(region), Outputs: make([]Extremes, len(m.Outputs))}
-		err = c.each(len(m.Outputs), func(j int, e solve.Engine) (err error) {
-			r.Outputs[j], err = c.extremes(e, m.graph, q, explain.Scaled(len(m.Features)+j, 1, 0), m.Outputs[j].Name)
-			return err
-		})
-		r.Run, r.Empty = c.run(), math.IsInf(r.Outputs[0].Least.Lower, 1)
-		return r, err
+		var spreads []spread
+		for j, o := range m.Outputs {
+			spreads = append(spreads, spread{o.Name, q, explain.Scaled(len(m.Features)+j, 1, 0)})
+		}
+		outputs, err := c.extremes(m.graph, spreads)
+		statement := region.String() + ", " + withinRanges(region)
+		return &RangeResult{c.run(), statement, math.IsInf(outputs[0].Least.Lower, 1), outputs}, err
 	})
 }

@@ -80,7 +80,7 @@ func TestBadDescriptionsAreRefusedWithTheCause(t *testing.T) {
 		`[]`:                                       "one JSON object",
 		`{"tolerance": 1}`:                         `add "uintlab": 1`,
 		`{"uintlab": 2, "colour": 1}`:              "its format is 2",
-		`{"uintlab": 1, "tolerence": 1}`:           `unknown field "tolerence"`,
+		`{"uintlab": 1, "allowance": 1}`:           `unknown field "allowance"`,
 		`{"uintlab": 1, "tolerance": "1"}`:         `line 1: "tolerance" cannot hold this string`,
 		`{"uintlab": 1, "rule": "max"}`:            "must be argmax, argmin or tolerance",
 		`{"uintlab": 1, "rule": "argmax"}`:         "needs several outputs",

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/explain"
@@ -175,7 +176,7 @@ func Spec(path string) Property { return spec{path} }
 
 type spec struct{ path string }
 
-func (p spec) String() string { return "no input meets the assertions of " + p.path }
+func (p spec) String() string { return "no input meets the assertions of " + filepath.Base(p.path) }
 
 func (p spec) plan(c *call) (*problem, error) {
 	q, err := vnnlib.Read(c.ctx, p.path, len(c.model.Features), len(c.model.Outputs))

@@ -78,10 +78,10 @@ func SweepPairs(m *Model, x []float64, options ...Option) (*Sweep, error) {
 
 // fill verifies the property of each cell.
 func (c *call) fill(s *Sweep, property func(row, column int) Property) error {
-	err := c.each(len(s.Cells), func(i int, e solve.Engine) (err error) {
+	err := c.inTurns(len(s.Cells), func(turn *call, i int, e solve.Engine) (_ Reason, err error) {
 		cell := &s.Cells[i]
-		cell.Outcome, err = c.verify(property(cell.Row, cell.Column), e, nil)
-		return err
+		cell.Outcome, err = turn.verify(property(cell.Row, cell.Column), e, nil)
+		return cell.Reason, err
 	})
 	s.Run = c.run()
 	return err

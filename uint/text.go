@@ -50,10 +50,10 @@ func (p *page) changes(info Info, features []int, from, to []float64) {
 func (r *Result) String() string {
 	var p page
 	p.add("%s: %s", r.Verdict, r.Statement)
-	switch {
-	case r.Verdict == Vacuous:
+	switch r.Verdict {
+	case Vacuous:
 		p.add("no input is in the region, so this says nothing about the model")
-	case r.Verdict == Unknown:
+	case Unknown:
 		p.add("why: %s", r.Reason)
 	}
 	if m := r.Margin; m.Lower != 0 && !notFinite(m.Lower) || m.Upper != 0 && !notFinite(m.Upper) {
@@ -205,7 +205,7 @@ func (r *AnchorRangesResult) String() string {
 	var p page
 	p.add("the decision (%s) is kept wherever the other features are, as long as:", r.Reference.Decision)
 	p.rows(len(r.Spans), func(i int) string {
-		return r.Model.Features[r.Spans[i].Feature].Name + "\tis in " + r.Spans[i].Interval.String()
+		return fmt.Sprintf("%s\tis in %s", r.Model.Features[r.Spans[i].Feature].Name, r.Spans[i].Interval)
 	})
 	p.add("this covers %d of %s", r.Covered, count(r.Samples, "sample"))
 	return p.end(r.Run, r.Reason)

@@ -6,7 +6,6 @@ package explain
 
 import (
 	"context"
-	"math"
 	"slices"
 	"time"
 
@@ -112,35 +111,6 @@ type Bracket struct {
 	Lower, Upper float64
 	Witness      []float64
 	Reason       solve.Reason
-}
-
-// Extremes brackets the least and the greatest value of f over the inputs that meet q.
-// The least is +Inf, and the greatest -Inf, if there are none.
-func Extremes(ctx context.Context, e solve.Engine, g *graph.Graph, q *query.Query, f query.Linear, goal solve.Goal) (least, greatest Bracket, err error) {
-	half, cancel := Share(ctx, 2)
-	defer cancel()
-	if least, err = minimize(half, e, g, q, f, goal); err != nil {
-		return least, greatest, err
-	}
-	if tell := goal.Progress; tell != nil {
-		goal.Progress = func(lower, upper float64) { tell(-upper, -lower) }
-	}
-	greatest, err = minimize(ctx, e, g, q, negated(f), goal)
-	greatest.Lower, greatest.Upper = -greatest.Upper, -greatest.Lower
-	return least, greatest, err
-}
-
-func minimize(ctx context.Context, e solve.Engine, g *graph.Graph, q *query.Query, f query.Linear, goal solve.Goal) (Bracket, error) {
-	if ctx.Err() != nil {
-		return Bracket{Lower: math.Inf(-1), Upper: math.Inf(1), Reason: solve.Stopped}, nil
-	}
-	goal.Objective = query.Objective{f}
-	found, err := e.Minimize(ctx, g, q, goal)
-	b := Bracket{Lower: found.Lower, Upper: found.Upper, Reason: found.Reason}
-	if found.Witness != nil {
-		b.Witness = found.Witness.X
-	}
-	return b, err
 }
 
 // Share returns a context with one of n equal shares of the time that ctx has left.

@@ -28,7 +28,7 @@ type Nearest struct {
 	Gap      float64
 	Progress func(lower, upper float64) // may be nil
 
-	Bracket // of the distance, once Glance or Solve has been called
+	Bracket // of the distance, once Solve has been called
 
 	searched *graph.Graph
 	distance query.Objective // on searched
@@ -40,19 +40,19 @@ const (
 	glance      = 200 // subproblems
 )
 
-// Solve narrows the bracket as far as it can. A glance at each radius comes
-// first, so that a hard proof at one does not hide an easy witness at the next.
+// Solve narrows the bracket as far as it can, and may be called again. A glance at
+// each radius comes first, so that a hard proof at one does not hide an easy witness at the next.
 func (n *Nearest) Solve(ctx context.Context, e solve.Engine) error {
 	if n.searched == nil {
-		if err := n.Glance(ctx, e); err != nil {
+		if err := n.start(ctx, e); err != nil {
 			return err
 		}
 	}
 	return n.narrow(ctx, e, 0)
 }
 
-// Glance starts the search, with an effort that settles easy questions and gets a first bracket on hard ones.
-func (n *Nearest) Glance(ctx context.Context, e solve.Engine) (err error) {
+// start begins the search, with an effort that settles easy questions and gets a first bracket on hard ones.
+func (n *Nearest) start(ctx context.Context, e solve.Engine) (err error) {
 	n.Bracket = Bracket{Upper: math.Inf(1), Reason: solve.Stopped}
 	if ctx.Err() != nil {
 		return nil

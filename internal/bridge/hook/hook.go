@@ -3,4 +3,8 @@
 package hook
 
 // Set once, when uint is initialised.
-var Model, Graph, Property any
+var (
+	Model    any
+	Graph    any
+	Property any
+)

@@ -1,0 +1,96 @@
+package uint
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/uintlab/uintlab/internal/ambient"
+	"github.com/uintlab/uintlab/internal/explain"
+	"github.com/uintlab/uintlab/internal/solve"
+)
+
+// quietTime is how long a call works before it shows progress.
+const quietTime = 200 * time.Millisecond
+
+// progress is the latest report of a call.
+type progress struct {
+	sync.Mutex
+	ambient.Progress
+	shown bool
+}
+
+// showProgress starts passing reports on once the quiet time is over, and returns the function that ends them.
+func (c *call) showProgress(task string) (end func()) {
+	p := &progress{Progress: ambient.Progress{Task: task, Fraction: -1}}
+	c.progress = p
+	timer := time.AfterFunc(quietTime, func() {
+		p.Lock()
+		defer p.Unlock()
+		if p.shown = !p.Done; p.shown {
+			ambient.Report(p.Progress)
+		}
+	})
+	return func() {
+		timer.Stop()
+		p.Lock()
+		defer p.Unlock()
+		if p.Done = true; p.shown {
+			ambient.Report(p.Progress)
+		}
+	}
+}
+
+// report says what is known so far. The fraction is negative if it is not known.
+func (c *call) report(fraction float64, format string, args ...any) {
+	p := c.progress
+	p.Lock()
+	defer p.Unlock()
+	p.Fraction, p.Detail = fraction, fmt.Sprintf(format, args...)
+	if p.shown {
+		ambient.Report(p.Progress)
+	}
+}
+
+// narrowing returns a function that reports the bracket of the named number.
+func (c *call) narrowing(name string) func(lower, upper float64) {
+	return func(lower, upper float64) { c.report(-1, "%s: %s", name, Bracket{lower, upper}) }
+}
+
+// each does n jobs on the call's cores, and reports how many are done.
+func (c *call) each(n int, job func(i int, e solve.Engine) error) error {
+	var (
+		counting sync.Mutex
+		done     int
+	)
+	return c.engines.Each(n, func(i int, e solve.Engine) error {
+		err := job(i, e)
+		counting.Lock()
+		defer counting.Unlock()
+		done++
+		c.report(float64(done)/float64(n), "%d of %d done", done, n)
+		return err
+	})
+}
+
+// inTurns is each for jobs of which some may be hard. Every job gets a share of the
+// time, so that none starves. Those cut short are called again, with a share of the rest.
+func (c *call) inTurns(n int, job func(turn *call, i int, e solve.Engine) (Reason, error)) error {
+	open, reasons := firstN(n), make([]Reason, n)
+	for round := 0; round < 2 && (round == 0 || c.ctx.Err() == nil); round++ {
+		err := c.each(len(open), func(k int, e solve.Engine) (err error) {
+			turn, cores := *c, c.engines.Threads
+			var cancel func()
+			turn.ctx, cancel = explain.Share(c.ctx, (len(open)-k+cores-1)/cores)
+			defer cancel()
+			reasons[open[k]], err = job(&turn, open[k], e)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		open = slices.DeleteFunc(open, func(i int) bool { return reasons[i] != TimedOut })
+	}
+	return nil
+}
