@@ -81,7 +81,7 @@ func auroraTemplates() []template {
 		{"101", "on a good link the sender speeds up", "simple", 40, goodLink.state, goodLink.width, atMost(auroraInputs, 0), nil},
 		{"102", "on a bad link the sender slows down", "simple", 60, badLink.state, badLink.width, atLeast(auroraInputs, 0), nil},
 		{"2", "under loss at low latency the sender slows down", "simple", 60, lossyLink.state, lossyLink.width, atLeast(auroraInputs, 0), nil},
-		{"3", "the sender is faster on the better of two links", "parallel", 40, goodThenWorse, goodLink.width, atMost(2*auroraInputs, 0), dual},
+		{"3", "the sender is faster on the better of two links", "parallel", 40, goodThenWorse, goodLink.width, atMost(2*auroraInputs, 0), uint.Dual},
 		{"4", "five steps into a bad link's recovery the rate has risen", "concat", 76, badThenRecovering, goodLink.width,
 			atMost(chainLength*auroraInputs+1, 1), chain},
 	}

@@ -63,7 +63,7 @@ func cardinalityTemplates() []template {
 			entries:  true,
 			unit:     true,
 			pool:     cardinalityDualPool,
-			wrap:     dual,
+			wrap:     uint.Dual,
 		},
 	}
 }

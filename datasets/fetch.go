@@ -54,7 +54,7 @@ func (f File) bring(ctx context.Context, dest string) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if fam, i, ok := familyOf(f); ok {
+	if fam, i, ok := familyOf(f); ok && f.Availability() != Mirrored {
 		return fam.rebuild(ctx, f, i, dest)
 	}
 	if folder, ok := mirrorFolder(); ok {

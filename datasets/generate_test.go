@@ -105,7 +105,7 @@ func TestBuiltNetworksComputeWhatPublishedOnesDo(t *testing.T) {
 	}{
 		{Recipe{Template: "aurora-3"}, Recipe{Template: "aurora-3", Model: uint.Must(Model("aurora_small_simple"))}, 1e-12},
 		{Recipe{Template: "aurora-4"}, Recipe{Template: "aurora-4", Model: uint.Must(Model("aurora_small_simple"))}, 1e-12},
-		{Recipe{Template: "cardinality"}, Recipe{Template: "cardinality", Size: "stand-in"}, 1e-3},
+		{Recipe{Template: "cardinality"}, Recipe{Template: "cardinality", Size: "stand-in"}, 1e-5},
 	} {
 		published, built := generated(t, c.published), generated(t, c.built)
 		for _, q := range built.queries[:4] {

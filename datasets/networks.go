@@ -95,7 +95,7 @@ func describe(stem string) uint.Description {
 	case strings.HasSuffix(stem, "_concat"):
 		return chainDescription(d)
 	case strings.HasSuffix(stem, "_parallel"), strings.HasSuffix(stem, "_dual"):
-		return dualDescription(d)
+		return uint.Description{Features: copies(d.Features, "first_", "second_"), Outputs: []uint.Output{{Name: "difference"}}}
 	}
 	return d
 }
@@ -131,22 +131,6 @@ func copies(features []uint.Feature, prefixes ...string) []uint.Feature {
 	return all
 }
 
-func dualDescription(d uint.Description) uint.Description {
-	return uint.Description{Features: copies(d.Features, "first_", "second_"), Outputs: []uint.Output{{Name: "difference"}}}
-}
-
-// dual gives m's output on the first half of its inputs, less that on the second.
-func dual(m *uint.Model) (*uint.Model, error) {
-	return dualOf(m, func(_ *graph.Builder, y graph.ID) graph.ID { return y })
-}
-
-// dualOf is dual for a score that is computed from m's outputs.
-func dualOf(m *uint.Model, score func(*graph.Builder, graph.ID) graph.ID) (*uint.Model, error) {
-	n := len(m.Features)
-	b := graph.NewBuilder(2 * n)
-	first, second := score(b, inline(b, m, b.Slice(b.Input(), 0, n))), score(b, inline(b, m, b.Slice(b.Input(), n, 2*n)))
-	return derive(m, "dual", b, b.Binary(graph.Sub, first, second), dualDescription(m.Description()))
-}
 
 func inline(b *graph.Builder, m *uint.Model, input graph.ID) graph.ID {
 	return b.Inline(bridge.Graph(m), input)

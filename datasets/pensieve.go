@@ -34,7 +34,7 @@ func pensieveTemplates() []template {
 		})
 	}
 	list[2].networks = threeSizes("pensieve", "parallel")
-	list[2].wrap = func(m *uint.Model) (*uint.Model, error) { return dualOf(m, meanQuality) }
+	list[2].wrap = qualityDual
 	return list
 }
 
@@ -101,10 +101,12 @@ func bestAndWorst(j *job) (best, worst [][]float64) {
 	return states[len(states)-quarter:], states[:quarter]
 }
 
-// meanQuality is the published dual's score: qualities weighted by the cubes of
-// the positive logits. The logits are centred first, so that some are positive
-// whatever offset training left them with.
-func meanQuality(b *graph.Builder, logits graph.ID) graph.ID {
+// qualityDual compares two states by the published dual's score: qualities
+// weighted by the cubes of the positive logits. The logits are centred first, so
+// that some are positive whatever offset training left them with.
+func qualityDual(m *uint.Model) (*uint.Model, error) {
+	b := graph.NewBuilder(len(m.Features))
+	logits := inline(b, m, b.Input())
 	centring := slices.Repeat([]float64{-1}, bitrates*bitrates)
 	for i := range bitrates {
 		centring[i*bitrates+i] = bitrates - 1
@@ -112,7 +114,12 @@ func meanQuality(b *graph.Builder, logits graph.ID) graph.ID {
 	centred := b.MatMul(logits, b.Const(centring...), graph.Dims{Batch: 1, M: 1, K: bitrates, N: bitrates})
 	weights := b.Apply(graph.Func{Kind: graph.Pow, Param: 3}, b.Apply(graph.Func{}, centred))
 	shares := b.Binary(graph.Div, weights, b.Sum(weights, bitrates))
-	return b.MatMul(shares, b.Const(10, 20, 40, 80, 160, 320), graph.Dims{Batch: 1, M: 1, K: bitrates, N: 1})
+	quality := b.MatMul(shares, b.Const(10, 20, 40, 80, 160, 320), graph.Dims{Batch: 1, M: 1, K: bitrates, N: 1})
+	scored, err := derive(m, "the mean quality", b, quality, uint.Description{Features: m.Features, Outputs: []uint.Output{{Name: "quality"}}})
+	if err != nil {
+		return nil, err
+	}
+	return uint.Dual(scored)
 }
 
 // readPool reads one of the authors' .npy pools, whose checksum fixes its layout.

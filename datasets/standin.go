@@ -76,7 +76,7 @@ func denseLayers(g *graph.Graph) []layer {
 	return layers
 }
 
-// widened shares each weight among twins, and moves it by up to 1%. Neighbouring
+// widened shares each weight among twins, and moves it by up to 0.1%. Neighbouring
 // twins move in opposite directions, which cancels to first order.
 func (l layer) widened(inTwins, outTwins int, chance *rand.Rand) layer {
 	outputs := len(l.bias)
@@ -85,7 +85,7 @@ func (l layer) widened(inTwins, outTwins int, chance *rand.Rand) layer {
 		noise := 0.0
 		for j := range outputs * outTwins {
 			if noise = -noise; j%2 == 0 && outTwins > 1 {
-				noise = 0.02 * (chance.Float64() - 0.5)
+				noise = 0.002 * (chance.Float64() - 0.5)
 			}
 			w := l.weights[i/inTwins*outputs+j/outTwins] / float64(inTwins)
 			wide.weights = append(wide.weights, float64(float32(w*(1+noise))))

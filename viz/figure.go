@@ -204,7 +204,7 @@ func (f *Figure) write(w io.Writer, extension string) (err error) {
 		_, err = vgimg.PngCanvas{Canvas: c}.WriteTo(w)
 	default:
 		c := vgpdf.New(f.Width, f.fullHeight())
-		f.drawOn(c, white)
+		f.drawOn(unicodeText{c}, white)
 		_, err = c.WriteTo(w)
 	}
 	return err

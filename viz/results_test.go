@@ -13,7 +13,10 @@ import (
 	"testing"
 
 	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/recorder"
 
 	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/display"
@@ -164,6 +167,23 @@ func TestPictureFormats(t *testing.T) {
 		t.Errorf("%v of the painted area keeps the decision, want 0.25", share)
 	}
 	wantParts(t, saved(t, f, ".pdf"), "%PDF-", "%%EOF")
+}
+
+func TestPDFDrawsOtherThanASCIIAsOutlines(t *testing.T) {
+	var recorded recorder.Canvas
+	face := font.DefaultCache.Lookup(textStyle(10).Font, 10)
+	unicodeText{&recorded}.FillString(face, vg.Point{}, "rate")
+	unicodeText{&recorded}.FillString(face, vg.Point{}, "ε·")
+	_, plain := recorded.Actions[0].(*recorder.FillString)
+	outline, drawn := recorded.Actions[1].(*recorder.Fill)
+	if !plain || !drawn || len(outline.Path) < 10 {
+		t.Fatalf("actions %v", recorded.Actions)
+	}
+	for _, part := range outline.Path {
+		if at := part.Pos; at.X < 0 || at.X > face.Width("ε·") || at.Y < -1 || at.Y > 7 {
+			t.Errorf("%v is outside the text", at)
+		}
+	}
 }
 
 func TestCharts(t *testing.T) {

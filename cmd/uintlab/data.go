@@ -50,11 +50,12 @@ func listFiles(out io.Writer, files []datasets.File) error {
 }
 
 // fetchFiles prints the path of each file. Unless they are asked for by name, it
-// leaves out the very large specifications, which have no recorded size.
+// leaves out the very large specifications: those that are rebuilt on first use,
+// and those with no recorded size.
 func fetchFiles(ctx context.Context, call *invocation, files []datasets.File, everything bool) error {
 	leftOut := 0
 	for _, f := range files {
-		if everything && f.Size == 0 {
+		if everything && (f.Size == 0 || f.Availability() == datasets.Rebuild) {
 			leftOut++
 			continue
 		}
@@ -65,7 +66,7 @@ func fetchFiles(ctx context.Context, call *invocation, files []datasets.File, ev
 		fmt.Fprintln(call.stdout, path)
 	}
 	if leftOut > 0 {
-		fmt.Fprintf(call.stderr, "Left out %d very large specifications; \"uintlab data fetch 'mscn_*.vnnlib'\" brings them.\n", leftOut)
+		fmt.Fprintf(call.stderr, "Left out %d very large specifications; \"uintlab data fetch '*.vnnlib'\" brings them too.\n", leftOut)
 	}
 	return nil
 }
