@@ -77,16 +77,16 @@ func supplied(name string) (string, error) {
 
 func describe(stem string) uint.Description {
 	var d uint.Description
-	switch system, _, _ := strings.Cut(stem, "_"); {
-	case system == "aurora":
+	switch system, _, _ := strings.Cut(stem, "_"); system {
+	case "aurora":
 		d = auroraDescription()
-	case system == "pensieve":
+	case "pensieve":
 		d = pensieveDescription()
-	case system == "decima":
+	case "decima":
 		d = decimaDescription()
-	case system == "mscn":
+	case "mscn":
 		d = cardinalityDescription()
-	case system == "bloom":
+	case "bloom":
 		d = uint.Description{Features: unitFeatures("latitude", "longitude"), Outputs: []uint.Output{{Name: "member"}}}
 	default:
 		d = uint.Description{Features: unitFeatures("key"), Outputs: []uint.Output{{Name: "position"}}}
