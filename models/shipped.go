@@ -29,20 +29,21 @@ var weights embed.FS
 type shipped struct {
 	name string
 	system.System
+	claims func(*uint.Model, system.System) ([]Claim, error)
 }
 
 func systems() []shipped {
 	return []shipped{
-		{"aurora", congestion.System(32, 16)},
-		{"aurora1", congestion.System(32, 32)},
-		{"aurora2", congestion.System(48, 16)},
-		{"aurora3", congestion.System(48, 32)},
-		{"pensieve", bitrate.System()},
-		{"index", index.Single()},
-		{"rmi", index.Recursive()},
-		{"bloom", bloom.System()},
-		{"cardinality", cardinality.System()},
-		{"scheduler", scheduler.System()},
+		{"aurora", congestion.System(32, 16), auroraClaims},
+		{"aurora1", congestion.System(32, 32), auroraClaims},
+		{"aurora2", congestion.System(48, 16), auroraClaims},
+		{"aurora3", congestion.System(48, 32), auroraClaims},
+		{"pensieve", bitrate.System(), pensieveClaims},
+		{"index", index.Single(), indexClaims},
+		{"rmi", index.Recursive(), indexClaims},
+		{"bloom", bloom.System(), bloomClaims},
+		{"cardinality", cardinality.System(), cardinalityClaims},
+		{"scheduler", scheduler.System(), schedulerClaims},
 	}
 }
 
@@ -112,12 +113,12 @@ func systemOf(m *uint.Model) (shipped, error) {
 		candidates = slices.Insert(candidates, 0, named)
 	}
 	for _, s := range candidates {
-		if d := s.Describe(); len(d.Outputs) == len(m.Outputs) &&
-			slices.EqualFunc(d.Features, m.Features, func(a, b uint.Feature) bool { return a.Name == b.Name }) {
+		if d := s.Describe(); slices.EqualFunc(d.Outputs, m.Outputs, func(a, b uint.Output) bool { return a.Name == b.Name }) &&
+			slices.EqualFunc(d.Features, m.Features, func(a, b uint.Feature) bool { return a.Name == b.Name && a.Group == b.Group }) {
 			return s, nil
 		}
 	}
-	return shipped{}, fmt.Errorf("%s: its features are not those of a shipped model; if it does the same task, give it that model's Description with Describe", m.Name)
+	return shipped{}, fmt.Errorf("%s: its features and outputs are not those of a shipped model; if it does the same task, give it that model's Description with Describe", m.Name)
 }
 
 // stem drops the remark that training adds to a name.
@@ -135,25 +136,3 @@ func check(m *uint.Model) error {
 	}
 	return nil
 }
-
-// Data is a set of inputs X, each with the right output in Y.
-// For a classifier, that is 1 for the right class and 0 for the others.
-type Data struct{ X, Y [][]float64 }
-
-// Examples returns inputs from a shipped model's simulator, with the right answers:
-//
-//   - "index" and "rmi": every key in order, with its position.
-//   - "bloom": every key, with 1, and then as many non-keys, with 0.
-//   - "cardinality": queries with their true counts, on the output's scale. They come
-//     in pairs, of which the second has a wider constant in its first predicate.
-//   - "aurora", "pensieve" and "scheduler": states with their teacher's action.
-func Examples(name string) (Data, error) {
-	s, err := systemNamed(name)
-	if err != nil {
-		return Data{}, err
-	}
-	return Data(s.Examples()), nil
-}
-
-// String gives the size of d.
-func (d Data) String() string { return fmt.Sprintf("%d examples", len(d.X)) }

@@ -3,6 +3,7 @@ package train
 import (
 	"math"
 
+	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/simd"
 )
 
@@ -54,6 +55,28 @@ func Regret(temperature float64) Loss {
 		}
 		return loss
 	}
+}
+
+// Negated is the loss of the outputs with their signs changed.
+func Negated(loss Loss) Loss {
+	return func(y, target, grad []float64) float64 {
+		flipped := make([]float64, len(y))
+		simd.Axpy(flipped, -1, y)
+		value := loss(flipped, target, grad)
+		for k := range grad {
+			grad[k] = -grad[k]
+		}
+		return value
+	}
+}
+
+// Mean returns g's mean loss over data.
+func (loss Loss) Mean(g *graph.Graph, data Examples) (mean float64) {
+	predict, grad := Predictor(g), make([]float64, g.Outputs())
+	for i, x := range data.X {
+		mean += loss(predict(x), data.Y[i], grad) / float64(len(data.X))
+	}
+	return mean
 }
 
 func safeLog(p float64) float64 { return math.Log(max(p, 1e-300)) }

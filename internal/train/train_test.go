@@ -116,7 +116,7 @@ func TestGradientsEqualFiniteDifferences(t *testing.T) {
 }
 
 func TestLossesReturnTheirGradients(t *testing.T) {
-	for name, loss := range map[string]Loss{"squared": Squared, "logistic": Logistic, "cross-entropy": CrossEntropy, "regret": Regret(0.3)} {
+	for name, loss := range map[string]Loss{"squared": Squared, "logistic": Logistic, "cross-entropy": CrossEntropy, "regret": Regret(0.3), "negated": Negated(CrossEntropy)} {
 		y, target, grad := []float64{0.5, -2, 1}, []float64{0.2, 0.1, 0.7}, make([]float64, 3)
 		loss(y, target, grad)
 		checkSlopes(t, name, y, grad, func() float64 { return loss(y, target, make([]float64, 3)) })

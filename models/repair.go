@@ -1,0 +1,186 @@
+package models
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/uintlab/uintlab/internal/ambient"
+	"github.com/uintlab/uintlab/internal/bridge"
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/meter"
+	"github.com/uintlab/uintlab/internal/train"
+	"github.com/uintlab/uintlab/models/internal/system"
+	"github.com/uintlab/uintlab/uint"
+)
+
+const (
+	defaultRounds = 20
+	// mostPerRound keeps one long run of failing entries from drowning the others of earlier rounds.
+	mostPerRound = 200
+	// worstTime is how long the search for the worst counterexample may take.
+	worstTime = 2 * time.Second
+)
+
+// Retraining holds the settings of [Repair]. Its zero value works.
+type Retraining struct {
+	Rounds  int // the most times to train; zero means 20
+	Seed    int
+	Effort  float64         // a multiple of the usual steps in a round, up to 20; zero means 1
+	Context context.Context // ends the work; in a notebook the default is the cell's interrupt
+}
+
+// Repaired is the answer of [Repair].
+type Repaired struct {
+	Model  *uint.Model  // the last one trained, or the one given if it needed no training
+	Result *uint.Result // of verifying the property on Model; look at its Verdict
+	Rounds []Round      // the first is about the model as it was given
+	Added  Data         // the counterexamples that were trained on, with their labels
+}
+
+// Round is the state of a repair after some rounds of training.
+type Round struct {
+	Verdict         uint.Verdict
+	Counterexamples int
+	Loss            float64 // mean squared error on the given data, or cross-entropy for a classifier
+}
+
+// Repair verifies a property, adds its counterexamples to the data, and trains on,
+// until the property holds or the rounds run out. Only the weights and biases of
+// dense layers change, and m itself stays as it is.
+//
+// The function label gives the right output for a counterexample, as in [Data]. If
+// it is nil, a counterexample takes the output of the nearest input in the data.
+// A repair can succeed only if the labels themselves meet the property.
+func Repair(m *uint.Model, p uint.Property, data Data, label func(x []float64) []float64, t Retraining) (*Repaired, error) {
+	if err := check(m); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(checkEffort(t.Effort), data.check(m)); err != nil {
+		return nil, fmt.Errorf("repairing %s: %w", m.Name, err)
+	}
+	if t.Rounds < 0 {
+		return nil, fmt.Errorf("repairing %s: the rounds are %d, and cannot be negative", m.Name, t.Rounds)
+	}
+	if label == nil {
+		label = data.nearest()
+	}
+	t.Rounds, t.Effort, t.Context = cmp.Or(t.Rounds, defaultRounds), cmp.Or(t.Effort, 1), cmp.Or(t.Context, ambient.Context())
+	work := repair{Repaired{Model: m}, t, p, train.Examples(data), label, lossOf(m)}
+	if err := work.loop(); err != nil {
+		return nil, fmt.Errorf("repairing %s: %w", m.Name, err)
+	}
+	return &work.Repaired, nil
+}
+
+type repair struct {
+	Repaired
+	settings Retraining
+	property uint.Property
+	data     train.Examples
+	label    func([]float64) []float64
+	loss     train.Loss
+}
+
+func (r *repair) loop() error {
+	progress := meter.Start("repairing "+r.Model.Name, nil)
+	defer progress.Done()
+	run := system.Run{Context: r.settings.Context, Rand: system.Training.Rand(r.settings.Seed), Effort: r.settings.Effort}
+	for round := 0; ; round++ {
+		found, err := r.verify()
+		if err != nil || len(found) == 0 || round == r.settings.Rounds {
+			return err
+		}
+		progress.Set(-1, fmt.Sprintf("round %d: %d counterexamples", round+1, len(found)))
+		for _, x := range system.Spread(found, min(len(found), mostPerRound)) {
+			r.Added.X, r.Added.Y = append(r.Added.X, x), append(r.Added.Y, slices.Clone(r.label(slices.Clone(x))))
+		}
+		if err := r.Added.check(r.Model); err != nil {
+			return fmt.Errorf("labelling the counterexamples: %w", err)
+		}
+		if err := r.retrain(&run); err != nil {
+			return err
+		}
+	}
+}
+
+// verify records a round, and returns its counterexamples.
+func (r *repair) verify() (found [][]float64, err error) {
+	// One thread makes the witnesses, and so the whole repair, repeatable.
+	options := []uint.Option{uint.Context(r.settings.Context), uint.Threads(1)}
+	if r.Result, err = uint.Verify(r.Model, r.property, options...); err != nil {
+		return nil, err
+	}
+	found = counterexamples(r.Result.Outcome)
+	r.Rounds = append(r.Rounds, Round{r.Result.Verdict, len(found), r.loss.Mean(bridge.Graph(r.Model), r.data)})
+	if len(found) > 0 && r.Result.Table == nil {
+		// The first witness may barely break the property, and the worst one teaches more.
+		worst, err := uint.Verify(r.Model, r.property, append(options, uint.ExactMargin(), uint.Precision(1e-3), uint.TimeLimit(worstTime))...)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, counterexamples(worst.Outcome)...)
+	}
+	return found, r.settings.Context.Err()
+}
+
+func counterexamples(o uint.Outcome) (inputs [][]float64) {
+	switch {
+	case o.Verdict != uint.Violated:
+	case len(o.Parts) > 0:
+		for _, part := range o.Parts {
+			inputs = append(inputs, counterexamples(part)...)
+		}
+	case o.Table != nil:
+		for _, failure := range o.Table.Failures {
+			inputs = append(inputs, failure.Input)
+		}
+	default:
+		for _, point := range []*uint.Point{o.Witness, o.Reference} { // either of two runs may be the wrong one
+			if point != nil {
+				inputs = append(inputs, point.Input)
+			}
+		}
+	}
+	return inputs
+}
+
+func (r *repair) retrain(run *system.Run) error {
+	plan := train.Plan{Loss: r.loss, Steps: 2000, Batch: 128, Rate: 4e-4, Relative: true, Stressed: train.Examples(r.Added)}
+	g, err := run.Fit(bridge.Graph(r.Model), r.data, plan)
+	if err != nil {
+		return err
+	}
+	d, origin := r.Model.Description(), r.Model.Origin
+	if d.Name = strings.TrimSuffix(d.Name, " (repaired)") + " (repaired)"; origin == uint.Published {
+		origin = uint.UserFile // it is no longer the authors'
+	}
+	r.Model, err = trained(g, d, origin)
+	return err
+}
+
+// lossOf reads a classifier's outputs as logits, unless the network has made them shares.
+func lossOf(m *uint.Model) train.Loss {
+	g := bridge.Graph(m)
+	switch last := g.Nodes[g.Output]; {
+	case m.Rule == uint.WithinTolerance:
+		return train.Squared
+	case m.Rule == uint.Argmin:
+		return train.Negated(train.CrossEntropy)
+	case last.Op == graph.Softmax || last.Op == graph.Apply && last.Func.Kind == graph.Sigmoid:
+		return train.Squared
+	}
+	return train.CrossEntropy
+}
+
+// String lists the rounds and the last verdict.
+func (r *Repaired) String() string {
+	var text strings.Builder
+	for n, round := range r.Rounds {
+		fmt.Fprintf(&text, "round %d: %s, %d counterexamples, loss %.3g\n", n, round.Verdict, round.Counterexamples, round.Loss)
+	}
+	return text.String() + fmt.Sprint(r.Result)
+}
