@@ -111,12 +111,17 @@ func (c *call) jointLaw(space *volume.Space, o Option) (volume.Law, string, erro
 // checkInputs names the first row that is no input of m.
 func (m *Model) checkInputs(what string, rows [][]float64) error {
 	for i, x := range rows {
-		if x == nil {
-			x = []float64{}
-		}
-		if err := m.checkInput(x); err != nil {
+		if err := m.checkRow(x); err != nil {
 			return fmt.Errorf("%s %d: %w", what, i, err)
 		}
 	}
 	return nil
+}
+
+// checkRow is checkInput for a row of a list, where nil is no missing sample.
+func (m *Model) checkRow(x []float64) error {
+	if x == nil {
+		x = []float64{}
+	}
+	return m.checkInput(x)
 }

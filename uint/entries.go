@@ -76,7 +76,7 @@ func (p entryTable) check(m *Model) error {
 }
 
 func (m *Model) checkEntry(e table.Entry) error {
-	if err := cmp.Or(m.checkInput(e.Lo), m.checkInput(e.Hi)); err != nil {
+	if err := cmp.Or(m.checkRow(e.Lo), m.checkRow(e.Hi)); err != nil {
 		return err
 	}
 	for i, lo := range e.Lo {

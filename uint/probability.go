@@ -17,6 +17,8 @@ const (
 
 	// defaultWidth is how narrow Probability makes its bracket, unless it has a threshold to decide.
 	defaultWidth = 1e-3
+	// measuringBytes bounds the boxes and nets that Probability keeps.
+	measuringBytes = 512 << 20
 	// mostUnits bounds the memory of CountUnits.
 	mostUnits = 4096
 )
@@ -100,7 +102,7 @@ func (c *call) probability(p Property, r *ProbabilityResult) error {
 	if err != nil {
 		return err
 	}
-	goal := volume.Goal{Threads: c.engines.Threads}
+	goal := volume.Goal{Threads: c.engines.Threads, Bytes: measuringBytes}
 	if goal.Axes, err = c.axes(space); err != nil {
 		return err
 	}

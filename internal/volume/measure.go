@@ -14,9 +14,6 @@ import (
 )
 
 const (
-	// Past netBytes, new parts share their parents' nets. At mostBytes the work ends.
-	netBytes  = 384 << 20
-	mostBytes = 768 << 20
 	// mostFailures limits the parts that are halved for want of finite bounds.
 	mostFailures = 20_000
 	// finest is the share of a part that is left open by rounding alone.
@@ -30,6 +27,8 @@ type Goal struct {
 	Law     Law
 	Axes    []int // of the picture: up to two positions in Free
 	Threads int
+	// Bytes is the memory at which the work ends. Past half of it, new parts share their parents' nets.
+	Bytes int
 	// Enough says whether an estimate ends the work, and Progress is told it now
 	// and then. They are called one at a time.
 	Enough   func(Estimate) bool
@@ -129,7 +128,7 @@ func (s *Space) Measure(ctx context.Context, goal Goal) (Measurement, error) {
 	m := Measurement{Estimate: r.best, Picture: r.picture, Empty: r.only(Outside)}
 	switch {
 	case r.enough || r.kinds[Undecided] == 0:
-	case r.bytes > mostBytes:
+	case r.bytes > r.Bytes:
 		m.Reason = solve.Memory
 	case len(r.open) > 0:
 		m.Reason = solve.Stopped
@@ -165,10 +164,10 @@ func (r *run) serve(w *worker) {
 func (r *run) take() (p *piece, roomy bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for r.ctx.Err() == nil && !r.enough && r.err == nil && r.bytes <= mostBytes {
+	for r.ctx.Err() == nil && !r.enough && r.err == nil && r.bytes <= r.Bytes {
 		if len(r.open) > 0 {
 			r.busy++
-			return heap.Pop(&r.open).(*piece), r.bytes < netBytes
+			return heap.Pop(&r.open).(*piece), r.bytes < r.Bytes/2
 		}
 		if r.busy == 0 {
 			break
