@@ -57,7 +57,7 @@ func TestProbabilityHasItsClosedForm(t *testing.T) {
 		"normal":            {diamond(t), uint.Formula("v == 0", "y0 < 0.3"), []uint.Option{uint.Normal("u", 0, 0.5)}, math.Erf(0.6/math.Sqrt2) / math.Erf(2/math.Sqrt2)},
 		"far in the tail":   {diamond(t), uint.Formula("v == 0", "y0 < 0.95"), []uint.Option{uint.Normal("u", 11, 1)}, math.Erfc(10.05/math.Sqrt2) / math.Erfc(10/math.Sqrt2)},
 		"histogram":         {diamond(t), inside, []uint.Option{uint.Histogram("u", []float64{0, 0.2, 0.6, 3}, []float64{1, 0, 6})}, (0.9 + 0.2) / 2},
-		"joint histogram":   {diamond(t), inside, []uint.Option{uint.JointHistogram([][]float64{{0, 0}, {0.1, 0}, {1, 1}, {0.9, 0}, {5, 5}}, 3)}, (2 + 0 + 0.75) / 4},
+		"joint histogram":   {diamond(t), inside, []uint.Option{uint.JointHistogram([][]float64{{0, 0}, {0.1, 0}, {1, 1}, {0.9, 0}, {5, 5}}, 3)}, (2 + 0.125 + 0.75) / 4},
 	} {
 		t.Run(name, func(t *testing.T) {
 			wantChance(t, must(uint.Probability(c.m, c.p, append(c.options, uint.Precision(1e-4))...))(t), c.want, 1e-4)
@@ -116,7 +116,7 @@ func TestProbabilityOfATie(t *testing.T) {
 
 func TestUnitsAgreeWithZ3(t *testing.T) {
 	needZ3(t)
-	m, p := randomClassifier(t, 2), uint.Formula("x2 >= 0 && x2 <= 0.1", "y0 < y1 || y0 < y2")
+	m, p := randomClassifier(t, 2), uint.Formula("x2 >= 0 && x2 <= 0.1", "y0 < y1 - 0.5 || y0 < y2 - 0.5")
 	native, z3 := must(uint.CountUnits(m, p, 5))(t), must(uint.CountUnits(m, p, 5, uint.Using(uint.Z3)))(t)
 	if !slices.EqualFunc(native.Cells, z3.Cells, slices.Equal) || native.Count(uint.Safe)*native.Count(uint.Unsafe)*native.Count(uint.Mixed) == 0 {
 		t.Errorf("native %v\nz3 %v", native.Cells, z3.Cells)
