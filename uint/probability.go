@@ -126,6 +126,9 @@ func (c *call) probability(p Property, r *ProbabilityResult) error {
 	if found.Empty {
 		return volume.ErrEmpty
 	}
+	if r.Reason == Settled && !goal.Enough(found.Estimate) {
+		r.Reason = Tie // every box is decided, and only rounding is left
+	}
 	return nil
 }
 

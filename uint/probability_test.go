@@ -158,6 +158,7 @@ func TestBadProbabilitiesAreRefused(t *testing.T) {
 	m, p := diamond(t), uint.Formula("v == 0", "y0 < 1")
 	for cause, option := range map[string]uint.Option{
 		"from 0 to 1":                uint.Threshold(90),
+		"too little weight":          uint.Normal("u", 100, 1),
 		"positive deviation":         uint.Normal("u", 0, 0),
 		"\"w\"":                      uint.Normal("w", 0, 1),
 		"2 edges and 2 weights":      uint.Histogram("u", []float64{0, 1}, []float64{1, 1}),

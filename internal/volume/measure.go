@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"container/heap"
 	"context"
+	"errors"
 	"math"
 	"sync"
 	"time"
@@ -119,7 +120,9 @@ func (s *Space) Measure(ctx context.Context, goal Goal) (Measurement, error) {
 	}
 	r := &run{Goal: goal, ctx: ctx, picture: s.slice(goal.Axes, pictureSize)}
 	r.wake.L = &r.mu
-	r.start(cells)
+	if err := r.start(cells); err != nil {
+		return Measurement{}, err
+	}
 	var workers sync.WaitGroup
 	for range goal.Threads {
 		workers.Go(func() { r.serve(s.newWorker(ctx)) })
@@ -138,15 +141,20 @@ func (s *Space) Measure(ctx context.Context, goal Goal) (Measurement, error) {
 	return m, r.err
 }
 
-func (r *run) start(cells []*cell) {
-	total := 0.0
+func (r *run) start(cells []*cell) error {
+	total, weighty := 0.0, false
 	for _, c := range cells {
-		p := &piece{part: part{box: c.box, cell: c}, open: r.Law.weigh(c.box).high, input: -1}
+		mass := r.Law.weigh(c.box)
+		p := &piece{part: part{box: c.box, cell: c}, open: mass.high, input: -1}
 		r.picture.each(c.box, func(kind *Kind, _ []float64) { *kind = Undecided })
-		total = explain.AddUp(total, p.open)
+		total, weighty = explain.AddUp(total, mass.high), weighty || mass.low > 0
 		r.admit(p)
 	}
+	if total != 0 && !weighty {
+		return errors.New("the distribution gives the property's region too little weight to measure")
+	}
 	r.scale = grains / max(total, net.Tiny) * (1 - 4*net.Unit)
+	return nil
 }
 
 func (r *run) serve(w *worker) {

@@ -23,8 +23,7 @@ index (float[1,1] key) => (float[1,1] position) {
     all = Gemm(key, slopes, intercepts)
 """
 FLOOR = """
-    whole = Floor(root)
-    clipped = Clip(whole, first, last)
+    clipped = Clip(root, first, last)
     leaf = Cast<to = 7>(clipped)
 """
 CHOICES = {
