@@ -39,12 +39,15 @@ func TestRecursiveIndexFromONNX(t *testing.T) {
 	script.Stderr = t.Output()
 	must(0, json.Unmarshal(must(script.Output())(t), &fitted))(t)
 	keys, positions := fitted.Keys, fitted.Positions
-	for _, name := range []string{"gather", "scatter", "argmax", "where"} {
+	if len(fitted.Answers) < 4 {
+		t.Fatalf("only %d indexes were written", len(fitted.Answers))
+	}
+	for name, answers := range fitted.Answers {
 		t.Run(name, func(t *testing.T) {
 			m := must(uint.Load(filepath.Join(folder, name+".onnx")))(t)
 			const bound = 0.02
 			worst, tooFar := 0.0, []int(nil)
-			for i, answer := range fitted.Answers[name] {
+			for i, answer := range answers {
 				if worst = max(worst, math.Abs(answer-positions[i])); math.Abs(answer-positions[i]) > bound {
 					tooFar = append(tooFar, i)
 				}

@@ -1,4 +1,4 @@
-"""Fit a small two-level index, and write it to a folder in four ONNX spellings.
+"""Fit a small two-level index, and write it to a folder in several ONNX spellings.
 
 Prints the keys, their positions, and what onnxruntime answers for each file.
 """
@@ -22,19 +22,21 @@ index (float[1,1] key) => (float[1,1] position) {
     root = MatMul(hidden, root_weights)
     all = Gemm(key, slopes, intercepts)
 """
-FLOOR = """
-    clipped = Clip(root, first, last)
-    leaf = Cast<to = 7>(clipped)
+ROUNDED = """
+    whole = Cast<to = 7>(root)
+    first_leaf = Cast<to = 7>(first)
+    last_leaf = Cast<to = 7>(last)
+    leaf = Clip(whole, first_leaf, last_leaf)
 """
 CHOICES = {
-    "gather": FLOOR
+    "gather": ROUNDED
     + """
     slope = Gather(slope_list, leaf)
     intercept = Gather(intercepts, leaf)
     rise = Mul(slope, key)
     position = Add(rise, intercept)
     """,
-    "scatter": FLOOR
+    "scatter": ROUNDED
     + """
     mask = ScatterElements<axis = 1>(zeros, leaf, one)
     kept = Mul(mask, all)
