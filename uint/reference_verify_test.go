@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/uintlab/uintlab/uint"
 )
@@ -79,7 +80,7 @@ func TestExtremeValuesMatchTheReference(t *testing.T) {
 			t.Fatalf("want %s, but got %v", r.cells["verdict"], got)
 		}
 		if r.cells["y_min"] != "" {
-			outputs := must(uint.OutputRange(r.m, uint.Between(r.cells["group"], 0.99, 1)))(t).Outputs
+			outputs := must(uint.OutputRange(r.m, uint.Between(r.cells["group"], 0.99, 1), uint.TimeLimit(5*time.Minute)))(t).Outputs
 			matches(t, "the least output", outputs[0].Least, r.number(t, "y_min"))
 			matches(t, "the greatest output", outputs[0].Greatest, r.number(t, "y_max"))
 		}

@@ -38,7 +38,7 @@ func (c *call) verify(p Property, e solve.Engine, progress func(lower, upper flo
 	if s, ok := p.(settler); ok {
 		return s.settle(c, e)
 	}
-	o := Outcome{Margin: Bracket{math.Inf(-1), math.Inf(1)}, Reason: c.reason(solve.Stopped)}
+	o := Outcome{Margin: Bracket{math.Inf(-1), math.Inf(1)}}
 	asked, err := c.plan(p)
 	if stopped(err) {
 		o.Statement, o.Reason = p.String(), c.reason(solve.Stopped)
@@ -48,6 +48,7 @@ func (c *call) verify(p Property, e solve.Engine, progress func(lower, upper flo
 	}
 	o.Statement, o.Reference, o.Region = cmp.Or(asked.statement, p.String()), asked.reference, asked.region()
 	if c.ctx.Err() != nil {
+		o.Reason = c.reason(solve.Stopped)
 		return o, nil
 	}
 	if err := c.decide(asked, e, &o); err != nil || o.Verdict == Vacuous {

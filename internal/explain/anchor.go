@@ -1,7 +1,9 @@
 package explain
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -31,18 +33,19 @@ type Anchor struct {
 	changes  [][]int       // for each counterexample, the parts that it changes
 	examples [][]float64
 	proved   [][]bool
+	order    []int // of the parts, the least influential first
 }
 
 // Counterexamples are found fast and proofs may be slow, so each round allows four times as long.
 const (
-	firstPatience     = 50 * time.Millisecond
-	candidatePatience = 4 // times as long for a query that would end the search
+	firstPatience = 50 * time.Millisecond
+	endless       = 1000 * time.Hour
 )
 
 // Solve fills in Pinned, Lower and Reason.
 func (a *Anchor) Solve(ctx context.Context, e solve.Engine) error {
 	a.engine, a.Pinned = e, slices.Repeat([]bool{true}, len(a.Parts))
-	a.proved = [][]bool{a.Pinned}
+	a.proved, a.order = [][]bool{a.Pinned}, a.byInfluence(ctx)
 	for a.patience = firstPatience; ctx.Err() == nil; a.patience *= 4 {
 		a.hurried = false
 		candidate, err := a.raiseLower(ctx)
@@ -62,6 +65,34 @@ func (a *Anchor) Solve(ctx context.Context, e solve.Engine) error {
 	}
 	a.Reason = solve.Stopped
 	return nil
+}
+
+// byInfluence orders the parts by how far the outputs move when their inputs go to the ends of their ranges.
+func (a *Anchor) byInfluence(ctx context.Context) []int {
+	order, influence, y := make([]int, len(a.Parts)), make([]float64, len(a.Parts)), replay.Eval(a.Graph, a.X)
+	for part, inputs := range a.Parts {
+		order[part] = part
+		for k := 0; k < 2*len(inputs) && ctx.Err() == nil; k++ {
+			x, i := slices.Clone(a.X), inputs[k/2]
+			x[i] = [2]float64{a.Free.Lo[i], a.Free.Hi[i]}[k%2]
+			influence[part] += a.drift(y, replay.Eval(a.Graph, x))
+		}
+	}
+	slices.SortStableFunc(order, func(p, q int) int { return cmp.Compare(influence[p], influence[q]) })
+	return order
+}
+
+// drift is the most that any condition of the decision differs between two outputs.
+func (a *Anchor) drift(from, to []float64) float64 {
+	most := 0.0
+	for _, atom := range slices.Concat(a.Changed...) {
+		change := 0.0
+		for _, t := range atom.Terms {
+			change += t.Coef * (to[t.Var-len(a.X)] - from[t.Var-len(a.X)])
+		}
+		most = max(most, math.Abs(change))
+	}
+	return most
 }
 
 func (a *Anchor) finished() bool {
@@ -89,13 +120,17 @@ func (a *Anchor) refutation(pinned []bool) []float64 {
 // raiseLower tries least hitting sets until one is not refuted, and returns that one.
 func (a *Anchor) raiseLower(ctx context.Context) ([]bool, error) {
 	for a.Lower < size(a.Pinned) {
-		limited, cancel := context.WithTimeout(ctx, candidatePatience*a.patience)
+		patience := a.patience
+		if a.patience > firstPatience && a.Lower+1 == size(a.Pinned) {
+			patience = endless // nothing else can narrow the bracket
+		}
+		limited, cancel := context.WithTimeout(ctx, patience)
 		candidate, ok := hittingSet(limited, a.changes, len(a.Parts), a.Lower)
 		stopped := limited.Err() != nil
 		cancel()
 		switch {
 		case ok:
-			status, err := a.try(ctx, candidate, candidatePatience*a.patience)
+			status, err := a.try(ctx, candidate, patience)
 			if err != nil || status != solve.Sat {
 				return candidate, err
 			}
@@ -117,7 +152,7 @@ func (a *Anchor) lowerUpper(ctx context.Context, candidate []bool) error {
 		pinned[part] = pinned[part] || candidate[part]
 	}
 	for _, inCandidate := range []bool{false, true} {
-		for part := range pinned {
+		for _, part := range a.order {
 			if !pinned[part] || candidate[part] != inCandidate || slices.Equal(without(pinned, part), candidate) {
 				continue
 			}

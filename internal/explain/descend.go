@@ -12,7 +12,7 @@ import (
 // tight. They lower the upper end of a Nearest, and leave proofs to others.
 
 const (
-	mostSteps  = 100 // of a descent
+	mostSteps  = 300 // of a descent
 	stepEffort = 32  // subproblems for each
 	fewInputs  = 3   // that can be searched over their whole ranges
 	mostTried  = 256 // inputs that are tried one by one
@@ -75,16 +75,20 @@ func (n *Nearest) moveOneMore(ctx context.Context, e solve.Engine, x []float64) 
 	return nil
 }
 
-// descend searches a box around the witness again and again, a smaller one whenever that gains little.
+// descend searches a box around the witness again and again, smaller after a poor gain and larger after a good one.
 func (n *Nearest) descend(ctx context.Context, e solve.Engine) error {
+	ctx, cancel := Share(ctx, 2)
+	defer cancel()
 	step := min(n.Upper, 1) / 4
-	for i := 0; i < mostSteps && n.Reason == solve.Stopped && n.Witness != nil && step > max(min(n.Upper, 1)/512, n.Gap); i++ {
+	for i := 0; i < mostSteps && n.Reason == solve.Stopped && n.Witness != nil && step > max(min(n.Upper, 1)/4096, n.Gap); i++ {
 		before := n.Upper
 		if err := n.lookIn(ctx, e, n.ball(n.Witness, step), stepEffort); err != nil {
 			return err
 		}
 		if before-n.Upper < step/16 {
 			step /= 2
+		} else {
+			step *= 1.2
 		}
 	}
 	return nil
