@@ -10,6 +10,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/restate"
 	"github.com/uintlab/uintlab/internal/solve"
 	"github.com/uintlab/uintlab/internal/tworun"
 )
@@ -123,25 +124,13 @@ func (p Monotone) watch(m *Model, claim *tworun.Claim) (err error) {
 
 // negatedOutputs restates q for a network whose outputs have the other sign.
 func negatedOutputs(q *query.Query) *query.Query {
-	negated := *q
-	negated.Regions = nil
-	for _, r := range q.Regions {
-		region := query.Region{Lo: r.Lo, Hi: r.Hi}
-		for _, c := range r.Cases {
-			c = slices.Clone(c)
-			for a := range c {
-				c[a].Terms = slices.Clone(c[a].Terms)
-				for t, term := range c[a].Terms {
-					if term.Var >= q.Inputs {
-						c[a].Terms[t].Coef = -term.Coef
-					}
-				}
+	return restate.Edit(q, func(a *query.Atom) {
+		for t, term := range a.Terms {
+			if term.Var >= q.Inputs {
+				a.Terms[t].Coef = -term.Coef
 			}
-			region.Cases = append(region.Cases, c)
 		}
-		negated.Regions = append(negated.Regions, region)
-	}
-	return &negated
+	})
 }
 
 // pose returns the claim, and the region as the model itself sees it.

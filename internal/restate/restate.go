@@ -48,3 +48,21 @@ func Formula(cases []query.Case, place []int) *logic.Formula {
 	}
 	return logic.Or(parts...)
 }
+
+// Edit returns a copy of q in which edit has changed each atom.
+func Edit(q *query.Query, edit func(*query.Atom)) *query.Query {
+	edited := *q
+	edited.Regions = slices.Clone(q.Regions)
+	for r, region := range q.Regions {
+		cases := make([]query.Case, len(region.Cases))
+		for c, atoms := range region.Cases {
+			cases[c] = slices.Clone(atoms)
+			for a := range atoms {
+				cases[c][a].Terms = slices.Clone(atoms[a].Terms)
+				edit(&cases[c][a])
+			}
+		}
+		edited.Regions[r].Cases = cases
+	}
+	return &edited
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/uintlab/uintlab/internal/explain"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/replay"
+	"github.com/uintlab/uintlab/internal/restate"
 	"github.com/uintlab/uintlab/internal/solve"
 	"github.com/uintlab/uintlab/internal/specialise"
 )
@@ -77,7 +78,7 @@ func (m *Monotone) wholeLine(ctx context.Context) (line, bool) {
 
 func (m *Monotone) takeTurns(ctx context.Context, e solve.Engine) (solve.Answer, error) {
 	slopes, rng := slopeSearch{Monotone: m, open: slices.Clone(m.Moves)}, rand.New(rand.NewPCG(1, 2))
-	byPair := solve.Answer{Reason: solve.Stopped}
+	byPair, plainOpen := solve.Answer{Reason: solve.Stopped}, m.Tolerance == 0
 	for turn := 0; turn <= turns && ctx.Err() == nil; turn++ {
 		slopeTime, pairTime := m.turnTimes(ctx, turn)
 		if answer := slopes.search(ctx, e, slopeTime); answer.Status != solve.Unknown {
@@ -86,15 +87,20 @@ func (m *Monotone) takeTurns(ctx context.Context, e solve.Engine) (solve.Answer,
 		if w := m.probeAtRandom(ctx, rng, probes<<turn); w != nil {
 			return solve.Answer{Status: solve.Sat, Witness: w}, nil
 		}
-		if byPair.Reason != solve.Stopped {
-			continue // more time would not help it
+		if plainOpen {
+			answer, _ := m.searchPair(ctx, e, m.plainly(), pairTime) // an error comes again below
+			if answer.Witness != nil {
+				if w := m.check(m.Pair.Split(answer.Witness.X)); w != nil {
+					return solve.Answer{Status: solve.Sat, Witness: w}, nil
+				}
+			}
+			plainOpen = answer.Status == solve.Unknown && answer.Reason == solve.Stopped
 		}
-		part, cancel := context.WithTimeout(ctx, pairTime)
+		if plainOpen || byPair.Reason != solve.Stopped || m.Tolerance == 0 && len(slopes.open) > 0 && turn < turns {
+			continue
+		}
 		var err error
-		if byPair, err = e.Decide(part, m.Pair.Graph, m.Query); byPair.Status == solve.Unknown && part.Err() != nil {
-			byPair.Reason = solve.Stopped // even a tie, whose judge was cut short
-		}
-		if cancel(); err != nil || byPair.Status != solve.Unknown {
+		if byPair, err = m.searchPair(ctx, e, m.Query, pairTime); err != nil || byPair.Status != solve.Unknown {
 			return byPair, err
 		}
 	}
@@ -104,6 +110,27 @@ func (m *Monotone) takeTurns(ctx context.Context, e solve.Engine) (solve.Answer,
 		byPair.Reason = solve.Stopped
 	}
 	return byPair, nil
+}
+
+func (m *Monotone) searchPair(ctx context.Context, e solve.Engine, q *query.Query, limit time.Duration) (solve.Answer, error) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	answer, err := e.Decide(ctx, m.Pair.Graph, q)
+	if answer.Status == solve.Unknown && ctx.Err() != nil {
+		answer.Reason = solve.Stopped // even a tie, whose judge was cut short
+	}
+	return answer, err
+}
+
+// plainly asks for a counterexample with room to spare. Equal inputs are no
+// candidates for it, and each of those takes exact arithmetic to rule out.
+func (m *Monotone) plainly() *query.Query {
+	const room = 1e-6
+	return restate.Edit(m.Query, func(a *query.Atom) {
+		if slices.ContainsFunc(a.Terms, func(t query.Term) bool { return t.Var >= m.Query.Inputs }) {
+			a.Const += room
+		}
+	})
 }
 
 // turnTimes says how long the slopes and the pair are searched in a turn.
