@@ -16,7 +16,7 @@ import (
 // [Always], [Eventually] and [Chain]. The environment picks any feature that the
 // step leaves open anywhere in its range, afresh each time.
 type Step struct {
-	// Shift names the groups that are histories. Each value moves one place
+	// Shift names the groups that are histories, one to a string. Each value moves one place
 	// towards the oldest. Only the newest member is left open, and in Choose and
 	// Set the group's name stands for that one.
 	Shift []string

@@ -163,17 +163,18 @@ func (c *Claim) Eventually(ctx context.Context, e solve.Engine) (Finding, error)
 			return f, err
 		}
 	}
-	for steps := len(f.Run) + 1; len(f.Run) < c.Steps; {
+	for steps := len(f.Run) + 1; len(f.Run) < c.Steps && f.Proved != len(f.Run)+1; {
 		c.Progress(steps)
 		answer, err := c.searchWait(ctx, e, steps, &f)
 		switch {
 		case err != nil:
 			return f, err
 		case answer.Status == solve.Unsat:
-			f.Status, f.Proved = solve.Unsat, steps
-			return f, nil
+			f.Status, f.Proved, steps = solve.Unsat, steps, (len(f.Run)+1+steps)/2
 		case answer.Status == solve.Sat:
 			steps = len(f.Run) + 1
+		case f.Proved > 0:
+			return f, nil
 		case steps == c.Steps || ctx.Err() != nil:
 			f.Reason = answer.Reason
 			return f, nil
@@ -181,7 +182,9 @@ func (c *Claim) Eventually(ctx context.Context, e solve.Engine) (Finding, error)
 			steps = min(2*steps, c.Steps) // a later bound has more room, and may be easier
 		}
 	}
-	f.Status = solve.Sat
+	if f.Proved == 0 {
+		f.Status = solve.Sat
+	}
 	return f, nil
 }
 

@@ -43,22 +43,27 @@ func (l line) input(at float64) []float64 {
 	return x
 }
 
-// value returns the watched number, without a bound on its error.
-func (l line) value(at float64) float64 {
+// outputs returns the body's outputs, without a bound on their error.
+func (l line) outputs(at float64) []float64 {
 	if l.swept == nil {
-		return l.watched(replay.Eval(l.Graph, l.input(at)))
+		return replay.Eval(l.body, l.input(at))
 	}
 	knots := l.swept.Knots
 	k, _ := slices.BinarySearch(knots, at)
 	k = min(max(k, 1), len(knots)-1)
 	share, y := (at-knots[k-1])/(knots[k]-knots[k-1]), slices.Clone(l.swept.Outputs.Row(k))
 	for j, left := range l.swept.Outputs.Row(k - 1) {
-		y[j] = (1-share)*left + share*y[j]
+		y[j] = left + share*(y[j]-left)
 	}
+	return y
+}
+
+// value returns the watched number.
+func (l line) value(at float64) float64 {
 	if l.Output == Class {
-		return l.watched(y)
+		return l.watched(l.outputs(at))
 	}
-	return l.head.apply(y[l.Output])
+	return l.head.apply(l.outputs(at)[l.Output])
 }
 
 // stops returns the places at which the line is looked at, in rising order.

@@ -147,7 +147,7 @@ func (m *Monotone) fall(w *solve.Witness) float64 {
 // watched returns the number that the claim is about.
 func (m *Monotone) watched(y []float64) float64 {
 	if m.Output == Class {
-		return float64(slices.Index(y, slices.Max(y)))
+		return float64(max(slices.Index(y, slices.Max(y)), 0)) // NaN equals nothing
 	}
 	return y[m.Output]
 }

@@ -3,14 +3,13 @@ package tworun
 import (
 	"context"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"time"
 
 	"github.com/uintlab/uintlab/internal/explain"
+	"github.com/uintlab/uintlab/internal/logic"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/replay"
-	"github.com/uintlab/uintlab/internal/restate"
 	"github.com/uintlab/uintlab/internal/solve"
 	"github.com/uintlab/uintlab/internal/specialise"
 )
@@ -34,10 +33,9 @@ func (m *Monotone) Margin(f Finding) (lower, upper float64) {
 }
 
 const (
-	firstTurn   = 20 * time.Millisecond
-	turns       = 3  // each eight times as long as the last, before the rest of the time is divided
-	probes      = 16 // random lines in the first turn
-	deepenNodes = 8
+	firstTurn  = 20 * time.Millisecond
+	turns      = 3   // each eight times as long as the last, before the rest of the time is divided
+	firstLines = 128 // that are climbed in the first turn
 )
 
 // Settle decides the claim, by the cheapest argument that works.
@@ -77,27 +75,21 @@ func (m *Monotone) wholeLine(ctx context.Context) (line, bool) {
 }
 
 func (m *Monotone) takeTurns(ctx context.Context, e solve.Engine) (solve.Answer, error) {
-	slopes, rng := slopeSearch{Monotone: m, open: slices.Clone(m.Moves)}, rand.New(rand.NewPCG(1, 2))
-	byPair, plainOpen := solve.Answer{Reason: solve.Stopped}, m.Tolerance == 0
+	slopes, climb := slopeSearch{Monotone: m, open: slices.Clone(m.Moves)}, newClimber(m)
+	byPair := solve.Answer{Reason: solve.Stopped}
 	for turn := 0; turn <= turns && ctx.Err() == nil; turn++ {
 		slopeTime, pairTime := m.turnTimes(ctx, turn)
 		if answer := slopes.search(ctx, e, slopeTime); answer.Status != solve.Unknown {
 			return answer, nil
 		}
-		if w := m.probeAtRandom(ctx, rng, probes<<turn); w != nil {
+		if w := climb.search(ctx, firstLines<<(2*turn), firstTurn<<(3*turn)/2); w != nil {
 			return solve.Answer{Status: solve.Sat, Witness: w}, nil
 		}
-		if plainOpen {
-			answer, _ := m.searchPair(ctx, e, m.plainly(), pairTime) // an error comes again below
-			if answer.Witness != nil {
-				if w := m.check(m.Pair.Split(answer.Witness.X)); w != nil {
-					return solve.Answer{Status: solve.Sat, Witness: w}, nil
-				}
-			}
-			plainOpen = answer.Status == solve.Unknown && answer.Reason == solve.Stopped
+		if w := m.searchApart(ctx, e, turn); w != nil {
+			return solve.Answer{Status: solve.Sat, Witness: w}, nil
 		}
-		if plainOpen || byPair.Reason != solve.Stopped || m.Tolerance == 0 && len(slopes.open) > 0 && turn < turns {
-			continue
+		if byPair.Reason != solve.Stopped || m.Tolerance == 0 && len(slopes.open) > 0 && turn < turns {
+			continue // more time would not help it, or it is likely to tie
 		}
 		var err error
 		if byPair, err = m.searchPair(ctx, e, m.Query, pairTime); err != nil || byPair.Status != solve.Unknown {
@@ -122,15 +114,29 @@ func (m *Monotone) searchPair(ctx context.Context, e solve.Engine, q *query.Quer
 	return answer, err
 }
 
-// plainly asks for a counterexample with room to spare. Equal inputs are no
-// candidates for it, and each of those takes exact arithmetic to rule out.
-func (m *Monotone) plainly() *query.Query {
-	const room = 1e-6
-	return restate.Edit(m.Query, func(a *query.Atom) {
-		if slices.ContainsFunc(a.Terms, func(t query.Term) bool { return t.Var >= m.Query.Inputs }) {
-			a.Const += room
+// searchApart looks for a counterexample among pairs that are well apart. A descent
+// would otherwise end at two equal inputs, which take exact arithmetic to rule out.
+func (m *Monotone) searchApart(ctx context.Context, e solve.Engine, turn int) *solve.Witness {
+	limit := firstTurn << (2 * turn)
+	for _, share := range []float64{1.0 / 4, 1.0 / 32} {
+		gap, q := query.Atom{Linear: logic.Const(share)}, *m.Query
+		for _, move := range m.Moves {
+			if width := m.hulls[0].Hi[move.Input] - m.hulls[0].Lo[move.Input]; width > 1e-100 {
+				gap.Linear = logic.Sum(gap.Linear, logic.Scale(difference(m.Pair.First[move.Input], m.Pair.Second[move.Input]), move.Direction/width))
+			}
 		}
-	})
+		q.Regions = slices.Clone(q.Regions)
+		for r, region := range q.Regions {
+			q.Regions[r].Cases = nil
+			for _, c := range region.Cases {
+				q.Regions[r].Cases = append(q.Regions[r].Cases, append(slices.Clip(c), gap))
+			}
+		}
+		if answer, _ := m.searchPair(ctx, e, &q, limit); answer.Witness != nil { // an error comes again with the whole query
+			return answer.Witness
+		}
+	}
+	return nil
 }
 
 // turnTimes says how long the slopes and the pair are searched in a turn.
@@ -138,8 +144,6 @@ func (m *Monotone) turnTimes(ctx context.Context, turn int) (slopes, pair time.D
 	length := firstTurn << (3 * turn)
 	deadline, limited := ctx.Deadline()
 	switch {
-	case turn < turns && m.Tolerance == 0:
-		return length, max(length/8, firstTurn)
 	case turn < turns:
 		return length, length
 	case m.Tolerance == 0:
@@ -150,40 +154,17 @@ func (m *Monotone) turnTimes(ctx context.Context, turn int) (slopes, pair time.D
 	return length, math.MaxInt64
 }
 
-// probeAtRandom looks along the moves, through inputs all over the region.
-func (m *Monotone) probeAtRandom(ctx context.Context, rng *rand.Rand, lines int) *solve.Witness {
-	ctx, cancel := context.WithTimeout(ctx, time.Duration(lines)*firstTurn/probes)
-	defer cancel()
-	for n := 0; n < lines && ctx.Err() == nil; n++ {
-		hull := m.hulls[rng.IntN(len(m.hulls))]
-		x := slices.Clone(hull.Lo)
-		for i := range x {
-			x[i] = min(x[i]+rng.Float64()*(hull.Hi[i]-x[i]), hull.Hi[i])
-			if m.Within.Legal != nil && m.Within.Legal[i] != nil {
-				at, _ := slices.BinarySearch(m.Within.Legal[i], x[i])
-				x[i] = m.Within.Legal[i][min(at, len(m.Within.Legal[i])-1)]
-			}
-		}
-		if w := m.probe(ctx, x, m.Moves[rng.IntN(len(m.Moves))]); w != nil {
-			return w
-		}
-	}
-	return nil
-}
-
 // deepen looks for a moment for a greater fall, which says more and is likelier to survive float32.
 func (m *Monotone) deepen(ctx context.Context, e solve.Engine, w *solve.Witness) *solve.Witness {
-	ctx, cancel := context.WithTimeout(ctx, 5*firstTurn)
+	ctx, cancel := context.WithTimeout(ctx, 10*firstTurn)
 	defer cancel()
 	keepBetter := func(other *solve.Witness) {
 		if other != nil && m.fall(other) >= m.fall(w) {
 			w = other
 		}
 	}
-	if !w.Float32 && m.Output != Class {
-		if found, err := e.Minimize(ctx, m.Pair.Graph, m.Query, solve.Goal{Effort: deepenNodes}); err == nil && found.Witness != nil {
-			keepBetter(m.check(m.Pair.Split(found.Witness.X)))
-		}
+	if !w.Float32 {
+		keepBetter(m.searchApart(ctx, e, 1))
 	}
 	first, second := m.Pair.Split(w.X)
 	if move, single := m.onlyMove(first, second); single {
