@@ -106,11 +106,11 @@ func (c *Claim) Always(ctx context.Context, e solve.Engine) (Finding, error) {
 			return f, err
 		}
 		answer, err := e.Decide(ctx, q.Graph, q.Query)
-		switch {
-		case answer.Status == solve.Sat:
+		switch answer.Status {
+		case solve.Sat:
 			f.Status, f.Run, f.Float32 = solve.Sat, q.Run(answer.Witness), answer.Witness.Float32
 			return f, nil
-		case answer.Status == solve.Unknown:
+		case solve.Unknown:
 			if f.Status != solve.Sat {
 				f.Reason = answer.Reason
 			}
