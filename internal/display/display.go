@@ -10,6 +10,9 @@ import (
 	"github.com/janpfeifer/gonb/gonbui/protocol"
 )
 
+// Unattended is an environment variable that is set where nobody can work a widget.
+const Unattended = "UINTLAB_UNATTENDED"
+
 // Render gives v as HTML and as text, if it is a value that package viz knows.
 // Importing viz sets it.
 var Render = func(any) (html, text string, ok bool) { return "", "", false }

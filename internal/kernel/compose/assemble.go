@@ -34,7 +34,7 @@ func (d *draft) assemble() (*Program, *Mistakes) {
 		run += "func init() { " + runName + "() }\n"
 	}
 	if d.draws() { // viz gives display its renderer
-		c.items = slices.Insert(c.items, 0, item{kind: bareImport, text: fmt.Sprintf("import _ %q", Module+"/viz")})
+		c.items = slices.Insert(c.items, 0, item{kind: bareImport, text: fmt.Sprintf("import _ %q", module+"/viz")})
 	}
 	p.Source, _ = d.join(slices.DeleteFunc(c.items, func(it item) bool { return it.kind == link }), run)
 	return p, nil

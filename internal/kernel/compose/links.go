@@ -89,7 +89,7 @@ func (d *draft) linkType(t types.Type) {
 // kept value has the very same ones and not copies.
 func (d *draft) linkVariables(path string) {
 	const fonts = "gonum.org/v1/plot/font" // every plot points to their cache
-	if path == "gonum.org/v1/plot" || path == Module+"/viz" {
+	if path == "gonum.org/v1/plot" || path == module+"/viz" {
 		d.linkVariables(fonts)
 	}
 	pkg, err := d.Packages.Import(path)
@@ -175,6 +175,6 @@ func (d *draft) isVisible(name *types.TypeName) bool {
 	case d.first.pkg:
 		return name.Parent() == pkg.Scope()
 	default:
-		return name.Exported() && (!isPrivate(pkg.Path()) || strings.HasPrefix(pkg.Path(), Module+"/internal/"))
+		return name.Exported() && (!isPrivate(pkg.Path()) || strings.HasPrefix(pkg.Path(), module+"/internal/"))
 	}
 }

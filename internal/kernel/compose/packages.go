@@ -18,12 +18,9 @@ import (
 	"strings"
 )
 
-// Module is the path of the library's module.
-const Module = "github.com/uintlab/uintlab"
-
 // Besides the standard library, these need no import.
 var offered = []string{
-	Module + "/uint", Module + "/viz", Module + "/models", Module + "/datasets",
+	module + "/uint", module + "/viz", module + "/models", module + "/datasets",
 	"gonum.org/v1/plot/...", "github.com/janpfeifer/gonb/gonbui/...", "github.com/janpfeifer/gonb/cache",
 }
 
@@ -78,7 +75,7 @@ func (p *Packages) list(paths ...string) error {
 	for line := range strings.Lines(output) {
 		if fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t"); len(fields) == 3 {
 			p.exports[fields[0]] = fields[1]
-			p.editable = p.editable || fields[2] != "" && fields[2] != Module
+			p.editable = p.editable || fields[2] != "" && fields[2] != module
 		}
 	}
 	return err

@@ -2,6 +2,7 @@ package compose
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -60,7 +61,11 @@ func (c *Cell) parse(fset *token.FileSet, number int, header string) (*source, e
 	if err != nil {
 		return nil, err
 	}
-	return &source{fset: fset, file: file, text: text, body: file.Decls[len(file.Decls)-1].(*ast.FuncDecl)}, nil
+	body, ok := file.Decls[len(file.Decls)-1].(*ast.FuncDecl)
+	if !ok || body.Name.Name != bodyName {
+		return nil, errors.New("the cell has a } too many")
+	}
+	return &source{fset: fset, file: file, text: text, body: body}, nil
 }
 
 func (s *source) offset(pos token.Pos) int { return s.fset.File(s.file.Pos()).Offset(pos) }

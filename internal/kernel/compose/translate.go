@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	runtimePath = Module + "/internal/kernel/cell"
-	keepPath    = Module + "/internal/kernel/keep"
-	displayPath = Module + "/internal/display"
+	runtimePath = module + "/internal/kernel/cell"
+	keepPath    = module + "/internal/kernel/keep"
+	displayPath = module + "/internal/display"
 )
 
 // translate turns the checked cell into items.

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -24,7 +25,7 @@ import (
 
 type content = map[string]any
 
-// A kernel serves one notebook. Only its shell loop touches the fields from notebook on.
+// A kernel serves one notebook. Only its shell loop touches the fields from warming on.
 type kernel struct {
 	inst                         *setup.Installation
 	shell, control, stdin, iopub *jupyter.Socket
@@ -34,6 +35,7 @@ type kernel struct {
 	shutdown                     atomic.Pointer[jupyter.Message] // the request, once it has come
 	quit                         context.CancelCauseFunc
 
+	warming  sync.WaitGroup // until the notebook may be used
 	notebook *compose.Notebook
 	module   string         // GoNB's folder
 	values   string         // the folder of the kept values
@@ -212,6 +214,9 @@ func pass(m *jupyter.Message, to *jupyter.Socket) {
 
 func (k *kernel) answer(ctx context.Context, request *jupyter.Message) {
 	k.whileBusy(request, func() {
+		if request.Type() != "kernel_info_request" { // Jupyter gives up on a kernel that is slow with this one
+			k.warming.Wait()
+		}
 		var reply content
 		switch request.Type() {
 		case "execute_request":

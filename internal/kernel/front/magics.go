@@ -74,7 +74,7 @@ func (e *execution) reset(what string) *problem {
 		e.print("stdout", "All values and declarations are forgotten.\n")
 	}
 	e.notebook.Packages.Forget()
-	if err := e.writeModule(); err != nil {
+	if err := compose.WriteModule(e.module, e.inst.Library()); err != nil {
 		return plainProblem("Error", err.Error())
 	}
 	return nil

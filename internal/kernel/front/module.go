@@ -3,7 +3,6 @@ package front
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,33 +25,13 @@ func (k *kernel) openNotebook(ctx context.Context, dir string) error {
 		return errors.New("GoNB has made no folder")
 	}
 	k.values = filepath.Join(dir, "values")
-	if err := errors.Join(os.Mkdir(k.values, 0o700), k.writeModule()); err != nil {
+	if err := errors.Join(os.Mkdir(k.values, 0o700), compose.WriteModule(k.module, k.inst.Library())); err != nil {
 		return err
 	}
 	k.notebook = compose.New(compose.NewPackages(k.module), k.values)
-	k.notebook.Packages.WarmUp(ctx)
+	k.warming.Go(func() { k.notebook.Packages.WarmUp(ctx) })
 	// The front fetches modules itself, when one is missing. Without symbols, linking takes half as long.
 	return k.tell(ctx, "%noautoget\n%goflags -buildvcs=false -ldflags=-s")
-}
-
-// writeModule makes the cells' module need just what the library needs, so that
-// it builds with no network. Its path lets it import the library's internal packages.
-func (k *kernel) writeModule() error {
-	library := k.inst.Library()
-	mod, err := os.ReadFile(filepath.Join(library, "go.mod"))
-	if err != nil {
-		return err
-	}
-	sum, err := os.ReadFile(filepath.Join(library, "go.sum"))
-	if err != nil {
-		return err
-	}
-	text := strings.Replace(string(mod), "module "+compose.Module, "module "+compose.Module+"/notebook", 1)
-	text += fmt.Sprintf("\nrequire %s v0.0.0\n\nreplace %[1]s => %q\n", compose.Module, library)
-	return errors.Join(
-		os.WriteFile(filepath.Join(k.module, "go.mod"), []byte(text), 0o600),
-		os.WriteFile(filepath.Join(k.module, "go.sum"), sum, 0o600),
-	)
 }
 
 // tell gives GoNB magics whose output the user does not see.

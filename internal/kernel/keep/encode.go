@@ -3,6 +3,7 @@ package keep
 import (
 	"encoding/binary"
 	"reflect"
+	"time"
 	"unsafe"
 )
 
@@ -59,6 +60,11 @@ func (e *encoder) values(t reflect.Type, p unsafe.Pointer, count int) {
 }
 
 func (e *encoder) value(t reflect.Type, p unsafe.Pointer) {
+	if t == reflect.TypeFor[time.Time]() {
+		// Its monotonic reading counts from the start of this process, and would mislead the next.
+		wall := (*time.Time)(p).Round(0)
+		p = unsafe.Pointer(&wall)
+	}
 	switch shape := shapeOf(t); {
 	case shape.refusal != "":
 		e.span.refusal = shape.refusal

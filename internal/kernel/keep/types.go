@@ -98,7 +98,9 @@ type field struct {
 var owned = map[string]string{
 	"os.file":          "an open file",
 	"internal/poll.FD": "an open file or connection",
+	"unique.Handle":    "a unique.Handle, as a netip.Addr does",
 	"os.Process":       "a process",
+	"sync.Map":         "a sync.Map", // its keys are placed by a hash that differs in each process
 	"time.Timer":       "a timer",
 	"time.Ticker":      "a timer",
 	"reflect.rtype":    "a reflect.Type",
@@ -110,7 +112,8 @@ func shapeOf(t reflect.Type) *shape {
 	if s, ok := shapes.Load(t); ok {
 		return s.(*shape)
 	}
-	s := &shape{refusal: owned[t.PkgPath()+"."+t.Name()]}
+	name, _, _ := strings.Cut(t.Name(), "[")
+	s := &shape{refusal: owned[t.PkgPath()+"."+name]}
 	switch k := t.Kind(); {
 	case s.refusal != "":
 	case k == reflect.Struct:

@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/uintlab/uintlab/internal/display"
 )
 
 //go:embed execute.py
@@ -66,6 +68,7 @@ func (inst *Installation) Run(ctx context.Context, j Job, log io.Writer) error {
 	}
 	// The script runs in the user's folder, whose files must not pass for its modules.
 	cmd := inst.python(ctx, "-c", "import sys; sys.path = [p for p in sys.path if p]; exec(sys.argv.pop())", executeScript)
+	cmd.Env = append(cmd.Environ(), display.Unattended+"=1")
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(string(request)), log, log
 	switch err := cmd.Run(); {
 	case ctx.Err() != nil:

@@ -1,0 +1,162 @@
+package setup
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"testing/fstest"
+
+	"github.com/uintlab/uintlab"
+)
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o755)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// standIns puts scripts on PATH in place of go, Python and z3. The go notes each
+// build in the returned file, and kills itself while there is a file "die".
+func standIns(t *testing.T) (root, builds string) {
+	root = filepath.Join(t.TempDir(), "with space")
+	write(t, filepath.Join(root, "bin", "go"), `#!/bin/sh
+root=${0%/bin/go}
+case "$*" in
+env*) printf '%s\ngo1.26.0\n' "$root" ;;
+*tool) echo tools >>"$root/builds"; : >gonb; [ -e "$root/die" ] && kill -9 $$; : >goimports; : >gopls ;;
+*cmd/uintlab) echo release >>"$root/builds"; : >../uintlab ;;
+esac`)
+	write(t, filepath.Join(root, "bin", "python3"), "#!/bin/sh")
+	write(t, filepath.Join(root, "bin", "z3"), "#!/bin/sh")
+	t.Setenv("PATH", filepath.Join(root, "bin"))
+	t.Setenv("UINTLAB_HOME", filepath.Join(root, "home"))
+	t.Setenv("JUPYTER_DATA_DIR", filepath.Join(root, "jupyter"))
+	return root, filepath.Join(root, "builds")
+}
+
+func sources(version string) fs.FS { return fstest.MapFS{"go.mod": {Data: []byte(version)}} }
+
+func install(t *testing.T, version string) *Installation {
+	t.Helper()
+	inst, err := Install(context.Background(), sources(version), io.Discard)
+	if err != nil {
+		t.Error(err)
+	}
+	return inst
+}
+
+func TestABrokenOffSetUpIsFinishedOnce(t *testing.T) {
+	root, builds := standIns(t)
+	write(t, filepath.Join(root, "die"), "")
+	if _, err := Install(context.Background(), sources("1"), io.Discard); err == nil || exists(filepath.Join(root, "jupyter")) {
+		t.Fatalf("a half-made kernel was registered; error %v", err)
+	}
+	if err := os.Remove(filepath.Join(root, "die")); err != nil {
+		t.Fatal(err)
+	}
+	var group sync.WaitGroup
+	for range 4 {
+		group.Go(func() { install(t, "1") })
+	}
+	group.Wait()
+	if text, _ := os.ReadFile(builds); string(text) != "release\ntools\ntools\n" {
+		t.Errorf("built:\n%s", text)
+	}
+	for _, finding := range Examine(context.Background(), sources("1")) {
+		if !finding.OK {
+			t.Errorf("%+v", finding)
+		}
+	}
+}
+
+func TestAnUpgradeSparesWhatIsInUse(t *testing.T) {
+	standIns(t)
+	first := install(t, "1")
+	hold, err := Hold(first.Release)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if install(t, "2"); !first.hasRelease() || hold.Close() != nil {
+		t.Error("a running kernel lost its library")
+	}
+	if install(t, "2"); exists(first.Release) {
+		t.Error("the old release stayed")
+	}
+}
+
+func TestUninstallRemovesOnlyWhatWasInstalled(t *testing.T) {
+	root, _ := standIns(t)
+	install(t, "1")
+	theirs := []string{"home/tools/mine/notes", "jupyter/kernels/python3/kernel.json"}
+	for _, name := range theirs {
+		write(t, filepath.Join(root, name), "")
+	}
+	if err := Uninstall(context.Background(), io.Discard); err != nil {
+		t.Fatal(err)
+	}
+	var left []string
+	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && !strings.HasPrefix(name, "b") {
+			left = append(left, name)
+		}
+		return err
+	})
+	if err != nil || strings.Join(left, " ") != strings.Join(theirs, " ") {
+		t.Errorf("left %q, error %v", left, err)
+	}
+}
+
+func TestWithoutGoTheAdviceIsToInstallIt(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	if findings := Examine(context.Background(), sources("1")); findings[0].OK || !strings.Contains(findings[0].Detail, "install Go 1.26") {
+		t.Errorf("%+v", findings)
+	}
+}
+
+func TestEditedNotebooksAreNeverOverwritten(t *testing.T) {
+	dir := t.TempDir()
+	write(t, filepath.Join(dir, "a.ipynb"), "edited")
+	copied, err := copyMissing(fstest.MapFS{"a.ipynb": {Data: []byte("new")}, "course/b.ipynb": {}}, dir)
+	text, _ := os.ReadFile(filepath.Join(dir, "a.ipynb"))
+	if err != nil || string(text) != "edited" || len(copied) != 1 || !exists(filepath.Join(dir, "course", "b.ipynb")) {
+		t.Errorf("copied %q, a.ipynb is %q, error %v", copied, text, err)
+	}
+}
+
+func TestCheckNamesTheFile(t *testing.T) {
+	dir := t.TempDir()
+	good, twin, bad := filepath.Join(dir, "a.ipynb"), filepath.Join(dir, "b", "a.ipynb"), filepath.Join(dir, "c.ipynb")
+	write(t, good, `{"cells": []}`)
+	write(t, twin, `{"cells": []}`)
+	write(t, bad, "package main")
+	for path, want := range map[string]string{twin: "would both be written", bad: "is not a notebook", dir + "/d": "no such file"} {
+		if err := (Job{Notebooks: []string{good, path}}).Check(); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
+			t.Errorf("%s: %v, want %q", path, err, want)
+		}
+	}
+}
+
+// A package that the command does not embed would be missing from notebooks.
+func TestEverySourceIsEmbedded(t *testing.T) {
+	err := fs.WalkDir(os.DirFS("../../.."), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") && !strings.Contains(name, "testdata/") && name[0] != '.' {
+			if _, err := fs.Stat(uintlab.Source(), name); err != nil {
+				t.Errorf("source.go does not embed %s", name)
+			}
+		}
+		if err == nil && entry.IsDir() && name != "." && (entry.Name()[0] == '.' || exists(filepath.Join("../../..", name, "go.mod"))) {
+			return fs.SkipDir
+		}
+		return err
+	})
+	if err != nil {
+		t.Error(err)
+	}
+}
