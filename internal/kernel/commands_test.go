@@ -75,6 +75,7 @@ func TestRunFailsWithItsCell(t *testing.T) {
 
 func TestQuickstart(t *testing.T) {
 	t.Setenv("UINTLAB_CACHE", t.TempDir())
+	t.Setenv("UINTLAB_MIRROR", t.TempDir())
 	out, source := t.TempDir(), filepath.Join("..", "..", "notebooks", "00-quickstart.ipynb")
 	mustRun(t, "run", source, "--out", out)
 	for _, text := range []string{read(t, out, "00-quickstart.ipynb"), read(t, source)} {

@@ -64,7 +64,7 @@ cd "$1" && rm -rf origin clone && bin/uintlab install`
 	if output, err := exec.Command("sh", "-c", script, "sh", scratch).CombinedOutput(); err != nil {
 		return fmt.Errorf("installing: %w\n%s", err, output)
 	}
-	return cmp.Or(os.Setenv("GOPROXY", "off"), os.Setenv("PIP_NO_INDEX", "1"), os.Unsetenv("UINTLAB_MIRROR"))
+	return cmp.Or(os.Setenv("GOPROXY", "off"), os.Setenv("PIP_NO_INDEX", "1"))
 }
 
 // command runs the installed uintlab.
