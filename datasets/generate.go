@@ -58,7 +58,14 @@ type Generated struct {
 
 // String sums the benchmark up in a line.
 func (g *Generated) String() string {
-	return fmt.Sprintf("%d cases of %s for %s (%s)", len(g.Properties), g.Template, g.Model.Name, g.Model.Origin)
+	if g == nil || g.Model == nil {
+		return "an empty benchmark"
+	}
+	cases := "cases"
+	if len(g.Properties) == 1 {
+		cases = "case"
+	}
+	return fmt.Sprintf("%d %s of %s for %s (%s)", len(g.Properties), cases, g.Template, g.Model.Name, g.Model.Origin)
 }
 
 // Template is one of the paper's specification templates.
@@ -267,7 +274,7 @@ func (j *job) draw(size, inputs int) ([][]int, error) {
 		wanted = j.Entries
 	}
 	if wanted > size {
-		return nil, fmt.Errorf("%d different boxes are asked for, and its data give %d", wanted, size)
+		return nil, fmt.Errorf("%d different boxes are asked for, and its data give %d: ask for fewer, or give a model more inputs or samples", wanted, size)
 	}
 	if float64(j.Count)*float64(j.Entries)*float64(inputs+20) > mostValues {
 		return nil, fmt.Errorf("%d cases of %d entries do not fit in memory: make fewer at a time, with different seeds", j.Count, j.Entries)

@@ -109,13 +109,13 @@ func TestTemplatesFitTheShippedModels(t *testing.T) {
 			data[name] = uint.Must(models.Examples(name))
 		}
 		g, err := datasets.Generate(datasets.Recipe{
-			Template: template.Name, Model: uint.Must(models.Load(name)), Inputs: data[name].X, Targets: data[name].Y, Count: 3,
+			Template: template.Name, Model: uint.Must(models.Load(name)), Inputs: data[name].X, Targets: data[name].Y, Count: 3, Free: 4,
 		})
 		if err != nil {
 			t.Error(err)
 			continue
 		}
-		for _, c := range uint.Must(uint.VerifyAll(g.Model, g.Properties, uint.NoMargin())).Cells {
+		for _, c := range uint.Must(uint.VerifyAll(g.Model, g.Properties, uint.NoMargin(), uint.TimeLimit(0))).Cells {
 			if c.Verdict != uint.Holds && c.Verdict != uint.Violated || g.Model.Origin != uint.Shipped {
 				t.Errorf("%v: %s is %s (%s)", g, c.Statement, c.Verdict, c.Reason)
 			}
