@@ -123,11 +123,24 @@ func (l line) refute(ctx context.Context) *solve.Witness {
 		if !(fall > l.Tolerance) || ctx.Err() != nil {
 			return nil
 		}
-		if w := l.check(l.input(middle(stops, values, peak)), l.input(middle(stops, values, trough))); w != nil {
+		if w := l.checkPlaces(middle(stops, values, peak), middle(stops, values, trough)); w != nil {
 			return w
 		}
 	}
 	return nil
+}
+
+// checkPlaces is check for two places on the line. Right beside a jump float32
+// may take the other side, so it then tries places a little farther apart.
+func (l line) checkPlaces(first, second float64) *solve.Witness {
+	w := l.check(l.input(first), l.input(second))
+	if w != nil && !w.Float32 {
+		room := 16 * (second - first)
+		if wider := l.check(l.input(first-room), l.input(second+room)); wider != nil && wider.Float32 {
+			return wider
+		}
+	}
+	return w
 }
 
 // greatestFall returns the two positions, in order, between which the values fall the most.
