@@ -87,7 +87,7 @@ func TestQuickstart(t *testing.T) {
 		if strings.Join(got, " ") != "holds violated violated" || len(text) > 1e6 || strings.Contains(text, `"stderr"`) {
 			t.Errorf("verdicts %q in %d bytes, or a warning", got, len(text))
 		}
-		if pictures := strings.Count(text, "<img src="); pictures < 4 {
+		if pictures := strings.Count(text, "data:image/"); pictures < 4 {
 			t.Errorf("only %d pictures", pictures)
 		}
 		contains(t, text, "replayed: in real arithmetic", "linear pieces", "trained by UINT Lab")

@@ -49,9 +49,10 @@ func lex(code string) (lexemes []lexeme, unfinished bool) {
 			depth--
 		}
 		lexemes = append(lexemes, lexeme{file.Offset(pos), tok, text, depth})
-		if tok == token.LPAREN || tok == token.LBRACE || tok == token.LBRACK {
+		switch tok {
+		case token.LPAREN, token.LBRACE, token.LBRACK:
 			depth++
-		} else if tok == token.EOF {
+		case token.EOF:
 			return lexemes, unfinished
 		}
 	}

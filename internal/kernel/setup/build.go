@@ -136,6 +136,9 @@ func eachSource(source fs.FS, visit func(name string, content []byte) error) err
 func fingerprint(source fs.FS) (string, error) {
 	hash := sha256.New()
 	err := eachSource(source, func(name string, content []byte) error {
+		if strings.HasPrefix(name, "notebooks/") { // the kernel does not depend on them
+			return nil
+		}
 		fmt.Fprintf(hash, "%q %d\n", name, len(content))
 		_, err := hash.Write(content)
 		return err

@@ -56,7 +56,7 @@ def parameters(job: dict[str, Any]) -> dict[str, str]:
     for text in job["yaml"] or []:
         mapping = yaml.safe_load(text) or {}
         if not isinstance(mapping, dict):
-            raise ValueError(f"expected lines of NAME: VALUE, not {text!r}")
+            raise TypeError(f"expected lines of NAME: VALUE, not {text!r}")
         values.update({str(name): go(value) for name, value in mapping.items()})
     for p in job["parameters"] or []:
         values[p["name"]] = go(p["value"] if p["raw"] else guess(p["value"]), p["raw"])
@@ -143,7 +143,7 @@ def main() -> int:
     job = json.load(sys.stdin)
     try:
         values = parameters(job)
-    except (ValueError, yaml.YAMLError) as error:
+    except (TypeError, ValueError, yaml.YAMLError) as error:
         print(f"parameters: {error}")
         return 1
     status = 0

@@ -22,7 +22,10 @@ def explore(page: Page) -> None:
     expect(page.locator("#jp-main-statusbar")).to_contain_text("UINT Lab (Go) | Idle")
     cells = page.locator(".jp-Notebook .jp-CodeCell")
 
-    run(page, 'm := uint.Must(models.Aurora())\nx := m.Sample(0)\nuint.Verify(m, uint.Formula("send_ratio > 2", "rate > 0"))')
+    run(
+        page,
+        'm := uint.Must(models.Aurora())\nx := m.Sample(0)\nuint.Verify(m, uint.Formula("send_ratio > 2", "rate > 0"))',
+    )
     picture = cells.nth(0).locator(".jp-OutputArea img")
     expect(picture).to_be_visible()
     expect(picture).not_to_have_js_property("naturalWidth", 0)

@@ -11,13 +11,13 @@ class Kernel(jupyter_kernel_test.KernelTests):
     file_extension = ".go"
     code_hello_world = 'fmt.Println("hello, world")'
     code_stderr = 'fmt.Fprintln(os.Stderr, "careful")'
-    completion_samples = [{"text": "strings.NewRepl", "matches": {"NewReplacer"}}]
-    complete_code_samples = ["1", "x := 3", "func f() {}"]
-    incomplete_code_samples = ["for i := range 3 {", "s := `open"]
-    invalid_code_samples = ["x := := 3"]
+    completion_samples = ({"text": "strings.NewRepl", "matches": {"NewReplacer"}},)
+    complete_code_samples = ("1", "x := 3", "func f() {}")
+    incomplete_code_samples = ("for i := range 3 {", "s := `open")
+    invalid_code_samples = ("x := := 3",)
     code_generate_error = 'errors.New("no")'
-    code_execute_result = [{"code": "6 * 7", "result": "42"}]
-    code_display_data = [{"code": 'gonbui.DisplayHTML("<b>hello</b>")', "mime": "text/html"}]
+    code_execute_result = ({"code": "6 * 7", "result": "42"},)
+    code_display_data = ({"code": 'gonbui.DisplayHTML("<b>hello</b>")', "mime": "text/html"},)
     code_inspect_sample = "strings.ToUpper"
 
     @classmethod
