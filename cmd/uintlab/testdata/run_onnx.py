@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import onnx
-import onnxruntime
+import onnxruntime  # type: ignore[import-untyped]
 
 
 def run(path: str, x: list[float]) -> list[float]:
