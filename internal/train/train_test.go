@@ -31,7 +31,7 @@ func must[T any](v T, err error) T {
 }
 
 // everyOperation builds small networks that between them use each operation after a trained layer.
-func everyOperation(rng *rand.Rand) map[string]*graph.Graph {
+func everyOperation() map[string]*graph.Graph {
 	type head func(b *graph.Builder, x, y graph.ID) graph.ID
 	heads := map[string]head{
 		"gather": func(b *graph.Builder, x, y graph.ID) graph.ID {
@@ -44,7 +44,7 @@ func everyOperation(rng *rand.Rand) map[string]*graph.Graph {
 			return b.MatMul(x, y, graph.Dims{Batch: 2, M: 2, K: 1, N: 2})
 		},
 		"batched weights": func(b *graph.Builder, x, _ graph.ID) graph.ID {
-			return b.MatMul(x, b.Const(draw(rng, 12)...), graph.Dims{Batch: 2, M: 1, K: 2, N: 3})
+			return b.MatMul(x, b.Const(draw(seeded(), 12)...), graph.Dims{Batch: 2, M: 1, K: 2, N: 3})
 		},
 	}
 	for name, op := range map[string]graph.Op{"add": graph.Add, "sub": graph.Sub, "mul": graph.Mul, "div": graph.Div, "max": graph.Max, "min": graph.Min} {
@@ -61,7 +61,7 @@ func everyOperation(rng *rand.Rand) map[string]*graph.Graph {
 	}
 	graphs := map[string]*graph.Graph{}
 	for name, h := range heads {
-		b := graph.NewBuilder(4)
+		b, rng := graph.NewBuilder(4), seeded() // afresh, so that the map's order changes nothing
 		x, y := b.Dense(b.Input(), draw(rng, 16), draw(rng, 4)), b.Dense(b.Input(), draw(rng, 4), draw(rng, 2))
 		graphs[name] = must(b.Finish(h(b, x, y)))
 	}
@@ -69,9 +69,8 @@ func everyOperation(rng *rand.Rand) map[string]*graph.Graph {
 }
 
 func TestPredictionsEqualTheReplay(t *testing.T) {
-	rng := seeded()
-	for name, g := range everyOperation(rng) {
-		x := draw(rng, 4)
+	for name, g := range everyOperation() {
+		x := draw(seeded(), 4)
 		want := replay.Eval(g, x)
 		for k, got := range Predictor(g)(x) {
 			if !(math.Abs(got-want[k]) <= 1e-9*max(1, math.Abs(got))) {
@@ -98,14 +97,15 @@ func checkSlopes(t *testing.T, name string, values, grad []float64, f func() flo
 
 func TestGradientsEqualFiniteDifferences(t *testing.T) {
 	const batch = 3
-	rng := seeded()
-	for name, g := range everyOperation(rng) {
+	for name, g := range everyOperation() {
 		var chosen []graph.ID
 		for _, p := range parameters(g) {
 			chosen = append(chosen, p.nodes...)
 		}
 		tp := newTape(g, batch, chosen)
-		copy(tp.values[0], draw(seeded(), batch*4))
+		for k := range tp.values[0] {
+			tp.values[0][k] = math.Sin(float64(k+1)) / 2 // small, or the loss after exp would swamp its differences
+		}
 		targets := slices.Collect(slices.Chunk(draw(seeded(), batch*g.Outputs()), g.Outputs()))
 		loss := func() float64 { tp.forward(); return tp.backward(Squared, targets) }
 		for _, id := range chosen {
