@@ -56,7 +56,6 @@ type worker struct {
 type hull struct {
 	*net.Net
 	free    []int // the graph's input for each of the net's
-	curved  bool
 	scratch *net.Scratch
 	planes  net.Planes // under the rows
 }
@@ -136,7 +135,7 @@ func (t *tree) enclose(w *worker, parent *hull, members []int32) *hull {
 	}
 	w.scratch.Reset()
 	var h *hull
-	if parent == nil || parent.curved {
+	if parent == nil {
 		h = t.compile(w, lo, hi)
 	} else {
 		h = parent.restrict(&w.scratch, lo, hi)
@@ -161,7 +160,7 @@ func (t *tree) compile(w *worker, lo, hi []float64) *hull {
 	if t.signs {
 		asked.StripHeads()
 	}
-	return &hull{Net: asked, free: free, curved: result.Curved}
+	return &hull{Net: asked, free: free}
 }
 
 func (h *hull) restrict(s *net.Scratch, lo, hi []float64) *hull {
