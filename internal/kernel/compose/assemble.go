@@ -29,7 +29,9 @@ func (d *draft) assemble() (*Program, *Mistakes) {
 			p.Tests = append(p.Tests, name)
 		}
 	}
-	run := d.runFunction(c.items, d.reached(c, testing))
+	files, needed := d.toLoad(c.items, d.reached(c, testing))
+	p.links = d.toLink(c.items, files)
+	run := d.runFunction(c.items, files, needed, p.links)
 	if testing { // the tests' own main takes the place of GoNB's
 		run += "func init() { " + runName + "() }\n"
 	}
@@ -98,11 +100,36 @@ func (d *draft) toLoad(items []item, reached map[string]bool) (files map[string]
 	return files, needed
 }
 
-func (d *draft) runFunction(items []item, reached map[string]bool) string {
+// toLink returns the links of the program's own code and of the variables that
+// it loads. Leaving out the rest keeps the linker as quick as in the first cell.
+func (d *draft) toLink(items []item, files map[string]string) (links []string) {
+	needed := map[string]bool{}
+	note := func(it item) {
+		if _, loaded := files[it.group.File]; loaded || it.kind != variable {
+			for _, expr := range it.needs {
+				needed[expr] = true
+			}
+		}
+	}
+	for _, it := range items {
+		note(it)
+	}
+	for _, e := range d.earlier {
+		note(e.item)
+	}
+	for _, it := range items {
+		if it.link != "" && (it.kind != link || needed[it.link]) {
+			links = append(links, it.link)
+		}
+	}
+	slices.Sort(links)
+	return slices.Compact(links)
+}
+
+func (d *draft) runFunction(items []item, files map[string]string, needed, links []string) string {
 	runtime, keep := d.Packages.alias(runtimePath), d.Packages.alias(keepPath)
 	var out strings.Builder
 	fmt.Fprintf(&out, "//line %s:1\nfunc %s() { %s.Run(%[3]s.Program{\nDir: %q,\n", FileName, runName, runtime, d.values)
-	files, needed := d.toLoad(items, reached)
 	fmt.Fprintf(&out, "Needed: %#v,\nLoad: map[string]%s.Variables{\n", needed, keep)
 	for _, file := range slices.Sorted(maps.Keys(files)) {
 		fmt.Fprintf(&out, "%q: {%s},\n", file, files[file])
@@ -114,12 +141,8 @@ func (d *draft) runFunction(items []item, reached map[string]bool) string {
 		}
 	}
 	fmt.Fprintf(&out, "},\nLinked: %s.Linked{\n", keep)
-	linked := map[string]bool{"": true}
-	for _, it := range items {
-		if !linked[it.link] {
-			linked[it.link] = true
-			fmt.Fprintf(&out, "%q: %[1]s,\n", it.link)
-		}
+	for _, expr := range links {
+		fmt.Fprintf(&out, "%q: %[1]s,\n", expr)
 	}
 	out.WriteString("},\n")
 	if d.draws() {

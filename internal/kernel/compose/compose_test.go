@@ -114,6 +114,18 @@ order.Uint16([]byte{1, 1})`, "257order cannot be kept for later cells: its type,
 		"order", "3:1:1: undefined: order (its type is private to a package, so it cannot be kept)")
 }
 
+func TestACellCarriesOnlyWhatItUses(t *testing.T) {
+	b := newBench(t)
+	b.expect("unused := []byte(hex.EncodeToString(nil))\nn := 1", "", "var source any = bytes.NewReader(nil)", "", "source.(io.Reader);", "")
+	for code, want := range map[string][3]bool{"n": {}, "unused": {true}, "source": {2: true}} {
+		program, _ := b.Prepare(context.Background(), Split(code), 9)
+		has := func(text string) bool { return strings.Contains(program.Source, text) }
+		if got := [3]bool{has("&unused"), has("encoding/hex"), has(".NewReader")}; got != want {
+			t.Errorf("%s: %v, want %v, in\n%s", code, got, want, program.Source)
+		}
+	}
+}
+
 func TestMistakesAreAtTheirPlace(t *testing.T) {
 	b := newBench(t)
 	b.expect(

@@ -29,6 +29,7 @@ type draft struct {
 
 	earlier map[string]earlier // the variables that the cell declares again
 	shows   types.Type         // of the last expression, if it has one value to show
+	links   []string           // what the cell uses of the library
 	notes   []string
 }
 
@@ -100,6 +101,9 @@ func (d *draft) define(it item) {
 	for _, name := range it.names {
 		d.next.forget(name)
 		delete(d.dormant, name)
+	}
+	if it.kind != link && it.kind != variable {
+		it.needs = d.links
 	}
 	d.next.items = append(d.next.items, it)
 }

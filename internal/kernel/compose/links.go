@@ -3,6 +3,7 @@ package compose
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 	"strings"
 )
 
@@ -25,6 +26,9 @@ func (d *draft) linkLibrary() {
 }
 
 func (d *draft) link(expr string) {
+	if !slices.Contains(d.links, expr) {
+		d.links = append(d.links, expr)
+	}
 	if name := "link " + expr; d.next.find(name) < 0 {
 		d.define(item{kind: link, names: []string{name}, text: "var _ = " + expr, link: expr})
 	}
@@ -65,6 +69,9 @@ func (d *draft) linkObject(name *ast.Ident) {
 func (d *draft) linkMethod(selection *types.Selection) {
 	if selection == nil || selection.Kind() == types.FieldVal || selection.Obj().Pkg() == d.first.pkg {
 		return
+	}
+	if pkg := selection.Obj().Pkg(); pkg != nil && !isPrivate(pkg.Path()) {
+		d.linkVariables(pkg.Path()) // the method may return one of them
 	}
 	receiver := selection.Recv()
 	if _, ok := receiver.Underlying().(*types.Pointer); !ok && !types.IsInterface(receiver) {

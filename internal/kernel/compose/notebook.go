@@ -59,6 +59,7 @@ type item struct {
 	text  string
 	link  string     // the expression that links a function or a type, if it has one
 	group keep.Group // of a variable
+	needs []string   // the links that a program must have along with it
 	fresh bool       // it is the current cell's, so a mistake in it fails the cell
 }
 
@@ -87,6 +88,7 @@ type Program struct {
 	Tests  []string // the cell's Test and Benchmark functions
 	next   memory
 	notes  []string
+	links  []string
 }
 
 // Prepare rewrites the cell that has the given number in the notebook.
@@ -116,7 +118,10 @@ func (n *Notebook) Commit(p *Program, outcome cell.Outcome) (notes []string) {
 		it.fresh = false
 		for _, group := range outcome.Groups {
 			if it.kind == variable && slices.Contains(group.Variables, it.names[0]) {
-				it.group = group
+				it.group, it.needs = group, group.Linked
+				if group.Dynamic { // any code of this program may have made what it holds
+					it.needs = p.links
+				}
 			}
 		}
 		held = append(held, it.group.Linked...)

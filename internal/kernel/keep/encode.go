@@ -98,6 +98,7 @@ func (e *encoder) reference(v reflect.Value) {
 	case reflect.Map:
 		e.link(&span{start: v.UnsafePointer(), elem: t, count: v.Len(), table: v})
 	case reflect.Interface:
+		e.span.dynamic = true
 		held := reflect.New(v.Elem().Type())
 		held.Elem().Set(v.Elem())
 		e.number(1 + e.typeIndex(v.Elem().Type()))
@@ -134,6 +135,7 @@ func (e *encoder) link(to *span) {
 	default:
 		i := e.find(to.start)
 		e.span.edges = append(e.span.edges, i)
+		e.span.dynamic = e.span.dynamic || to.elem != e.spans[i].elem
 		e.number(inBlock)
 		e.number(i)
 		e.number(int(uintptr(to.start) - uintptr(e.spans[i].start)))

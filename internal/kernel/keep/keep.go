@@ -31,6 +31,7 @@ type Group struct {
 	File      string
 	Variables []string
 	Linked    []string // the names that a program must link to read it
+	Dynamic   bool     // it has types that do not follow from those of its variables
 }
 
 // An image is the content of a group's file.
@@ -107,9 +108,10 @@ func (p *part) claim(i int, owner []*part) {
 func (p *part) write(dir string, h *heap) (Group, error) {
 	img := image{Types: h.types, Blocks: map[int]block{}, Roots: p.roots}
 	var linked []string
+	dynamic := false
 	for _, i := range p.spans {
 		img.Blocks[i] = h.spans[i].block
-		linked = append(linked, h.spans[i].linked...)
+		linked, dynamic = append(linked, h.spans[i].linked...), dynamic || h.spans[i].dynamic
 	}
 	slices.Sort(linked)
 	file, err := os.CreateTemp(dir, "values-")
@@ -117,7 +119,7 @@ func (p *part) write(dir string, h *heap) (Group, error) {
 		return Group{}, err
 	}
 	err = errors.Join(gob.NewEncoder(file).Encode(img), file.Close())
-	return Group{File: file.Name(), Variables: slices.Sorted(maps.Keys(p.roots)), Linked: slices.Compact(linked)}, err
+	return Group{File: file.Name(), Variables: slices.Sorted(maps.Keys(p.roots)), Linked: slices.Compact(linked), Dynamic: dynamic}, err
 }
 
 // reach lists the blocks that can be reached from first, if that is one.

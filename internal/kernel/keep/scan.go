@@ -18,6 +18,7 @@ type span struct {
 	block   block
 	edges   []int    // the spans that this one points to
 	linked  []string // the linked names that it holds
+	dynamic bool     // it holds an interface, or points into a value of another type
 	refusal string   // what it holds that cannot be kept
 }
 
