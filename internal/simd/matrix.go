@@ -1,5 +1,5 @@
-// Package simd holds the engine's dense kernels: AVX2 and FMA assembly where
-// the processor has them, and a plain Go twin of each elsewhere.
+// Package simd holds the engine's dense kernels: assembly for AVX2 with FMA and
+// for NEON, and a plain Go twin of each for other processors.
 //
 // A kernel may add its terms in any order, fused or not. Callers rely only on
 // the usual bound: a sum of n products errs by at most n roundings of the sum
@@ -7,6 +7,7 @@
 package simd
 
 //go:generate go run -C gen . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg simd
+//go:generate sh -c "go run -C gen ./neon > kernels_arm64.s"
 
 // Matrix is a view of numbers: element (i, j) is Data[i*RowStep+j*ColStep].
 type Matrix struct {
