@@ -22,7 +22,7 @@ cd "$root"
 for target; do
 	name=uintlab-$version-${target%/*}-${target#*/}
 	mkdir "$stage/$name"
-	CGO_ENABLED=0 GOOS=${target%/*} GOARCH=${target#*/} go build -trimpath -ldflags=-s -o "$stage/$name/" ./cmd/uintlab
+	CGO_ENABLED=0 GOOS=${target%/*} GOARCH=${target#*/} go build -trimpath -ldflags="-s -X main.version=${version#v}" -o "$stage/$name/" ./cmd/uintlab
 	cp -R LICENSE docs "$stage/$name/"
 	tar -czf "$out/$name.tar.gz" -C "$stage" "$name"
 	echo "$out/$name.tar.gz"

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/explain"
@@ -12,7 +11,6 @@ import (
 	"github.com/uintlab/uintlab/internal/logic"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/solve"
-	"github.com/uintlab/uintlab/internal/vnnlib"
 )
 
 // Property is a claim about a model, to be given to [Verify]. Making one never
@@ -167,23 +165,6 @@ func (p implication) plan(c *call) (*problem, error) {
 	}
 	asked.query, err = c.expand(logic.And(region, logic.Not(claim)))
 	return asked, err
-}
-
-// Spec is the property that no input meets the assertions of a VNN-LIB or
-// SMT-LIB file, in which X_i are the inputs and Y_j the outputs. The file alone
-// bounds the inputs. [Verify] reads it, within its time limit.
-func Spec(path string) Property { return spec{path} }
-
-type spec struct{ path string }
-
-func (p spec) String() string { return "no input meets the assertions of " + filepath.Base(p.path) }
-
-func (p spec) plan(c *call) (*problem, error) {
-	q, err := vnnlib.Read(c.ctx, p.path, len(c.model.Features), len(c.model.Outputs))
-	if err != nil {
-		return nil, err
-	}
-	return posed{query: q}.plan(c)
 }
 
 // A posed property is a ready-made query over the model's own inputs and outputs.

@@ -13,6 +13,9 @@ import (
 	"syscall"
 )
 
+// version is set by scripts/release.sh.
+var version = "0.1.0-dev"
+
 // A command is one word of the command line. Each lives in a file of its own.
 type command struct {
 	name    string
@@ -30,6 +33,7 @@ func commands() []command {
 		uninstallCommand(),
 		kernelCommand(),
 		verifyCommand(),
+		supportsCommand(),
 		probabilityCommand(),
 		explainCommand(),
 		benchCommand(),
@@ -53,8 +57,15 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		printCommands(stderr)
 		return 2
 	}
-	if args[0] == "help" || args[0] == "--help" || args[0] == "-h" {
+	switch args[0] {
+	case "help", "--help", "-h":
 		printCommands(stdout)
+		return 0
+	case "--name":
+		fmt.Fprintln(stdout, "UINT Lab")
+		return 0
+	case "--version":
+		fmt.Fprintln(stdout, version)
 		return 0
 	}
 	for _, c := range commands() {
@@ -93,5 +104,5 @@ func printCommands(w io.Writer) {
 			fmt.Fprintf(w, "  %-12s %s\n", c.name, c.summary)
 		}
 	}
-	fmt.Fprint(w, "\n\"uintlab COMMAND --help\" lists a command's flags.\n")
+	fmt.Fprint(w, "\n\"uintlab COMMAND --help\" lists a command's flags, and \"uintlab --version\" prints the version.\n")
 }

@@ -9,14 +9,13 @@ import (
 	"time"
 
 	"github.com/uintlab/uintlab/internal/bench"
-	"github.com/uintlab/uintlab/internal/vnnlib"
 	"github.com/uintlab/uintlab/uint"
 )
 
 func verifyCommand() command {
 	return command{
 		name:    "verify",
-		usage:   "MODEL SPEC [--timeout SECONDS] [--threads N] [--engine native|z3] [--json]",
+		usage:   "{MODEL SPEC | SPEC --network NAME=MODEL} [--timeout SECONDS] [--threads N] [--engine native|z3] [--json]",
 		summary: "decide a VNN-LIB specification: sat, unsat, timeout or unknown",
 		run:     runVerify,
 	}
@@ -41,39 +40,56 @@ func addSolverFlags(call *invocation, timeout float64) solverFlags {
 
 // start returns the flags as options, whose time limit runs from now.
 func (f solverFlags) start(ctx context.Context) ([]uint.Option, context.CancelFunc, error) {
+	ctx, cancel := f.limit(ctx)
+	options, err := f.options(ctx)
+	if err != nil {
+		cancel()
+	}
+	return options, cancel, err
+}
+
+func (f solverFlags) limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	if limit := *f.timeout * float64(time.Second); limit > 0 && limit < math.MaxInt64 {
+		return context.WithTimeout(ctx, time.Duration(limit))
+	}
+	return ctx, func() {}
+}
+
+// options leaves the time limit to ctx.
+func (f solverFlags) options(ctx context.Context) ([]uint.Option, error) {
 	engine, known := map[string]uint.Engine{"native": uint.Native, "z3": uint.Z3, "plain-z3": uint.PlainZ3}[*f.engine]
 	switch {
 	case !known:
-		return nil, nil, usagef("--engine is %q, and must be native, z3 or plain-z3", *f.engine)
+		return nil, usagef("--engine is %q, and must be native, z3 or plain-z3", *f.engine)
 	case !(*f.timeout >= 0):
-		return nil, nil, usagef("--timeout is %v, and must be zero or more", *f.timeout)
+		return nil, usagef("--timeout is %v, and must be zero or more", *f.timeout)
 	case *f.threads < 0:
-		return nil, nil, usagef("--threads is %d, and must be zero or more", *f.threads)
+		return nil, usagef("--threads is %d, and must be zero or more", *f.threads)
 	}
-	cancel := func() {}
-	if limit := *f.timeout * float64(time.Second); limit > 0 && limit < math.MaxInt64 {
-		ctx, cancel = context.WithTimeout(ctx, time.Duration(limit))
-	}
-	return []uint.Option{uint.Context(ctx), uint.TimeLimit(0), uint.Threads(*f.threads), uint.Using(engine)}, cancel, nil
+	return []uint.Option{uint.Context(ctx), uint.TimeLimit(0), uint.Threads(*f.threads), uint.Using(engine)}, nil
 }
 
 func runVerify(ctx context.Context, call *invocation) error {
 	flags := addSolverFlags(call, 0)
-	files, err := call.parse(2, 2)
+	asked, err := parseInstance(call)
 	if err != nil {
 		return err
 	}
 	started := time.Now()
-	options, cancel, err := flags.start(ctx)
-	if err != nil {
-		return err
-	}
+	ctx, cancel := flags.limit(ctx)
 	defer cancel()
-	m, err := uint.Load(files[0])
+	options, err := flags.options(ctx)
 	if err != nil {
 		return err
 	}
-	r, err := uint.Verify(m, uint.Spec(files[1]), append(options, uint.NoMargin())...)
+	m, property, spec, err := asked.read(ctx)
+	if err != nil {
+		return err
+	}
+	if spec.FloatTypes {
+		fmt.Fprintln(call.stderr, "Warning: floating-point types are read as real. A proof says nothing of the network's own rounding.")
+	}
+	r, err := uint.Verify(m, property, append(options, uint.NoMargin())...)
 	if err != nil {
 		return err
 	}
@@ -81,10 +97,10 @@ func runVerify(ctx context.Context, call *invocation) error {
 	if *flags.json {
 		return printJSON(call.stdout, newVerifyReport(r, time.Since(started)))
 	}
-	if _, err := fmt.Fprintln(call.stdout, bench.Word(r.Outcome)); err != nil || r.Witness == nil {
+	if _, err := fmt.Fprintln(call.stdout, asked.word(r.Outcome)); err != nil || r.Witness == nil {
 		return err
 	}
-	return vnnlib.WriteCounterexample(call.stdout, r.Witness.Input, r.Witness.Output)
+	return spec.WriteCounterexample(call.stdout, r.Witness.Input, r.Witness.Output)
 }
 
 func inWords(r *uint.Result) string {

@@ -149,12 +149,27 @@ func (l layout) instance(line int, cells []string) Instance {
 	switch {
 	case in.ONNX == "" || in.VNNLIB == "":
 		in.Fault = errors.New("the row does not name both a model and a specification")
-	case strings.HasPrefix(in.ONNX, "[("):
-		in.Fault = errors.New("a query over several networks is not supported")
 	case at(l.limit) != "":
 		in.Limit, in.Fault = parseLimit(at(l.limit))
 	}
 	return in
+}
+
+var namedNetwork = regexp.MustCompile(`\(\s*['"][^'"]*['"]\s*,\s*['"]([^'"]+)['"]\s*\)`)
+
+// OneModel returns the model that a cell of the competition's list names. For
+// several networks the cell is a list such as [('f', 'a.onnx'), ('g', 'a.onnx')].
+func OneModel(cell string) (string, error) {
+	networks := namedNetwork.FindAllStringSubmatch(cell, -1)
+	if !strings.HasPrefix(cell, "[") || networks == nil {
+		return cell, nil
+	}
+	for _, n := range networks {
+		if n[1] != networks[0][1] {
+			return "", fmt.Errorf("%s and %s: a query over different networks is not supported", networks[0][1], n[1])
+		}
+	}
+	return networks[0][1], nil
 }
 
 var thousands = regexp.MustCompile(`^[1-9]\d{0,2},\d{3}$`)

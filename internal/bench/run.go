@@ -98,7 +98,11 @@ func (r Runner) decide(ctx context.Context, in Instance) (verdict string, err er
 		return "", in.Fault
 	}
 	deadline := time.Now().Add(cmp.Or(r.Limit, in.Limit, DefaultLimit))
-	m, err := uint.Load(r.locate(in.ONNX))
+	model, err := OneModel(in.ONNX)
+	if err != nil {
+		return "", err
+	}
+	m, err := uint.Load(r.locate(model))
 	if err != nil {
 		return "", err
 	}

@@ -1,6 +1,8 @@
 package onnx
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/graph"
@@ -12,6 +14,12 @@ type operator func(*call) tensor.Tensor
 
 // classical is the domain of the operators that scikit-learn's exporter adds.
 const classical = "ai.onnx.ml."
+
+// The opsets whose operators are known. Files of later ones are read too.
+const FirstOpset, LastOpset = 8, 19
+
+// Operators lists the operators that can be read, by name.
+func Operators() []string { return slices.Sorted(maps.Keys(operators)) }
 
 func isStandard(op string) bool { return !strings.HasPrefix(op, classical) }
 

@@ -16,8 +16,10 @@ import (
 // tensor is a declared input or output.
 type tensor struct {
 	name   string
+	kind   string // of its elements, as declared
 	shape  []int
 	output bool
+	size   int
 	first  int // the position of its first element among all inputs, or all outputs
 }
 
@@ -81,7 +83,8 @@ func (p *parser) tensor(start place, output bool, first int) int {
 	} else if len(p.tensors) == maxTensors {
 		p.fail(name.at, "more than %d tensors are declared", maxTensors)
 	}
-	switch kind := p.next(); string(kind.text) {
+	kind := p.next()
+	switch t.kind = string(kind.text); t.kind {
 	case "real", "Real":
 	case "float16", "bfloat16", "float32", "float64":
 		p.floatTypes = true
@@ -89,8 +92,7 @@ func (p *parser) tensor(start place, output bool, first int) int {
 		p.fail(kind.at, "expected real or a floating-point type, found %v", kind)
 	}
 	shape := p.next()
-	size := t.setShape(string(shape.text))
-	if size == 0 {
+	if t.size = t.setShape(string(shape.text)); t.size == 0 {
 		p.fail(shape.at, "expected a shape such as [1,5], found %v", shape)
 	}
 	if p.more(start) {
@@ -100,7 +102,7 @@ func (p *parser) tensor(start place, output bool, first int) int {
 		p.end(start)
 	}
 	p.tensors = append(p.tensors, t)
-	return size
+	return t.size
 }
 
 // setShape returns the number of elements, or 0 if text is not a shape.
@@ -123,6 +125,8 @@ func (t *tensor) setShape(text string) int {
 	}
 	return size
 }
+
+func (t *tensor) shapeText() string { return strings.ReplaceAll(fmt.Sprint(t.shape), " ", ",") }
 
 func (p *parser) tensorNamed(name string) *tensor {
 	for i := range p.tensors {
@@ -182,8 +186,7 @@ func (p *parser) element(t token) (int, bool) {
 	}
 	v, length := p.leadingElement(t.text)
 	if length != len(t.text) {
-		shape := strings.ReplaceAll(fmt.Sprint(whole.shape), " ", ",")
-		p.fail(t.at, "%v is not an element of a tensor of shape %s, where each index counts from 0", t, shape)
+		p.fail(t.at, "%v is not an element of a tensor of shape %s, where each index counts from 0", t, whole.shapeText())
 	}
 	return v, true
 }

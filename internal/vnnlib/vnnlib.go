@@ -19,6 +19,10 @@ type Spec struct {
 	Copies int
 	// FloatTypes is set if a floating-point type was declared. It is read as real.
 	FloatTypes bool
+	// Network is the name that VNN-LIB 2.0 gives the model. It is empty in the other formats.
+	Network string
+
+	tensors []tensor
 }
 
 // Parse reads a specification for a model with the given numbers of inputs and
@@ -59,7 +63,11 @@ func (p *parser) parse() (Spec, error) {
 		p.fail(p.lastAssert, "in the assertions up to here, %w", err)
 		return Spec{}, p.err
 	}
-	return Spec{q, max(len(p.networks), 1), p.floatTypes}, nil
+	spec := Spec{Query: q, Copies: 1, FloatTypes: p.floatTypes, tensors: p.tensors}
+	if len(p.networks) > 0 {
+		spec.Network, spec.Copies = p.networks[0], len(p.networks)
+	}
+	return spec, nil
 }
 
 type parser struct {

@@ -49,6 +49,26 @@ func WriteCounterexample(w io.Writer, x, y []float64) error {
 	return err
 }
 
+// WriteCounterexample writes an input of the query and its outputs in the
+// layout that goes with the specification's version.
+func (s Spec) WriteCounterexample(w io.Writer, x, y []float64) error {
+	if s.Network == "" {
+		return WriteCounterexample(w, x, y)
+	}
+	out := bufio.NewWriter(w)
+	for _, t := range s.tensors {
+		values := x
+		if t.output {
+			values = y
+		}
+		fmt.Fprintln(out, t.name, t.kind, t.shapeText())
+		for _, v := range values[t.first:][:t.size] {
+			fmt.Fprintln(out, decimal(v))
+		}
+	}
+	return out.Flush()
+}
+
 // decimal gives the shortest digits that read back as v, without the exponent that SMT-LIB lacks.
 func decimal(v float64) string {
 	if v == 0 {
