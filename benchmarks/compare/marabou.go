@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/uintlab/uintlab/internal/bench"
+	"github.com/uintlab/uintlab/internal/home"
+	"github.com/uintlab/uintlab/internal/infile"
+)
+
+const marabouVersion = "2.0.0"
+
+// marabou runs Marabou on the list. Where it cannot be installed, the paper's times stand in.
+func (s *session) marabou(ctx context.Context, entries []entry, list []instance) (runs []run, err error) {
+	program, err := installMarabou(ctx)
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "Marabou cannot be installed, so the paper's times stand in: %v\n", err)
+	}
+	for i, in := range list {
+		r := run{instance: in, part: s.part, tool: "Marabou " + marabouVersion, threads: 1}
+		if program == "" {
+			r.tool, r.verdict, r.wall = "Marabou in the paper†", entries[i]["marabou_verdict"], entries[i].number("marabou_seconds")
+		} else if err := s.runMarabou(ctx, program, &r); err != nil {
+			return nil, err
+		}
+		if r.verdict != "" {
+			runs = append(runs, r)
+		}
+	}
+	s.runs = append(s.runs, runs...)
+	return runs, nil
+}
+
+// installMarabou returns the program in a Python environment of its own, which is made once.
+func installMarabou(ctx context.Context) (string, error) {
+	cache, err := home.Cache()
+	if err != nil {
+		return "", err
+	}
+	env := filepath.Join(cache, "marabou-"+marabouVersion)
+	program := filepath.Join(env, "bin", "Marabou")
+	if execute(ctx, program, "--version") == nil {
+		return program, nil
+	}
+	for _, step := range [][]string{
+		{"python3", "-m", "venv", env},
+		{filepath.Join(env, "bin", "python"), "-m", "pip", "install", "--only-binary=:all:", "maraboupy==" + marabouVersion},
+		{program, "--version"},
+	} {
+		if err := execute(ctx, step[0], step[1:]...); err != nil {
+			return "", err
+		}
+	}
+	return program, nil
+}
+
+func (s *session) runMarabou(ctx context.Context, program string, r *run) error {
+	model, spec := filepath.Join(s.scratch, "peer.onnx"), filepath.Join(s.scratch, "peer.vnnlib")
+	if err := unpack(r.model, model, infile.Model); err != nil {
+		return err
+	}
+	if err := unpack(r.spec, spec, infile.Spec); err != nil {
+		return err
+	}
+	limited, cancel := context.WithTimeout(ctx, s.peerLimit)
+	defer cancel()
+	stdout, _ := r.timed(exec.CommandContext(limited, program, model, spec, "--verbosity", "0")) // its output tells
+	switch lines := strings.Split(string(stdout), "\n"); {
+	case slices.Contains(lines, bench.Unsat):
+		r.verdict = bench.Unsat
+	case slices.Contains(lines, bench.Sat):
+		r.verdict = bench.Sat
+	case limited.Err() != nil:
+		r.verdict = bench.Timeout
+	default:
+		r.verdict = bench.Error
+	}
+	return ctx.Err()
+}
+
+// unpack is for Marabou, which reads no gzip.
+func unpack(from, to string, kind infile.Kind) error {
+	data, err := infile.Read(from, kind)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(to, data, 0o600)
+}
