@@ -61,6 +61,21 @@ func TestDecisionRegionsMatchTheReference(t *testing.T) {
 	}, "decision_regions.csv")
 }
 
+// A search that is cut short must still enclose the reference, whose own open rows are brackets too.
+func TestCounterfactualBracketsAreSoundAtAnyTime(t *testing.T) {
+	eachRow(t, func(t *testing.T, r row) {
+		target, tolerance := decision(t, r.cells["target"])
+		options := []uint.Option{tolerance, uint.TimeLimit(200 * time.Millisecond)}
+		if r.cells["inputs"] == "discrete" {
+			options = append(options, uint.Discrete())
+		}
+		got := must(uint.Counterfactual(r.m, r.x, uint.Decides(target), options...))(t)
+		if got.Distance.Lower > r.number(t, "distance")+agreement || got.Distance.Upper < r.number(t, "lower_bound")-agreement {
+			t.Errorf("the distance is from %s to %s, but got %v", r.cells["lower_bound"], r.cells["distance"], got)
+		}
+	}, "counterfactual_aurora.csv", "counterfactual_pensieve.csv")
+}
+
 // unpinned names the features of m that are not among the pinned ones.
 func unpinned(m *uint.Model, pinned []int) []string {
 	var free []string
