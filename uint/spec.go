@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/copies"
 	"github.com/uintlab/uintlab/internal/solve"
 	"github.com/uintlab/uintlab/internal/vnnlib"
 )
@@ -33,8 +33,9 @@ func (p spec) plan(c *call) (*problem, error) {
 	if legal := c.legal(nil); legal != nil {
 		read.Query.Legal = slices.Repeat(legal, read.Copies)
 	}
-	g, err := graph.Copies(c.model.graph, read.Copies)
-	return &problem{graph: g, query: read.Query, show: func(w *solve.Witness, o *Outcome) {
-		o.Reference, o.Witness = c.model.point(w.X[:n]), c.model.point(w.X[len(w.X)-n:])
+	runs, err := copies.Join(c.model.graph, read.Query)
+	return &problem{graph: runs.Graph, query: runs.Query, show: func(w *solve.Witness, o *Outcome) {
+		x := runs.Restore(w.X)
+		o.Reference, o.Witness = c.model.point(x[:n]), c.model.point(x[len(x)-n:])
 	}}, err
 }

@@ -8,7 +8,8 @@ import (
 
 	"github.com/uintlab/uintlab/internal/bench"
 	"github.com/uintlab/uintlab/internal/bridge"
-	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/copies"
+	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/vnnlib"
 	"github.com/uintlab/uintlab/uint"
 )
@@ -49,33 +50,42 @@ func (in *instance) setNetwork(value string) error {
 	return nil
 }
 
-// read returns a model with as many runs as the specification has networks,
-// so that a counterexample has the values of them all.
-func (in instance) read(ctx context.Context) (m *uint.Model, p uint.Property, spec vnnlib.Spec, err error) {
-	if m, err = uint.Load(in.model); err != nil {
-		return nil, nil, spec, err
+// verify reads the specification itself, since what is printed depends on its
+// declarations. A witness has the values of all its networks, end to end.
+func (in instance) verify(ctx context.Context, options []uint.Option) (r *uint.Result, spec vnnlib.Spec, err error) {
+	m, err := uint.Load(in.model)
+	if err != nil {
+		return nil, spec, err
 	}
-	p = uint.Spec(in.spec)
+	property := uint.Spec(in.spec)
 	spec, err = vnnlib.ReadSpec(ctx, in.spec, len(m.Features), len(m.Outputs))
 	switch {
 	case err != nil && errors.Is(err, ctx.Err()):
-		return m, p, spec, nil // Verify will say why it has to stop
+		r, err = uint.Verify(m, property, options...) // which stops at once, and says why
 	case err != nil:
-		return nil, nil, spec, err
 	case in.network != "" && spec.Network != "" && in.network != spec.Network:
-		return nil, nil, spec, fmt.Errorf("%s needs a model for the network %q, but --network names %q", in.spec, spec.Network, in.network)
+		err = fmt.Errorf("%s needs a model for the network %q, but --network names %q", in.spec, spec.Network, in.network)
 	case spec.Copies > 1:
-		m, err = copies(m, spec.Copies)
+		r, err = verifyCopies(m, property.String(), spec.Query, options)
+	default:
+		r, err = uint.Verify(m, bridge.Property(property.String(), spec.Query), options...)
 	}
-	return m, bridge.Property(p.String(), spec.Query), spec, err
+	return r, spec, err
 }
 
-func copies(m *uint.Model, n int) (*uint.Model, error) {
-	g, err := graph.Copies(bridge.Graph(m), n)
+func verifyCopies(m *uint.Model, statement string, q *query.Query, options []uint.Option) (*uint.Result, error) {
+	runs, err := copies.Join(bridge.Graph(m), q)
 	if err != nil {
 		return nil, err
 	}
-	return bridge.Model(g, uint.Description{Name: m.Name}, m.Origin, m.SHA256)
+	if m, err = bridge.Model(runs.Graph, uint.Description{Name: m.Name}, m.Origin, m.SHA256); err != nil {
+		return nil, err
+	}
+	r, err := uint.Verify(m, bridge.Property(statement, runs.Query), options...)
+	if err == nil && r.Witness != nil {
+		r.Witness.Input = runs.Restore(r.Witness.Input)
+	}
+	return r, err
 }
 
 // word spells the outcome as the standard whose command line was used.

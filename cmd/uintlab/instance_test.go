@@ -23,6 +23,8 @@ func standardSpecs() map[string]string {
 	files["float.vnnlib"] = strings.ReplaceAll(files["one.vnnlib"], "real", "float32")
 	files["three.vnnlib"] = three + "(assert (>= (+ U V[0] W[0]) 9.0))"
 	files["rises.vnnlib"] = three + "(assert (<= A[0,0] B[0])) (assert (> (- U V[0]) 0.1))"
+	files["same.vnnlib"] = one + `(declare-network q (equal-to p) (declare-input B real []) (declare-output V real []))
+		(assert (and (>= A[0,0] 0.0) (<= A[0,0] 1.0) (== B A[0,0]) (>= V 1.0)))`
 	return files
 }
 
@@ -34,6 +36,7 @@ func TestVerifyTakesTheStandardsCommandLine(t *testing.T) {
 		"verify ramp.onnx one.vnnlib":                            one,
 		"verify float.vnnlib --network p=ramp.onnx":              strings.ReplaceAll(one, "real", "float32"),
 		"verify three.vnnlib --network p=ramp.onnx":              one + "B real [1]\n2.0\nV real [1]\n3.0\nC real [1]\n3.0\nW real [1]\n5.0\n",
+		"verify same.vnnlib --network p=ramp.onnx":               one + "B real []\n1.0\nV real []\n1.0\n",
 		"verify rises.vnnlib --network p=ramp.onnx":              "unsat\n",
 		"verify one.vnnlib --network p=ramp.onnx --timeout 1e-9": "timed-out\n",
 		"verify sat.vnnlib --network any=ramp.onnx":              "sat\n((X_0 1.0)\n (Y_0 1.0))\n",
@@ -69,6 +72,10 @@ func TestEqualNetworksWorkInTheLibraryAndInLists(t *testing.T) {
 	inRampFolder(t, files)
 	r, err := uint.Verify(uint.Must(uint.Load("ramp.onnx")), uint.Spec("three.vnnlib"))
 	if err != nil || r.Verdict != uint.Violated || r.Reference.Output[0] != 1 || r.Witness.Output[0] != 5 {
+		t.Errorf("got %v, %v", r, err)
+	}
+	r, err = uint.Verify(uint.Must(uint.Load("ramp.onnx")), uint.Spec("same.vnnlib"))
+	if err != nil || r.Verdict != uint.Violated || r.Witness.Input[0] != 1 {
 		t.Errorf("got %v, %v", r, err)
 	}
 	_, _, stderr := streams(t, "bench list.csv --out results.csv")

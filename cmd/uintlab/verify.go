@@ -82,16 +82,12 @@ func runVerify(ctx context.Context, call *invocation) error {
 	if err != nil {
 		return err
 	}
-	m, property, spec, err := asked.read(ctx)
+	r, spec, err := asked.verify(ctx, append(options, uint.NoMargin()))
 	if err != nil {
 		return err
 	}
 	if spec.FloatTypes {
 		fmt.Fprintln(call.stderr, "Warning: floating-point types are read as real. A proof says nothing of the network's own rounding.")
-	}
-	r, err := uint.Verify(m, property, append(options, uint.NoMargin())...)
-	if err != nil {
-		return err
 	}
 	fmt.Fprintln(call.stderr, inWords(r))
 	if *flags.json {
