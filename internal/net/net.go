@@ -33,7 +33,7 @@ type Forms struct {
 }
 
 // Len returns the number of forms.
-func (f Forms) Len() int { return len(f.Bias) }
+func (f *Forms) Len() int { return len(f.Bias) }
 
 // Neuron is a function with bounds on its argument.
 type Neuron struct {

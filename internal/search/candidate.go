@@ -17,7 +17,7 @@ func (w *worker) try(v *view, near []float64) {
 	copy(x, near)
 	snapPoint(v.region.legal, x, v.lo, v.hi)
 	whole := cmp.Or(v.uncut, v.net)
-	out, noise := whole.At(&w.scratch, x).Out.Row(0), v.noise()
+	out, noise := whole.At(&w.scratch, x).Out.Data, v.noise()
 	objective := slices.Max(out[:v.objectives])
 	for _, constraint := range out[v.objectives:] {
 		if constraint > noise {
@@ -82,7 +82,7 @@ func witnessRank(float32Too bool) float64 {
 func (w *worker) deepen(v *view, x []float64) {
 	plan := w.plan(v, x, 1, 20)
 	whole := cmp.Or(v.uncut, v.net)
-	if out := whole.At(&w.scratch, x).Out.Row(0); slices.Max(out[:v.objectives]) < -1e-5*slices.Max(v.intervals.Size) {
+	if out := whole.At(&w.scratch, x).Out.Data; slices.Max(out[:v.objectives]) < -1e-5*slices.Max(v.intervals.Size) {
 		return
 	}
 	w.scratch.Stop = nil

@@ -38,7 +38,7 @@ func (w *worker) tied(v *view) bool {
 		return false
 	}
 	// On the edge of a jump, the net can take a value that the network only takes beyond it.
-	out := v.net.At(&w.scratch, v.point).Out.Row(0)
+	out := v.net.At(&w.scratch, v.point).Out.Data
 	for j, y := range out {
 		if y > w.limit(v, j)+noise {
 			return false

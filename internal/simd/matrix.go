@@ -28,10 +28,10 @@ func Zeros(rows, cols int) Matrix { return Dense(make([]float64, rows*cols), row
 func (m Matrix) T() Matrix { return Matrix{m.Data, m.Cols, m.Rows, m.ColStep, m.RowStep} }
 
 // At returns element (i, j).
-func (m Matrix) At(i, j int) float64 { return m.Data[i*m.RowStep+j*m.ColStep] }
+func (m *Matrix) At(i, j int) float64 { return m.Data[i*m.RowStep+j*m.ColStep] }
 
 // Row returns row i of a matrix that is not transposed.
-func (m Matrix) Row(i int) []float64 { return m.Data[i*m.RowStep:][:m.Cols] }
+func (m *Matrix) Row(i int) []float64 { return m.Data[i*m.RowStep:][:m.Cols] }
 
 // RowRange views the rows from one position up to, but without, another.
 func (m Matrix) RowRange(from, to int) Matrix {
@@ -46,6 +46,6 @@ func (m Matrix) ColRange(from, to int) Matrix {
 }
 
 // checkBounds stands in for the bounds checks that assembly does not make.
-func (m Matrix) checkBounds() {
+func (m *Matrix) checkBounds() {
 	_ = m.Data[(m.Rows-1)*m.RowStep+(m.Cols-1)*m.ColStep]
 }

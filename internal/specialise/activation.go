@@ -14,8 +14,16 @@ func (c *Compiler) apply(f relax.Fn, a value) value { return c.applyWithin(f, a,
 // applyWithin is apply for elements that are known to lie in [lo, hi], if those are given.
 func (c *Compiler) applyWithin(f relax.Fn, a value, lo, hi []float64) value {
 	v, open := c.newValue(a.len(), false), c.scratch.Indices.Take(a.len())[:0]
-	for i := range v.bias {
-		if a.varies(i) || !c.fold(f, v, a, i) {
+	for i, z := range a.bias {
+		switch {
+		case a.varies(i):
+			open = append(open, int32(i))
+		case f.Kind == graph.Relu:
+			c.finite(math.Abs(z) + a.err[i])
+			v.bias[i], v.err[i] = foldKink(z, a.err[i], f.Param)
+		case i > 0 && z == a.bias[i-1] && a.err[i] == a.err[i-1] && (len(open) == 0 || int(open[len(open)-1]) < i-1):
+			v.set(i, &v, i-1) // a broadcast divisor, mostly
+		case !c.fold(f, v, a, i):
 			open = append(open, int32(i))
 		}
 	}
@@ -57,25 +65,24 @@ func (c *Compiler) exactBounds(a value, i int) (lo, hi float64) {
 	return math.Inf(-1), math.Inf(1)
 }
 
+// foldKink applies a ReLU of the given leak to z±err.
+func foldKink(z, err, leak float64) (y, yErr float64) {
+	switch {
+	case z > err:
+		return z, err
+	case z > -err:
+		return 0, 2 * (1 + math.Abs(leak)) * err * (1 + 4*net.Unit) + net.Tiny
+	case leak == 0:
+		return 0, 0
+	}
+	return leak * z, math.Abs(leak)*(err*(1+4*net.Unit)-2*net.Unit*z) + net.Tiny
+}
+
 // fold sets element i of v to f of that of a, which does not vary.
 // It declines where a jump lies within the argument's error.
 func (c *Compiler) fold(f relax.Fn, v, a value, i int) bool {
 	z, err := a.bias[i], a.err[i]
 	c.finite(math.Abs(z) + err)
-	if f.Kind == graph.Relu {
-		switch {
-		case z > err:
-			v.bias[i], v.err[i] = z, err
-		case f.Param != 0 || z > -err:
-			v.bias[i] = f.Eval(z)
-			steepest := math.Abs(f.Param)
-			if z > -err {
-				steepest = max(steepest, 1)
-			}
-			v.err[i] = steepest*err*(1+4*net.Unit) + net.Unit*math.Abs(v.bias[i]) + net.Tiny
-		}
-		return true
-	}
 	lo, hi := z, z
 	if err != 0 {
 		lo, hi = math.Nextafter(z-err, math.Inf(-1)), math.Nextafter(z+err, math.Inf(1))

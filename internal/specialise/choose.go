@@ -22,9 +22,9 @@ func (c *Compiler) choose(step, then, otherwise value) value {
 	v := c.newValue(step.len(), true)
 	for i := range v.bias {
 		if step.isZero(i) {
-			v.set(i, otherwise, i)
+			v.set(i, &otherwise, i)
 		} else {
-			v.set(i, then, i)
+			v.set(i, &then, i)
 		}
 	}
 	open := c.elements(v.len(), step.varies)
@@ -34,7 +34,7 @@ func (c *Compiler) choose(step, then, otherwise value) value {
 	base := c.gather(otherwise, open)
 	chosen := c.add(base, c.gate(c.gather(step, open), c.sub(c.gather(then, open), base)))
 	for j, i := range open {
-		v.set(int(i), chosen, j)
+		v.set(int(i), &chosen, j)
 	}
 	return v
 }

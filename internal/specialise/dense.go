@@ -1,6 +1,8 @@
 package specialise
 
 import (
+	"slices"
+
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/simd"
@@ -14,47 +16,68 @@ func constantFactor(g *graph.Graph, product graph.Node) bool {
 // dense multiplies each row of a by the stored weights.
 func (c *Compiler) dense(a value, weights []float64, d graph.Dims) value {
 	w, v := simd.Dense(weights, d.K, d.N), c.newValue(d.M*d.N, a.terms != nil)
-	// Dead neurons leave whole columns of a zero, and their rows of w unread.
-	used := c.elements(d.K, func(k int) bool {
-		for i := k; i < a.len(); i += d.K {
-			if !a.isZero(i) {
-				return true
-			}
-		}
-		return false
-	})
-	bias, doubt, gamma := c.scratch.Matrix(d.M, len(used)), c.scratch.Matrix(d.M, len(used)), net.Gamma(len(used))
-	for m := range d.M {
-		biases, doubts := bias.Row(m), doubt.Row(m)
-		for j, k := range used {
-			i := m*d.K + int(k)
-			size := a.size(i)
-			c.finite(size)
-			biases[j], doubts[j] = a.bias[i], a.err[i]+gamma*size
-		}
-	}
-	simd.MulAddRows(simd.Dense(v.bias, d.M, d.N), bias, w, used)
-	simd.MulAddAbs(simd.Dense(v.err, d.M, d.N), doubt, w, used)
-	for i := range v.err {
-		v.err[i] = v.err[i]*(1+gamma) + net.Tiny
-	}
+	c.denseConstants(v, a, w, d)
 	for m := 0; a.terms != nil && m < d.M && !c.scratch.Stopped(); m++ {
-		copy(v.terms[m*d.N:], c.denseTerms(a.terms[m*d.K:][:d.K], w))
+		c.denseTerms(v.terms[m*d.N:][:d.N], a.terms[m*d.K:][:d.K], w)
 	}
 	return v
 }
 
-// denseTerms multiplies one row of terms by w. It returns nil if none varies.
-func (c *Compiler) denseTerms(row []term, w simd.Matrix) []term {
+// denseConstants gives v its biases, and its errors, which cover the rounding of its terms too.
+func (c *Compiler) denseConstants(v, a value, w simd.Matrix, d graph.Dims) {
+	gamma, doubts, read := net.Gamma(d.K), c.scratch.Floats.Take(a.len()), c.scratch.Floats.Take(d.K)
+	for m := range d.M {
+		for k := range read {
+			i := m*d.K + k
+			size := a.size(i)
+			doubts[i], read[k] = a.err[i]+gamma*size, read[k]+size
+		}
+	}
+	// Dead neurons leave whole columns of a zero, and their rows of w unread.
+	used := c.scratch.Indices.Take(d.K)[:0]
+	for k, size := range read {
+		if c.finite(size); size != 0 {
+			used = append(used, int32(k))
+		}
+	}
+	// A row that repeats the one before it, as padding does, has the same result.
+	distinct := c.elements(d.M, func(m int) bool {
+		from, to := m*d.K, (m+1)*d.K
+		return m == 0 || !slices.Equal(a.bias[from:to], a.bias[from-d.K:from]) || !slices.Equal(doubts[from:to], doubts[from-d.K:from])
+	})
+	bias, doubt := c.scratch.Matrix(len(distinct), len(used)), c.scratch.Matrix(len(distinct), len(used))
+	for r, m := range distinct {
+		biases, errs := bias.Row(r), doubt.Row(r)
+		for j, k := range used {
+			biases[j], errs[j] = a.bias[int(m)*d.K+int(k)], doubts[int(m)*d.K+int(k)]
+		}
+	}
+	simd.MulAddRows(simd.Dense(v.bias, len(distinct), d.N), bias, w, used)
+	simd.MulAddAbs(simd.Dense(v.err, len(distinct), d.N), doubt, w, used)
+	for i, err := range v.err[:len(distinct)*d.N] {
+		v.err[i] = err*(1+gamma) + net.Tiny
+	}
+	for m, r := d.M-1, len(distinct)-1; m > r; m-- {
+		copy(v.bias[m*d.N:], v.bias[r*d.N:][:d.N])
+		copy(v.err[m*d.N:], v.err[r*d.N:][:d.N])
+		if int(distinct[r]) == m {
+			r--
+		}
+	}
+}
+
+// denseTerms multiplies one row of terms by w.
+func (c *Compiler) denseTerms(results, row []term, w simd.Matrix) {
 	vars, blockVars, count := 0, 0, 0
-	for _, t := range row {
-		vars = max(vars, t.vars())
-		if t.block != nil && t.scale != 0 {
-			blockVars, count = max(blockVars, t.vars()), count+1
+	for k := range row {
+		if t := &row[k]; t.scale != 0 {
+			if vars = max(vars, t.vars()); t.block != nil {
+				blockVars, count = max(blockVars, t.vars()), count+1
+			}
 		}
 	}
 	if vars == 0 {
-		return nil
+		return
 	}
 	product := c.scratch.Matrix(vars, w.Cols)
 	terms, pick := c.terms.Take(count)[:0], c.scratch.Indices.Take(count)[:0]
@@ -70,7 +93,7 @@ func (c *Compiler) denseTerms(row []term, w simd.Matrix) []term {
 	left := c.scratch.Matrix(blockVars, count)
 	c.scatter(left, terms, nil)
 	simd.MulAddRows(product.RowRange(0, blockVars), left, w, pick)
-	return c.blockTerms(product)
+	c.blockTerms(results, product)
 }
 
 // matMul multiplies two computed matrices, product by product.

@@ -11,12 +11,14 @@ func (c *Compiler) sub(a, b value) value { return c.addSigned(a, b, -1) }
 
 func (c *Compiler) addSigned(a, b value, sign float64) value {
 	v := c.newValue(a.len(), false)
-	for i := range v.bias {
-		v.bias[i] = a.bias[i] + sign*b.bias[i]
-		v.err[i] = (a.err[i] + b.err[i]) * (1 + 2*net.Unit)
-		if a.bias[i] != 0 && b.bias[i] != 0 {
-			v.err[i] += net.Unit * math.Abs(v.bias[i])
-		}
+	left, right, leftErr, rightErr, err := a.bias[:v.len()], b.bias[:v.len()], a.err[:v.len()], b.err[:v.len()], v.err[:v.len()]
+	for i, x := range left {
+		// The sum's own rounding error, exactly (Knuth's two-sum).
+		y := sign * right[i]
+		sum := x + y
+		part := sum - x
+		lost := (x - (sum - part)) + (y - part)
+		v.bias[i], err[i] = sum, (leftErr[i]+rightErr[i]+math.Abs(lost))*(1+4*net.Unit)
 	}
 	switch {
 	case b.terms == nil:
@@ -76,26 +78,27 @@ func (c *Compiler) sumTerms(v *value, terms []term, width int, target []int32) {
 	}
 	w := c.scratch.Matrix(vars, len(merged))
 	c.scatter(w, parts, columns)
-	for j, t := range c.blockTerms(w) {
+	sums := c.terms.Take(len(merged))
+	c.blockTerms(sums, w)
+	for j, t := range sums {
 		v.terms[merged[j]] = t
 	}
 }
 
 // scaleElement sets element i of v to that of a times that of factor, which does not vary.
-func (c *Compiler) scaleElement(v, a, factor value, i int) {
+func (c *Compiler) scaleElement(v, a, factor *value, i int) {
 	k, doubt, size := factor.bias[i], factor.err[i], a.size(i)
 	c.finite(size + math.Abs(k) + doubt)
-	if size == 0 || k == 0 && doubt == 0 {
-		return
-	}
-	if k == 1 && doubt == 0 {
+	switch {
+	case k == 0 && doubt == 0 || size == 0:
+	case k == 1 && doubt == 0:
 		v.set(i, a, i)
-		return
-	}
-	v.bias[i] = k * a.bias[i]
-	v.err[i] = (math.Abs(k)*(a.err[i]+2*net.Unit*size)+doubt*size)*(1+8*net.Unit) + net.Tiny
-	if a.varies(i) {
-		v.terms[i] = a.terms[i].times(k, &v.err[i])
+	default:
+		v.bias[i] = k * a.bias[i]
+		v.err[i] = (math.Abs(k)*(a.err[i]+2*net.Unit*size)+doubt*size)*(1+8*net.Unit) + net.Tiny
+		if a.varies(i) {
+			v.terms[i] = a.terms[i].times(k, &v.err[i])
+		}
 	}
 }
 

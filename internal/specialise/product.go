@@ -16,9 +16,9 @@ func (c *Compiler) mul(a, b value) value {
 	for i := range v.bias {
 		switch {
 		case !b.varies(i):
-			c.scaleElement(v, a, b, i)
+			c.scaleElement(&v, &a, &b, i)
 		case !a.varies(i):
-			c.scaleElement(v, b, a, i)
+			c.scaleElement(&v, &b, &a, i)
 		default:
 			open = append(open, int32(i))
 		}
@@ -26,7 +26,7 @@ func (c *Compiler) mul(a, b value) value {
 	if len(open) > 0 {
 		product := c.bilinear(c.gather(a, open), c.gather(b, open))
 		for j, i := range open {
-			v.set(int(i), product, j)
+			v.set(int(i), &product, j)
 		}
 	}
 	return v
@@ -74,7 +74,7 @@ func (c *Compiler) div(a, b value) value {
 	lo, hi := c.ratioBounds(c.gather(a, open), c.gather(b, open), c.bounds(rough))
 	kept := c.applyWithin(relax.Keep, rough, lo, hi)
 	for j, i := range open {
-		quotient.set(int(i), kept, j)
+		quotient.set(int(i), &kept, j)
 	}
 	return quotient
 }

@@ -43,7 +43,7 @@ func checkNet(t *testing.T, s seeded.Source, g *graph.Graph, n *net.Net, lo, hi 
 		if !ok {
 			t.Fatalf("the graph is undefined at %v, but has bounds", x)
 		}
-		got, mixed := n.At(&scratch, pick(x, free)).Out.Row(0), 0.0
+		got, mixed := n.At(&scratch, pick(x, free)).Out.Data, 0.0
 		for j := range below {
 			plane := planes.Const[j]
 			for v, i := range free {
@@ -107,7 +107,7 @@ func randomCut(s seeded.Source, n *net.Net, inside func([]float64) bool) ([]net.
 		cut.At, cut.Above = above, true
 	}
 	return []net.Cut{cut}, func(x []float64) bool {
-		z := n.At(new(net.Scratch), x).Args.At(0, n.Inputs+k) - cut.At
+		z := n.At(new(net.Scratch), x).Args.Data[n.Inputs+k] - cut.At
 		return inside(x) && math.Abs(z) > 1e-9 && z > 0 == cut.Above
 	}
 }

@@ -25,22 +25,22 @@ type term struct {
 	size   float64 // bounds the sum of the magnitudes of its weights times their variables
 }
 
-func (v value) len() int { return len(v.bias) }
+func (v *value) len() int { return len(v.bias) }
 
-func (v value) term(i int) term {
+func (v *value) term(i int) term {
 	if v.terms == nil {
 		return term{}
 	}
 	return v.terms[i]
 }
 
-func (v value) varies(i int) bool { return v.terms != nil && v.terms[i].scale != 0 }
+func (v *value) varies(i int) bool { return v.terms != nil && v.terms[i].scale != 0 }
 
 // isZero reports whether element i is exactly zero in the real network.
-func (v value) isZero(i int) bool { return v.bias[i] == 0 && v.err[i] == 0 && !v.varies(i) }
+func (v *value) isZero(i int) bool { return v.bias[i] == 0 && v.err[i] == 0 && !v.varies(i) }
 
 // size bounds the magnitude of element i and of all that it is summed from.
-func (v value) size(i int) float64 {
+func (v *value) size(i int) float64 {
 	size := math.Abs(v.bias[i]) + v.err[i]
 	if v.terms != nil {
 		size += v.terms[i].size
@@ -48,7 +48,7 @@ func (v value) size(i int) float64 {
 	return size
 }
 
-func (v value) set(i int, from value, j int) {
+func (v *value) set(i int, from *value, j int) {
 	v.bias[i], v.err[i] = from.bias[j], from.err[j]
 	if v.terms != nil {
 		v.terms[i] = from.term(j)
@@ -56,7 +56,7 @@ func (v value) set(i int, from value, j int) {
 }
 
 // vars returns how many of the net's first variables the term may use.
-func (t term) vars() int {
+func (t *term) vars() int {
 	switch {
 	case t.scale == 0:
 		return 0
@@ -211,14 +211,13 @@ func (c *Compiler) scatter(w simd.Matrix, terms []term, columns []int32) {
 	flush()
 }
 
-// blockTerms returns a term for each column of w. A column of zeros is nothing.
-func (c *Compiler) blockTerms(w simd.Matrix) []term {
-	sizes, terms := c.scratch.Floats.Take(w.Cols), c.terms.Take(w.Cols)
+// blockTerms sets a term for each column of w. A column of zeros is nothing.
+func (c *Compiler) blockTerms(terms []term, w simd.Matrix) {
+	sizes := c.scratch.Floats.Take(w.Cols)
 	simd.MulAddAbs(net.Row(sizes), net.Row(c.net.Mag[:w.Rows]), w, nil)
 	for j, size := range sizes {
 		if size != 0 {
 			terms[j] = term{block: &w, column: j, scale: 1, size: size}
 		}
 	}
-	return terms
 }
