@@ -12,9 +12,9 @@ import (
 // Plan says where and how hard to look.
 type Plan struct {
 	Lo, Hi []float64 // a box inside the net's
-	// Start is the first point. The others are drawn at random.
-	Start         []float64
-	Points, Steps int
+	// Start is the first point. Each of the others is the best of Draws random ones.
+	Start                []float64
+	Points, Draws, Steps int
 	// Limits has a target for each output. The greatest excess over them is what is minimised.
 	Limits []float64
 }
@@ -23,10 +23,9 @@ type Plan struct {
 func Descend(s *net.Scratch, n *net.Net, rng *rand.Rand, plan Plan) []float64 {
 	t, grad := n.NewTrace(s, plan.Points), s.Matrix(n.Vars(), plan.Points)
 	copy(t.Vars.Row(0), plan.Start)
+	trials := n.NewTrace(s, min(plan.Draws, 16))
 	for p := 1; p < plan.Points; p++ {
-		for i := range n.Inputs {
-			t.Vars.Row(p)[i] = plan.Lo[i] + rng.Float64()*(plan.Hi[i]-plan.Lo[i])
-		}
+		draw(t.Vars.Row(p), trials, n, rng, plan)
 	}
 	best, least := s.Floats.Take(n.Inputs), math.Inf(1)
 	copy(best, plan.Start)
@@ -55,6 +54,27 @@ func Descend(s *net.Scratch, n *net.Net, rng *rand.Rand, plan Plan) []float64 {
 			}
 		}
 		stride *= decay
+	}
+}
+
+// draw sets x to the best of some random points. Networks are often flat over
+// most of a box, where no gradient leads anywhere, and at their worst on its faces.
+func draw(x []float64, trials net.Trace, n *net.Net, rng *rand.Rand, plan Plan) {
+	least := math.Inf(1)
+	for drawn := 0; drawn < plan.Draws; drawn += trials.Vars.Rows {
+		for p := range trials.Vars.Rows {
+			point := trials.Vars.Row(p)
+			for i, lo := range plan.Lo {
+				point[i] = min(max(lo+(1.2*rng.Float64()-0.1)*(plan.Hi[i]-lo), lo), plan.Hi[i])
+			}
+		}
+		n.Eval(trials)
+		for p := range trials.Vars.Rows {
+			if _, excess := greatestExcess(trials.Out.Row(p), plan.Limits); !(excess >= least) {
+				least = excess
+				copy(x, trials.Vars.Row(p)[:n.Inputs])
+			}
+		}
 	}
 }
 

@@ -40,10 +40,10 @@ type Solver struct {
 	net    *net.Net
 	hulls  []relax.Hull
 	facets []relax.Facet
-	// Row k of args is neuron k's argument in the columns; its last element is the constant.
-	args, vars simd.Matrix
-	scales     []float64 // of the rows
-	objectives int
+	// Row k of args and of outputs are neuron k's in the columns, with the constant last.
+	args, outputs simd.Matrix
+	scales        []float64 // of the rows
+	objectives    int
 }
 
 // Solve stops early once the objective is above the cutoff. With loose set,
@@ -61,10 +61,7 @@ func (p *Solver) Solve(s *net.Scratch, n *net.Net, objectives int, cutoff float6
 func (p *Solver) express(s *net.Scratch) simd.Matrix {
 	n := p.net
 	constant := n.Vars()
-	p.vars, p.args = s.Matrix(n.Vars(), constant+1), s.Matrix(len(n.Neurons), constant+1)
-	for i := range n.Inputs {
-		p.vars.Row(i)[i], p.vars.Row(i)[constant] = n.Hi[i]/2-n.Lo[i]/2, n.Hi[i]/2+n.Lo[i]/2
-	}
+	p.outputs, p.args = s.Matrix(len(n.Neurons), constant+1), s.Matrix(len(n.Neurons), constant+1)
 	p.hulls, p.facets = p.hulls[:0], p.facets[:0]
 	for _, layer := range n.Layers {
 		first := layer.First - n.Inputs
@@ -74,7 +71,7 @@ func (p *Solver) express(s *net.Scratch) simd.Matrix {
 			hull := neuron.Fn.Hull(neuron.Lo, neuron.Hi, p.facets)
 			p.facets, hull.Facets = hull.Facets, hull.Facets[before:]
 			p.hulls = append(p.hulls, hull)
-			y := p.vars.Row(n.Inputs + k)
+			y := p.outputs.Row(k)
 			simd.Axpy(y, hull.Slope, p.args.Row(k))
 			y[n.Inputs+k] = hull.High/2 - hull.Low/2
 			y[constant] += hull.High/2 + hull.Low/2
@@ -86,12 +83,20 @@ func (p *Solver) express(s *net.Scratch) simd.Matrix {
 }
 
 func (p *Solver) compose(results simd.Matrix, f net.Forms) {
-	used, constant := f.W.Rows, p.vars.Cols-1
-	vars := p.vars.RowRange(0, used)
-	simd.MulAdd(results.ColRange(0, used), f.W.T(), vars.ColRange(0, used))
-	simd.MulAdd(results.ColRange(constant, constant+1), f.W.T(), vars.ColRange(constant, constant+1))
+	n, constant := p.net, results.Cols-1
+	if used := f.W.Rows; used > n.Inputs {
+		weights, outputs := f.W.RowRange(n.Inputs, used).T(), p.outputs.RowRange(0, used-n.Inputs)
+		simd.MulAdd(results.ColRange(0, used), weights, outputs.ColRange(0, used))
+		simd.MulAdd(results.ColRange(constant, constant+1), weights, outputs.ColRange(constant, constant+1))
+	}
 	for j, bias := range f.Bias {
-		results.Row(j)[constant] += bias
+		row := results.Row(j)
+		for i := range min(n.Inputs, f.W.Rows) {
+			weight := f.W.At(i, j)
+			row[i] += weight * (n.Hi[i] - n.Lo[i]) / 2
+			bias += weight * (n.Hi[i] + n.Lo[i]) / 2
+		}
+		row[constant] += bias
 	}
 }
 
@@ -174,8 +179,8 @@ func (p *Solver) solution(s *net.Scratch) *Solution {
 	}
 	point := p.values(s)[:columns]
 	point[columns-1] = 1
-	for i := range solution.Vars {
-		solution.Vars[i] = simd.Dot(point, p.vars.Row(i))
+	for i := range n.Inputs {
+		solution.Vars[i] = (n.Hi[i] + n.Lo[i] + point[i]*(n.Hi[i]-n.Lo[i])) / 2
 	}
 	duals := p.duals(s)[columns:]
 	for i := range duals {
@@ -186,6 +191,7 @@ func (p *Solver) solution(s *net.Scratch) *Solution {
 		clear(solution.Mix[:p.objectives])
 	}
 	for k, hull := range p.hulls {
+		solution.Vars[n.Inputs+k] = simd.Dot(point, p.outputs.Row(k))
 		solution.Args[k], solution.slopes[k] = simd.Dot(point, p.args.Row(k)), hull.Slope
 		for f, facet := range hull.Facets {
 			solution.offsets[k] += duals[f] * facet.Side * (facet.Slope - hull.Slope)

@@ -31,8 +31,8 @@ type tableau struct {
 	weights         []float64 // estimates of the rows' squared lengths (Devex)
 	objective       float64
 	// blocked is the row that cannot be met, with direction +1 if it is too high; or -1.
-	blocked   int
-	direction float64
+	blocked    int
+	direction  float64
 	candidates []candidate
 }
 
@@ -94,21 +94,36 @@ func (t *tableau) entering(row int, excess float64) int {
 	}
 	t.candidates = candidates
 	left := math.Abs(excess)
-	for passed := range candidates {
-		for k := passed + 1; k < len(candidates); k++ {
-			if candidates[k].ratio < candidates[passed].ratio {
-				candidates[k], candidates[passed] = candidates[passed], candidates[k]
+	for i := len(candidates)/2 - 1; i >= 0; i-- {
+		sink(candidates, i)
+	}
+	// The heap of candidates shrinks from its end, where those that were passed collect.
+	for end := len(candidates); end > 0; end-- {
+		cheapest := candidates[0]
+		v := &t.nonbasic[cheapest.column]
+		if left -= cheapest.size * (v.hi - v.lo); left <= feasible {
+			for _, passed := range candidates[end:] {
+				t.flip(passed.column)
 			}
+			return cheapest.column
 		}
-		v := &t.nonbasic[candidates[passed].column]
-		if left -= candidates[passed].size * (v.hi - v.lo); left <= feasible {
-			for _, c := range candidates[:passed] {
-				t.flip(c.column)
-			}
-			return candidates[passed].column
-		}
+		candidates[0], candidates[end-1] = candidates[end-1], cheapest
+		sink(candidates[:end-1], 0)
 	}
 	return -1
+}
+
+// sink restores a heap by ratio in which element i may be too great.
+func sink(heap []candidate, i int) {
+	for child := 2*i + 1; child < len(heap); i, child = child, 2*child+1 {
+		if child+1 < len(heap) && heap[child+1].ratio < heap[child].ratio {
+			child++
+		}
+		if heap[i].ratio <= heap[child].ratio {
+			return
+		}
+		heap[i], heap[child] = heap[child], heap[i]
+	}
 }
 
 func (t *tableau) flip(column int) {

@@ -65,6 +65,9 @@ func (n *Net) addNeuron(neuron Neuron, bias float64) bool {
 		return false
 	}
 	neuron.Lines = neuron.Fn.Lines(neuron.Lo, neuron.Hi, neuron.Lo/2+neuron.Hi/2)
+	if neuron.ID == 0 {
+		neuron.ID = len(n.Neurons) + 1
+	}
 	n.Neurons = append(n.Neurons, neuron)
 	return n.addVariable(lo, hi, n.charged(neuron.Lines, bias, neuron.Slack))
 }

@@ -30,6 +30,11 @@ func (b *Ball) spare(lo, hi []float64) float64 {
 	return b.Radius - used + Gamma(len(lo))*(b.Radius+used) + Tiny
 }
 
+// Share returns the part of the box's spare radius that input i spends by moving to x.
+func (b *Ball) Share(i int, x float64, lo, hi []float64) float64 {
+	return b.Weights[i] * math.Abs(min(max(x, lo[i]), hi[i])-min(max(b.Centre[i], lo[i]), hi[i])) / b.spare(lo, hi)
+}
+
 // Clip shrinks a box to what the ball reaches of it, and reports whether that is anything.
 func (b *Ball) Clip(lo, hi []float64) bool {
 	spare := b.spare(lo, hi)

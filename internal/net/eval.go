@@ -1,6 +1,11 @@
 package net
 
-import "github.com/uintlab/uintlab/internal/simd"
+import (
+	"math"
+
+	"github.com/uintlab/uintlab/internal/relax"
+	"github.com/uintlab/uintlab/internal/simd"
+)
 
 // Trace is a net's evaluation at some points, one to a row, in plain floating
 // point. It guides the search and proves nothing.
@@ -32,7 +37,11 @@ func (n *Net) Eval(t Trace) {
 		for p := range args.Rows {
 			values := t.Vars.Row(p)[layer.First:]
 			for j, z := range args.Row(p) {
-				values[j] = neurons[j].Fn.Eval(z)
+				if fn := neurons[j].Fn; fn == relax.Relu {
+					values[j] = (z + math.Abs(z)) / 2 // a branch here would be mispredicted half the time
+				} else {
+					values[j] = fn.Eval(z)
+				}
 			}
 		}
 	}

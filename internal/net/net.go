@@ -43,6 +43,8 @@ type Neuron struct {
 	// rounding allowance. Activate sets both.
 	Lines simd.Lines
 	Slack float64
+	// ID numbers the neurons of a net made by New from 1, and stays with them in its restrictions.
+	ID int
 }
 
 // Layer holds the arguments of consecutive neurons that do not depend on each other.

@@ -71,10 +71,25 @@ func Row(v []float64) simd.Matrix { return simd.Dense(v, 1, len(v)) }
 // Pick returns a lasting copy of the given forms.
 func (f Forms) Pick(columns []int32) Forms {
 	picked := NewForms(f.W.Rows, len(columns))
+	// Mostly few columns are left out, and the runs between them are copied whole.
+	ends := make([]int, 0, 64)
+	for j, column := range columns {
+		if j+1 == len(columns) || columns[j+1] != column+1 {
+			ends = append(ends, j+1)
+		}
+	}
 	for i := range f.W.Rows {
 		from, to := f.W.Row(i), picked.W.Row(i)
-		for j, column := range columns {
-			to[j] = from[column]
+		if 6*len(ends) > len(columns) {
+			for j, column := range columns {
+				to[j] = from[column]
+			}
+			continue
+		}
+		start := 0
+		for _, end := range ends {
+			copy(to[start:end], from[columns[start]:])
+			start = end
 		}
 	}
 	for j, column := range columns {

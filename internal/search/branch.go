@@ -3,27 +3,10 @@ package search
 import (
 	"cmp"
 	"math"
-	"os"
 	"slices"
-	"strconv"
 
 	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/simd"
-)
-
-func tune(name string, d float64) float64 {
-	if v, err := strconv.ParseFloat(os.Getenv(name), 64); err == nil {
-		return v
-	}
-	return d
-}
-
-var (
-	tInput  = tune("TINPUT", 0.5)
-	tLinear = tune("TLINEAR", 0)
-	tLP     = tune("TLP", 20)
-	tLoss   = tune("TLOSS", 0.9)
-	tFloor  = tune("TFLOOR", 0.01)
 )
 
 // A choice is where to split: at a variable of the net, which is an input or a neuron.
@@ -33,14 +16,16 @@ type choice struct {
 	score float64
 }
 
-const mostLPNeurons = 200
-
-// manyInputs is the number beyond which halving one of them is not considered.
-const manyInputs = 64
+const (
+	// manyInputs is the number beyond which halving one of them is not considered.
+	manyInputs = 64
+	// fewNeurons is the number up to which an LP costs no more than the rest of a visit.
+	fewNeurons = 12
+)
 
 // wantsRelaxation reports whether an LP is worth its time. It is what makes use of cuts.
 func (c choice) wantsRelaxation(v *view) bool {
-	return c.variable >= v.net.Inputs || v.uncut != nil || float64(len(v.net.Neurons)) <= tLP
+	return c.variable >= v.net.Inputs || v.uncut != nil || len(v.net.Neurons) <= fewNeurons
 }
 
 // choose picks the split that removes most of what the relaxations cost the bound.
@@ -95,11 +80,13 @@ func (w *worker) losses(v *view) []float64 {
 		}
 		loss := math.Abs(weight) * gap
 		if v.args != nil {
-			// The LP's own point shows which relaxations it exploits.
+			// The relaxed point shows which relaxations are exploited; an ascent's shows it only roughly.
 			missed := math.Abs(neuron.Fn.Eval(min(max(v.args[k], neuron.Lo), neuron.Hi)) - v.values[k])
-			loss = (1-tLoss)*loss + tLoss*math.Abs(weight)*missed
+			if loss = math.Abs(weight) * math.Sqrt(gap*missed); v.dual.Mix != nil {
+				loss = math.Abs(weight) * (gap + missed) / 2
+			}
 			// A neuron of no weight may still be what lets that point meet the constraints.
-			loss += tFloor * shortfall * missed / (n.Hi[n.Inputs+k] - n.Lo[n.Inputs+k] + net.Tiny)
+			loss += 1e-3 * shortfall * missed / (n.Hi[n.Inputs+k] - n.Lo[n.Inputs+k] + net.Tiny)
 		}
 		if losses[k] = 1e-12 * gap; loss > losses[k] {
 			losses[k] = loss
@@ -125,15 +112,23 @@ func (w *worker) inputGains(v *view, losses []float64) []float64 {
 			for _, slope := range row {
 				total += math.Abs(slope)
 			}
-			share, chord := tInput*losses[k]/total, n.Neurons[k].Lines.HighSlope
+			share, chord := losses[k]/total, n.Neurons[k].Lines.HighSlope
 			for i, slope := range row {
 				gains[i] += share * math.Abs(slope)
 				row[i] = slope * chord
 			}
 		}
 	}
-	for i := range gains {
-		gains[i] += tLinear * math.Abs(v.proof.Weights[i]) * (v.hi[i] - v.lo[i])
+	total := simd.Dot(gains, ones(s, n.Inputs)) + net.Tiny
+	for i, gain := range gains {
+		// An input that accounts for much also narrows the other neurons' bounds, which no cut does.
+		gains[i] = gain * max(0.5, 8*(gain/total)*(gain/total))
+	}
+	if ball := w.ball(v.region); ball != nil && v.args != nil {
+		// An input that spends much of the radius leaves little to all the others.
+		for i := range gains {
+			gains[i] = max(gains[i], 0.3*total*ball.Share(i, v.point[i], v.lo, v.hi))
+		}
 	}
 	return gains
 }
@@ -182,10 +177,32 @@ func (w *worker) split(v *view, c choice) {
 		if part.columns = columns; part.curved && part.uncut == nil {
 			part.net = nil
 		}
+		if v.dual.Mix != nil {
+			part.dual.Mix = inheritedMix(v, columns, part.cuts)
+		}
 		if snapBox(v.region.legal, part.lo, part.hi) && w.clip(v, part) {
 			w.push(part)
 		}
 	}
+}
+
+// inheritedMix weighs a part's outputs so that its bound starts no lower than v's.
+// A cut takes over what the neuron's multiplier was beyond its slope on that side.
+func inheritedMix(v *view, columns []int32, cuts []net.Cut) []float64 {
+	mix := make([]float64, 0, len(columns)+len(cuts))
+	for _, j := range columns {
+		mix = append(mix, v.dual.Mix[j])
+	}
+	for _, cut := range cuts {
+		neuron := v.net.Neurons[cut.Neuron]
+		inside, sign := neuron.Lo/2+cut.At/2, 1.0
+		if cut.Above {
+			inside, sign = neuron.Hi/2+cut.At/2, -1
+		}
+		beyond := v.proof.Multipliers[cut.Neuron] - v.proof.Weights[v.net.Inputs+cut.Neuron]*neuron.Fn.Slope(inside)
+		mix = append(mix, max(0, sign*beyond))
+	}
+	return mix
 }
 
 func (w *worker) parts(v *view, variable int) (parts [2]*node, pointAbove bool) {

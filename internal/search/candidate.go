@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/attack"
+	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/replay"
 )
@@ -80,13 +81,12 @@ func witnessRank(float32Too bool) float64 {
 // deepen moves a counterexample that barely is one further into the bad set,
 // where it is likelier to survive float32.
 func (w *worker) deepen(v *view, x []float64) {
-	plan := w.plan(v, x, 1, 20)
 	whole := cmp.Or(v.uncut, v.net)
 	if out := whole.At(&w.scratch, x).Out.Data; slices.Max(out[:v.objectives]) < -1e-5*slices.Max(v.intervals.Size) {
 		return
 	}
 	w.scratch.Stop = nil
-	deeper := attack.Descend(&w.scratch, whole, w.rng, plan)
+	deeper := attack.Descend(&w.scratch, whole, w.rng, w.plan(v, whole, x))
 	w.scratch.Stop = w.stopped
 	snapPoint(v.region.legal, deeper, v.lo, v.hi)
 	w.replay(v.node, deeper)
@@ -100,23 +100,34 @@ func (w *worker) tryUnguided(n *node) {
 	}
 }
 
-// attackIfDue descends by gradient from many points. It is due ever more
-// rarely, so that it costs a proof little. With few inputs the corners that
-// are tried anyway do as well at first.
+// attackIfDue descends by gradient from many points, in turn within the
+// subproblem and over its whole region. It is due ever more rarely, so that it
+// costs a proof little. With few inputs the corners that are tried anyway do as well at first.
 func (w *worker) attackIfDue(v *view) {
-	count := v.job.nodes.Add(1)
-	early := bits.OnesCount64(uint64(count)) == 1 && (count >= 32 || count == 1 && v.net.Inputs > 4)
-	if !early && count%1024 != 0 || len(cmp.Or(v.uncut, v.net).Neurons) == 0 {
+	count, whole := v.job.nodes.Add(1), cmp.Or(v.uncut, v.net)
+	early := bits.OnesCount64(uint64(count)) == 1 && (count >= 16 || count == 1 && v.net.Inputs > 4)
+	if !early && count%256 != 0 || len(whole.Neurons) == 0 {
 		return
 	}
-	w.try(v, attack.Descend(&w.scratch, cmp.Or(v.uncut, v.net), w.rng, w.plan(v, v.point, 8, 16)))
+	plan := w.plan(v, whole, v.point)
+	plan.Points, plan.Draws = 4, int(min(count, 256)+3)/4
+	w.try(v, attack.Descend(&w.scratch, whole, w.rng, plan))
+	if root := v.job.root; root != nil && count > 1 {
+		all := *v
+		all.node = &node{region: v.region, job: v.job, net: root, lo: root.Lo[:root.Inputs], hi: root.Hi[:root.Inputs]}
+		again := w.plan(&all, root, v.point)
+		again.Points, again.Draws = plan.Points, 2*plan.Draws
+		w.try(&all, attack.Descend(&w.scratch, root, w.rng, again))
+		v.improved = all.improved
+	}
 	w.polishIfDue(v)
 }
 
-func (w *worker) plan(v *view, start []float64, points, steps int) attack.Plan {
-	limits := w.scratch.Floats.Take(cmp.Or(v.uncut, v.net).Out.Len())
+// plan is a short descent from one point.
+func (w *worker) plan(v *view, n *net.Net, start []float64) attack.Plan {
+	limits := w.scratch.Floats.Take(n.Out.Len())
 	for j := range v.objectives {
 		limits[j] = min(w.cutoff(), math.MaxFloat64)
 	}
-	return attack.Plan{Lo: v.lo, Hi: v.hi, Start: start, Points: points, Steps: steps, Limits: limits}
+	return attack.Plan{Lo: v.lo, Hi: v.hi, Start: start, Points: 1, Steps: 16, Limits: limits}
 }

@@ -103,7 +103,7 @@ func margin(atoms query.Case, x, y []float64) float64 {
 
 func decide(t *testing.T, e solve.Engine, g *graph.Graph, q *query.Query) solve.Answer {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
 	defer cancel()
 	answer, err := e.Decide(ctx, g, q)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/uintlab/uintlab/internal/lp"
 	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/query"
 )
@@ -86,6 +87,8 @@ type node struct {
 	// uncut is a net that holds on the whole box, if net does not.
 	uncut  *net.Net
 	curved bool
+	// dual is where an ascent starts, if the parent made one.
+	dual lp.Dual
 }
 
 func (n *node) bytes() int {

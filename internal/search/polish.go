@@ -27,7 +27,7 @@ func (w *worker) polishIfDue(v *view) {
 		if err != nil {
 			return
 		}
-		if len(near.Neurons) > mostLPNeurons/2 {
+		if tableauWork(near) > preciseTableau/10 {
 			reach /= 2
 			continue
 		}

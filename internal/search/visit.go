@@ -19,6 +19,7 @@ type view struct {
 	leader int
 
 	// proof is the best bound on a mix of the outputs, in which the objectives have the weight share.
+	mix   []float64
 	proof net.Certificate
 	share float64
 	// point is an input at which the relaxation is lowest. If an LP found it,
@@ -119,7 +120,7 @@ func (w *worker) closedByMixing(v *view) bool {
 	mix := s.Floats.Take(outputs)
 	mix[v.leader], v.point = 1, s.Floats.Take(inputs)
 	planeOf(v.planes, v.leader).lowest(v.point, v.lo, v.hi)
-	if outputs > 1 && len(v.net.Neurons) > 0 {
+	if outputs > 1 && len(v.net.Neurons) > 0 && v.dual.Mix == nil {
 		if flat, err := net.New(v.lo, v.hi, 0); err == nil {
 			flat.Out = net.Forms{W: v.planes.Weights.RowRange(0, inputs), Bias: v.planes.Const}
 			solution := w.solver.Solve(s, flat, v.objectives, w.cutoff(), false)
@@ -129,27 +130,10 @@ func (w *worker) closedByMixing(v *view) bool {
 	return w.closedBy(v, mix, v.net.Certify(s, v.intervals, mix, v.net.Plain)) || w.closedByTrying(v)
 }
 
-// closedByRelaxation optimises the bound over the neurons' hulls.
-func (w *worker) closedByRelaxation(v *view) bool {
-	s := &w.scratch
-	for _, loose := range [...]bool{false, true} {
-		solution := w.solver.Solve(s, v.net, v.objectives, w.cutoff(), loose)
-		v.point, v.values, v.args = solution.Vars[:v.net.Inputs], solution.Vars[v.net.Inputs:], solution.Args
-		if w.closedBy(v, solution.Mix, v.net.Certify(s, v.intervals, solution.Mix, solution.Multiplier)) {
-			return true
-		}
-		if !solution.Infeasible {
-			break
-		}
-		v.sliver = true
-	}
-	return w.closedByTrying(v)
-}
-
 // closedBy takes in a certificate for a mix of the outputs. Where the
 // constraints hold, that mix is at most the objectives' share times the greatest of them.
 func (w *worker) closedBy(v *view, mix []float64, proof net.Certificate) bool {
-	v.proof, v.share = proof, simd.Dot(mix[:v.objectives], ones(&w.scratch, v.objectives))
+	v.mix, v.proof, v.share = mix, proof, simd.Dot(mix[:v.objectives], ones(&w.scratch, v.objectives))
 	if v.share == 0 {
 		return proof.Least > 0
 	}

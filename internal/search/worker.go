@@ -103,7 +103,7 @@ func (w *worker) openRegion(n *node) {
 // ask gives n the net whose outputs are its job's rows.
 func (w *worker) ask(n *node, result *specialise.Result) {
 	n.net, n.columns, n.curved = result.Asking(&w.scratch, n.job.rows()), nil, result.Curved
-	if w.goal == nil {
+	if n.dual = (lp.Dual{}); w.goal == nil {
 		n.net.StripHeads()
 	}
 }

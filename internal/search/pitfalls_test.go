@@ -1,0 +1,234 @@
+package search
+
+import (
+	"context"
+	"math"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/uintlab/uintlab/internal/formula"
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/seeded"
+	"github.com/uintlab/uintlab/internal/smt"
+	"github.com/uintlab/uintlab/internal/solve"
+)
+
+type builder = graph.Builder
+
+func network(inputs int, build func(b *builder, x graph.ID) graph.ID) *graph.Graph {
+	b := graph.NewBuilder(inputs)
+	return seeded.Finish(b, build(b, b.Input()))
+}
+
+func function(kind graph.Kind) *graph.Graph {
+	return network(1, func(b *builder, x graph.ID) graph.ID { return b.Apply(graph.Func{Kind: kind}, x) })
+}
+
+func ask(t *testing.T, g *graph.Graph, text string) *query.Query {
+	t.Helper()
+	f, err := formula.Parse(text, formula.Scope{Inputs: g.Inputs(), Outputs: g.Outputs()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	q, err := logic.Expand(t.Context(), f, g.Inputs(), g.Outputs())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return q
+}
+
+// spike is zero but for a peak of height one, within width of the point at.
+func spike(at []float64, width float64) *graph.Graph {
+	return network(len(at), func(b *builder, x graph.ID) graph.ID {
+		distance := b.Sum(b.Apply(graph.Func{Param: -1}, b.Binary(graph.Sub, x, b.Const(at...))), len(at))
+		return b.Apply(graph.Func{}, b.Dense(distance, []float64{-1 / width}, []float64{1}))
+	})
+}
+
+var (
+	relu       = function(graph.Relu)
+	sigmoid    = function(graph.Sigmoid)
+	difference = network(2, func(b *builder, x graph.ID) graph.ID { return b.Dense(x, []float64{1, -1}, []float64{0}) })
+	inverse    = network(1, func(b *builder, x graph.ID) graph.ID { return b.Binary(graph.Div, b.Const(1), x) })
+	rescaled   = network(1, func(b *builder, x graph.ID) graph.ID {
+		return b.Dense(b.Apply(graph.Func{}, b.Dense(x, []float64{1e-9}, []float64{0})), []float64{1e9}, []float64{0})
+	})
+	steep = network(1, func(b *builder, x graph.ID) graph.ID {
+		return b.Apply(graph.Func{}, b.Dense(x, []float64{1e7}, []float64{-1e7}))
+	})
+	clamp = network(1, func(b *builder, x graph.ID) graph.ID {
+		return b.Binary(graph.Min, b.Binary(graph.Max, x, b.Const(1)), b.Const(2))
+	})
+	cancelling = network(1, func(b *builder, x graph.ID) graph.ID {
+		return b.Dense(b.Dense(x, []float64{1e17, 1, 1e17}, make([]float64, 3)), []float64{1, 1, -1}, []float64{0})
+	})
+	notANumber = network(1, func(b *builder, x graph.ID) graph.ID {
+		return b.Apply(graph.Func{}, b.Dense(x, []float64{math.NaN()}, []float64{0}))
+	})
+	infinite = network(1, func(b *builder, x graph.ID) graph.ID {
+		return b.Apply(graph.Func{Kind: graph.Tanh}, b.Dense(x, []float64{math.Inf(1)}, []float64{0}))
+	})
+)
+
+// Each of these is a kind of query on which some verifier has been reported to answer wrongly.
+func TestKnownPitfalls(t *testing.T) {
+	needZ3(t)
+	const unit, square = "x >= -1 && x <= 1 && ", "x >= 0 && x <= 1 && "
+	for _, c := range []struct {
+		name  string
+		g     *graph.Graph
+		query string
+		want  solve.Status
+	}{
+		{"crossed bounds", relu, "x >= 1 && x <= 0 && y >= 0", solve.Unsat},
+		{"only the first branch", relu, unit + "(y >= 0.9 || y >= 2 || y <= -1)", solve.Sat},
+		{"only the last branch", relu, unit + "(y <= -1 || y >= 2 || y >= 0.9)", solve.Sat},
+		{"two branches that are each unsat", relu, "x >= -2 && x <= -1 && y >= 0.5 || x >= 1 && x <= 2 && y <= 0.5", solve.Unsat},
+		{"met only with equality", relu, unit + "y >= 1", solve.Sat},
+		{"not met when strict", relu, unit + "y > 1", solve.Unsat},
+		{"a flat piece, with equality", relu, unit + "y <= 0", solve.Sat},
+		{"a flat piece, strictly", relu, unit + "y < 0", solve.Unsat},
+		{"an equation", relu, unit + "y == 0.375", solve.Sat},
+		{"1e-9 then 1e9, reached", rescaled, unit + "y >= 0.999", solve.Sat},
+		{"1e-9 then 1e9, not reached", rescaled, unit + "y >= 1.001", solve.Unsat},
+		{"a narrow range that matters", steep, "x >= 1 && x <= 1.0000005 && y >= 4", solve.Sat},
+		{"a narrow range that falls short", steep, "x >= 1 && x <= 1.0000005 && y >= 6", solve.Unsat},
+		{"a clamp stays within", clamp, "x >= -9 && x <= 9 && (y < 1 || y > 2)", solve.Unsat},
+		{"a clamp reaches its end", clamp, "x >= -9 && x <= 9 && y >= 2", solve.Sat},
+		{"only the exact centre", spike([]float64{0, 0}, 0.5), unit + "y >= 1", solve.Sat},
+		{"inputs in order", difference, square + "x[0] <= x[1] && y >= 0.001", solve.Unsat},
+		{"inputs nearly in order", difference, square + "x[0] <= x[1] + 0.002 && y >= 0.001", solve.Sat},
+		{"equal inputs", difference, square + "x[0] == x[1] && y > 0", solve.Unsat},
+		{"a divisor that may be zero", inverse, unit + "y >= -0.5 && y <= 0.5", solve.Unknown},
+		{"a divisor near zero", inverse, unit + "y >= 100", solve.Sat},
+		{"a divisor clear of zero", inverse, "x >= 0.001 && x <= 1 && y >= 1001", solve.Unsat},
+		{"huge logits, reached", sigmoid, "x >= -1e6 && x <= 1e6 && y >= 0.4 && y <= 0.6", solve.Sat},
+		{"huge logits, not reached", sigmoid, "x >= -1e6 && x <= -800 && y >= 1e-30", solve.Unsat},
+		{"a sigmoid is never one", sigmoid, "x >= 0 && x <= 1e6 && y >= 1", solve.Unsat},
+		{"a term that float64 loses", cancelling, "x >= 1 && x <= 2 && y >= 1.5", solve.Sat},
+		{"a NaN weight", notANumber, unit + "y <= -1", solve.Unknown},
+		{"an infinite weight", infinite, unit + "y >= 2", solve.Unknown},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			if got := decide(t, Engine{Judge: smt.Engine{}}, c.g, ask(t, c.g, c.query)); got.Status != c.want {
+				t.Errorf("got %+v, want status %d", got, c.want)
+			}
+		})
+	}
+}
+
+func TestATieIsUnknownWithoutAJudge(t *testing.T) {
+	if got := decide(t, Engine{}, relu, ask(t, relu, "x >= -1 && x <= 1 && y < 0")); got.Status != solve.Unknown || got.Reason != solve.Tie {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestANarrowSpikeIsFoundInManyDimensions(t *testing.T) {
+	for _, inputs := range []int{2, 30, 200} {
+		g := spike(seeded.New(inputs).Normal(inputs, 0.2), 1e-5)
+		if got := decide(t, Engine{}, g, ask(t, g, "x >= -2 && x <= 2 && y >= 0.5")); got.Status != solve.Sat {
+			t.Errorf("%d inputs: got %+v", inputs, got)
+		}
+	}
+}
+
+// hard returns a network with a query that takes some hundreds of subproblems, on either side of its true threshold.
+func hard(t *testing.T, inputs int, slack float64) (*graph.Graph, *query.Query) {
+	t.Helper()
+	g := seeded.New(7).Stack(graph.Func{}, inputs, 60, 60, 1)
+	reach := map[int]string{3: "1", 100: "0.025"}[inputs]
+	q := ask(t, g, "x >= -"+reach+" && x <= "+reach+" && y <= 0")
+	least, err := Engine{}.Minimize(t.Context(), g, q, solve.Goal{Effort: 5000})
+	if err != nil || least.Reason != solve.Settled {
+		t.Fatalf("got %+v, %v", least, err)
+	}
+	q.Regions[0].Cases[0][0].Const = slack - least.Upper
+	return g, q
+}
+
+// The minimum comes from the simplex method, and with 100 inputs the verdicts from the ascent.
+func TestVerdictsTurnAtTheMinimum(t *testing.T) {
+	for _, inputs := range []int{3, 100} {
+		for slack, want := range map[float64]solve.Status{1e-4: solve.Unsat, -1e-4: solve.Sat} {
+			g, q := hard(t, inputs, slack)
+			if got := decide(t, Engine{}, g, q); got.Status != want {
+				t.Errorf("%d inputs, slack %v: got %+v", inputs, slack, got)
+			}
+		}
+	}
+}
+
+func TestOneThreadGivesTheSameWitnessEveryTime(t *testing.T) {
+	g, q := hard(t, 3, -1e-6)
+	first := decide(t, Engine{Threads: 1}, g, q)
+	for range 3 {
+		if again := decide(t, Engine{Threads: 1}, g, q); first.Witness == nil || !reflect.DeepEqual(first, again) {
+			t.Fatalf("got %+v, then %+v", first, again)
+		}
+	}
+}
+
+func TestMoreEffortOnlyNarrowsABracket(t *testing.T) {
+	g, q := hard(t, 3, 0)
+	before := solve.Optimum{Lower: math.Inf(-1), Upper: math.Inf(1)}
+	for _, effort := range []int{1, 20, 80, 0} {
+		now, err := Engine{Threads: 1}.Minimize(t.Context(), g, q, solve.Goal{Effort: effort})
+		if err != nil || now.Lower < before.Lower || now.Upper > before.Upper || now.Lower > 0 || now.Upper < -1e-6 {
+			t.Fatalf("effort %d gives %+v (%v) after %+v", effort, now, err, before)
+		}
+		before = now
+	}
+	if before.Upper-before.Lower > 1e-7 {
+		t.Errorf("the last bracket is %+v", before)
+	}
+}
+
+func TestAnEndedContextProvesNothing(t *testing.T) {
+	g, q := hard(t, 3, 1e-4)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if got, err := (Engine{}).Decide(ctx, g, q); err != nil || got.Status != solve.Unknown || got.Reason != solve.Stopped {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestAnUnboundedInputIsRefused(t *testing.T) {
+	_, err := Engine{}.Decide(t.Context(), difference, ask(t, difference, "x[0] >= 0 && x[0] <= 1 && x[1] >= 0 && y >= 1"))
+	if err == nil || !strings.Contains(err.Error(), "input 1") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestOneBadRegionAmongManyOnALineIsFound(t *testing.T) {
+	g := spike([]float64{0.7005}, 1e-4)
+	q := &query.Query{Inputs: 1, Outputs: 1}
+	high := ask(t, g, "x >= 0 && x <= 1 && y >= 0.5").Regions[0].Cases
+	for i := range 1000 {
+		q.Regions = append(q.Regions, query.Region{Lo: []float64{float64(i) / 1000}, Hi: []float64{float64(i+1) / 1000}, Cases: high})
+	}
+	if got := decide(t, Engine{}, g, q); got.Status != solve.Sat || got.Witness.Region != 700 || got.Proved != 999 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestTheHintOfADistanceChangesNoBracket(t *testing.T) {
+	for seed := range 60 {
+		s := seeded.New(seed)
+		inner, centre, weights := s.Stack(graph.Func{}, 4, 10, 10, 1), s.Normal(4, 0.5), []float64{1, 0.5, 2, float64(seed % 2)}
+		g := network(4, func(b *builder, x graph.ID) graph.ID {
+			changes := b.Apply(graph.Func{Param: -1}, b.Binary(graph.Sub, x, b.Const(centre...)))
+			return b.Concat(b.Inline(inner, x), b.Dense(changes, weights, []float64{0}))
+		})
+		q := ask(t, g, "x >= -1 && x <= 1.5 && y[1] <= 3 && abs(y[0] - 0.6) <= 0.1")
+		goal := solve.Goal{Objective: query.Objective{{Terms: []query.Term{{Var: 5, Coef: 1}}}}}
+		plain, err := Engine{}.Minimize(t.Context(), g, q, goal)
+		goal.Distance = &solve.Distance{Centre: centre, Weights: weights, Limit: 3}
+		hinted, err2 := Engine{}.Minimize(t.Context(), g, q, goal)
+		if err != nil || err2 != nil || hinted.Reason != solve.Settled || hinted.Lower > plain.Upper || plain.Lower > hinted.Upper {
+			t.Errorf("seed %d: %+v (%v) without the hint, and %+v (%v) with it", seed, plain, err, hinted, err2)
+		}
+	}
+}
