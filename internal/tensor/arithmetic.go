@@ -52,11 +52,32 @@ func foldIntegers(op graph.Op, x, y float64) float64 {
 
 // Apply applies f to each element.
 func (b *Builder) Apply(f graph.Func, t Tensor) Tensor {
-	if data, known := b.Constant(t); known && f.Kind == graph.Floor {
-		return b.Generate(t.Shape, t.Integer, func(i int) float64 { return math.Floor(data[i]) })
+	if f.Kind == graph.Floor {
+		return b.rounded(t, b.floor)
 	}
 	b.spend(t.Shape...)
 	return Tensor{ID: b.g.Apply(f, t.ID), Shape: t.Shape, Integer: t.Integer && f.Kind == graph.Relu}
+}
+
+func (b *Builder) floor(t Tensor) Tensor {
+	if data, known := b.Constant(t); known {
+		return b.Generate(t.Shape, t.Integer, func(i int) float64 { return math.Floor(data[i]) })
+	}
+	b.spend(t.Shape...)
+	return Tensor{ID: b.g.Apply(graph.Func{Kind: graph.Floor}, t.ID), Shape: t.Shape}
+}
+
+// rounded applies a way of rounding to whole numbers, and clips only afterwards. That is the same
+// function, but a clipped value rests on its limit, where no bound could tell on which side of the jump it is.
+func (b *Builder) rounded(t Tensor, round func(Tensor) Tensor) Tensor {
+	if b.g.Whole(t.ID) {
+		return t
+	}
+	op, inner, limit, clipped := b.g.Clipped(t.ID)
+	if !clipped {
+		return round(t)
+	}
+	return b.Binary(op, b.rounded(Tensor{ID: inner, Shape: t.Shape}, round), round(Tensor{ID: limit, Shape: t.Shape}))
 }
 
 // Neg returns -t.
@@ -82,14 +103,14 @@ func (b *Builder) Scale(t Tensor, factor float64) Tensor {
 
 // Ceil rounds up.
 func (b *Builder) Ceil(t Tensor) Tensor {
-	return b.Neg(b.Apply(graph.Func{Kind: graph.Floor}, b.Neg(t)))
+	return b.rounded(t, func(t Tensor) Tensor { return b.Neg(b.floor(b.Neg(t))) })
 }
 
 // Convert changes the type of t. Every float type is read as the real numbers,
 // and every integer type as unbounded; between them, values round towards zero.
 func (b *Builder) Convert(t Tensor, to Element) Tensor {
 	if to.Integer && !t.Integer {
-		t = b.Where(b.AtLeast(t, b.Scalar(0)), b.Apply(graph.Func{Kind: graph.Floor}, t), b.Ceil(t))
+		t = b.rounded(t, func(t Tensor) Tensor { return b.Where(b.AtLeast(t, b.Scalar(0)), b.floor(t), b.Ceil(t)) })
 	}
 	t.Integer = to.Integer
 	return t

@@ -33,7 +33,7 @@ func (b *Builder) AtLeast(x, y Tensor) Tensor {
 	if !yKnown || slices.ContainsFunc(ys, func(v float64) bool { return v != 0 }) {
 		test = b.Binary(graph.Sub, x, y)
 	}
-	if x.Integer && y.Integer {
+	if x.Integer && y.Integer || b.g.Whole(x.ID) && b.g.Whole(y.ID) {
 		test = b.Binary(graph.Add, test, b.Scalar(0.5))
 	}
 	return b.mask(comparison{test: test.ID}, shape)

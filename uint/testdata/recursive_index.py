@@ -42,6 +42,17 @@ CHOICES = {
     kept = Mul(mask, all)
     position = ReduceSum(kept)
     """,
+    "clip_first": """
+    clipped = Clip(root, first, last)
+    leaf = Cast<to = 7>(clipped)
+    position = GatherElements<axis = 1>(all, leaf)
+    """,
+    "floor_first": """
+    whole = Floor(root)
+    clipped = Clip(whole, first, last)
+    leaf = Cast<to = 7>(clipped)
+    position = GatherElements<axis = 1>(all, leaf)
+    """,
     "argmax": """
     scores = Gemm(root, ranks, offsets)
     leaf = ArgMax<axis = 1>(scores)
