@@ -92,9 +92,13 @@ func (w *worker) deepen(v *view, x []float64) {
 	w.replay(v.node, deeper)
 }
 
-// tryUnguided replays the centre and two corners of a box for which there is no net.
+// tryUnguided replays the centre of a box for which there is no net, and two corners of a whole region.
 func (w *worker) tryUnguided(n *node) {
-	for _, x := range [][]float64{centre(n.lo, n.hi), slices.Clone(n.lo), slices.Clone(n.hi)} {
+	points := [][]float64{centre(n.lo, n.hi)}
+	if n.depth == 0 {
+		points = append(points, slices.Clone(n.lo), slices.Clone(n.hi))
+	}
+	for _, x := range points {
 		snapPoint(n.region.legal, x, n.lo, n.hi)
 		w.replay(n, x)
 	}

@@ -139,7 +139,7 @@ func TestANarrowSpikeIsFoundInManyDimensions(t *testing.T) {
 func hard(t *testing.T, inputs int, slack float64) (*graph.Graph, *query.Query) {
 	t.Helper()
 	g := seeded.New(7).Stack(graph.Func{}, inputs, 60, 60, 1)
-	reach := map[int]string{3: "1", 100: "0.025"}[inputs]
+	reach := map[int]string{3: "1", 400: "0.005"}[inputs]
 	q := ask(t, g, "x >= -"+reach+" && x <= "+reach+" && y <= 0")
 	least, err := Engine{}.Minimize(t.Context(), g, q, solve.Goal{Effort: 5000})
 	if err != nil || least.Reason != solve.Settled {
@@ -149,9 +149,9 @@ func hard(t *testing.T, inputs int, slack float64) (*graph.Graph, *query.Query) 
 	return g, q
 }
 
-// The minimum comes from the simplex method, and with 100 inputs the verdicts from the ascent.
+// The minimum comes from the simplex method, and with 400 inputs the verdicts from the ascent.
 func TestVerdictsTurnAtTheMinimum(t *testing.T) {
-	for _, inputs := range []int{3, 100} {
+	for _, inputs := range []int{3, 400} {
 		for slack, want := range map[float64]solve.Status{1e-4: solve.Unsat, -1e-4: solve.Sat} {
 			g, q := hard(t, inputs, slack)
 			if got := decide(t, Engine{}, g, q); got.Status != want {

@@ -157,7 +157,7 @@ func (w *worker) specialise(n *node) bool {
 }
 
 // mostFailures limits the boxes of one job that are split for want of finite bounds.
-const mostFailures = 2000
+const mostFailures = 500
 
 // splitUndefined halves a box on which the network could not be bounded. That
 // helps where a divisor only seemed to reach zero, and elsewhere may turn up a counterexample.
