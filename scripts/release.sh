@@ -19,10 +19,12 @@ shift $(($# < 2 ? $# : 2))
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 cd "$root"
+echo "${version#v}" >"$stage/version.txt"
+printf '{"Replace": {"internal/about/version.txt": "%s"}}' "$stage/version.txt" >"$stage/overlay.json"
 for target; do
 	name=uintlab-$version-${target%/*}-${target#*/}
 	mkdir "$stage/$name"
-	CGO_ENABLED=0 GOOS=${target%/*} GOARCH=${target#*/} go build -trimpath -ldflags="-s -X main.version=${version#v}" -o "$stage/$name/" ./cmd/uintlab
+	CGO_ENABLED=0 GOOS=${target%/*} GOARCH=${target#*/} go build -trimpath -ldflags=-s -overlay "$stage/overlay.json" -o "$stage/$name/" ./cmd/uintlab
 	cp -R LICENSE docs "$stage/$name/"
 	tar -czf "$out/$name.tar.gz" -C "$stage" "$name"
 	echo "$out/$name.tar.gz"

@@ -4,14 +4,13 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/uintlab/uintlab/internal/about"
 	"github.com/uintlab/uintlab/internal/atomicfile"
 )
 
@@ -41,7 +40,7 @@ func (s *session) tables() string {
 		lines = append(lines, []string{r.work, r.peer, r.target, r.measured, met})
 	}
 	text := fmt.Sprintf("Measured on %s, %d cores, %s, %s.\n\n%s\n† On other hardware.\n",
-		processor(), runtime.NumCPU(), runtime.GOOS, runtime.Version(), markdown(lines))
+		about.Processor(), runtime.NumCPU(), runtime.GOOS, runtime.Version(), markdown(lines))
 	if s.peerTable != "" {
 		text += "\n" + s.peerTable
 	}
@@ -70,14 +69,6 @@ func markdown(lines [][]string) string {
 		fmt.Fprintf(&text, "| %s |\n", strings.Join(cells, " | "))
 	}
 	return text.String()
-}
-
-func processor() string {
-	info, _ := os.ReadFile("/proc/cpuinfo") // only Linux has it
-	if name := regexp.MustCompile(`model name\s*: (.+)`).FindSubmatch(info); name != nil {
-		return string(name[1])
-	}
-	return runtime.GOARCH
 }
 
 // rounded gives three significant digits, or all the whole ones.

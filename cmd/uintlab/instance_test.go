@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/uintlab/uintlab/internal/about"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -41,7 +42,7 @@ func TestVerifyTakesTheStandardsCommandLine(t *testing.T) {
 		"verify one.vnnlib --network p=ramp.onnx --timeout 1e-9": "timed-out\n",
 		"verify sat.vnnlib --network any=ramp.onnx":              "sat\n((X_0 1.0)\n (Y_0 1.0))\n",
 		"--name":                               "UINT Lab\n",
-		"--version":                            version + "\n",
+		"--version":                            about.Version() + "\n",
 		"supports --onnx-element-types":        "real\n",
 		"supports --multiple-network-theories": "SNET\nMENET\n",
 	} {

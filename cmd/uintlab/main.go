@@ -11,10 +11,9 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
-)
 
-// version is set by scripts/release.sh.
-var version = "0.1.0-dev"
+	"github.com/uintlab/uintlab/internal/about"
+)
 
 // A command is one word of the command line. Each lives in a file of its own.
 type command struct {
@@ -65,7 +64,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		fmt.Fprintln(stdout, "UINT Lab")
 		return 0
 	case "--version":
-		fmt.Fprintln(stdout, version)
+		fmt.Fprintln(stdout, about.Version())
 		return 0
 	}
 	for _, c := range commands() {
