@@ -74,7 +74,7 @@ func (d *decoder) allocate(b block, home unsafe.Pointer) *place {
 }
 
 func (d *decoder) fill(p *place, b block) {
-	d.place, d.data = p, b.Data
+	d.place, d.data = p, b.data
 	switch {
 	case p.stale != "":
 	case b.IsMap:
@@ -82,7 +82,7 @@ func (d *decoder) fill(p *place, b block) {
 			p.table.SetMapIndex(d.fresh(p.elem.Key()), d.fresh(p.elem.Elem()))
 		}
 	case shapeOf(p.elem).flat:
-		copy(unsafe.Slice((*byte)(p.start), len(b.Data)), b.Data)
+		copy(unsafe.Slice((*byte)(p.start), len(b.data)), b.data)
 	default:
 		d.values(p.elem, p.start, b.Count)
 	}

@@ -40,7 +40,7 @@ func (e *encoder) encodeSpan() {
 		e.values(s.elem, s.start, s.count)
 	}
 	if !e.finding {
-		s.block = block{Type: e.typeIndex(s.elem), Count: s.count, IsMap: s.table.IsValid(), Data: e.data}
+		s.block = block{Type: e.typeIndex(s.elem), Count: s.count, IsMap: s.table.IsValid(), Size: len(e.data), data: e.data}
 	}
 }
 

@@ -9,6 +9,7 @@ package keep
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -34,7 +35,8 @@ type Group struct {
 	Dynamic   bool     // it has types that do not follow from those of its variables
 }
 
-// An image is the content of a group's file.
+// An image is the head of a group's file. The blocks' data follow in their
+// order, as gob would copy large arrays several times.
 type image struct {
 	Types  []typeID
 	Blocks map[int]block
@@ -49,7 +51,8 @@ type block struct {
 	Type  int
 	Count int
 	IsMap bool
-	Data  []byte
+	Size  int // of data
+	data  []byte
 }
 
 // Save writes the variables to new files in dir. It leaves out those that hold
@@ -118,8 +121,17 @@ func (p *part) write(dir string, h *heap) (Group, error) {
 	if err != nil {
 		return Group{}, err
 	}
-	err = errors.Join(gob.NewEncoder(file).Encode(img), file.Close())
+	err = errors.Join(img.write(file), file.Close())
 	return Group{File: file.Name(), Variables: slices.Sorted(maps.Keys(p.roots)), Linked: slices.Compact(linked), Dynamic: dynamic}, err
+}
+
+func (img image) write(file *os.File) error {
+	w := bufio.NewWriter(file)
+	err := gob.NewEncoder(w).Encode(img)
+	for _, i := range slices.Sorted(maps.Keys(img.Blocks)) {
+		_, _ = w.Write(img.Blocks[i].data) // Flush reports the first error
+	}
+	return errors.Join(err, w.Flush())
 }
 
 // reach lists the blocks that can be reached from first, if that is one.
@@ -141,14 +153,21 @@ func reach(first int, edges func(int) []int) []int {
 // Load sets the variables from their group's file. One that needs a type or a
 // function which has since changed is left zero, and stale says which.
 func Load(path string, variables Variables, linked Linked) (stale map[string]string, err error) {
-	file, err := os.Open(path)
+	content, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = file.Close() }()
 	var img image
-	if err := gob.NewDecoder(bufio.NewReader(file)).Decode(&img); err != nil {
+	rest := bytes.NewBuffer(content)
+	if err := gob.NewDecoder(rest).Decode(&img); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	for _, i := range slices.Sorted(maps.Keys(img.Blocks)) {
+		b := img.Blocks[i]
+		if b.data = rest.Next(b.Size); len(b.data) < b.Size {
+			return nil, fmt.Errorf("%s is cut short", path)
+		}
+		img.Blocks[i] = b
 	}
 	return restore(img, variables, linked), nil
 }
