@@ -133,6 +133,7 @@ func TestPlainGoNBCellsWork(t *testing.T) {
 	if a := n.ask(request{Do: "execute", Code: "gonbui.RequestInput(\"?\", false)\nvar typed int\nfmt.Scan(&typed)\ntyped", Input: "17"}); a.Text != "17" {
 		t.Errorf("input: %+v", a)
 	}
+	n.fails("%wasm\n%%\ngreet()", "%wasm does not work")
 	n.run("%reset")
 	n.fails("a", "undefined: a")
 	n.shows("uint.Must(strconv.Atoi(\"3\"))", "3")

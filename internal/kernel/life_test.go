@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/uintlab/uintlab/internal/display"
 )
 
 func TestJupytersOwnTests(t *testing.T) {
@@ -36,6 +38,14 @@ func TestTheDesignsCellsRunAsWritten(t *testing.T) {
 	}
 	contains(t, n.run("figure").HTML, "<img")
 	n.shows("uint.Must(uint.Verify(m, p, limit)).Verdict == r.Verdict", "true")
+}
+
+func TestTheExplorerNeedsNoBrowser(t *testing.T) {
+	a := open(t, display.Unattended+"=1").run(aurora + `viz.Explore(m, x, "send_ratio_10", "latency_inflation_10")`)
+	if len(a.Displays) != 1 {
+		t.Fatalf("%d outputs", len(a.Displays))
+	}
+	contains(t, a.Displays[0], "holds", "<img")
 }
 
 // session returns a function that lists the programs which run behind the notebook's front.
@@ -87,6 +97,8 @@ func TestNotebooksAreApartAndLeaveNothing(t *testing.T) {
 	other.run(`who := "other"`)
 	one.shows("who", "1")
 	other.shows("who", "other")
+	other.ask(request{Do: "restart"})
+	other.fails("who", "undefined: who")
 	behindOne, behindOther := session(one), session(other)
 	contains(t, behindOne(), "gonb", "gopls", "sleep")
 	if output, err := command("uninstall"); err == nil {

@@ -73,7 +73,8 @@ func (e *execution) print(stream, text string) {
 func (e *execution) runCell(number int) *problem {
 	c := compose.Split(e.options.Code)
 	if isForGoNB(c) {
-		return e.runAsItIs(c)
+		e.notebook.Packages.Forget()
+		return e.delegate(e.options.Code)
 	}
 	if problem := e.runMagics(c); problem != nil || !c.HasCode() {
 		return problem

@@ -1,32 +1,15 @@
 package front
 
 import (
-	"errors"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/kernel/compose"
 )
 
-// isForGoNB recognises the cells that are not Go for this computer.
+// isForGoNB recognises the cells that are not Go.
 func isForGoNB(c *compose.Cell) bool {
-	_, ok := c.Magic("%%bash", "%%sh", "%%script", "%%writefile", "%%gx", "%wasm")
+	_, ok := c.Magic("%%bash", "%%sh", "%%script", "%%writefile", "%%gx")
 	return ok
-}
-
-func (e *execution) runAsItIs(c *compose.Cell) *problem {
-	e.notebook.Packages.Forget()
-	problem := e.delegate(e.options.Code)
-	if _, ok := c.Magic("%wasm"); ok {
-		// GoNB must forget the cell's declarations, and makes a new go.mod when it does.
-		path := filepath.Join(e.module, "go.mod")
-		mod, err := os.ReadFile(path)
-		if err := errors.Join(err, e.tell(e.alive, "%reset"), os.WriteFile(path, mod, 0o600)); err != nil {
-			return plainProblem("Error", err.Error())
-		}
-	}
-	return problem
 }
 
 // runMagics runs the magics that come before the cell's Go. The front answers
@@ -36,6 +19,8 @@ func (e *execution) runMagics(c *compose.Cell) *problem {
 	for _, m := range c.Magics {
 		switch m.Name {
 		case "%%", "%main", "%exec", "%args", "%test", "%capture": // see programMagics
+		case "%wasm": // and GoNB would then build the next cell for the browser
+			return plainProblem("Error", "%wasm does not work: GoNB looks for a file that Go no longer has")
 		case "%with_inputs", "%with_password":
 			prompt = m.Text + "\n"
 		case "%autoget", "%noautoget":
@@ -90,7 +75,7 @@ func programMagics(c *compose.Cell, program *compose.Program) (lines string) {
 			_, args, _ := strings.Cut(m.Args, " ")
 			lines += "%args " + args + "\n"
 		case "%capture":
-			lines += m.Text + "\n"
+			lines = m.Text + "\n" + lines // if it fails, the others must not linger in GoNB
 		case "%test":
 			lines += m.Text
 			if m.Args == "" && len(program.Tests) > 0 { // as in GoNB, the cell's own tests

@@ -60,7 +60,13 @@ def kill(_: dict[str, Any]) -> dict[str, Any]:
     return {}
 
 
-ACTIONS = {"execute": execute, "queue": queue, "complete": assist, "inspect": assist, "kill": kill}
+def restart(_: dict[str, Any]) -> dict[str, Any]:
+    manager.restart_kernel()
+    client.wait_for_ready(timeout=PATIENCE)
+    return {}
+
+
+ACTIONS = {"execute": execute, "queue": queue, "complete": assist, "inspect": assist, "kill": kill, "restart": restart}
 try:
     for line in sys.stdin:
         order = json.loads(line)
