@@ -30,7 +30,7 @@ func (s *session) peers(ctx context.Context) ([]row, error) {
 	if tools[1], err = s.marabou(ctx, entries, list); err != nil {
 		return nil, err
 	}
-	if tools[2], err = s.verifyAll(ctx, list, effort{threads: 1, limit: s.peerLimit, engine: "plain-z3"}); err != nil {
+	if tools[2], err = s.verifyAll(ctx, list, effort{threads: 1, limit: s.peerLimit, plainZ3: true}); err != nil {
 		return nil, err
 	}
 	s.peerTable = s.sideBySide(tools[:])
@@ -82,7 +82,7 @@ func (s *session) solved(runs []run) (times []float64) {
 }
 
 func (s *session) sideBySide(tools [][]run) string {
-	lines := [][]string{{"verifier", fmt.Sprintf("right within %v", s.peerLimit), "wrong", "errors", "time, with the limit for each miss"}}
+	lines := [][]string{{"verifier", "right within " + seconds(s.peerLimit.Seconds()), "wrong", "errors", "time, with the limit for each miss"}}
 	for _, runs := range tools {
 		if len(runs) == 0 {
 			continue
@@ -120,7 +120,7 @@ func (s *session) cactus(tools [][]run) error {
 		return nil
 	}
 	figure, err := viz.Lines(viz.Chart{
-		Title: fmt.Sprintf("%d instances, one thread, at most %v each", len(tools[0]), s.peerLimit),
+		Title: fmt.Sprintf("%d instances, one thread, at most %s each", len(tools[0]), seconds(s.peerLimit.Seconds())),
 		X:     "instances solved, fastest first", Y: "seconds, whole process", LogY: true,
 	}, curves...)
 	for _, name := range []string{"cactus.svg", "cactus.png"} {

@@ -120,14 +120,18 @@ func (r *run) timed(process *exec.Cmd) (stdout []byte, err error) {
 // An effort says how uintlab is run. The zero value is the native engine on all cores.
 type effort struct {
 	threads int
-	engine  string
+	plainZ3 bool
 	limit   time.Duration
 }
 
 // verify runs uintlab in a fresh process, and checks its answer. The error is only ever ctx's.
 func (s *session) verify(ctx context.Context, in instance, e effort) (run, error) {
-	r := run{instance: in, part: s.part, tool: cmp.Or(e.engine, ours), threads: e.threads}
-	process := exec.CommandContext(ctx, s.program, "verify", "--json", "--engine", cmp.Or(e.engine, "native"),
+	r := run{instance: in, part: s.part, tool: ours, threads: e.threads}
+	engine := "native"
+	if e.plainZ3 {
+		r.tool, engine = "plain Z3", "plain-z3"
+	}
+	process := exec.CommandContext(ctx, s.program, "verify", "--json", "--engine", engine,
 		"--timeout", fmt.Sprint(cmp.Or(e.limit, s.limit).Seconds()), "--", in.model, in.spec)
 	if e.threads > 0 { // this also confines the reader and the garbage collector
 		process.Env = append(os.Environ(), "GOMAXPROCS="+strconv.Itoa(e.threads))

@@ -16,7 +16,10 @@ type operator func(*call) tensor.Tensor
 const classical = "ai.onnx.ml."
 
 // The opsets whose operators are known. Files of later ones are read too.
-const FirstOpset, LastOpset = 8, 19
+const (
+	FirstOpset = 8
+	LastOpset  = 19
+)
 
 // Operators lists the operators that can be read, by name.
 func Operators() []string { return slices.Sorted(maps.Keys(operators)) }
