@@ -125,7 +125,7 @@ func BenchmarkCell(b *testing.B) {
 		n := open(b)
 		n.run(aurora)
 		for i := 2; i <= 31; i++ {
-			a := n.run(fmt.Sprintf(`r%d := uint.Must(uint.Verify(m, uint.Formula("send_ratio > 2.%[1]d && latency_ratio < 1.01", "rate < 0"))); r%[1]d`, i))
+			a := n.run(fmt.Sprintf(`r%d := uint.Must(uint.Verify(m, uint.Formula("send_ratio > 2.00%[1]d && latency_ratio < 1.01", "rate < 0"))); r%[1]d`, i))
 			contains(b, a.HTML, "<img")
 			if all = append(all, a.Seconds); i <= 4 {
 				early = append(early, a.Seconds)
