@@ -13,7 +13,7 @@ func (c *Compiler) apply(f relax.Fn, a value) value { return c.applyWithin(f, a,
 
 // applyWithin is apply for elements that are known to lie in [lo, hi], if those are given.
 func (c *Compiler) applyWithin(f relax.Fn, a value, lo, hi []float64) value {
-	v, open := c.newValue(a.len(), false), c.scratch.Indices.Take(a.len())[:0]
+	v, open := c.newValue(a.len(), false), c.temp.Indices.Take(a.len())[:0]
 	for i, z := range a.bias {
 		switch {
 		case a.varies(i):
@@ -30,14 +30,14 @@ func (c *Compiler) applyWithin(f relax.Fn, a value, lo, hi []float64) value {
 	if len(open) == 0 || c.err != nil {
 		return v
 	}
-	neurons := c.scratch.Neurons.Take(len(open))
+	neurons := c.temp.Neurons.Take(len(open))
 	for j, i := range open {
 		neurons[j].Fn = f
 		if neurons[j].Lo, neurons[j].Hi = c.exactBounds(a, int(i)); lo != nil {
 			neurons[j].Lo, neurons[j].Hi = lo[i], hi[i]
 		}
 	}
-	outcomes, err := c.net.Activate(&c.scratch, c.forms(a, open, c.scratch.Forms), neurons)
+	outcomes, err := c.net.Activate(&c.temp, c.forms(a, open, c.temp.Forms), neurons)
 	if err != nil {
 		return c.fail(net.ErrUndefined, a.len())
 	}
@@ -71,7 +71,7 @@ func foldKink(z, err, leak float64) (y, yErr float64) {
 	case z > err:
 		return z, err
 	case z > -err:
-		return 0, 2 * (1 + math.Abs(leak)) * err * (1 + 4*net.Unit) + net.Tiny
+		return 0, 2*(1+math.Abs(leak))*err*(1+4*net.Unit) + net.Tiny
 	case leak == 0:
 		return 0, 0
 	}
@@ -100,7 +100,7 @@ func (c *Compiler) fold(f relax.Fn, v, a value, i int) bool {
 
 // bounds encloses each element of a.
 func (c *Compiler) bounds(a value) net.Bounds {
-	b := c.net.Bound(&c.scratch, c.forms(a, c.everyElement(a), c.scratch.Forms))
+	b := c.net.Bound(&c.scratch, c.forms(a, c.everyElement(a), c.temp.Forms))
 	for _, slack := range b.Slack {
 		c.finite(slack)
 	}

@@ -18,6 +18,7 @@ func (c *Compiler) dense(a value, weights []float64, d graph.Dims) value {
 	w, v := simd.Dense(weights, d.K, d.N), c.newValue(d.M*d.N, a.terms != nil)
 	c.denseConstants(v, a, w, d)
 	for m := 0; a.terms != nil && m < d.M && !c.scratch.Stopped(); m++ {
+		c.temp.Reset()
 		c.denseTerms(v.terms[m*d.N:][:d.N], a.terms[m*d.K:][:d.K], w)
 	}
 	return v
@@ -25,7 +26,7 @@ func (c *Compiler) dense(a value, weights []float64, d graph.Dims) value {
 
 // denseConstants gives v its biases, and its errors, which cover the rounding of its terms too.
 func (c *Compiler) denseConstants(v, a value, w simd.Matrix, d graph.Dims) {
-	gamma, doubts, read := net.Gamma(d.K), c.scratch.Floats.Take(a.len()), c.scratch.Floats.Take(d.K)
+	gamma, doubts, read := net.Gamma(d.K), c.temp.Floats.Take(a.len()), c.temp.Floats.Take(d.K)
 	for m := range d.M {
 		for k := range read {
 			i := m*d.K + k
@@ -34,7 +35,7 @@ func (c *Compiler) denseConstants(v, a value, w simd.Matrix, d graph.Dims) {
 		}
 	}
 	// Dead neurons leave whole columns of a zero, and their rows of w unread.
-	used := c.scratch.Indices.Take(d.K)[:0]
+	used := c.temp.Indices.Take(d.K)[:0]
 	for k, size := range read {
 		if c.finite(size); size != 0 {
 			used = append(used, int32(k))
@@ -45,7 +46,7 @@ func (c *Compiler) denseConstants(v, a value, w simd.Matrix, d graph.Dims) {
 		from, to := m*d.K, (m+1)*d.K
 		return m == 0 || !slices.Equal(a.bias[from:to], a.bias[from-d.K:from]) || !slices.Equal(doubts[from:to], doubts[from-d.K:from])
 	})
-	bias, doubt := c.scratch.Matrix(len(distinct), len(used)), c.scratch.Matrix(len(distinct), len(used))
+	bias, doubt := c.temp.Matrix(len(distinct), len(used)), c.temp.Matrix(len(distinct), len(used))
 	for r, m := range distinct {
 		biases, errs := bias.Row(r), doubt.Row(r)
 		for j, k := range used {
@@ -80,7 +81,7 @@ func (c *Compiler) denseTerms(results, row []term, w simd.Matrix) {
 		return
 	}
 	product := c.scratch.Matrix(vars, w.Cols)
-	terms, pick := c.terms.Take(count)[:0], c.scratch.Indices.Take(count)[:0]
+	terms, pick := c.tempTerms.Take(count)[:0], c.temp.Indices.Take(count)[:0]
 	for k, t := range row {
 		switch {
 		case t.scale == 0:
@@ -90,7 +91,7 @@ func (c *Compiler) denseTerms(results, row []term, w simd.Matrix) {
 			terms, pick = append(terms, t), append(pick, int32(k))
 		}
 	}
-	left := c.scratch.Matrix(blockVars, count)
+	left := c.temp.Matrix(blockVars, count)
 	c.scatter(left, terms, nil)
 	simd.MulAddRows(product.RowRange(0, blockVars), left, w, pick)
 	c.blockTerms(results, product)
@@ -105,7 +106,7 @@ func (c *Compiler) matMul(a, b value, d graph.Dims) value {
 	if count > mostProducts {
 		return c.fail(ErrTooLarge, d.Batch*d.M*d.N)
 	}
-	left, right := c.scratch.Indices.Take(count)[:0], c.scratch.Indices.Take(count)[:0]
+	left, right := c.temp.Indices.Take(count)[:0], c.temp.Indices.Take(count)[:0]
 	for row := range d.Batch * d.M {
 		for n := range d.N {
 			for k := range d.K {

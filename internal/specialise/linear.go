@@ -26,7 +26,7 @@ func (c *Compiler) addSigned(a, b value, sign float64) value {
 	case a.terms == nil && sign > 0:
 		v.terms = b.terms
 	default:
-		pairs := c.terms.Take(2 * v.len())
+		pairs := c.tempTerms.Take(2 * v.len())
 		for i := range v.bias {
 			pairs[i], pairs[v.len()+i] = a.term(i), b.terms[i]
 			pairs[v.len()+i].scale *= sign
@@ -56,7 +56,7 @@ func (c *Compiler) sum(a value, width int) value {
 // width to each. An element that gets only one shares that term's weights.
 func (c *Compiler) sumTerms(v *value, terms []term, width int, target []int32) {
 	v.terms = c.terms.Take(v.len())
-	count := c.scratch.Indices.Take(v.len())
+	count := c.temp.Indices.Take(v.len())
 	for k, t := range terms {
 		if t.scale != 0 {
 			count[target[k]]++
@@ -64,11 +64,11 @@ func (c *Compiler) sumTerms(v *value, terms []term, width int, target []int32) {
 		}
 	}
 	merged := c.elements(v.len(), func(i int) bool { return count[i] > 1 })
-	column := c.scratch.Indices.Take(v.len())
+	column := c.temp.Indices.Take(v.len())
 	for j, i := range merged {
 		column[i] = int32(j)
 	}
-	parts, columns := c.terms.Take(len(terms))[:0], c.scratch.Indices.Take(len(terms))[:0]
+	parts, columns := c.tempTerms.Take(len(terms))[:0], c.temp.Indices.Take(len(terms))[:0]
 	vars, gamma := 0, net.Gamma(width)
 	for k, t := range terms {
 		if i := target[k]; t.scale != 0 && count[i] > 1 {
@@ -78,7 +78,7 @@ func (c *Compiler) sumTerms(v *value, terms []term, width int, target []int32) {
 	}
 	w := c.scratch.Matrix(vars, len(merged))
 	c.scatter(w, parts, columns)
-	sums := c.terms.Take(len(merged))
+	sums := c.tempTerms.Take(len(merged))
 	c.blockTerms(sums, w)
 	for j, t := range sums {
 		v.terms[merged[j]] = t

@@ -26,9 +26,10 @@ const mostWeights = 1 << 28
 type Compiler struct {
 	graph   *graph.Graph
 	neurons int // an upper bound on a net's neurons
-	scratch net.Scratch
-	terms   net.Pool[term]
-	zeros   []float64 // the errors of any stored constant but a dense layer's weights
+	// scratch lasts for one box. temp lasts for one node at most, so that it stays in the cache.
+	scratch, temp    net.Scratch
+	terms, tempTerms net.Pool[term]
+	zeros            []float64 // the errors of any stored constant but a dense layer's weights
 
 	net    *net.Net
 	curved bool
@@ -41,6 +42,7 @@ type Compiler struct {
 func (c *Compiler) Load(ctx context.Context, g *graph.Graph) {
 	c.graph, c.neurons, c.steps = g, 0, map[graph.ID]value{}
 	c.scratch.Stop = func() bool { return ctx.Err() != nil }
+	c.temp.Stop = c.scratch.Stop
 	widest := g.Outputs()
 	for _, node := range g.Nodes {
 		c.neurons += neuronsOf(g, node)
@@ -93,6 +95,8 @@ func (c *Compiler) Compile(lo, hi []float64, free []int) (*Result, error) {
 	values := make([]value, len(c.graph.Nodes))
 	values[0] = c.input(lo, hi, free)
 	for id := 1; id < len(values) && c.err == nil; id++ {
+		c.temp.Reset()
+		c.tempTerms.Reset()
 		values[id] = c.run(&c.graph.Nodes[id], values)
 		if c.scratch.Stopped() {
 			c.err = context.Canceled

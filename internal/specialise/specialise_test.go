@@ -177,7 +177,9 @@ func TestWhatIsUndefinedHasNoBounds(t *testing.T) {
 		"overflow under a ReLU": func(b *graph.Builder) graph.ID {
 			return b.Apply(graph.Func{}, b.Binary(graph.Mul, b.Const(-1e200), b.Const(1e200)))
 		},
-		"NaN":      func(b *graph.Builder) graph.ID { return b.Apply(graph.Func{}, b.Dense(b.Input(), []float64{math.NaN()}, []float64{0})) },
+		"NaN": func(b *graph.Builder) graph.ID {
+			return b.Apply(graph.Func{}, b.Dense(b.Input(), []float64{math.NaN()}, []float64{0}))
+		},
 		"infinity": func(b *graph.Builder) graph.ID { return b.Binary(graph.Add, b.Input(), b.Const(math.Inf(1))) },
 	} {
 		b := graph.NewBuilder(1)

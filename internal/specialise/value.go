@@ -138,7 +138,7 @@ func (c *Compiler) repeat(x float64, n int) []float64 {
 
 // indices returns at(0) to at(n-1).
 func (c *Compiler) indices(n int, at func(int) int) []int32 {
-	index := c.scratch.Indices.Take(n)
+	index := c.temp.Indices.Take(n)
 	for i := range index {
 		index[i] = int32(at(i))
 	}
@@ -151,7 +151,7 @@ func (c *Compiler) everyElement(v value) []int32 {
 
 // elements lists the positions below n that pass the test.
 func (c *Compiler) elements(n int, test func(int) bool) []int32 {
-	list := c.scratch.Indices.Take(n)[:0]
+	list := c.temp.Indices.Take(n)[:0]
 	for i := range n {
 		if test(i) {
 			list = append(list, int32(i))
@@ -162,7 +162,7 @@ func (c *Compiler) elements(n int, test func(int) bool) []int32 {
 
 // forms writes out the given elements of v.
 func (c *Compiler) forms(v value, elements []int32, allocate func(vars, count int) net.Forms) net.Forms {
-	terms, vars := c.terms.Take(len(elements)), 0
+	terms, vars := c.tempTerms.Take(len(elements)), 0
 	for j, i := range elements {
 		terms[j] = v.term(int(i))
 		vars = max(vars, terms[j].vars())
@@ -183,7 +183,7 @@ func (c *Compiler) scatter(w simd.Matrix, terms []term, columns []int32) {
 	if columns == nil {
 		columns = c.indices(len(terms), func(k int) int { return k })
 	}
-	from, to, scales := c.scratch.Indices.Take(len(terms))[:0], c.scratch.Indices.Take(len(terms))[:0], c.scratch.Floats.Take(len(terms))[:0]
+	from, to, scales := c.temp.Indices.Take(len(terms))[:0], c.temp.Indices.Take(len(terms))[:0], c.temp.Floats.Take(len(terms))[:0]
 	var block *simd.Matrix
 	// Neighbours mostly share a block, which is best read row by row.
 	flush := func() {
@@ -213,7 +213,7 @@ func (c *Compiler) scatter(w simd.Matrix, terms []term, columns []int32) {
 
 // blockTerms sets a term for each column of w. A column of zeros is nothing.
 func (c *Compiler) blockTerms(terms []term, w simd.Matrix) {
-	sizes := c.scratch.Floats.Take(w.Cols)
+	sizes := c.temp.Floats.Take(w.Cols)
 	simd.MulAddAbs(net.Row(sizes), net.Row(c.net.Mag[:w.Rows]), w, nil)
 	for j, size := range sizes {
 		if size != 0 {
