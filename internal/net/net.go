@@ -66,8 +66,9 @@ type Net struct {
 	mid, radius []float64
 	// lines enclose each variable in terms of its form without the bias, rounding included.
 	lines []simd.Lines
-	// gamma bounds the relative error of any sum over the variables.
-	gamma float64
+	// gamma bounds the relative error of any sum over the variables, while there are at most mostVars.
+	gamma    float64
+	mostVars int
 }
 
 // New starts a net on the box [lo, hi] that will have at most the given number of neurons.
@@ -78,7 +79,7 @@ func New(lo, hi []float64, neurons int) (*Net, error) {
 	n := &Net{
 		Inputs: len(lo), Neurons: make([]Neuron, 0, room-len(lo)),
 		Lo: vector(0), Hi: vector(1), Mag: vector(2), mid: vector(3), radius: vector(4),
-		lines: make([]simd.Lines, 0, room), gamma: Gamma(len(lo) + neurons),
+		lines: make([]simd.Lines, 0, room), gamma: Gamma(len(lo) + neurons), mostVars: len(lo) + neurons,
 	}
 	for i := range lo {
 		pad := n.gamma * max(-lo[i], hi[i])
@@ -101,11 +102,11 @@ func (n *Net) Bytes() int {
 	return 8 * floats
 }
 
-// addVariable reports whether the bounds were finite.
+// addVariable reports whether the bounds were finite, and the net had room.
 func (n *Net) addVariable(lo, hi float64, lines simd.Lines) bool {
 	mid, mag := lo/2+hi/2, max(-lo, hi)
 	n.Lo, n.Hi, n.Mag = append(n.Lo, lo), append(n.Hi, hi), append(n.Mag, mag)
 	n.mid, n.radius = append(n.mid, mid), append(n.radius, max(hi-mid, mid-lo))
 	n.lines = append(n.lines, lines)
-	return mag <= Huge && math.Abs(lines.Low)+math.Abs(lines.High) <= Huge
+	return n.Vars() <= n.mostVars && mag <= Huge && math.Abs(lines.Low)+math.Abs(lines.High) <= Huge
 }

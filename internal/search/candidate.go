@@ -32,6 +32,9 @@ func (w *worker) try(v *view, near []float64) {
 			v.improved = x
 		}
 	}
+	if w.goal == nil && math.Abs(objective) <= 1e-8*slices.Max(v.intervals.Size) && !w.stopped() {
+		w.replayOnFaces(v, x)
+	}
 	v.seen = min(v.seen, objective)
 	if w.goal == nil && objective < -noise && w.stopped() {
 		w.deepen(v, x)
@@ -68,6 +71,22 @@ func (w *worker) replay(n *node, free []float64) bool {
 		w.found(witness, replay.Upper(w.loaded, x, n.job.objectives))
 	}
 	return witness != nil
+}
+
+// replayOnFaces tries x with the inputs that are next to nothing away from their
+// region's bounds moved onto them. A case that is met only with equality needs that.
+func (w *worker) replayOnFaces(v *view, x []float64) {
+	given, moved := w.query.Regions[v.region.index], false
+	for k, i := range v.region.free {
+		for _, face := range [...]float64{given.Lo[i], given.Hi[i]} {
+			if x[k] != face && math.Abs(x[k]-face) < 1e-8*(v.net.Hi[k]-v.net.Lo[k]+math.Abs(face)+1) {
+				x[k], moved = face, true
+			}
+		}
+	}
+	if moved {
+		w.replay(v.node, x)
+	}
 }
 
 // witnessRank lets a counterexample that also holds in float32 replace one that does not.

@@ -135,6 +135,42 @@ func TestANarrowSpikeIsFoundInManyDimensions(t *testing.T) {
 	}
 }
 
+// clauses encodes a formula of three-literal clauses. Its first output counts what
+// they lack, and its second how far the inputs are from 0 or 1; both are 0 just at a solution.
+func clauses(s seeded.Source, variables, count int) (g *graph.Graph, satisfiable bool) {
+	weights, bias, plain, negated := make([]float64, variables*count), make([]float64, count), make([]int, count), make([]int, count)
+	for c := range count {
+		bias[c] = 1
+		for _, v := range s.Perm(variables)[:3] {
+			if s.IntN(2) == 0 {
+				weights[v*count+c], plain[c] = -1, plain[c]|1<<v
+			} else {
+				weights[v*count+c], negated[c], bias[c] = 1, negated[c]|1<<v, bias[c]-1
+			}
+		}
+	}
+	for x := 0; x < 1<<variables && !satisfiable; x++ {
+		satisfiable = true
+		for c := 0; c < count && satisfiable; c++ {
+			satisfiable = x&plain[c] != 0 || ^x&negated[c] != 0
+		}
+	}
+	return network(variables, func(b *builder, x graph.ID) graph.ID {
+		lack := b.Sum(b.Apply(graph.Func{}, b.Dense(x, weights, bias)), count)
+		return b.Concat(lack, b.Sum(b.Binary(graph.Min, x, b.Binary(graph.Sub, b.Const(1), x)), variables))
+	}), satisfiable
+}
+
+func TestCasesMetOnlyAtCornersNeedNoJudge(t *testing.T) {
+	for seed := range 12 {
+		g, satisfiable := clauses(seeded.New(seed), 18, 80)
+		got := decide(t, Engine{}, g, ask(t, g, "x >= 0 && x <= 1 && y <= 0"))
+		if got.Status == solve.Unknown || got.Status == solve.Sat != satisfiable {
+			t.Errorf("seed %d: got %+v, but satisfiable is %v", seed, got, satisfiable)
+		}
+	}
+}
+
 // hard returns a network with a query that takes some hundreds of subproblems, on either side of its true threshold.
 func hard(t *testing.T, inputs int, slack float64) (*graph.Graph, *query.Query) {
 	t.Helper()

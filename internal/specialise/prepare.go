@@ -44,7 +44,7 @@ func sharedDivisor(g *graph.Graph, node graph.Node) *selection {
 		return nil
 	}
 	divisors := g.Nodes[g.Nodes[node.Args[0]].Args[1]]
-	if divisors.Op != graph.Gather || len(divisors.Args) != 1 {
+	if !selects(divisors) {
 		return nil
 	}
 	s := &selection{node: divisors.Args[0]}

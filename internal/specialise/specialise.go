@@ -57,14 +57,23 @@ func (c *Compiler) Load(ctx context.Context, g *graph.Graph) {
 	}
 }
 
+// neuronsOf bounds the neurons that a node can add to a net.
 func neuronsOf(g *graph.Graph, node graph.Node) int {
 	switch node.Op {
 	case graph.Apply, graph.Max, graph.Min:
 		return node.Size
-	case graph.Mul, graph.Select:
+	case graph.Mul:
 		return 2 * node.Size
-	case graph.Div, graph.Softmax:
-		return 5 * node.Size
+	case graph.Div:
+		return 4 * node.Size
+	case graph.Select:
+		test := g.Nodes[node.Args[0]]
+		for selects(test) {
+			test = g.Nodes[test.Args[0]]
+		}
+		return node.Size + test.Size
+	case graph.Softmax:
+		return (2*node.Width + 1) * node.Size
 	case graph.MatMul:
 		if !constantFactor(g, node) {
 			return 2 * node.Size * node.Dims.K
