@@ -17,6 +17,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/uintlab/uintlab/internal/about"
 	"github.com/uintlab/uintlab/internal/testenv"
 )
 
@@ -140,15 +141,15 @@ func TestLabInABrowser(t *testing.T) {
 	}
 }
 
-// The archive's command must know the installation that the clone's command made as its own.
+// An archive of the same version must know the installation from the clone as its own.
 func TestReleaseArchive(t *testing.T) {
 	dir, target := t.TempDir(), runtime.GOOS+"/"+runtime.GOARCH
-	const script = `../../scripts/release.sh 0.0.1 "$1" "$2" && cd "$1" && tar xzf uintlab-*.tar.gz && uintlab-*/uintlab install && uintlab-*/uintlab doctor`
-	output, err := exec.Command("sh", "-c", script, "sh", dir, target).CombinedOutput()
+	const script = `../../scripts/release.sh "$3" "$1" "$2" && cd "$1" && tar xzf uintlab-*.tar.gz && uintlab-*/uintlab install && uintlab-*/uintlab doctor`
+	output, err := exec.Command("sh", "-c", script, "sh", dir, target, about.Version()).CombinedOutput()
 	if err != nil || strings.Contains(string(output), "building the kernel") {
 		t.Errorf("%v\n%s", err, output)
 	}
-	contains(t, read(t, dir, "SHA256SUMS"), "uintlab-0.0.1-"+runtime.GOOS)
+	contains(t, read(t, dir, "SHA256SUMS"), "uintlab-"+about.Version()+"-"+runtime.GOOS)
 }
 
 func TestDoctorNamesWhatInstallMends(t *testing.T) {
