@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -143,20 +144,16 @@ func TestCheckNamesTheFile(t *testing.T) {
 	}
 }
 
-// A package that the command does not embed would be missing from notebooks.
-func TestEverySourceIsEmbedded(t *testing.T) {
-	err := fs.WalkDir(os.DirFS("../../.."), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") && !strings.Contains(name, "testdata/") && name[0] != '.' {
-			if _, err := fs.Stat(uintlab.Source(), name); err != nil {
-				t.Errorf("source.go does not embed %s", name)
-			}
+// A package that cells can import, and the command does not embed, would be missing from notebooks.
+func TestEveryLibraryIsEmbedded(t *testing.T) {
+	const module = "github.com/uintlab/uintlab"
+	output, err := exec.Command("go", "list", "-f", `{{if and .GoFiles (ne .Name "main")}}{{.ImportPath}}/{{index .GoFiles 0}}{{end}}`, module+"/...").Output()
+	if err != nil || len(output) == 0 {
+		t.Fatal("go list:", err)
+	}
+	for _, file := range strings.Fields(string(output)) {
+		if _, err := fs.Stat(uintlab.Source(), strings.TrimPrefix(file, module+"/")); err != nil {
+			t.Errorf("source.go does not embed %s", file)
 		}
-		if err == nil && entry.IsDir() && name != "." && (entry.Name()[0] == '.' || exists(filepath.Join("../../..", name, "go.mod"))) {
-			return fs.SkipDir
-		}
-		return err
-	})
-	if err != nil {
-		t.Error(err)
 	}
 }
