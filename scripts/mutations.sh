@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Shows that the soundness tests can fail: breaks the engine in turn, and expects each fault to be caught.
+# The checkout is not changed; the broken file is an overlay.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+# mutate WHAT FILE FROM TO PACKAGE TEST
+mutate() {
+  local source
+  source=$(<"$2")
+  [[ $source == *"$3"* ]] || { echo "$2 no longer holds: $3"; exit 1; }
+  printf '%s\n' "${source%%"$3"*}$4${source#*"$3"}" >"$scratch/broken.go"
+  printf '{"Replace": {"%s": "%s"}}' "$2" "$scratch/broken.go" >"$scratch/overlay.json"
+  go test -overlay "$scratch/overlay.json" -failfast "$5" -run "$6" >"$scratch/log" 2>&1 || true
+  grep -q -- "^--- FAIL: $6" "$scratch/log" || { cat "$scratch/log"; echo "not caught: $1"; exit 1; }
+  echo "caught: $1"
+}
+
+mutate "a ReLU's chord that is too low" internal/relax/piecewise.go \
+  "High: max(left, right, 0) + pad" "High: 0.99*max(left, right, 0) + pad" ./internal/specialise TestEveryOperationStaysWithinItsBounds
+mutate "no allowance for rounding" internal/net/rounding.go \
+  "float64(n+8) * Unit" "0 * float64(n)" ./internal/specialise TestRoundingIsChargedToTheBounds
+mutate "a graph pass that changes the function" internal/specialise/prepare.go \
+  "b.Binary(graph.Div, weighted" "b.Binary(graph.Mul, weighted" ./internal/specialise TestEveryOperationStaysWithinItsBounds
+mutate "a box that is clipped too far" internal/search/box.go \
+  "room := (limit-least)*" "room := 0.5*(limit-least)*" ./internal/search TestAnswersAgreeWithSamplingAndWithEachOther
