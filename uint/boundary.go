@@ -7,6 +7,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/explain"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/solve"
 )
 
 const defaultSharePrecision = 0.01
@@ -35,6 +36,9 @@ func Boundary(m *Model, x []float64, a, b string, options ...Option) (*BoundaryR
 			return nil, err
 		}
 		r.take(plane)
+		if r.Pieces > 0 && r.Share.Upper-r.Share.Lower > c.number(optPrecision, defaultSharePrecision)+defaultPrecision {
+			plane.Reason = solve.Tie
+		}
 		r.Run, r.Reason = c.run(), c.reason(plane.Reason)
 		return r, nil
 	})
@@ -80,6 +84,9 @@ func (c *call) window(x []float64, a, b string) (axes [2]int, box explain.Box, e
 	}
 	if axes[0] == axes[1] {
 		return axes, box, errors.New("a boundary needs two different features")
+	}
+	if err := m.checkMeasurable(axes[:]); err != nil {
+		return axes, box, err
 	}
 	box = freed(x, axes[:], m.ranges(nil))
 	if err := c.applyWindows(axes, box); err != nil {
@@ -130,7 +137,7 @@ func (info Info) single(name string) (int, error) {
 
 // decisions lists every decision of the model, each with its condition.
 func (c *call) decisions(d *decision) (areas []Area, conditions []query.Case, err error) {
-	m, y := c.model, d.reference.Output
+	m, y := c.model, c.model.standing(&d.reference)
 	if o, ok := c.option(optDecision); ok {
 		if y, err = m.outputsFor(o.numbers[0]); err != nil {
 			return nil, nil, err

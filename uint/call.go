@@ -17,6 +17,7 @@ import (
 const (
 	defaultTimeLimit = time.Minute
 	defaultPrecision = 1e-7
+	mostThreads      = 1024
 )
 
 // everywhere has the options that every call takes.
@@ -52,7 +53,7 @@ func perform[R any](name string, m *Model, options []Option, takes []optionKind,
 		c.ctx, cancel = context.WithTimeout(c.ctx, time.Duration(limit*float64(time.Second)))
 		defer cancel()
 	}
-	c.engines = explain.Pool{Threads: cmp.Or(int(c.number(optThreads, 0)), runtime.GOMAXPROCS(0)), Engine: c.using().new}
+	c.engines = explain.Pool{Threads: cmp.Or(int(min(c.number(optThreads, 0), mostThreads)), runtime.GOMAXPROCS(0)), Engine: c.using().new}
 	defer c.showProgress(name + " on " + m.Name)()
 	err = explain.Guard(func() error {
 		result, err = work(c)

@@ -263,5 +263,5 @@ func (c Condition) outputs(m *Model) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.Output, nil
+	return m.standing(p), nil
 }

@@ -24,7 +24,7 @@ func (c *call) decisionAt(x []float64) (*decision, error) {
 		return nil, err
 	}
 	d := &decision{reference: *reference}
-	same, err := c.sameAs(d.reference.Output)
+	same, err := c.sameAs(m.standing(reference))
 	if err != nil {
 		return nil, err
 	}
@@ -106,10 +106,12 @@ func (c *call) legal(x []float64) [][]float64 {
 		if len(f.Values) == 0 {
 			continue
 		}
-		legal[i] = f.Values
-		if x != nil {
-			legal[i] = slices.Compact(slices.Sorted(slices.Values(append(slices.Clone(f.Values), x[i]))))
+		// Values is a public field, so it may no longer be in the order that engines rely on.
+		if legal[i] = slices.Clone(f.Values); x != nil {
+			legal[i] = append(legal[i], x[i])
 		}
+		slices.Sort(legal[i])
+		legal[i] = slices.Compact(legal[i])
 	}
 	return legal
 }

@@ -5,21 +5,20 @@ import (
 	"github.com/uintlab/uintlab/internal/search"
 	"github.com/uintlab/uintlab/internal/smt"
 	"github.com/uintlab/uintlab/internal/solve"
-	"github.com/uintlab/uintlab/internal/sweep"
 )
 
 func (e Engine) new(threads int) solve.Engine {
 	if e == Native {
-		return search.Engine{Threads: threads, Judge: smt.Engine{}}
+		return overIntegers{search.Engine{Threads: threads, Judge: smt.Engine{}}}
 	}
-	return smt.Engine{Plain: e == PlainZ3}
+	return overIntegers{smt.Engine{Plain: e == PlainZ3}}
 }
 
 func (e Engine) enumerator() explain.Enumerator {
 	if e == Native {
-		return sweep.Plane
+		return explain.Swept
 	}
-	return smt.Engine{Plain: e == PlainZ3}.Plane
+	return explain.Exactly(smt.Engine{Plain: e == PlainZ3}.Plane)
 }
 
 // SMTLIB returns the formula that the Z3 engine solves for p, which is
@@ -30,6 +29,6 @@ func SMTLIB(m *Model, p Property, options ...Option) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		return smt.Script(asked.graph, asked.query, c.using() == PlainZ3)
+		return smt.Script(c.ctx, asked.graph, withIntegers(asked.graph, asked.query), c.using() == PlainZ3)
 	})
 }

@@ -33,7 +33,7 @@ type TableOutcome struct {
 // Failure is an entry that fails.
 type Failure struct {
 	Entry int       // its position in the table
-	Input []float64 // in its box, and proved to give an output outside the Range
+	Input []float64 // in its box, and replayed to an output outside the Range
 	Range Interval
 }
 
@@ -113,7 +113,7 @@ func (p entryTable) about(c *call, positions ...int) *problem {
 
 // bound brackets the excesses all together, where the native engine's planes apply.
 func (p entryTable) bound(c *call) ([]table.Excess, error) {
-	if c.using() != Native || c.has(optDiscrete) {
+	if c.using() != Native || c.discrete() {
 		return table.Unknown(len(p.entries)), nil
 	}
 	return table.Bound(c.ctx, c.model.graph, p.entries, c.tableWork(len(p.entries)))
@@ -126,6 +126,9 @@ func (p entryTable) settle(c *call, e solve.Engine) (Outcome, error) {
 	}
 	excesses, err := p.bound(c)
 	if err != nil {
+		return o, err
+	}
+	if err := p.confirm(c, excesses); err != nil {
 		return o, err
 	}
 	reason, err := p.decide(c, excesses)
@@ -144,9 +147,8 @@ func (p entryTable) settle(c *call, e solve.Engine) (Outcome, error) {
 	default:
 		o.Verdict = Holds
 	}
-	if o.Verdict == Holds && c.has(optDiscrete) {
-		if vacuous, err := p.about(c, firstN(len(p.entries))...).vacuous(c.ctx, e); vacuous || err != nil {
-			o.Verdict = Vacuous
+	if o.Verdict == Holds && c.discrete() {
+		if err := p.about(c, firstN(len(p.entries))...).checkInhabited(c.ctx, e, &o); o.Verdict == Vacuous || err != nil {
 			return o, err
 		}
 	}
@@ -154,6 +156,27 @@ func (p entryTable) settle(c *call, e solve.Engine) (Outcome, error) {
 		return o, nil
 	}
 	return o, c.measure(p.about(c, rivals...), e, nil, &o)
+}
+
+// confirm replays the input of each entry that the planes show to fail. An entry whose input does not replay is open again.
+func (p entryTable) confirm(c *call, excesses []table.Excess) error {
+	worst, _ := table.Contenders(excesses)
+	return c.engines.Each(len(excesses), func(i int, _ solve.Engine) error {
+		if e := &excesses[i]; e.Lower > 0 && (c.ctx.Err() != nil && i != worst || !p.brokenAt(c, i, e.At)) {
+			e.Lower, e.At = math.Inf(-1), nil
+		}
+		return nil
+	})
+}
+
+func (p entryTable) brokenAt(c *call, entry int, x []float64) bool {
+	asked := p.about(c, entry)
+	for side := range asked.query.Regions[0].Cases {
+		if replay.Until(c.ctx).Check(asked.graph, asked.query, 0, side, x) != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // decide asks the engine about each entry whose excess may have either sign. The reason is why any is still open.

@@ -38,9 +38,14 @@ func (m *Model) decide(x []float64) (*Point, error) {
 	if err := m.checkInput(x); err != nil {
 		return nil, err
 	}
+	for _, i := range m.graph.Integers() {
+		if fractional(x[i]) {
+			return nil, fmt.Errorf("the input has %v for %s, which is an integer in the network's file", x[i], m.Features[i].Name)
+		}
+	}
 	p := m.point(x)
 	if slices.ContainsFunc(p.Output, notFinite) {
-		return nil, fmt.Errorf("%s makes no decision at this input: it overflows or divides by zero", m.Name)
+		return nil, fmt.Errorf("%s makes no decision at this input: it overflows, divides by zero or indexes out of range", m.Name)
 	}
 	return p, nil
 }
@@ -50,7 +55,24 @@ func (m *Model) point(x []float64) *Point {
 	if x == nil {
 		return nil
 	}
-	return m.pointOf(slices.Clone(x), replay.Eval(m.graph, x))
+	return m.pointAt(slices.Clone(x), replay.Outputs(m.graph, x))
+}
+
+// pointAt is pointOf with the class of real arithmetic, which rounded outputs may not show.
+func (m *Model) pointAt(x, y []float64) *Point {
+	if m.Rule == WithinTolerance || slices.ContainsFunc(y, notFinite) {
+		return m.pointOf(x, y)
+	}
+	return &Point{x, y, m.Outputs[replay.Winner(m.graph, x, m.Rule == Argmin)].Name}
+}
+
+// standing returns outputs that plainly make the decision of p.
+func (info Info) standing(p *Point) []float64 {
+	if info.Rule == WithinTolerance {
+		return p.Output
+	}
+	y, _ := info.outputsFor(float64(slices.Index(info.outputNames(), p.Decision)))
+	return y
 }
 
 func (info Info) pointOf(x, y []float64) *Point {

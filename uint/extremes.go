@@ -53,7 +53,7 @@ func (c *call) watched(reference *Point) (g *graph.Graph, output int, err error)
 		if err != nil {
 			return nil, 0, err
 		}
-		g, output = d.Graph, c.model.class(reference.Output)
+		g, output = d.Graph, c.model.class(c.model.standing(reference))
 	}
 	if o, ok := c.option(optOfOutput); ok {
 		output, err = c.model.output(o.names[0])

@@ -163,8 +163,10 @@ func (c *call) space(p Property, statement *string) (*volume.Space, error) {
 	space, err := volume.NewSpace(asked.graph, premise, asked.query, c.engines.Engine(1))
 	if unbounded := (volume.Unbounded{}); errors.As(err, &unbounded) {
 		return nil, fmt.Errorf("the property leaves %s unbounded, so it has no shares to measure", c.model.Features[unbounded.Input].Name)
+	} else if err != nil {
+		return nil, err
 	}
-	return space, err
+	return space, c.model.checkMeasurable(space.Free)
 }
 
 // axes returns the features to map, as positions among those that vary.

@@ -85,31 +85,44 @@ func stopped(err error) bool {
 
 func boxOf(r query.Region) explain.Box { return explain.Box{Lo: r.Lo, Hi: r.Hi} }
 
-// vacuous reports whether it is proved that the property speaks of no input.
-func (p *problem) vacuous(ctx context.Context, e solve.Engine) (bool, error) {
+// checkInhabited makes the outcome Vacuous if the property speaks of no input. If that stays open, the statement says so.
+func (p *problem) checkInhabited(ctx context.Context, e solve.Engine, o *Outcome) error {
+	status, err := p.inhabited(ctx, e)
+	switch status {
+	case solve.Unsat:
+		o.Verdict, o.Reason, o.Margin.Lower = Vacuous, Settled, math.Inf(1)
+	case solve.Unknown:
+		o.Statement += " (perhaps vacuously: no input of the region was found)"
+	}
+	return err
+}
+
+// inhabited looks for an input that the property speaks of.
+func (p *problem) inhabited(ctx context.Context, e solve.Engine) (solve.Status, error) {
 	premise := query.Query{Inputs: p.query.Inputs, Outputs: p.query.Outputs, Legal: p.query.Legal}
 	stated := p.premise != nil
 	regions := p.query.Regions
 	if stated {
 		regions = p.premise.Regions
 	}
+	legal := withIntegers(p.graph, &query.Query{Inputs: premise.Inputs, Regions: regions, Legal: premise.Legal}).Legal
 	for _, r := range regions {
 		if !stated {
 			r.Cases = aboutInputs(r.Cases, premise.Inputs)
 		}
 		switch {
-		case len(r.Cases) == 0 || boxOf(r).Empty(premise.Legal):
+		case len(r.Cases) == 0 || boxOf(r).Empty(legal):
 		case slices.ContainsFunc(r.Cases, func(c query.Case) bool { return len(c) == 0 }):
-			return false, nil
+			return solve.Sat, nil
 		default:
 			premise.Regions = append(premise.Regions, r)
 		}
 	}
 	if len(premise.Regions) == 0 {
-		return true, nil
+		return solve.Unsat, nil
 	}
 	answer, err := e.Decide(ctx, p.graph, &premise)
-	return answer.Status == solve.Unsat, err
+	return answer.Status, err
 }
 
 // aboutInputs returns the cases without their conditions on outputs.

@@ -160,6 +160,9 @@ func Dual(m *Model) (*Model, error) {
 func prefixed(prefix string, features []Feature) []Feature {
 	features = slices.Clone(features)
 	for i := range features {
+		if features[i].Min == 0 && features[i].Max == 0 {
+			features[i].Values = []float64{0} // or the range would count as left out
+		}
 		if features[i].Name = prefix + features[i].Name; features[i].Group != "" {
 			features[i].Group = prefix + features[i].Group
 		}
@@ -180,11 +183,8 @@ func (c *call) within(p Condition) (*query.Query, error) {
 func (c *call) cover(within *query.Query, e solve.Engine, o *Outcome) (bool, error) {
 	asked := problem{graph: c.model.graph, query: within, premise: within}
 	o.Region = asked.region()
-	vacuous, err := asked.vacuous(c.ctx, e)
-	if vacuous {
-		o.Verdict, o.Reason, o.Margin.Lower = Vacuous, Settled, math.Inf(1)
-	}
-	return vacuous, err
+	err := asked.checkInhabited(c.ctx, e, o)
+	return o.Verdict == Vacuous, err
 }
 
 // unsettled is the outcome of a property for which there was no time.

@@ -82,11 +82,7 @@ func (c *call) decide(p *problem, e solve.Engine, o *Outcome) error {
 		c.show(p, answer.Witness, o)
 	case solve.Unsat:
 		o.Verdict, o.Margin.Lower = Holds, 0
-		vacuous, err := p.vacuous(c.ctx, e)
-		if vacuous {
-			o.Verdict, o.Margin.Lower = Vacuous, math.Inf(1)
-		}
-		return err
+		return p.checkInhabited(c.ctx, e, o)
 	}
 	return nil
 }
@@ -96,7 +92,7 @@ func (c *call) show(p *problem, w *solve.Witness, o *Outcome) {
 	case p.show != nil:
 		p.show(w, o)
 	case p.graph == c.model.graph:
-		o.Witness = c.model.pointOf(w.X, w.Y)
+		o.Witness = c.model.pointAt(w.X, w.Y)
 	default:
 		o.Witness = c.model.point(w.X)
 	}
@@ -121,7 +117,7 @@ func (c *call) measure(p *problem, e solve.Engine, progress func(lower, upper fl
 	}
 	o.Margin = Bracket{max(o.Margin.Lower, found.Lower), min(o.Margin.Upper, found.Upper)}
 	if w := found.Witness; w != nil && choice.kind == optExactMargin && o.Verdict == Violated {
-		if w = replay.Prefer32(p.graph, p.query, w.Region, w.Case, w.X); w != nil {
+		if w = replay.Until(c.ctx).Prefer32(p.graph, p.query, w.Region, w.Case, w.X); w != nil {
 			c.show(p, w, o)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/bench"
@@ -53,8 +54,10 @@ func (in *instance) setNetwork(value string) error {
 // verify reads the specification itself, since what is printed depends on its
 // declarations. A witness has the values of all its networks, end to end.
 func (in instance) verify(ctx context.Context, options []uint.Option) (r *uint.Result, spec vnnlib.Spec, err error) {
-	m, err := uint.Load(in.model)
-	if err != nil {
+	m, err := bench.Load(ctx, in.model)
+	if err != nil && errors.Is(err, ctx.Err()) {
+		return in.unread(err), spec, nil
+	} else if err != nil {
 		return nil, spec, err
 	}
 	property := uint.Spec(in.spec)
@@ -71,6 +74,15 @@ func (in instance) verify(ctx context.Context, options []uint.Option) (r *uint.R
 		r, err = uint.Verify(m, bridge.Property(property.String(), spec.Query), options...)
 	}
 	return r, spec, err
+}
+
+// unread is the result if time runs out, or an interrupt comes, while the model is being read.
+func (in instance) unread(cause error) *uint.Result {
+	r := &uint.Result{Outcome: uint.Outcome{Reason: uint.TimedOut}}
+	if r.Model.Name, _, _ = strings.Cut(filepath.Base(in.model), "."); errors.Is(cause, context.Canceled) {
+		r.Reason = uint.Interrupted
+	}
+	return r
 }
 
 func verifyCopies(m *uint.Model, statement string, q *query.Query, options []uint.Option) (*uint.Result, error) {

@@ -97,17 +97,20 @@ func (r Runner) decide(ctx context.Context, in Instance) (verdict string, err er
 	if in.Fault != nil {
 		return "", in.Fault
 	}
-	deadline := time.Now().Add(cmp.Or(r.Limit, in.Limit, DefaultLimit))
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.Limit, in.Limit, DefaultLimit))
+	defer cancel()
 	model, err := OneModel(in.ONNX)
 	if err != nil {
 		return "", err
 	}
-	m, err := uint.Load(r.locate(model))
-	if err != nil {
+	m, err := Load(ctx, r.locate(model))
+	if errors.Is(err, context.DeadlineExceeded) {
+		return Timeout, nil
+	} else if err != nil {
 		return "", err
 	}
 	result, err := uint.Verify(m, uint.Spec(r.locate(in.VNNLIB)),
-		uint.NoMargin(), uint.Context(ctx), uint.Threads(r.Threads), uint.TimeLimit(max(1, time.Until(deadline))))
+		uint.NoMargin(), uint.Context(ctx), uint.Threads(r.Threads), uint.TimeLimit(0))
 	if err != nil {
 		return "", err
 	}

@@ -226,7 +226,7 @@ func (a *Anchor) ask(ctx context.Context, pinned []bool, patience time.Duration)
 // comes cheap. The fewer parts it changes, the more candidates it refutes.
 func (a *Anchor) shrink(ctx context.Context, x []float64) error {
 	for _, part := range a.changedBy(x) {
-		if restored := a.restored(x, part); ctx.Err() == nil && a.changesDecision(restored) {
+		if restored := a.restored(x, part); ctx.Err() == nil && a.changesDecision(ctx, restored) {
 			x = restored
 		}
 	}
@@ -269,10 +269,10 @@ func (a *Anchor) restored(x []float64, part int) []float64 {
 	return x
 }
 
-func (a *Anchor) changesDecision(x []float64) bool {
+func (a *Anchor) changesDecision(ctx context.Context, x []float64) bool {
 	q, values := a.Query(a.Free), append(slices.Clone(x), replay.Eval(a.Graph, x)...)
 	for c, atoms := range a.Changed {
-		if seemsMet(atoms, values) && replay.Check(a.Graph, q, 0, c, x) != nil {
+		if seemsMet(atoms, values) && replay.Until(ctx).Check(a.Graph, q, 0, c, x) != nil {
 			return true
 		}
 	}

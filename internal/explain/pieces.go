@@ -5,56 +5,66 @@ import (
 	"errors"
 	"math"
 
-	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/sweep"
 )
 
-// pieceError is the error allowed for in a piece's outputs, as a share of their
-// size. It is an allowance, half a million rounding errors, and not a derived bound.
-const pieceError = 0x1p-34
-
-// Enumerator lists the linear pieces of a network over two free inputs, as sweep.Plane does.
-type Enumerator func(ctx context.Context, g *graph.Graph, lo, hi []float64) ([]sweep.Piece, error)
-
 // Sweep cuts each linear piece of the network along the borders between decisions.
 // It reports false, and does nothing, if the network is not piecewise linear or ctx ends.
 func (p *Plane) Sweep(ctx context.Context, enumerate Enumerator) (bool, error) {
-	pieces, err := enumerate(ctx, p.Graph, p.Window.Lo, p.Window.Hi)
+	pieces, doubt, err := enumerate(ctx, p.Graph, p.Window.Lo, p.Window.Hi)
 	if errors.Is(err, sweep.ErrNotLinear) || err != nil && ctx.Err() != nil {
 		return false, nil
 	} else if err != nil {
 		return false, err
 	}
 	p.Areas, p.Pieces = make([]Area, len(p.Decisions)), len(pieces)
+	cuts := 0
 	for _, piece := range pieces {
+		if ctx.Err() != nil {
+			p.Pieces = 0
+			return false, nil
+		}
+		cuts += len(piece.Polygon) + 2*len(doubt)
 		for k, decision := range p.Decisions {
 			area := &p.Areas[k]
-			if part := p.part(piece, decision, 0); p.share(part) > 0 {
+			if part := p.part(piece, decision, doubt, 0); p.share(part) > 0 {
 				area.Polygons = append(area.Polygons, part)
 			}
-			area.Lower += p.share(p.part(piece, decision, pieceError))
-			area.Upper += p.share(p.part(piece, decision, -pieceError))
+			area.Lower += p.share(p.part(piece, decision, doubt, 1))
+			area.Upper += p.share(p.part(piece, decision, doubt, -1))
 		}
 	}
-	p.allowForSums()
+	p.allowFor(float64(cuts) * p.cutError())
 	return true, nil
 }
 
-// part returns where in a piece a decision is made, with the given share of the outputs' size to spare.
-func (p *Plane) part(piece sweep.Piece, decision query.Case, spare float64) Polygon {
+// cutError bounds the share of the window that one cut can misplace: it rounds two corners, each by a few units of its coordinates.
+func (p *Plane) cutError() float64 {
+	offset := 1.0
+	for _, i := range p.Axes {
+		offset += max(-p.Window.Lo[i], p.Window.Hi[i]) / (p.Window.Hi[i] - p.Window.Lo[i])
+	}
+	return 16 * roundoff * offset
+}
+
+// part returns where in a piece a decision is made: surely if spare is 1, perhaps if it is -1, and seemingly if it is 0.
+func (p *Plane) part(piece sweep.Piece, decision query.Case, doubt []float64, spare float64) Polygon {
 	u, v := min(p.Axes[0], p.Axes[1]), max(p.Axes[0], p.Axes[1])
 	farthest := [3]float64{max(-p.Window.Lo[u], p.Window.Hi[u]), max(-p.Window.Lo[v], p.Window.Hi[v]), 1}
 	polygon := piece.Polygon
 	for _, atom := range decision {
-		border, magnitude := [3]float64{2: atom.Const}, math.Abs(atom.Const)
+		border, magnitude, room := [3]float64{2: atom.Const}, math.Abs(atom.Const), 0.0
 		for _, t := range atom.Terms {
+			room += math.Abs(t.Coef) * doubt[t.Var-p.Graph.Inputs()]
 			for k, coef := range piece.Outputs[t.Var-p.Graph.Inputs()] {
 				border[k] += t.Coef * coef
 				magnitude += math.Abs(t.Coef*coef) * farthest[k]
 			}
 		}
-		if border[2] += spare * magnitude; atom.Strict && border == [3]float64{} {
+		room += net.Gamma(4*len(decision)) * (magnitude + room)
+		if border[2] += spare * room; atom.Strict && border == [3]float64{} {
 			return nil
 		}
 		polygon = sweep.Clip(polygon, border)

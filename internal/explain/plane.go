@@ -65,7 +65,7 @@ func (p *Plane) Subdivide(ctx context.Context, pool Pool, precision float64, pro
 	for k := range p.Areas {
 		p.Areas[k].Upper = p.Areas[k].Lower + undecided
 	}
-	p.allowForSums()
+	p.allowFor(0)
 	return nil
 }
 
@@ -133,9 +133,9 @@ func (p *Plane) share(polygon Polygon) float64 {
 	return math.Abs(twice) / 2
 }
 
-// allowForSums widens the shares by more than the rounding error of adding up a million areas.
-func (p *Plane) allowForSums() {
-	const allowance = 1e-9
+// allowFor widens the shares by what was misplaced, and by more than the rounding error of adding up a million areas.
+func (p *Plane) allowFor(misplaced float64) {
+	allowance := misplaced + 1e-9
 	for k := range p.Areas {
 		area := &p.Areas[k]
 		if area.Upper > 0 {

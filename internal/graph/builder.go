@@ -9,8 +9,9 @@ import (
 // arithmetic, which would round. The first misuse is kept and returned by
 // Finish, so callers need not check each step.
 type Builder struct {
-	nodes []Node
-	err   error
+	nodes    []Node
+	integers []int32 // inputs, in any order and perhaps twice
+	err      error
 }
 
 // NewBuilder starts a graph with an input vector of the given length.
@@ -132,10 +133,13 @@ func (b *Builder) elementwise(n Node) ID {
 func (b *Builder) Copy(n Node, renamed []ID) ID { return b.add(n.renamed(renamed)) }
 
 // Inline adds a copy of g that reads input, and returns its output.
-// The copy shares g's weights.
+// The copy shares g's weights, and an input that it reads as an integer becomes one.
 func (b *Builder) Inline(g *Graph, input ID) ID {
 	if b.Size(input) != g.Inputs() {
 		return b.fail("a network of %d inputs is given %d", g.Inputs(), b.Size(input))
+	}
+	for _, i := range g.Integers() {
+		b.MarkInteger(input, int(i))
 	}
 	renamed := make([]ID, len(g.Nodes))
 	renamed[0] = input
@@ -150,7 +154,9 @@ func (b *Builder) Finish(output ID) (*Graph, error) {
 	if b.err != nil {
 		return nil, b.err
 	}
-	return prune(b.nodes, output), nil
+	g := prune(b.nodes, output)
+	g.Nodes[0].Index = slices.Compact(slices.Sorted(slices.Values(b.integers)))
+	return g, nil
 }
 
 func (n Node) renamed(ids []ID) Node {

@@ -15,7 +15,7 @@ type Op uint8
 // The operations. Those from Add on work element by element, on arguments of
 // the node's own size.
 const (
-	Input   Op = iota // the network's input vector; always node 0
+	Input   Op = iota // the network's input vector; always node 0. Index lists its integers
 	Const             // Data
 	Gather            // element i is element Index[i] of the arguments laid end to end
 	MatMul            // row-major products a·b, of the sizes in Dims

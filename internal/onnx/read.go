@@ -76,7 +76,9 @@ func (l *lowering) declareInputs() {
 	var inputs []tensor.Tensor
 	l.Builder, inputs = tensor.NewBuilder(shapes...)
 	for i, t := range inputs {
-		t.Integer = integer[i]
+		if integer[i] {
+			t = l.IntegerInput(t)
+		}
 		l.define(names[i], t)
 	}
 }

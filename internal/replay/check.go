@@ -17,6 +17,7 @@ const (
 
 // point is a graph's outputs at one input, computed as precisely as has been needed.
 type point struct {
+	rationals
 	g     *graph.Graph
 	x     []float64
 	y     []interval
@@ -24,11 +25,11 @@ type point struct {
 }
 
 // evaluate returns outputs no wider than width, if it can, and whether they are all defined.
-func evaluate(g *graph.Graph, x []float64, width float64) (*point, bool) {
+func (r Replayer) evaluate(g *graph.Graph, x []float64, width float64) (*point, bool) {
 	if len(x) != g.Inputs() || slices.ContainsFunc(x, func(v float64) bool { return !between(v, v).defined() }) {
 		return nil, false
 	}
-	p := &point{g: g, x: x, y: run(intervals{}, g, x)}
+	p := &point{rationals: rationals(r), g: g, x: x, y: run(intervals{}, g, x)}
 	if slices.ContainsFunc(p.y, func(a interval) bool { return !a.defined() || a.hi-a.lo > width*max(1, math.Abs(a.hi)) }) {
 		p.sharpen()
 	}
@@ -39,7 +40,7 @@ func (p *point) sharpen() {
 	if p.exact != nil {
 		return
 	}
-	p.exact = run(rationals{}, p.g, p.x)
+	p.exact = run(p.rationals, p.g, p.x)
 	for i, a := range p.exact {
 		if a.defined() {
 			p.y[i] = a.interval()
@@ -51,7 +52,7 @@ func (p *point) sharpen() {
 // false if an output is, or cannot be told from, undefined: a division by zero,
 // an argument outside a function's domain, or a value too large for float64.
 func Enclose(g *graph.Graph, x []float64) (lo, hi []float64, ok bool) {
-	p, ok := evaluate(g, x, boundWidth)
+	p, ok := Replayer{}.evaluate(g, x, boundWidth)
 	if !ok {
 		return nil, nil, false
 	}
@@ -63,8 +64,8 @@ func Enclose(g *graph.Graph, x []float64) (lo, hi []float64, ok bool) {
 
 // Upper returns a bound that the objective at x does not exceed in real
 // arithmetic, or +Inf if the graph is undefined there.
-func Upper(g *graph.Graph, x []float64, objective query.Objective) float64 {
-	p, ok := evaluate(g, x, boundWidth)
+func (r Replayer) Upper(g *graph.Graph, x []float64, objective query.Objective) float64 {
+	p, ok := r.evaluate(g, x, boundWidth)
 	if !ok {
 		return math.Inf(1)
 	}
@@ -80,13 +81,14 @@ func Upper(g *graph.Graph, x []float64, objective query.Objective) float64 {
 }
 
 // Check returns a witness if x lies in the given region of q, takes only legal
-// values, and provably meets case c in real arithmetic. In doubt it returns nil.
-func Check(g *graph.Graph, q *query.Query, region, c int, x []float64) *solve.Witness {
-	if !admits(q, &q.Regions[region], x) {
+// and, where g asks, whole values, and provably meets case c in real arithmetic.
+// In doubt it returns nil.
+func (r Replayer) Check(g *graph.Graph, q *query.Query, region, c int, x []float64) *solve.Witness {
+	if !admits(q, &q.Regions[region], x) || slices.ContainsFunc(g.Integers(), func(i int32) bool { return x[i] != math.Floor(x[i]) }) {
 		return nil
 	}
 	atoms := q.Regions[region].Cases[c]
-	p, ok := evaluate(g, x, displayWidth)
+	p, ok := r.evaluate(g, x, displayWidth)
 	if !ok || !p.meets(atoms) {
 		return nil
 	}
@@ -95,21 +97,25 @@ func Check(g *graph.Graph, q *query.Query, region, c int, x []float64) *solve.Wi
 
 // Prefer32 is Check, but first tries x rounded to float32 within the region.
 // An input keeps its value if it is discrete, or if its bounds hold no float32.
-func Prefer32(g *graph.Graph, q *query.Query, region, c int, x []float64) *solve.Witness {
-	r := &q.Regions[region]
-	if len(x) != len(r.Lo) {
+// An integer input goes to the nearest whole value.
+func (r Replayer) Prefer32(g *graph.Graph, q *query.Query, region, c int, x []float64) *solve.Witness {
+	box := &q.Regions[region]
+	if len(x) != len(box.Lo) {
 		return nil
 	}
 	near := slices.Clone(x)
 	for i, v := range x {
 		if q.Legal == nil || q.Legal[i] == nil {
-			near[i] = roundInto(v, r.Lo[i], r.Hi[i])
+			near[i] = roundInto(v, box.Lo[i], box.Hi[i])
 		}
 	}
-	if w := Check(g, q, region, c, near); w != nil || slices.Equal(near, x) {
+	for _, i := range g.Integers() {
+		near[i] = min(max(math.Round(x[i]), math.Ceil(box.Lo[i])), math.Floor(box.Hi[i]))
+	}
+	if w := r.Check(g, q, region, c, near); w != nil || slices.Equal(near, x) {
 		return w
 	}
-	return Check(g, q, region, c, x)
+	return r.Check(g, q, region, c, x)
 }
 
 func roundInto(v, lo, hi float64) float64 {

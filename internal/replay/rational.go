@@ -97,12 +97,22 @@ func (a bracket) interval() interval {
 }
 
 // rationals is exact arithmetic, as far as the results are rational.
-type rationals struct{}
+// Once done is closed, every further result is undefined.
+type rationals struct{ done <-chan struct{} }
+
+func (ar rationals) stopped() bool {
+	select {
+	case <-ar.done:
+		return true
+	default:
+		return false
+	}
+}
 
 func (rationals) Number(v float64) bracket { return exactly(new(big.Rat).SetFloat64(v)) }
 
-func (rationals) Binary(op graph.Op, a, b bracket) bracket {
-	if !a.defined() || !b.defined() {
+func (ar rationals) Binary(op graph.Op, a, b bracket) bracket {
+	if !a.defined() || !b.defined() || ar.stopped() {
 		return bracket{}
 	}
 	switch op {
@@ -139,8 +149,8 @@ func (rationals) Choose(test, then, otherwise bracket) bracket {
 }
 
 func (ar rationals) Apply(f graph.Func, a bracket) bracket {
-	if !a.defined() {
-		return a
+	if !a.defined() || ar.stopped() {
+		return bracket{}
 	}
 	switch f.Kind {
 	case graph.Relu:
@@ -190,10 +200,10 @@ func (ar rationals) power(a bracket, p float64) bracket {
 
 // Weigh works on integers over one denominator, since adding rationals one by
 // one would spend all its time on common divisors.
-func (rationals) Weigh(out, row []bracket, weights []float64) {
+func (ar rationals) Weigh(out, row []bracket, weights []float64) {
 	denominator, exact := big.NewInt(1), true
 	for _, a := range row {
-		if !a.defined() {
+		if !a.defined() || ar.stopped() {
 			return
 		}
 		denominator = multiple(multiple(denominator, a.lo.Denom()), a.hi.Denom())
@@ -203,7 +213,7 @@ func (rationals) Weigh(out, row []bracket, weights []float64) {
 	for k, a := range row {
 		los[k], his[k] = numerator(a.lo, denominator), numerator(a.hi, denominator)
 	}
-	for j := range out {
+	for j := 0; j < len(out) && !ar.stopped(); j++ {
 		out[j] = exactly(dot(los, his, denominator, weights[j:], len(out)))
 		if !exact {
 			out[j].hi = dot(his, los, denominator, weights[j:], len(out))

@@ -60,7 +60,7 @@ func margins(q *query.Query) (*query.Query, func(region, c int) query.Objective)
 }
 
 func (s *session) upper(w *solve.Witness) float64 {
-	return replay.Upper(s.g, w.X, s.objective(w.Region, w.Case))
+	return replay.Until(s.z3.ctx).Upper(s.g, w.X, s.objective(w.Region, w.Case))
 }
 
 type minimizer struct {

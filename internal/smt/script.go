@@ -1,11 +1,11 @@
 package smt
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/ambient"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
 )
@@ -16,7 +16,7 @@ const preface = `; Is there an input that meets a bad case? sat: there is. unsat
 
 // Script returns q on g as an SMT-LIB script for people to read and to run.
 // Several regions become one formula here, whereas Engine solves them in turn.
-func Script(g *graph.Graph, q *query.Query, plain bool) (string, error) {
+func Script(ctx context.Context, g *graph.Graph, q *query.Query, plain bool) (string, error) {
 	if err := validate(g, q, nil); err != nil {
 		return "", err
 	}
@@ -24,7 +24,7 @@ func Script(g *graph.Graph, q *query.Query, plain bool) (string, error) {
 	if !inhabited {
 		return preface + "; No input lies within the bounds.\n(assert false)\n(check-sat)\n", nil
 	}
-	n, err := encode(ambient.Context(), g, whole, plain)
+	n, err := encode(ctx, g, whole, plain)
 	if err != nil {
 		return "", err
 	}

@@ -148,9 +148,10 @@ func (h *hunt) take() bool {
 	if h.err != nil {
 		return false
 	}
-	check := replay.Prefer32
+	replayer := replay.Until(h.z3.ctx)
+	check := replayer.Prefer32
 	if h.objective != nil {
-		check = replay.Check // rounding to float32 would cost more than the usual gap
+		check = replayer.Check // rounding to float32 would cost more than the usual gap
 	}
 	w := check(h.g, h.q, h.region.index, h.target.index, x)
 	if w != nil && (h.best == nil || h.objective == nil || h.upper(w) < h.upper(h.best)) {

@@ -49,19 +49,19 @@ func Meets(ctx context.Context, g *graph.Graph, f *logic.Formula, points [][]flo
 	return s.answers, work.Pool.Each(len(points), func(i int, _ solve.Engine) error {
 		switch {
 		case s.answers[i] != solve.Unknown || ctx.Err() != nil:
-		case replays(g, s.meets, points[i]):
+		case replays(ctx, g, s.meets, points[i]):
 			s.answers[i] = solve.Sat
-		case replays(g, misses, points[i]):
+		case replays(ctx, g, misses, points[i]):
 			s.answers[i] = solve.Unsat
 		}
 		return nil
 	})
 }
 
-func replays(g *graph.Graph, q *query.Query, x []float64) bool {
+func replays(ctx context.Context, g *graph.Graph, q *query.Query, x []float64) bool {
 	for r, region := range q.Regions {
 		for c := range region.Cases {
-			if replay.Check(g, q, r, c, x) != nil {
+			if replay.Until(ctx).Check(g, q, r, c, x) != nil {
 				return true
 			}
 		}

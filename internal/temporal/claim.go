@@ -56,10 +56,10 @@ func (q *Question) Run(w *solve.Witness) [][]float64 {
 }
 
 // confirm replays an input of the chain, and returns it if it meets the query.
-func (q *Question) confirm(x []float64) *solve.Witness {
+func (q *Question) confirm(ctx context.Context, x []float64) *solve.Witness {
 	for r, region := range q.Query.Regions {
 		for c := range region.Cases {
-			if w := replay.Check(q.Graph, q.Query, r, c, x); w != nil {
+			if w := replay.Until(ctx).Check(q.Graph, q.Query, r, c, x); w != nil {
 				return w
 			}
 		}
@@ -147,7 +147,7 @@ func (c *Claim) simulateBreak(ctx context.Context, f *Finding) error {
 	if err != nil {
 		return err
 	}
-	if w := q.confirm(shortest.x); w != nil {
+	if w := q.confirm(ctx, shortest.x); w != nil {
 		f.Status, f.Run, f.Float32 = solve.Sat, q.Run(w), w.Float32
 	}
 	return nil
@@ -217,7 +217,7 @@ func (c *Claim) lengthen(ctx context.Context, f *Finding, r rollout) error {
 	if err != nil {
 		return err
 	}
-	if w := q.confirm(r.x); w != nil {
+	if w := q.confirm(ctx, r.x); w != nil {
 		f.Run, f.Float32 = q.Run(w), w.Float32
 	}
 	return nil

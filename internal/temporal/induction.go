@@ -44,7 +44,7 @@ func (p *induction) proves(ctx context.Context, e solve.Engine, depth int, last 
 	if err != nil {
 		return false
 	}
-	answer, err := e.Decide(ctx, q.Graph, q.Query)
+	answer, err := e.Decide(ctx, q.Graph.OverReals(), q.Query) // a step may compute a fraction
 	return err == nil && answer.Status == solve.Unsat
 }
 
@@ -124,7 +124,7 @@ func (c *Claim) computedFrom(ctx context.Context, e solve.Engine, states explain
 	}
 	var computed explain.Box
 	for j := range g.Outputs() {
-		least, greatest, err := explain.Extremes(ctx, e, g, anywhereIn(box, g.Outputs()), logic.Var(len(box.Lo)+j), solve.Goal{Effort: boundsEffort})
+		least, greatest, err := explain.Extremes(ctx, e, g.OverReals(), anywhereIn(box, g.Outputs()), logic.Var(len(box.Lo)+j), solve.Goal{Effort: boundsEffort})
 		if width := greatest.Upper - least.Lower; err != nil || !(0 <= width && width < math.Inf(1)) {
 			return box, false
 		}

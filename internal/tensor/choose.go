@@ -100,7 +100,21 @@ func (b *Builder) forward(index Tensor, size int) Tensor {
 		at := b.Ints(index, "index")
 		return b.Generate(index.Shape, true, func(i int) float64 { return float64(Wrap(at[i], size, "index")) })
 	}
+	index = b.inRange(index, float64(size))
 	return b.Where(b.AtLeast(index, b.like(index, 0)), index, b.Binary(graph.Add, index, b.like(index, float64(size))))
+}
+
+// inRange leaves an index undefined where it is out of range, as a runtime fails there: it divides it by zero.
+func (b *Builder) inRange(index Tensor, size float64) Tensor {
+	if lo, hi := b.g.Hull(index.ID); -size <= lo && hi < size {
+		return index
+	}
+	b.spend(index.Shape...)
+	for _, inside := range []Tensor{b.AtLeast(index, b.like(index, -size)), b.AtLeast(b.like(index, size-1), index)} {
+		index.ID = b.g.Binary(graph.Div, index.ID, inside.ID)
+	}
+	index.origin = nil
+	return index
 }
 
 // Take replaces an axis of t by the axes of index, which holds positions along it.

@@ -90,6 +90,15 @@ func NewBuilder(shapes ...[]int) (*Builder, []Tensor) {
 	return b, inputs
 }
 
+// IntegerInput gives an input tensor an integer type.
+func (b *Builder) IntegerInput(t Tensor) Tensor {
+	for k := range t.Size() {
+		b.g.MarkInteger(t.ID, k)
+	}
+	t.Integer = true
+	return t
+}
+
 // Finish returns the graph whose output vector is the outputs, laid end to end.
 func (b *Builder) Finish(outputs ...Tensor) *graph.Graph {
 	flat := make([]Tensor, len(outputs))

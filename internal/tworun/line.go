@@ -123,7 +123,7 @@ func (l line) refute(ctx context.Context) *solve.Witness {
 		if !(fall > l.Tolerance) || ctx.Err() != nil {
 			return nil
 		}
-		if w := l.checkPlaces(middle(stops, values, peak), middle(stops, values, trough)); w != nil {
+		if w := l.checkPlaces(ctx, middle(stops, values, peak), middle(stops, values, trough)); w != nil {
 			return w
 		}
 	}
@@ -132,11 +132,11 @@ func (l line) refute(ctx context.Context) *solve.Witness {
 
 // checkPlaces is check for two places on the line. Right beside a jump float32
 // may take the other side, so it then tries places a little farther apart.
-func (l line) checkPlaces(first, second float64) *solve.Witness {
-	w := l.check(l.input(first), l.input(second))
+func (l line) checkPlaces(ctx context.Context, first, second float64) *solve.Witness {
+	w := l.check(ctx, l.input(first), l.input(second))
 	if w != nil && !w.Float32 {
 		room := 16 * (second - first)
-		if wider := l.check(l.input(first-room), l.input(second+room)); wider != nil && wider.Float32 {
+		if wider := l.check(ctx, l.input(first-room), l.input(second+room)); wider != nil && wider.Float32 {
 			return wider
 		}
 	}
@@ -171,14 +171,14 @@ func middle(stops, values []float64, i int) float64 {
 }
 
 // check replays two inputs, and returns them as a witness if they refute the claim.
-func (m *Monotone) check(first, second []float64) *solve.Witness {
+func (m *Monotone) check(ctx context.Context, first, second []float64) *solve.Witness {
 	x := join(m.Pair, first, second)
 	for r, region := range m.Query.Regions {
 		if !(explain.Box{Lo: region.Lo, Hi: region.Hi}).Contains(x) {
 			continue
 		}
 		for c := range region.Cases {
-			if w := replay.Prefer32(m.Pair.Graph, m.Query, r, c, x); w != nil {
+			if w := replay.Until(ctx).Prefer32(m.Pair.Graph, m.Query, r, c, x); w != nil {
 				return w
 			}
 		}

@@ -1,0 +1,42 @@
+package onnx
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/replay"
+	"github.com/uintlab/uintlab/internal/wire"
+)
+
+func lookUp(t *testing.T, steps ...[]byte) *graph.Graph {
+	t.Helper()
+	shape := wire.Message{}.Bytes(shapeDim, wire.Message{}.Int(dimValue, 1))
+	kind := wire.Message{}.Bytes(typeTensor, wire.Message{}.Int(typeElement, typeInt64).Bytes(typeShape, shape))
+	index := wire.Message{}.Bytes(graphInput, wire.Message{}.Text(valueName, "i").Bytes(valueType, kind))
+	g, err := Decode("look-up", modelOf(13, input("x", 3), index, slices.Concat(steps...), output("y")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return g
+}
+
+func TestAnIndexOutOfRangeIsUndefined(t *testing.T) {
+	g := lookUp(t, step("y", "Gather", of("x", "i")))
+	if !slices.Equal(g.Integers(), []int32{3}) {
+		t.Errorf("the integer inputs are %v", g.Integers())
+	}
+	for i := -5; i <= 4; i++ {
+		lo, _, defined := replay.Enclose(g, []float64{0, 1, 2, float64(i)})
+		if defined != (-3 <= i && i < 3) || defined && lo[0] != float64((i+3)%3) {
+			t.Errorf("index %d gives %v", i, lo)
+		}
+	}
+}
+
+func TestAClippedIndexNeedsNoGuard(t *testing.T) {
+	g := lookUp(t, integers("lo", 0), integers("hi", 2), step("j", "Clip", of("i", "lo", "hi")), step("y", "Gather", of("x", "j")))
+	if slices.ContainsFunc(g.Nodes, func(n graph.Node) bool { return n.Op == graph.Div }) {
+		t.Error("the graph divides")
+	}
+}
