@@ -51,7 +51,14 @@ func (m *Model) check() error {
 	return nil
 }
 
+// mostFeatures bounds the memory that a small file can ask for by declaring a wide input or output.
+const mostFeatures = 1 << 21
+
 func newModel(g *graph.Graph, d Description, origin Origin, sha256 string) (*Model, error) {
+	if g.Inputs()+g.Outputs() > mostFeatures {
+		return nil, fmt.Errorf("%s: it has %s and %s; the limit is %d together",
+			d.Name, count(g.Inputs(), "input"), count(g.Outputs(), "output"), mostFeatures)
+	}
 	m := &Model{
 		Info:    Info{Name: d.Name, Origin: origin, SHA256: sha256, Rule: d.Rule, Tolerance: d.Tolerance},
 		Samples: cloneRows(d.Samples),

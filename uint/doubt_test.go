@@ -2,9 +2,11 @@ package uint_test
 
 import (
 	"math"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/uint"
 )
@@ -92,4 +94,19 @@ func TestABoundaryEnclosesItsShareDespiteCancellation(t *testing.T) {
 			t.Errorf("around %v, the share is %v to %v", large, share.Lower, share.Upper)
 		}
 	}
+}
+
+func TestAVeryWideNetworkIsRefused(t *testing.T) {
+	b := graph.NewBuilder(1 << 25)
+	refuses(t, "the limit is")(bridge.Model(must(b.Finish(b.Slice(b.Input(), 0, 1)))(t), uint.Description{}, uint.UserFile, ""))
+}
+
+func TestANullIsNoLegalValue(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "n")
+	write(t, path+".json", `{"uintlab": 1, "features": [{"values": [1, null]}]}`)
+	refuses(t, "not a finite number")(uint.Load(write(t, path+".nnet", "1,1,1,1\r1,1\r0\r0\r1\r0,0\r1,1\r2\r0\r")))
+}
+
+func TestUnitsOfAnEmptyRegionAreNotCounted(t *testing.T) {
+	refuses(t, "no input is in the region")(uint.CountUnits(ramp(t), uint.Formula("a + load_1 > 7", "out < 0"), 4))
 }

@@ -98,7 +98,12 @@ func Probability(m *Model, p Property, options ...Option) (*ProbabilityResult, e
 }
 
 func (c *call) probability(p Property, r *ProbabilityResult) error {
-	space, err := c.space(p, &r.Statement)
+	asked, err := c.plan(p)
+	if err != nil {
+		return err
+	}
+	r.Statement = cmp.Or(asked.statement, p.String())
+	space, err := c.space(asked)
 	if err != nil {
 		return err
 	}
@@ -141,16 +146,12 @@ func (r *ProbabilityResult) take(e volume.Estimate) {
 	}
 }
 
-// space plans a property that is to be measured, and sets its statement.
-func (c *call) space(p Property, statement *string) (*volume.Space, error) {
+// space prepares a problem to be measured.
+func (c *call) space(asked *problem) (*volume.Space, error) {
 	if c.has(optDiscrete) {
 		return nil, errors.New("shares are measured over real numbers, so the option Discrete has no use")
 	}
-	asked, err := c.plan(p)
-	if err != nil {
-		return nil, err
-	}
-	if *statement = cmp.Or(asked.statement, p.String()); asked.show != nil || asked.query.Inputs != len(c.model.Features) {
+	if asked.show != nil || asked.query.Inputs != len(c.model.Features) {
 		return nil, errors.New("only a property of one input can be measured, and this one is about several runs")
 	}
 	premise := asked.premise
@@ -273,10 +274,22 @@ func CountUnits(m *Model, p Property, n int, options ...Option) (*UnitsResult, e
 }
 
 func (c *call) countUnits(p Property, n int, r *UnitsResult) error {
-	space, err := c.space(p, &r.Statement)
+	asked, err := c.plan(p)
 	if err != nil {
 		return err
 	}
+	space, err := c.space(asked)
+	if err != nil {
+		return err
+	}
+	// Units that the premise leaves out count as safe, so an empty one would make them all so.
+	covered := Outcome{Statement: cmp.Or(asked.statement, p.String())}
+	if err := asked.checkInhabited(c.ctx, c.engine(), &covered); err != nil {
+		return err
+	} else if covered.Verdict == Vacuous {
+		return volume.ErrEmpty
+	}
+	r.Statement = covered.Statement
 	grid := volume.Grid{Size: n, Pool: c.engines, JudgeAll: c.using() != Native}
 	grid.Progress = func(done float64) { c.report(done, "%s of the units", percent(done)) }
 	if grid.Axes, err = c.axes(space); err != nil {

@@ -7,14 +7,11 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
-	"os"
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/uintlab/uintlab/internal/atomicfile"
+	"github.com/uintlab/uintlab/internal/infile"
 )
 
 // descriptionVersion is the newest format of a description file.
@@ -35,13 +32,13 @@ type storedDescription struct {
 }
 
 type storedFeature struct {
-	Name   string    `json:"name,omitempty"`
-	Group  string    `json:"group,omitempty"`
-	Step   int       `json:"step,omitempty"`
-	Unit   string    `json:"unit,omitempty"`
-	Min    *float64  `json:"min,omitempty"`
-	Max    *float64  `json:"max,omitempty"`
-	Values []float64 `json:"values,omitempty"`
+	Name   string     `json:"name,omitempty"`
+	Group  string     `json:"group,omitempty"`
+	Step   int        `json:"step,omitempty"`
+	Unit   string     `json:"unit,omitempty"`
+	Min    *float64   `json:"min,omitempty"`
+	Max    *float64   `json:"max,omitempty"`
+	Values []*float64 `json:"values,omitempty"`
 }
 
 type storedOutput struct {
@@ -57,23 +54,34 @@ func (m *Model) SaveDescription(path string) error {
 	}
 	s := storedDescription{Version: descriptionVersion, Name: m.Name, Rule: m.Rule.String(), Tolerance: m.Tolerance}
 	for _, f := range m.Features {
-		s.Features = append(s.Features, storedFeature{f.Name, f.Group, f.Step, f.Unit, ifFinite(f.Min), ifFinite(f.Max), f.Values})
+		s.Features = append(s.Features, storedFeature{f.Name, f.Group, f.Step, f.Unit, ifFinite(f.Min), ifFinite(f.Max), pointersTo(f.Values)})
 	}
 	for _, o := range m.Outputs {
 		s.Outputs = append(s.Outputs, storedOutput(o))
 	}
 	for _, x := range m.Samples {
-		row := make([]*float64, len(x))
-		for i := range x {
-			row[i] = &x[i]
-		}
-		s.Samples = append(s.Samples, row)
+		s.Samples = append(s.Samples, pointersTo(x))
 	}
 	text, err := json.MarshalIndent(s, "", "  ")
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return atomicfile.WriteBytes(path, append(text, '\n'))
+}
+
+func pointersTo(values []float64) (pointers []*float64) {
+	for i := range values {
+		pointers = append(pointers, &values[i])
+	}
+	return pointers
+}
+
+// numbersAt reads a null as NaN, which a model refuses.
+func numbersAt(pointers []*float64) (values []float64) {
+	for _, p := range pointers {
+		values = append(values, valueOr(p, math.NaN()))
+	}
+	return values
 }
 
 func ifFinite(v float64) *float64 {
@@ -85,13 +93,13 @@ func ifFinite(v float64) *float64 {
 
 // readDescription returns nil if there is no such file, or if it is plainly another program's.
 func readDescription(path string) (*storedDescription, error) {
-	text, err := os.ReadFile(path)
+	text, err := infile.ReadText(path, "description in JSON")
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	s, err := parseDescription(text)
+	s, err := parseDescription([]byte(text))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -99,10 +107,6 @@ func readDescription(path string) (*storedDescription, error) {
 }
 
 func parseDescription(text []byte) (*storedDescription, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	if err != nil {
-		return nil, err
-	}
 	var keys struct{ Uintlab, Features, Outputs, Tolerance, Samples json.RawMessage }
 	if err := json.Unmarshal(text, &keys); err != nil {
 		return nil, placed(text, err)
@@ -154,11 +158,7 @@ func (s *storedDescription) applyTo(m *Model, folder string) (*Model, error) {
 		d.Outputs = append(d.Outputs, Output(o))
 	}
 	for _, row := range s.Samples {
-		x := make([]float64, len(row))
-		for i, v := range row {
-			x[i] = valueOr(v, math.NaN())
-		}
-		d.Samples = append(d.Samples, x)
+		d.Samples = append(d.Samples, numbersAt(row))
 	}
 	if s.Data != "" && s.Samples != nil {
 		return nil, errors.New(`give "samples" or "data", not both`)
@@ -174,7 +174,7 @@ func (s *storedDescription) applyTo(m *Model, folder string) (*Model, error) {
 }
 
 func (s storedFeature) feature() Feature {
-	f := Feature{s.Name, s.Group, s.Step, s.Unit, valueOr(s.Min, math.Inf(-1)), valueOr(s.Max, math.Inf(1)), s.Values}
+	f := Feature{s.Name, s.Group, s.Step, s.Unit, valueOr(s.Min, math.Inf(-1)), valueOr(s.Max, math.Inf(1)), numbersAt(s.Values)}
 	if f.Min == 0 && f.Max == 0 && f.Values == nil {
 		f.Values = []float64{0} // or the range would count as left out
 	}

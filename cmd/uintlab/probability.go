@@ -2,8 +2,10 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
+	"github.com/uintlab/uintlab/internal/bench"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -34,16 +36,13 @@ func runProbability(ctx context.Context, call *invocation) error {
 	if !(*precision > 0 && *precision <= 1) {
 		return usagef("--precision is %v, and must be over 0 and at most 1", *precision)
 	}
-	options, cancel, err := flags.start(ctx)
-	if err != nil {
-		return err
-	}
+	ctx, cancel := flags.limit(ctx)
 	defer cancel()
-	m, err := uint.Load(files[0])
+	options, err := flags.options(ctx)
 	if err != nil {
 		return err
 	}
-	r, err := uint.Probability(m, uint.Spec(files[1]), append(options, uint.Precision(*precision))...)
+	r, err := measure(ctx, instance{model: files[0], spec: files[1]}, append(options, uint.Precision(*precision)))
 	if err != nil {
 		return err
 	}
@@ -60,4 +59,15 @@ func runProbability(ctx context.Context, call *invocation) error {
 	}
 	_, err = fmt.Fprintf(call.stdout, "[%v, %v]\n", share.Lower, share.Upper)
 	return err
+}
+
+func measure(ctx context.Context, in instance, options []uint.Option) (*uint.ProbabilityResult, error) {
+	m, err := bench.Load(ctx, in.model)
+	if err != nil && errors.Is(err, ctx.Err()) {
+		r := in.unread(err)
+		return &uint.ProbabilityResult{Run: r.Run, Reason: r.Reason, Fails: uint.Bracket{Upper: 1}}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return uint.Probability(m, uint.Spec(in.spec), options...)
 }

@@ -123,8 +123,12 @@ type verifyReport struct {
 	runReport
 }
 
+// reportVersion is the format of every JSON answer. Within one format, fields are only ever added.
+const reportVersion = 1
+
 // A runReport is the JSON form of how an answer was obtained.
 type runReport struct {
+	Version int     `json:"uintlab"`
 	Reason  string  `json:"reason,omitempty"`
 	Model   string  `json:"model"`
 	Origin  string  `json:"origin"`
@@ -135,7 +139,7 @@ type runReport struct {
 
 func newRunReport(r uint.Run, reason uint.Reason) runReport {
 	origin := map[uint.Origin]string{uint.UserFile: "file", uint.Published: "published", uint.Shipped: "shipped"}[r.Model.Origin]
-	return runReport{unlessSettled(reason), r.Model.Name, origin, r.Model.SHA256, r.Engine.String(), r.Elapsed.Seconds()}
+	return runReport{reportVersion, unlessSettled(reason), r.Model.Name, origin, r.Model.SHA256, r.Engine.String(), r.Elapsed.Seconds()}
 }
 
 func unlessSettled(reason uint.Reason) string {

@@ -48,7 +48,7 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 			t.Errorf("%s: error %v, list %v", name, err, list)
 		}
 	}
-	for text, cause := range map[string]string{"": "no line has", "a,b\n1,2\n": "no line has", "onnx,vnnlib\n": "no rows", "PK\x03\x04\x00": "not a text file"} {
+	for text, cause := range map[string]string{"": "the file is empty", "a,b\n1,2\n": "no line has", "onnx,vnnlib\n": "no rows", "PK\x03\x04\x00": "a zip archive"} {
 		if _, err := ReadList(write(t, "list.csv", text)); err == nil || !strings.Contains(err.Error(), "list.csv: ") || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%q: error %v, want %q", text, err, cause)
 		}

@@ -6,17 +6,13 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/uintlab/uintlab/internal/infile"
 )
 
 // Instance is one row of a list.
@@ -37,10 +33,11 @@ type layout struct {
 // onnx and vnnlib columns. It takes them as spreadsheets save them. Each line is
 // read by itself, so that a bad one spoils no other.
 func ReadList(path string) ([]Instance, error) {
-	lines, err := readLines(path)
+	text, err := infile.ReadText(path, "list of instances in CSV")
 	if err != nil {
 		return nil, err
 	}
+	lines := strings.Split(text, "\n")
 	l, first, found := findHeader(lines)
 	if !found {
 		if l, first, found = findFirstRow(lines); !found {
@@ -58,22 +55,6 @@ func ReadList(path string) ([]Instance, error) {
 		return nil, fmt.Errorf("%s: there are no rows below the header", path)
 	}
 	return list, nil
-}
-
-func readLines(path string) ([]string, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	var unmarked transform.Transformer = transform.Nop
-	if !utf8.Valid(data) {
-		unmarked = charmap.Windows1252.NewDecoder()
-	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(unmarked), data)
-	if err != nil || slices.Contains(data, 0) {
-		return nil, fmt.Errorf("%s: this is not a text file; save the list as CSV", path)
-	}
-	return strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x1a", "").Replace(string(data)), "\n"), nil
 }
 
 const separators = ",;\t| "
@@ -150,7 +131,7 @@ func (l layout) instance(line int, cells []string) Instance {
 	case in.ONNX == "" || in.VNNLIB == "":
 		in.Fault = errors.New("the row does not name both a model and a specification")
 	case at(l.limit) != "":
-		in.Limit, in.Fault = parseLimit(at(l.limit))
+		in.Limit, in.Fault = l.parseLimit(at(l.limit))
 	}
 	return in
 }
@@ -172,11 +153,13 @@ func OneModel(cell string) (string, error) {
 	return networks[0][1], nil
 }
 
-var thousands = regexp.MustCompile(`^[1-9]\d{0,2},\d{3}$`)
+var thousands = regexp.MustCompile(`^[1-9]\d{0,2}[,.]\d{3}$`)
 
-func parseLimit(cell string) (time.Duration, error) {
+func (l layout) parseLimit(cell string) (time.Duration, error) {
+	// Spreadsheets that separate by semicolons put a point between thousands.
+	doubtful := thousands.MatchString(cell) && (l.separator == ';' || strings.Contains(cell, ","))
 	seconds, err := strconv.ParseFloat(strings.Replace(strings.TrimRight(cell, " s"), ",", ".", 1), 64)
-	if err != nil || !(seconds > 0 && seconds < 1e9) || thousands.MatchString(cell) {
+	if err != nil || !(seconds > 0 && seconds < 1e9) || doubtful {
 		return 0, fmt.Errorf("the time limit %q is not a positive number of seconds, written like 1200 or 0.5", cell)
 	}
 	return max(1, time.Duration(seconds*float64(time.Second))), nil

@@ -164,7 +164,9 @@ func lower(nodes []*node, input *node, output port) *graph.Graph {
 	refuse.Within(input.String(), func() {
 		var inputs []tensor.Tensor
 		c.Builder, inputs = tensor.NewBuilder(inputShape(input))
-		inputs[0].Integer = elementOf(input.int("dtype")).Integer
+		if elementOf(input.int("dtype")).Integer {
+			inputs[0] = c.IntegerInput(inputs[0])
+		}
 		c.values[port{input.name, 0}] = inputs[0]
 	})
 	for _, c.node = range nodes {

@@ -35,6 +35,7 @@ type File struct {
 	file    *os.File
 	packed  bool
 	left    int64
+	tooLong error // for reading past what is left
 }
 
 // Open opens path, and checks that it is not plainly something other than want.
@@ -44,7 +45,7 @@ func Open(path string, want Kind) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, plain(err))
 	}
-	f := &File{content: bufio.NewReaderSize(file, headSize), file: file, left: Limit}
+	f := &File{content: bufio.NewReaderSize(file, headSize), file: file, left: Limit, tooLong: exceeds(Limit)}
 	if err := f.start(want); err != nil {
 		_ = file.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -73,7 +74,7 @@ func (f *File) start(want Kind) error {
 func (f *File) Read(p []byte) (int, error) {
 	n, err := f.content.Read(p)
 	if f.left -= int64(n); f.left < 0 {
-		return 0, errors.New("the content exceeds the limit of 2 GiB")
+		return 0, f.tooLong
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = f.explain(err)
@@ -99,34 +100,53 @@ func plain(err error) error {
 	return err
 }
 
-// likelySize guesses the unpacked size. A gzip file ends with it, but may lie.
-func (f *File) likelySize() int64 {
+// sizes returns the file's size, and a guess at its unpacked size. A gzip file ends with that, but may lie.
+func (f *File) sizes() (stored, likely int64) {
 	info, err := f.file.Stat()
 	if err != nil {
-		return 0
+		return 0, 0
 	}
-	size := info.Size()
 	var trailer [4]byte
-	if _, err := f.file.ReadAt(trailer[:], size-4); f.packed && err == nil {
-		size = min(int64(binary.LittleEndian.Uint32(trailer[:])), 8*size)
+	if _, err := f.file.ReadAt(trailer[:], info.Size()-4); f.packed && err == nil {
+		return info.Size(), min(int64(binary.LittleEndian.Uint32(trailer[:])), 8*info.Size())
 	}
-	return size
+	return info.Size(), info.Size()
 }
 
+// A packed file that is read whole may unpack to this much, and this many times its own size.
+// Weights hardly shrink, so that leaves room, yet a small file cannot ask for much memory.
+const (
+	unpackedFreely = 128 << 20
+	mostGrowth     = 16
+)
+
 // Read returns the whole unpacked content of path. Its errors name the file.
-func Read(path string, want Kind) ([]byte, error) {
+func Read(path string, want Kind) ([]byte, error) { return readUpTo(path, want, Limit) }
+
+func readUpTo(path string, want Kind, limit int64) ([]byte, error) {
 	f, err := Open(path, want)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = f.Close() }()
-	size := f.likelySize()
-	if size > Limit {
-		return nil, fmt.Errorf("%s: the content exceeds the limit of 2 GiB", path)
+	f.left, f.tooLong = limit, exceeds(limit)
+	stored, likely := f.sizes()
+	if most := unpackedFreely + mostGrowth*stored; f.packed && most < limit {
+		f.left, f.tooLong = most, fmt.Errorf("it unpacks to over %d MiB and %d times its size; if that is meant, unpack it first", unpackedFreely>>20, mostGrowth)
 	}
-	content := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	if stored > limit {
+		return nil, fmt.Errorf("%s: %w", path, f.tooLong)
+	}
+	content := bytes.NewBuffer(make([]byte, 0, min(likely, f.left)+bytes.MinRead))
 	if _, err := content.ReadFrom(f); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return content.Bytes(), nil
+}
+
+func exceeds(limit int64) error {
+	if limit == Limit {
+		return errors.New("the content exceeds the limit of 2 GiB")
+	}
+	return fmt.Errorf("the content exceeds the limit of %d MiB", limit>>20)
 }

@@ -15,7 +15,7 @@ var strangers = []struct{ prefix, is, hint string }{
 	{"version https://git-lfs", "a Git LFS pointer", "; `git lfs pull` fetches the real file"},
 	{"<!doctype html", "an HTML page", "; download the raw file instead"},
 	{"<html", "an HTML page", "; download the raw file instead"},
-	{"pk\x03\x04", "a zip archive, such as a PyTorch or Keras checkpoint", "; unpack it, or export the network to ONNX"},
+	{"pk\x03\x04", "a zip archive, such as a PyTorch or Keras checkpoint or a workbook", "; unpack it, or export the network to ONNX"},
 	{"\x80\x02", "a Python pickle, such as a PyTorch checkpoint", exportHint},
 	{"\x80\x03", "a Python pickle, such as a PyTorch checkpoint", exportHint},
 	{"\x80\x04", "a Python pickle, such as a PyTorch checkpoint", exportHint},
@@ -24,7 +24,6 @@ var strangers = []struct{ prefix, is, hint string }{
 	{"\x93numpy", "a NumPy array", ""},
 	{"\xfd7zxz", "an xz archive", "; only gzip is unpacked on the fly"},
 	{"\x28\xb5\x2f\xfd", "a zstd archive", "; only gzip is unpacked on the fly"},
-	{"\xff\xfe", "text in UTF-16", "; save it as UTF-8"},
 }
 
 // mismatch says what a file that starts with head is, if it is plainly not a want.
@@ -37,10 +36,15 @@ func mismatch(head []byte, want Kind) error {
 	for _, s := range strangers {
 		// A GraphDef opens with a line feed and a length, which can spell a short prefix.
 		if strings.HasPrefix(start, s.prefix) && (!binary || head[0] != '\n') {
+			if want != Model && strings.Contains(s.hint, "ONNX") {
+				s.hint = ""
+			}
 			return fmt.Errorf("this is %s, not a %s%s", s.is, want, s.hint)
 		}
 	}
 	switch {
+	case (want == Spec || want == Model) && bytes.HasPrefix(head, []byte{0xff, 0xfe}):
+		return fmt.Errorf("this is text in UTF-16, not a %s; save it as UTF-8", want)
 	case want == Spec && binary:
 		return errors.New("this is a binary file, such as a model, not a specification; are the two files swapped?")
 	case want == Model && !binary && looksLikeSpec(start):

@@ -34,7 +34,7 @@ func Read(path string) (*Network, error) {
 }
 
 func decode(name, text string) (network *Network, err error) {
-	next, stop := iter.Pull(strings.Lines(strings.TrimPrefix(text, "\ufeff")))
+	next, stop := iter.Pull(strings.Lines(strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(text)))
 	defer stop()
 	err = refuse.Catch(name, func() { network = (&reader{next: next}).network() })
 	return network, err

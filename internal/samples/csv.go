@@ -11,8 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/uintlab/uintlab/internal/infile"
 )
 
 // A record is a line of a table that is not blank.
@@ -29,10 +28,9 @@ func (r record) cell(column int) string {
 }
 
 func readCSV(data []byte, width int, names []string) (Table, error) {
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded))
-	if err != nil || strings.ContainsRune(text, 0) {
-		return Table{}, errors.New("this is a binary file, not CSV or .npy")
+	text, err := infile.Text(data, "table in CSV or .npy")
+	if err != nil {
+		return Table{}, err
 	}
 	records, err := split(text)
 	if err != nil {

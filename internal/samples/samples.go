@@ -52,8 +52,6 @@ func read(path string, width int, names []string) (Table, error) {
 		return Table{}, errors.New("this is a zip archive, such as an Excel workbook or an .npz file: save the table as CSV or .npy")
 	case bytes.HasPrefix(data, []byte("\x1f\x8b")):
 		return Table{}, errors.New("this is a gzip archive: unpack it first")
-	case bytes.HasPrefix(data, []byte("version https://git-lfs")):
-		return Table{}, errors.New("this is a Git LFS pointer: `git lfs pull` fetches the real file")
 	}
 	return readCSV(data, width, names)
 }

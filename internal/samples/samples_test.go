@@ -78,7 +78,7 @@ func TestDoubtfulTablesAreRefusedWithTheCause(t *testing.T) {
 		return npy("{'descr': '"+descr+"', 'shape': ("+shape+")}", binary.LittleEndian, []float64{1, 2, 3})
 	}
 	for content, cause := range map[string]string{
-		"":                                     "no rows",
+		"":                                     "the file is empty",
 		"buffer,send_ratio\n":                  "no rows",
 		"buffer,rate\n1,2\n":                   `line 1: the header needs one column "send_ratio", and has 0`,
 		"a,b\n1,2\n":                           `needs one column "buffer"`,

@@ -1,16 +1,10 @@
 package bitrate
 
 import (
-	"errors"
-	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"sort"
-	"strconv"
-	"strings"
 
-	"github.com/uintlab/uintlab/internal/infile"
 	"github.com/uintlab/uintlab/models/internal/system"
 )
 
@@ -57,57 +51,4 @@ func follow(from, to []float64, at float64) float64 {
 		return laps*to[last] + to[i]
 	}
 	return laps*to[last] + to[i-1] + (to[i]-to[i-1])*(at-from[i-1])/(from[i]-from[i-1])
-}
-
-// ReadTrace reads lines of a time in seconds and the throughput in Mbit/s from
-// then on, separated by spaces or a comma. The last line lasts as long as the one before it.
-func ReadTrace(path string) (*Trace, error) {
-	text, err := infile.Read(path, "throughput trace")
-	if err != nil {
-		return nil, err
-	}
-	var times, rates []float64
-	for n, line := range strings.Split(strings.TrimPrefix(string(text), "\ufeff"), "\n") {
-		line, _, _ = strings.Cut(line, "#")
-		fields := strings.Fields(strings.ReplaceAll(line, ",", " "))
-		if len(fields) == 0 || n == 0 && !slices.ContainsFunc(fields, isNumber) {
-			continue // a blank line or a header
-		}
-		time, rate, err := parseMeasurement(fields)
-		if err == nil && len(times) > 0 && time <= times[len(times)-1] {
-			err = errors.New("the time must be later than the one before it")
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s:%d: %w", path, n+1, err)
-		}
-		times, rates = append(times, time), append(rates, rate)
-	}
-	if len(times) < 2 {
-		return nil, fmt.Errorf("%s: a trace needs at least two lines of seconds and Mbit/s", path)
-	}
-	t := newTrace()
-	for i, rate := range rates {
-		next := min(i+1, len(times)-1)
-		t.extend(times[next]-times[next-1], rate)
-	}
-	if t.megabytes[len(rates)] < 1e-6*t.seconds[len(rates)] {
-		return nil, fmt.Errorf("%s: the trace carries next to no data; its second column should be in Mbit/s", path)
-	}
-	return t, nil
-}
-
-func isNumber(field string) bool {
-	v, err := strconv.ParseFloat(field, 64)
-	return err == nil && math.Abs(v) < 1e15
-}
-
-func parseMeasurement(fields []string) (seconds, mbps float64, err error) {
-	if len(fields) != 2 || !isNumber(fields[0]) || !isNumber(fields[1]) {
-		return 0, 0, errors.New("expected two numbers: seconds and Mbit/s")
-	}
-	seconds, _ = strconv.ParseFloat(fields[0], 64)
-	if mbps, _ = strconv.ParseFloat(fields[1], 64); mbps < 0 {
-		return 0, 0, errors.New("the throughput is negative")
-	}
-	return seconds, mbps, nil
 }

@@ -1,0 +1,44 @@
+package infile
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestTextAsPeopleSaveIt(t *testing.T) {
+	for _, content := range []string{
+		"é\nb\n", "\ufeffé\r\nb\r\n", "é\rb\r", "\xe9\r\nb\r\n\x1a", "\xff\xfe\xe9\x00\n\x00b\x00\n\x00", packed(t, "é\nb\n"),
+	} {
+		if got, err := ReadText(stored(t, content), "list"); err != nil || got != "é\nb\n" {
+			t.Errorf("%q: got %q, %v", content, got, err)
+		}
+	}
+}
+
+func TestWhatIsNoTextIsNamed(t *testing.T) {
+	for content, want := range map[string]string{
+		"version https://git-lfs.github.com/spec/v1": "a Git LFS pointer, not a list",
+		"<!DOCTYPE html>": "an HTML page, not a list",
+		"PK\x03\x04":      "a zip archive",
+		"\x08\x07\x00":    "a binary file, not a list",
+	} {
+		if _, err := ReadText(stored(t, content), "list"); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v", content, err)
+		}
+	}
+}
+
+func TestLargeFilesAreRefusedEarly(t *testing.T) {
+	bomb := stored(t, strings.Repeat(packed(t, strings.Repeat("\x08", 1<<20)), 3000))
+	if _, err := Read(bomb, Model); err == nil || !strings.Contains(err.Error(), "unpack it first") {
+		t.Errorf("3 GB in a few MB: got %v", err)
+	}
+	long := stored(t, "text")
+	if err := os.Truncate(long, TextLimit+1); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := ReadText(long, "list"); err == nil || !strings.Contains(err.Error(), "256 MiB") {
+		t.Errorf("a long list: got %v", err)
+	}
+}

@@ -1,0 +1,106 @@
+package bitrate
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/uintlab/uintlab/internal/infile"
+)
+
+// ReadTrace reads lines of a time in seconds and the throughput in Mbit/s from
+// then on. The last line lasts as long as the one before it.
+func ReadTrace(path string) (*Trace, error) {
+	text, err := infile.ReadText(path, "throughput trace")
+	if err != nil {
+		return nil, err
+	}
+	r := traceReader{rate: 1, width: 2}
+	for n, line := range strings.Split(text, "\n") {
+		if err := r.read(cellsOf(line)); err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", path, n+1, err)
+		}
+	}
+	if len(r.times) < 2 {
+		return nil, fmt.Errorf("%s: a trace needs at least two lines of seconds and Mbit/s", path)
+	}
+	t := newTrace()
+	for i, rate := range r.rates {
+		next := min(i+1, len(r.times)-1)
+		t.extend(r.times[next]-r.times[next-1], rate)
+	}
+	if t.megabytes[len(r.rates)] < 1e-6*t.seconds[len(r.rates)] {
+		return nil, fmt.Errorf("%s: the trace carries next to no data; its second column should be in Mbit/s", path)
+	}
+	return t, nil
+}
+
+var (
+	comment     = regexp.MustCompile(`(^|\s)#([^A-Z].*|[A-Z][a-z].*|$)`) // not a spreadsheet's #DIV/0! or #N/A
+	thousands   = regexp.MustCompile(`^[1-9]\d{0,2},\d{3}$`)
+	timeHeading = regexp.MustCompile(`(?i)^(time|sec|[ts]$)`)
+	rateHeading = regexp.MustCompile(`(?i)mbps|mbit|throughput|bandwidth`)
+)
+
+// cellsOf splits a line. Between semicolons or tabs, a comma is a decimal mark.
+func cellsOf(line string) []string {
+	line = strings.TrimSpace(strings.ReplaceAll(comment.ReplaceAllString(line, ""), `"`, ""))
+	at := strings.IndexAny(strings.TrimRight(line, ";"), ";\t")
+	if at < 0 && !strings.Contains(line, ",") {
+		return strings.Fields(strings.TrimRight(line, ";"))
+	}
+	separator := ","
+	if at >= 0 {
+		separator = line[at : at+1]
+	}
+	cells := strings.Split(strings.TrimRight(line, separator), separator)
+	for i, cell := range cells {
+		if cells[i] = strings.Trim(cell, " \t,"); !thousands.MatchString(cells[i]) {
+			cells[i] = strings.Replace(cells[i], ",", ".", 1)
+		}
+	}
+	return cells
+}
+
+type traceReader struct {
+	time, rate, width int // two columns, among so many
+	times, rates      []float64
+}
+
+func (r *traceReader) read(cells []string) error {
+	if strings.Join(cells, "") == "" {
+		return nil
+	}
+	if len(r.times) == 0 && !slices.ContainsFunc(cells, isNumber) { // a title or a header
+		time, rate := slices.IndexFunc(cells, timeHeading.MatchString), slices.IndexFunc(cells, rateHeading.MatchString)
+		if time >= 0 && rate >= 0 && time != rate && !slices.ContainsFunc(cells, isUnit) {
+			r.time, r.rate, r.width = time, rate, len(cells)
+		}
+		return nil
+	}
+	if len(cells) > r.width || len(cells) <= max(r.time, r.rate) || !isNumber(cells[r.time]) || !isNumber(cells[r.rate]) {
+		return fmt.Errorf("expected two numbers, seconds and Mbit/s, and found %.40q", cells[:min(len(cells), 8)])
+	}
+	seconds, _ := strconv.ParseFloat(cells[r.time], 64)
+	mbps, _ := strconv.ParseFloat(cells[r.rate], 64)
+	if mbps < 0 {
+		return errors.New("the throughput is negative")
+	}
+	if len(r.times) > 0 && seconds <= r.times[len(r.times)-1] {
+		return errors.New("the time must be later than the one before it")
+	}
+	r.times, r.rates = append(r.times, seconds), append(r.rates, mbps)
+	return nil
+}
+
+// isUnit tells a heading such as "time (s)" that was cut at its space.
+func isUnit(cell string) bool { return strings.HasPrefix(cell, "(") || strings.HasPrefix(cell, "[") }
+
+func isNumber(cell string) bool {
+	v, err := strconv.ParseFloat(cell, 64)
+	return err == nil && math.Abs(v) < 1e15
+}

@@ -1,0 +1,44 @@
+package bitrate
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func readText(t *testing.T, text string) (*Trace, error) {
+	path := filepath.Join(t.TempDir(), "link.csv")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return ReadTrace(path)
+}
+
+func TestTracesAsPeopleSaveThem(t *testing.T) {
+	want := newTrace()
+	want.extend(2.5, 1.5)
+	want.extend(2.5, 3)
+	for _, text := range []string{
+		"0 1.5\n2.5 3\n",
+		"# a link\ntime (s) throughput (Mbit/s)\n0 1.5 # first\n\n2.5 3",
+		"\ufeffseconds,mbps\r0,1.5\r2.5,3\r",
+		"sep=;\nMy link;\n;\nTime;Mbps\n0;1,5\n2,5;3\n",
+		"\"Mbps\",\"note\",\"Seconds\"\n\"1.5\",\"a\",\"0\"\n\"3\",\"b\",\"2.5\"\n",
+		"0\t1,5\n2,5\t3\n",
+	} {
+		got, err := readText(t, text)
+		if err != nil || !slices.Equal(got.seconds, want.seconds) || !slices.Equal(got.megabytes, want.megabytes) {
+			t.Errorf("%q: got %v, %v", text, got, err)
+		}
+	}
+}
+
+func TestDoubtfulTracesAreRefused(t *testing.T) {
+	for text, want := range map[string]string{"0,1\n#DIV/0!,2\n9,1\n": "#DIV/0!", "0;1\n1,200;2\n": "1,200"} {
+		if _, err := readText(t, text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
