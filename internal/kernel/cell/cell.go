@@ -81,6 +81,8 @@ func Run(p Program) {
 		os.Exit(0) // the front reports the failure; GoNB would add an exit status
 	}
 	signal.Stop(interrupts)
+	// The tests of a %test cell run after this, and must not inherit a context that has ended.
+	ambient.Install(ambient.Host{Context: context.Background(), Report: func(ambient.Progress) {}})
 }
 
 func (p Program) execute() (outcome Outcome) {
