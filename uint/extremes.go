@@ -132,6 +132,9 @@ func OutputRange(m *Model, region Condition, options ...Option) (*RangeResult, e
 		}
 		outputs, err := c.extremes(m.graph, spreads)
 		statement := region.String() + ", " + withinRanges(region)
+		if region.isTrue() {
+			statement = "every feature in its range"
+		}
 		return &RangeResult{c.run(), statement, math.IsInf(outputs[0].Least.Lower, 1), outputs}, err
 	})
 }

@@ -157,6 +157,9 @@ func (p implication) plan(c *call) (*problem, error) {
 		return nil, err
 	}
 	asked := &problem{graph: c.model.graph, statement: p.String() + ", " + withinRanges(p.p)}
+	if p.p.isTrue() {
+		asked.statement = fmt.Sprintf("%s, %s", p.q, withinRanges(p.p))
+	}
 	if asked.premise, err = c.expand(region); err != nil {
 		return nil, err
 	}

@@ -50,6 +50,9 @@ func (c Condition) bounds() []Condition {
 	return bounds
 }
 
+// isTrue says whether c is written as "true", which a statement can leave out.
+func (c Condition) isTrue() bool { return c.String() == "true" }
+
 // withinRanges says in words what region adds to p.
 func withinRanges(p Condition) string {
 	switch bounds := p.bounds(); {

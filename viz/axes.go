@@ -3,6 +3,7 @@ package viz
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -25,6 +26,24 @@ func (roundTicks) Ticks(lo, hi float64) []plot.Tick {
 	for i, first := 0.0, math.Ceil(lo/step-1e-9); i < 12 && (first+i)*step <= hi+step*1e-9; i++ {
 		v := (first + i) * step
 		ticks = append(ticks, plot.Tick{Value: min(max(v, lo), hi), Label: digits(v, precision)})
+	}
+	return ticks
+}
+
+// narrowTicks is roundTicks for a short axis: if the labels would collide, every other one goes.
+type narrowTicks struct{}
+
+func (narrowTicks) Ticks(lo, hi float64) []plot.Tick {
+	const room = 32 // characters
+	ticks, longest := roundTicks{}.Ticks(lo, hi), 0
+	for _, t := range ticks {
+		longest = max(longest, len(t.Label))
+	}
+	if longest*len(ticks) > room {
+		zero := slices.IndexFunc(ticks, func(t plot.Tick) bool { return t.Value == 0 })
+		for i := (max(zero, 0) + 1) % 2; i < len(ticks); i += 2 {
+			ticks[i].Label = ""
+		}
 	}
 	return ticks
 }

@@ -115,7 +115,7 @@ func Bars(c Chart, names []string, series ...Series) (*Figure, error) {
 	case c.LogY:
 		return nil, errors.New("bars lie along the X axis: set LogX and not LogY")
 	}
-	f := rowFigure(names, max(16, 5+9*vg.Length(len(series))), c.X)
+	f := rowFigure(names, max(16, 4+11.5*vg.Length(len(series))), c.X)
 	f.Title.Text, f.Y.Label.Text, f.Width = c.Title, c.Y, f.Width+125
 	base := 0.0
 	if c.LogX {

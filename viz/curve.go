@@ -20,7 +20,8 @@ func (w *view) addCurve(r *uint.Result) {
 		first, second := r.Reference.Output[j], r.Witness.Output[j]
 		w.table.Add(c.Output, first, second, second-first)
 	}
-	order, _ := tellingFirst(r.Model, r.Reference, r.Witness, nil)
+	order, moved := tellingFirst(r.Model, r.Reference, r.Witness, nil)
+	w.table.shown = min(len(w.table.Rows)+moved, cardRows)
 	for _, i := range order {
 		first, second := r.Reference.Input[i], r.Witness.Input[i]
 		w.table.Add(featureLabel(r.Model.Features[i]), first, second, second-first)

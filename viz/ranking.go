@@ -29,7 +29,7 @@ func barFigure(bars []bar, xLabel, openLabel string) *Figure {
 		e.see(b.sure.Min, b.sure.Max, b.open.Min, b.open.Max)
 	}
 	f := rowFigure(names, heightOfRows(len(names)), xLabel)
-	f.Width += 25
+	f.Width, f.X.Tick.Marker = f.Width+25, narrowTicks{}
 	e.fit(&f.X, false, 0)
 	hair := (f.X.Max - f.X.Min) / 300
 	if base, ok := logBase(bars); ok {
