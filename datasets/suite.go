@@ -14,6 +14,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/ambient"
 	"github.com/uintlab/uintlab/internal/meter"
+	"github.com/uintlab/uintlab/internal/onnx"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -104,6 +105,15 @@ func (c Case) Load() (*uint.Model, uint.Property, error) {
 		return nil, nil, err
 	}
 	return m, uint.Spec(spec), nil
+}
+
+// Weights counts the floating-point weights stored in the case's ONNX file, and fetches it if need be.
+func (c Case) Weights() (int, error) {
+	file, err := fetchNamed(ambient.Context(), c.ONNX)
+	if err != nil {
+		return 0, err
+	}
+	return onnx.CountWeights(file)
 }
 
 // SaveSuite writes the suite in the competition's form: onnx/, vnnlib/ and

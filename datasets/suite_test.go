@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"errors"
 	"math"
 	"os"
 	"path/filepath"
@@ -86,5 +87,25 @@ func TestUserSuppliesTheUnpublishedNetwork(t *testing.T) {
 	m, _, err := b.Cases[0].Load()
 	if err != nil || m.Origin != uint.UserFile || b.AtHand != 7 {
 		t.Errorf("error %v, model %v, %d cases at hand", err, m, b.AtHand)
+	}
+}
+
+func TestWeightsAreCounted(t *testing.T) {
+	withMirror(t)
+	first := map[string]Case{}
+	for _, b := range Suite() {
+		first[b.Name] = b.Cases[0]
+	}
+	for name, want := range map[string]int{
+		"CongestCtrl_small_chain_spec4": 31*16 + 17*8 + 9,
+		"LearnedIndex_spec1":            2*128 + 2*129*128 + 129,
+		"CardEsti_small":                6*128*128 + 33*128 + 1,
+	} {
+		if got, err := first[name].Weights(); got != want || err != nil {
+			t.Errorf("%s: got %d, %v, want %d", name, got, err, want)
+		}
+	}
+	if _, err := first["CardEsti_large"].Weights(); !errors.Is(err, ErrUnavailable) {
+		t.Errorf("an unpublished network: got %v", err)
 	}
 }
