@@ -37,7 +37,9 @@ type Nearest struct {
 const (
 	firstRadius = 1.0 / 64
 	growth      = 2
-	glance      = 200 // subproblems
+	// slowGrowth is for balls that a glance could not clear, each of which is exponentially harder than the last.
+	slowGrowth = 1.25
+	glance     = 200 // subproblems
 )
 
 // Solve narrows the bracket as far as it can, and may be called again. A glance at
@@ -78,7 +80,11 @@ func (n *Nearest) narrow(ctx context.Context, e solve.Engine, effort int) error 
 		return nil
 	}
 	reach := n.reach()
-	for radius := max(firstRadius, growth*n.Lower); n.Reason != solve.Settled && ctx.Err() == nil; radius *= growth {
+	factor := float64(growth)
+	if effort == 0 && n.summed() && n.Upper > growth*n.Lower {
+		factor = slowGrowth
+	}
+	for radius := max(firstRadius, factor*n.Lower); n.Reason != solve.Settled && ctx.Err() == nil; radius *= factor {
 		// The witness stays well inside the last ball, where it is easy to find again.
 		last := min(n.Limit, reach, n.Upper*1.01+n.Gap)
 		radius = min(radius, last)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/simd"
 )
@@ -34,6 +35,9 @@ func (w *worker) choose(v *view) choice {
 	if i := illegalInput(v); i >= 0 && (v.args != nil || len(n.Neurons) == 0) {
 		return choice{i, 1}
 	}
+	if k := fractionalIndex(v); k >= 0 {
+		return choice{n.Inputs + k, 1}
+	}
 	best, losses := choice{}, w.losses(v)
 	for k, loss := range losses {
 		if loss > best.score {
@@ -58,6 +62,17 @@ func illegalInput(v *view) int {
 			if below, above := neighbours(values, x); below != above {
 				return i
 			}
+		}
+	}
+	return -1
+}
+
+// fractionalIndex returns the first Floor that is not whole at v's point, or -1.
+// Until it is cut, the choices that are made from it can contradict each other.
+func fractionalIndex(v *view) int {
+	for k, y := range v.values {
+		if v.net.Neurons[k].Fn.Kind == graph.Floor && math.Abs(y-math.Round(y)) > 1e-6 {
+			return k
 		}
 	}
 	return -1

@@ -9,7 +9,6 @@ import (
 	"github.com/uintlab/uintlab/internal/attack"
 	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/replay"
 )
 
 // try evaluates the net near an input, and replays that on the graph if it looks good enough.
@@ -57,7 +56,7 @@ func (w *worker) wanted() float64 {
 func (w *worker) replay(n *node, free []float64) bool {
 	x := n.region.full(free)
 	if w.goal == nil {
-		witness := replay.Prefer32(w.loaded, w.query, n.region.index, n.job.index, x)
+		witness := w.replayer.Prefer32(w.loaded, w.query, n.region.index, n.job.index, x)
 		if witness != nil {
 			w.found(witness, witnessRank(witness.Float32))
 		}
@@ -65,10 +64,10 @@ func (w *worker) replay(n *node, free []float64) bool {
 	}
 	constrained, given := *w.query, w.query.Regions[n.region.index]
 	constrained.Regions = []query.Region{{Lo: given.Lo, Hi: given.Hi, Cases: []query.Case{n.job.constraints}}}
-	witness := replay.Check(w.loaded, &constrained, 0, 0, x)
+	witness := w.replayer.Check(w.loaded, &constrained, 0, 0, x)
 	if witness != nil {
 		witness.Region, witness.Case = n.region.index, n.job.index
-		w.found(witness, replay.Upper(w.loaded, x, n.job.objectives))
+		w.found(witness, w.replayer.Upper(w.loaded, x, n.job.objectives))
 	}
 	return witness != nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/replay"
 	"github.com/uintlab/uintlab/internal/rewrite"
 	"github.com/uintlab/uintlab/internal/solve"
 	"github.com/uintlab/uintlab/internal/specialise"
@@ -21,6 +22,7 @@ type run struct {
 	stop context.CancelFunc
 	// loaded is the graph that witnesses are replayed on, and prepared the one that is searched.
 	loaded, prepared *graph.Graph
+	replayer         replay.Replayer // heeds only the caller's context
 	query            *query.Query
 	goal             *solve.Goal // nil when deciding
 
@@ -43,7 +45,7 @@ type run struct {
 }
 
 func newRun(ctx context.Context, g *graph.Graph, q *query.Query, goal *solve.Goal) *run {
-	r := &run{loaded: g, query: q, goal: goal, upper: math.Inf(1), stuck: stuck{bound: math.Inf(1)}}
+	r := &run{loaded: g, replayer: replay.Until(ctx), query: q, goal: goal, upper: math.Inf(1), stuck: stuck{bound: math.Inf(1)}}
 	r.ctx, r.stop = context.WithCancel(ctx)
 	r.wake.L = &r.mu
 	if goal == nil {

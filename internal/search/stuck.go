@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/replay"
 	"github.com/uintlab/uintlab/internal/solve"
 )
 
@@ -40,7 +39,7 @@ func (w *worker) tied(v *view) bool {
 	// On the edge of a jump, the net can take a value that the network only takes beyond it.
 	out := v.net.At(&w.scratch, v.point).Out.Data
 	for j, y := range out {
-		if y > w.limit(v, j)+noise {
+		if y > w.limit(v, j)+64*v.intervals.Slack[j] {
 			return false
 		}
 	}
@@ -87,7 +86,7 @@ func (r *run) judged(ctx context.Context, judge solve.Engine, answer solve.Answe
 		answer.Status, answer.Reason, answer.Proved = solve.Unsat, solve.Settled, len(r.query.Regions)
 	case ruling.Status == solve.Sat:
 		t := r.stuck.ties[ruling.Witness.Region]
-		if answer.Witness = replay.Prefer32(r.loaded, r.query, t.region.index, t.job.index, ruling.Witness.X); answer.Witness != nil {
+		if answer.Witness = r.replayer.Prefer32(r.loaded, r.query, t.region.index, t.job.index, ruling.Witness.X); answer.Witness != nil {
 			answer.Status, answer.Reason = solve.Sat, solve.Settled
 		}
 	}

@@ -50,12 +50,12 @@ func (c *Compiler) bilinear(a, b value) value {
 }
 
 // normalise writes a as centre + offset, and offset as radius*unit. The radius
-// is a power of two, so that dividing by it is exact.
+// is a power of two, so that dividing by it is exact, and far above a's own error.
 func (c *Compiler) normalise(a value) (centre, radius []float64, offset, unit value) {
 	b := c.bounds(a)
 	centre, radius, inverse := b.Lo, b.Hi, c.scratch.Floats.Take(a.len())
 	for i := range centre {
-		_, exponent := math.Frexp(max((b.Hi[i]-b.Lo[i])/2, 0x1p-100))
+		_, exponent := math.Frexp(max((b.Hi[i]-b.Lo[i])/2, 0x1p20*b.Slack[i], 0x1p-100))
 		centre[i] = b.Lo[i]/2 + b.Hi[i]/2
 		radius[i], inverse[i] = math.Ldexp(1, exponent), math.Ldexp(1, -exponent)
 	}
