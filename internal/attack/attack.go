@@ -63,9 +63,10 @@ func draw(x []float64, trials net.Trace, n *net.Net, rng *rand.Rand, plan Plan) 
 	least := math.Inf(1)
 	for drawn := 0; drawn < plan.Draws; drawn += trials.Vars.Rows {
 		for p := range trials.Vars.Rows {
-			point := trials.Vars.Row(p)
+			// Points are drawn from a wider box and clamped, so they fall on faces of every dimension.
+			point, overhang := trials.Vars.Row(p), rng.Float64()*rng.Float64()*2
 			for i, lo := range plan.Lo {
-				point[i] = min(max(lo+(1.2*rng.Float64()-0.1)*(plan.Hi[i]-lo), lo), plan.Hi[i])
+				point[i] = min(max(lo+((1+2*overhang)*rng.Float64()-overhang)*(plan.Hi[i]-lo), lo), plan.Hi[i])
 			}
 		}
 		n.Eval(trials)
