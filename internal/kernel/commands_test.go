@@ -130,6 +130,7 @@ func TestLabInABrowser(t *testing.T) {
 	dir := t.TempDir()
 	address := startLab(t, dir)
 	contains(t, read(t, dir, "00-quickstart.ipynb"), "uint.Verify")
+	contains(t, read(t, dir, "workshop", "1-testing.ipynb")+read(t, dir, "workshop", "README.md"), "lesson.Check", "Teaching")
 	pictures := cmp.Or(os.Getenv("UINTLAB_TEST_PICTURES"), t.TempDir())
 	if output, err := python("browser.py", strings.Replace(address, "?", "?reset&", 1), pictures).CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, output)
