@@ -7,6 +7,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/explain"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/replay"
 	"github.com/uintlab/uintlab/internal/rewrite"
 )
 
@@ -28,6 +29,9 @@ func (c *call) decisionAt(x []float64) (*decision, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := c.checkBand(x, reference.Output, same); err != nil {
+		return nil, err
+	}
 	d.Decision = explain.Decision{Graph: m.graph, X: d.reference.Input, Changed: explain.Outside(same), Legal: c.legal(x)}
 	// A softmax keeps the order, and margins mean more between logits.
 	d.Graph, _ = rewrite.DropSoftmax(m.graph, d.Query(explain.PointBox(x)))
@@ -38,6 +42,21 @@ func (c *call) decisionAt(x []float64) (*decision, error) {
 		d.kept = fmt.Sprintf("no output moves by more than %s", number(c.tolerance()))
 	}
 	return d, nil
+}
+
+// checkBand makes sure that x keeps its own decision, which every explanation takes for granted.
+// The band lies around the rounded outputs y, so only a very narrow one can miss the real ones.
+func (c *call) checkBand(x, y []float64, band query.Case) error {
+	const wide = 1e-5
+	m := c.model
+	if m.Rule != WithinTolerance || c.tolerance() > wide*max(1, slices.Max(y), -slices.Min(y)) {
+		return nil
+	}
+	kept := explain.Decision{Graph: m.graph, Changed: []query.Case{band}}.Query(explain.PointBox(x))
+	if replay.Check(m.graph, kept, 0, 0, x) == nil {
+		return fmt.Errorf("the tolerance %v is less than the rounding of the output of %s at this input: give a wider one", c.tolerance(), m.Name)
+	}
+	return nil
 }
 
 func (c *call) tolerance() float64 { return c.number(optTolerance, c.model.Tolerance) }

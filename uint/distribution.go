@@ -114,6 +114,9 @@ func (m *Model) checkInputs(what string, rows [][]float64) error {
 		if err := m.checkRow(x); err != nil {
 			return fmt.Errorf("%s %d: %w", what, i, err)
 		}
+		if err := m.checkWhole(x); err != nil {
+			return fmt.Errorf("%s %d: %w", what, i, err)
+		}
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/tensor"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -109,4 +110,50 @@ func TestANullIsNoLegalValue(t *testing.T) {
 
 func TestUnitsOfAnEmptyRegionAreNotCounted(t *testing.T) {
 	refuses(t, "no input is in the region")(uint.CountUnits(ramp(t), uint.Formula("a + load_1 > 7", "out < 0"), 4))
+}
+
+func TestAToleranceBelowTheRoundingIsRefused(t *testing.T) {
+	m := squareOf(t, uint.Description{Tolerance: 1e-30}, func(b *graph.Builder) graph.ID {
+		return b.Dense(b.Input(), []float64{0.1, 0.1}, []float64{0})
+	})
+	refuses(t, "give a wider one")(uint.Anchor(m, []float64{0.1, 0.7}))
+	settled(t, m, uint.Perturbation([]float64{0.5, 0.5}, 0.1), uint.Violated)
+}
+
+func TestATableOverIntegersListsWholeFailures(t *testing.T) {
+	keys := [][]float64{{0, 0}, {3, 0}, {7, 0}}
+	r := settled(t, distanceFromHalf(t, 9), uint.ErrorBound(keys, [][]float64{{0.5}, {0.5}, {6.5}}, 0.1), uint.Violated)
+	if failures := r.Table.Failures; len(failures) != 1 || failures[0].Input[0] != 3 {
+		t.Errorf("got %v", failures)
+	}
+}
+
+func FuzzDescription(f *testing.F) {
+	f.Add(`{"uintlab": 1, "features": [{"name": "a", "group": "g", "min": 0, "max": 1, "values": [1]}], "tolerance": 1, "samples": [[1]]}`)
+	f.Add(`{"uintlab": 1, "rule": "argmax", "outputs": [{"name": "x0"}]}`)
+	path := filepath.Join(f.TempDir(), "n")
+	write(f, path+".nnet", "1,1,1,1\n1,1\n0\n0\n1\n0,0\n1,1\n2\n0\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		if strings.Contains(strings.ToLower(text), `"data`) {
+			return // it names another file
+		}
+		write(t, path+".json", text)
+		if _, err := uint.Load(path + ".nnet"); err != nil && !strings.Contains(err.Error(), "n.json: ") {
+			t.Errorf("the error names no file: %v", err)
+		}
+	})
+}
+
+func TestNoProofCoversAnIndexOutOfRange(t *testing.T) {
+	b, inputs := tensor.NewBuilder([]int{1})
+	table := b.Store([]float64{10, 20, 30}, []int{3}, false)
+	g := b.Finish(b.Take(table, b.Convert(inputs[0], tensor.Int64), 0))
+	m := must(bridge.Model(g, uint.Description{Features: []uint.Feature{{Name: "at", Min: 0.5, Max: 5}}}, uint.UserFile, ""))(t)
+	settled(t, m, uint.Formula("at <= 2.5", "y0 <= 31"), uint.Holds)
+	settled(t, m, uint.Formula("true", "y0 <= 25"), uint.Violated)
+	for _, p := range []uint.Property{uint.Formula("true", "y0 <= 31"), uint.Formula("at >= 3.5", "y0 <= 25")} {
+		if r := must(uint.Verify(m, p))(t); r.Verdict != uint.Unknown || r.Reason != uint.Undefined {
+			t.Errorf("got %s", r)
+		}
+	}
 }

@@ -113,7 +113,9 @@ func (p entryTable) about(c *call, positions ...int) *problem {
 
 // bound brackets the excesses all together, where the native engine's planes apply.
 func (p entryTable) bound(c *call) ([]table.Excess, error) {
-	if c.using() != Native || c.discrete() {
+	// The planes are measured at an entry's corners, so those must be inputs.
+	offGrid := func(e table.Entry) bool { return c.model.checkWhole(e.Lo) != nil || c.model.checkWhole(e.Hi) != nil }
+	if c.using() != Native || c.has(optDiscrete) || slices.ContainsFunc(p.entries, offGrid) {
 		return table.Unknown(len(p.entries)), nil
 	}
 	return table.Bound(c.ctx, c.model.graph, p.entries, c.tableWork(len(p.entries)))

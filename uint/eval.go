@@ -38,10 +38,8 @@ func (m *Model) decide(x []float64) (*Point, error) {
 	if err := m.checkInput(x); err != nil {
 		return nil, err
 	}
-	for _, i := range m.graph.Integers() {
-		if fractional(x[i]) {
-			return nil, fmt.Errorf("the input has %v for %s, which is an integer in the network's file", x[i], m.Features[i].Name)
-		}
+	if err := m.checkWhole(x); err != nil {
+		return nil, err
 	}
 	p := m.point(x)
 	if slices.ContainsFunc(p.Output, notFinite) {

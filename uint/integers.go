@@ -64,3 +64,12 @@ func (m *Model) checkMeasurable(features []int) error {
 
 // discrete reports whether some features may take only certain values.
 func (c *call) discrete() bool { return c.has(optDiscrete) || len(c.model.graph.Integers()) > 0 }
+
+func (m *Model) checkWhole(x []float64) error {
+	for _, i := range m.graph.Integers() {
+		if fractional(x[i]) {
+			return fmt.Errorf("the input has %v for %s, which is an integer in the network's file", x[i], m.Features[i].Name)
+		}
+	}
+	return nil
+}

@@ -88,6 +88,8 @@ func stopped(err error) bool {
 
 func boxOf(r query.Region) explain.Box { return explain.Box{Lo: r.Lo, Hi: r.Hi} }
 
+const perhapsVacuous = " (perhaps vacuously: no input of the region was found)"
+
 // checkInhabited makes the outcome Vacuous if the property speaks of no input. If that stays open, the statement says so.
 func (p *problem) checkInhabited(ctx context.Context, e solve.Engine, o *Outcome) error {
 	status, err := p.inhabited(ctx, e)
@@ -95,7 +97,7 @@ func (p *problem) checkInhabited(ctx context.Context, e solve.Engine, o *Outcome
 	case solve.Unsat:
 		o.Verdict, o.Reason, o.Margin.Lower = Vacuous, Settled, math.Inf(1)
 	case solve.Unknown:
-		o.Statement += " (perhaps vacuously: no input of the region was found)"
+		o.Statement += perhapsVacuous
 	}
 	return err
 }

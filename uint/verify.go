@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/uintlab/uintlab/internal/replay"
@@ -36,7 +37,11 @@ type settler interface {
 // verify settles one property. Progress, which may be nil, is told the margin.
 func (c *call) verify(p Property, e solve.Engine, progress func(lower, upper float64)) (Outcome, error) {
 	if s, ok := p.(settler); ok {
-		return s.settle(c, e)
+		o, err := s.settle(c, e)
+		if o.Verdict == Violated && o.Parts == nil {
+			o.Statement = strings.TrimSuffix(o.Statement, perhapsVacuous) // the witness is in the region
+		}
+		return o, err
 	}
 	o := Outcome{Margin: Bracket{math.Inf(-1), math.Inf(1)}}
 	asked, err := c.plan(p)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -56,4 +57,17 @@ func TestALimitThatMayHaveThousandsIsRefused(t *testing.T) {
 	if fault := list[0].Fault; fault == nil || !strings.Contains(fault.Error(), "1.200") {
 		t.Errorf("got %v", list)
 	}
+}
+
+func FuzzReadList(f *testing.F) {
+	f.Add("a.onnx,p.vnnlib,1.5\n")
+	f.Add("title\nvnnlib;onnx;timeout\n\"p.vnnlib\";a.onnx;1,5\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		list, _ := ReadList(write(t, filepath.Join(t.TempDir(), "list.csv"), text))
+		for _, in := range list {
+			if in.Fault == nil && (in.ONNX == "" || in.VNNLIB == "" || in.Limit < 0) {
+				t.Errorf("got %+v", in)
+			}
+		}
+	})
 }

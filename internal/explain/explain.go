@@ -121,8 +121,8 @@ func Share(ctx context.Context, n int) (context.Context, context.CancelFunc) {
 	return context.WithCancel(ctx)
 }
 
-// seemsMet tests c in plain floating point, which proves nothing.
-func seemsMet(c query.Case, values []float64) bool {
+// SeemsMet tests c in plain floating point, which proves nothing.
+func SeemsMet(c query.Case, values []float64) bool {
 	for _, atom := range c {
 		sum := atom.Const
 		for _, t := range atom.Terms {

@@ -33,15 +33,7 @@ func (l *Loop) decide(state []float64) []float64 {
 
 // seemsMet evaluates cases in floating point, which only guides the search.
 func seemsMet(cases []query.Case, step []float64) bool {
-	return slices.ContainsFunc(cases, func(c query.Case) bool {
-		return !slices.ContainsFunc(c, func(a query.Atom) bool {
-			value := a.Const
-			for _, t := range a.Terms {
-				value += t.Coef * step[t.Var]
-			}
-			return !(value < 0 || value == 0 && !a.Strict)
-		})
-	})
+	return slices.ContainsFunc(cases, func(c query.Case) bool { return explain.SeemsMet(c, step) })
 }
 
 // A rollout is an input of a chain, with the number of steps of that chain.

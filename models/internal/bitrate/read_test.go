@@ -42,3 +42,13 @@ func TestDoubtfulTracesAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func FuzzReadTrace(f *testing.F) {
+	f.Add("mbps;time\n1,5;0\n2;3 # more\n")
+	f.Add("0 1\n1 0\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		if link, err := readText(t, text); err == nil && (!slices.IsSorted(link.seconds) || !slices.IsSorted(link.megabytes)) {
+			t.Errorf("the trace runs backwards: %v", link)
+		}
+	})
+}
