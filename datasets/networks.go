@@ -131,7 +131,6 @@ func copies(features []uint.Feature, prefixes ...string) []uint.Feature {
 	return all
 }
 
-
 func inline(b *graph.Builder, m *uint.Model, input graph.ID) graph.ID {
 	return b.Inline(bridge.Graph(m), input)
 }
