@@ -19,6 +19,9 @@ func (f Fn) Piecewise() bool {
 	return f.Kind == graph.Relu || f.Kind == graph.Floor || f.Kind >= stepKind
 }
 
+// Jumps reports whether f is discontinuous.
+func (f Fn) Jumps() bool { return f.Kind == graph.Floor || f.Kind == stepKind }
+
 // Piece returns the line that a piecewise f follows at z, and just above it.
 func (f Fn) Piece(z float64) (slope, intercept float64) {
 	switch {

@@ -101,7 +101,12 @@ func (w *worker) losses(v *view) []float64 {
 				loss = math.Abs(weight) * (gap + missed) / 2
 			}
 			// A neuron of no weight may still be what lets that point meet the constraints.
-			loss += 1e-3 * shortfall * missed / (n.Hi[n.Inputs+k] - n.Lo[n.Inputs+k] + net.Tiny)
+			// A jump that is left half taken nearly always is.
+			doubt := 1e-3
+			if neuron.Fn.Jumps() {
+				doubt = 1
+			}
+			loss += doubt * shortfall * missed / (n.Hi[n.Inputs+k] - n.Lo[n.Inputs+k] + net.Tiny)
 		}
 		if losses[k] = 1e-12 * gap; loss > losses[k] {
 			losses[k] = loss
@@ -128,6 +133,9 @@ func (w *worker) inputGains(v *view, losses []float64) []float64 {
 				total += math.Abs(slope)
 			}
 			share, chord := losses[k]/total, n.Neurons[k].Lines.HighSlope
+			if n.Neurons[k].Fn.Jumps() {
+				share = 0 // a jump is as high in any box that holds it
+			}
 			for i, slope := range row {
 				gains[i] += share * math.Abs(slope)
 				row[i] = slope * chord
