@@ -272,7 +272,7 @@ func (a *Anchor) restored(x []float64, part int) []float64 {
 func (a *Anchor) changesDecision(ctx context.Context, x []float64) bool {
 	q, values := a.Query(a.Free), append(slices.Clone(x), replay.Eval(a.Graph, x)...)
 	for c, atoms := range a.Changed {
-		if SeemsMet(atoms, values) && replay.Until(ctx).Check(a.Graph, q, 0, c, x) != nil {
+		if atoms.SeemsMet(values) && replay.Until(ctx).Check(a.Graph, q, 0, c, x) != nil {
 			return true
 		}
 	}

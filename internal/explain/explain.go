@@ -120,17 +120,3 @@ func Share(ctx context.Context, n int) (context.Context, context.CancelFunc) {
 	}
 	return context.WithCancel(ctx)
 }
-
-// SeemsMet tests c in plain floating point, which proves nothing.
-func SeemsMet(c query.Case, values []float64) bool {
-	for _, atom := range c {
-		sum := atom.Const
-		for _, t := range atom.Terms {
-			sum += t.Coef * values[t.Var]
-		}
-		if !(sum < 0 || sum == 0 && !atom.Strict) {
-			return false
-		}
-	}
-	return true
-}

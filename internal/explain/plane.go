@@ -119,7 +119,7 @@ func (p *Plane) input(at [2]float64) []float64 {
 func (p *Plane) decisionAt(at [2]float64) int {
 	x := p.input(at)
 	values := append(x, replay.Eval(p.Graph, x)...)
-	return slices.IndexFunc(p.Decisions, func(c query.Case) bool { return SeemsMet(c, values) })
+	return slices.IndexFunc(p.Decisions, func(c query.Case) bool { return c.SeemsMet(values) })
 }
 
 // share returns a polygon's part of the window. Measuring from its first corner keeps the products small.

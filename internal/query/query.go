@@ -27,6 +27,20 @@ type Atom struct {
 // Case is met when all its atoms are. A case with no atoms is always met.
 type Case []Atom
 
+// SeemsMet tests c in plain floating point, which proves nothing.
+func (c Case) SeemsMet(values []float64) bool {
+	for _, atom := range c {
+		sum := atom.Const
+		for _, t := range atom.Terms {
+			sum += t.Coef * values[t.Var]
+		}
+		if !(sum < 0 || sum == 0 && !atom.Strict) {
+			return false
+		}
+	}
+	return true
+}
+
 // Region is a closed box of inputs with the cases that are bad inside it.
 // Equal bounds fix an input, and crossed bounds make the box empty.
 type Region struct {

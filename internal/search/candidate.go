@@ -9,6 +9,7 @@ import (
 	"github.com/uintlab/uintlab/internal/attack"
 	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/replay"
 )
 
 // try evaluates the net near an input, and replays that on the graph if it looks good enough.
@@ -110,15 +111,35 @@ func (w *worker) deepen(v *view, x []float64) {
 	w.replay(v.node, deeper)
 }
 
-// tryUnguided replays the centre of a box for which there is no net, and two corners of a whole region.
-func (w *worker) tryUnguided(n *node) {
+// landmarks returns the centre of a box and, for a whole region, its lowest and highest corners.
+func landmarks(n *node) [][]float64 {
 	points := [][]float64{centre(n.lo, n.hi)}
 	if n.depth == 0 {
 		points = append(points, slices.Clone(n.lo), slices.Clone(n.hi))
 	}
 	for _, x := range points {
 		snapPoint(n.region.legal, x, n.lo, n.hi)
+	}
+	return points
+}
+
+// tryUnguided replays the landmarks of a box for which there is no net.
+func (w *worker) tryUnguided(n *node) {
+	for _, x := range landmarks(n) {
 		w.replay(n, x)
+	}
+}
+
+// probe evaluates the graph itself at a region's landmarks, and replays those that look bad.
+func (w *worker) probe(n *node) {
+	for _, free := range landmarks(n) {
+		x := n.region.full(free)
+		values := append(x, replay.Eval(w.loaded, x)...)
+		for c, atoms := range w.query.Regions[n.region.index].Cases {
+			if atoms.SeemsMet(values) && w.replay(&node{region: n.region, job: &job{index: c}}, free) {
+				return
+			}
+		}
 	}
 }
 
@@ -128,7 +149,7 @@ func (w *worker) tryUnguided(n *node) {
 func (w *worker) attackIfDue(v *view) {
 	count, whole := v.job.nodes.Add(1), cmp.Or(v.uncut, v.net)
 	early := bits.OnesCount64(uint64(count)) == 1 && (count >= 16 || count == 1 && v.net.Inputs > 4)
-	if !early && count%256 != 0 || len(whole.Neurons) == 0 {
+	if !early && count%256 != 0 || len(whole.Neurons) == 0 || w.stopped() {
 		return
 	}
 	plan := w.plan(v, whole, v.point)

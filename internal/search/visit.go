@@ -44,7 +44,7 @@ func (w *worker) visit(n *node) {
 		return
 	}
 	choice := w.choose(v)
-	if choice.wantsRelaxation(v) {
+	if choice.wantsRelaxation(v) && !w.stopped() {
 		if w.closedByRelaxation(v) {
 			return
 		}

@@ -67,6 +67,9 @@ func (w *worker) push(n *node) {
 	w.stack = append(w.stack, n)
 }
 
+// manyNeurons is the size from which specialising a graph costs far more than a few evaluations of it.
+const manyNeurons = 4096
+
 // openRegion specialises the graph to a region, and makes a subproblem of each of its cases.
 func (w *worker) openRegion(n *node) {
 	given, r := w.query.Regions[n.region.index], n.region
@@ -85,6 +88,9 @@ func (w *worker) openRegion(n *node) {
 		if w.goal != nil && w.goal.Distance != nil {
 			r.centre, r.weights = append(r.centre, w.goal.Distance.Centre[i]), append(r.weights, w.goal.Distance.Weights[i])
 		}
+	}
+	if w.goal == nil && r.index == 0 && w.compiler.Neurons() > manyNeurons {
+		w.probe(n)
 	}
 	// A failure is met again, and dealt with, when the subproblems are visited.
 	result, err := w.compiler.Compile(lo, hi, r.free)

@@ -57,6 +57,9 @@ func (c *Compiler) Load(ctx context.Context, g *graph.Graph) {
 	}
 }
 
+// Neurons bounds the number of neurons in any net of the graph.
+func (c *Compiler) Neurons() int { return c.neurons }
+
 // neuronsOf bounds the neurons that a node can add to a net.
 func neuronsOf(g *graph.Graph, node graph.Node) int {
 	switch node.Op {

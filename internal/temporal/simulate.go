@@ -33,7 +33,7 @@ func (l *Loop) decide(state []float64) []float64 {
 
 // seemsMet evaluates cases in floating point, which only guides the search.
 func seemsMet(cases []query.Case, step []float64) bool {
-	return slices.ContainsFunc(cases, func(c query.Case) bool { return explain.SeemsMet(c, step) })
+	return slices.ContainsFunc(cases, func(c query.Case) bool { return c.SeemsMet(step) })
 }
 
 // A rollout is an input of a chain, with the number of steps of that chain.
