@@ -32,7 +32,7 @@ func (n *Net) Activate(s *Scratch, z Forms, neurons []Neuron) ([]Outcome, error)
 	}
 	n.tighten(s, z, open, b)
 
-	outcomes, kept, first := s.outcomes.Take(z.Len()), open[:0], n.Vars()
+	outcomes, kept, first := s.outcomes.Blank(z.Len()), open[:0], n.Vars()
 	for j, neuron := range neurons {
 		neuron.Lo, neuron.Hi, neuron.Slack = b.Lo[j], b.Hi[j], b.Slack[j]
 		if neuron.Lo > neuron.Hi {

@@ -27,7 +27,7 @@ func (n *Net) Restrict(s *Scratch, lo, hi []float64, columns []int32, cuts ...Cu
 	child.ball = n.ball
 	out := n.outputsWithCuts(s, columns, cuts)
 	live := n.liveVariables(s, out)
-	known := s.Neurons.Take(len(n.Neurons))
+	known := s.Neurons.Blank(len(n.Neurons))
 	copy(known, n.Neurons)
 	for _, cut := range cuts {
 		if neuron := &known[cut.Neuron]; cut.Above {

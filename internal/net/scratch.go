@@ -10,13 +10,22 @@ type Pool[T any] struct {
 
 // Take returns n zeros, which are valid until Reset.
 func (p *Pool[T]) Take(n int) []T {
+	recycled := p.used+n <= len(p.slab)
+	taken := p.Blank(n)
+	if recycled {
+		clear(taken)
+	}
+	return taken
+}
+
+// Blank is Take for a caller that sets every element: they hold whatever was there before.
+func (p *Pool[T]) Blank(n int) []T {
 	if p.used+n > len(p.slab) {
 		p.slab, p.used = make([]T, max(2*len(p.slab), 2*n, 256)), n
 		return p.slab[:n:n]
 	}
 	taken := p.slab[p.used : p.used+n : p.used+n]
 	p.used += n
-	clear(taken)
 	return taken
 }
 

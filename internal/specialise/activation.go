@@ -13,7 +13,7 @@ func (c *Compiler) apply(f relax.Fn, a value) value { return c.applyWithin(f, a,
 
 // applyWithin is apply for elements that are known to lie in [lo, hi], if those are given.
 func (c *Compiler) applyWithin(f relax.Fn, a value, lo, hi []float64) value {
-	v, open := c.newValue(a.len(), false), c.temp.Indices.Take(a.len())[:0]
+	v, open := c.newValue(a.len(), false), c.temp.Indices.Blank(a.len())[:0]
 	for i, z := range a.bias {
 		switch {
 		case a.varies(i):

@@ -10,7 +10,7 @@ func (c *Compiler) add(a, b value) value { return c.addSigned(a, b, 1) }
 func (c *Compiler) sub(a, b value) value { return c.addSigned(a, b, -1) }
 
 func (c *Compiler) addSigned(a, b value, sign float64) value {
-	v := c.newValue(a.len(), false)
+	v := c.blankValue(a.len())
 	left, right, leftErr, rightErr, err := a.bias[:v.len()], b.bias[:v.len()], a.err[:v.len()], b.err[:v.len()], v.err[:v.len()]
 	for i, x := range left {
 		// The sum's own rounding error, exactly (Knuth's two-sum).
@@ -68,7 +68,7 @@ func (c *Compiler) sumTerms(v *value, terms []term, width int, target []int32) {
 	for j, i := range merged {
 		column[i] = int32(j)
 	}
-	parts, columns := c.tempTerms.Take(len(terms))[:0], c.temp.Indices.Take(len(terms))[:0]
+	parts, columns := c.tempTerms.Blank(len(terms))[:0], c.temp.Indices.Blank(len(terms))[:0]
 	vars, gamma := 0, net.Gamma(width)
 	for k, t := range terms {
 		if i := target[k]; t.scale != 0 && count[i] > 1 {

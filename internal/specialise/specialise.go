@@ -21,6 +21,9 @@ var ErrTooLarge = errors.New("the network is too large to specialise")
 // mostWeights limits the forms of one node to 2 GB.
 const mostWeights = 1 << 28
 
+// manyBoxes is the number of boxes after which a memo is worth making.
+const manyBoxes = 4
+
 // Compiler specialises a graph to box after box, reusing its memory.
 // It serves one goroutine, and is ready once Load has been called.
 type Compiler struct {
@@ -30,6 +33,9 @@ type Compiler struct {
 	scratch, temp    net.Scratch
 	terms, tempTerms net.Pool[term]
 	zeros            []float64 // the errors of any stored constant but a dense layer's weights
+
+	boxes int   // compiled since Load
+	memo  *memo // nil until there have been manyBoxes
 
 	net    *net.Net
 	curved bool
@@ -41,6 +47,7 @@ type Compiler struct {
 // The work is given up when ctx ends.
 func (c *Compiler) Load(ctx context.Context, g *graph.Graph) {
 	c.graph, c.neurons, c.steps = g, 0, map[graph.ID]value{}
+	c.boxes, c.memo = 0, nil
 	c.scratch.Stop = func() bool { return ctx.Err() != nil }
 	c.temp.Stop = c.scratch.Stop
 	widest := g.Outputs()
@@ -104,16 +111,7 @@ func (c *Compiler) Compile(lo, hi []float64, free []int) (*Result, error) {
 	c.terms.Reset()
 	clear(c.steps)
 	c.curved = false
-	values := make([]value, len(c.graph.Nodes))
-	values[0] = c.input(lo, hi, free)
-	for id := 1; id < len(values) && c.err == nil; id++ {
-		c.temp.Reset()
-		c.tempTerms.Reset()
-		values[id] = c.run(&c.graph.Nodes[id], values)
-		if c.scratch.Stopped() {
-			c.err = context.Canceled
-		}
-	}
+	values := c.runAll(c.input(lo, hi, free))
 	if c.err != nil {
 		return nil, c.err
 	}
@@ -125,6 +123,33 @@ func (c *Compiler) Compile(lo, hi []float64, free []int) (*Result, error) {
 		}
 	}
 	return &Result{Net: c.net, Curved: c.curved, free: free, point: lo}, nil
+}
+
+// runAll returns the nodes' values, of which only the output's is sure to be set.
+func (c *Compiler) runAll(input value) []value {
+	values, skip := make([]value, len(c.graph.Nodes)), make([]bool, len(c.graph.Nodes))
+	values[0] = input
+	if c.boxes++; c.boxes == manyBoxes {
+		c.memo = newMemo(c.graph)
+	}
+	if c.memo != nil && c.err == nil {
+		c.memo.recall(c.graph, values, skip)
+	}
+	for id := graph.ID(1); int(id) < len(values) && c.err == nil; id++ {
+		if skip[id] {
+			continue
+		}
+		c.temp.Reset()
+		c.tempTerms.Reset()
+		values[id] = c.run(&c.graph.Nodes[id], values)
+		if c.scratch.Stopped() {
+			c.err = context.Canceled
+		}
+		if c.memo != nil && c.err == nil {
+			c.memo.remember(id, values)
+		}
+	}
+	return values
 }
 
 func (c *Compiler) input(lo, hi []float64, free []int) value {

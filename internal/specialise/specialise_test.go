@@ -3,6 +3,7 @@ package specialise
 import (
 	"errors"
 	"math"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -144,6 +145,31 @@ func TestRoundingIsChargedToTheBounds(t *testing.T) {
 		if bounds := n.Bound(new(net.Scratch), n.Out); !(bounds.Lo[0] <= 1 && hi <= bounds.Hi[0]) {
 			t.Errorf("%s: [%v, %v] does not hold the true range [1, %v]", name, bounds.Lo[0], bounds.Hi[0], hi)
 		}
+	}
+}
+
+func TestRememberedBranchesChangeNoNet(t *testing.T) {
+	s, b := seeded.New(3), graph.NewBuilder(4)
+	branch := func(from int) graph.ID {
+		return b.Inline(s.Graph(seeded.Continuous, 2, 3), b.Slice(b.Input(), from, from+2))
+	}
+	g := seeded.Finish(b, b.Inline(s.Stack(graph.Func{}, 6, 8, 2), b.Concat(branch(0), branch(2))))
+	var many Compiler
+	many.Load(t.Context(), g)
+	for range 200 {
+		lo, hi := make([]float64, 4), make([]float64, 4)
+		for i := range lo {
+			lo[i] = float64(s.IntN(2))
+			hi[i] = lo[i] + float64(s.IntN(4)/3)
+		}
+		got, err := many.Compile(lo, hi, Free(lo, hi))
+		want, err2 := compile(t, g, lo, hi)
+		if err != nil || err2 != nil || !reflect.DeepEqual(got, want) {
+			t.Fatalf("on %v to %v: got %+v (%v), want %+v (%v)", lo, hi, got, err, want, err2)
+		}
+	}
+	if len(many.memo.known) == 0 {
+		t.Error("nothing was remembered")
 	}
 }
 

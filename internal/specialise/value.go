@@ -87,13 +87,18 @@ func (c *Compiler) newValue(n int, varying bool) value {
 	return v
 }
 
+// blankValue is a constant value for a caller that sets every element.
+func (c *Compiler) blankValue(n int) value {
+	return value{bias: c.scratch.Floats.Blank(n), err: c.scratch.Floats.Blank(n)}
+}
+
 // exact makes a value of constants.
 func (c *Compiler) exact(data []float64) value {
 	return value{bias: data, err: c.scratch.Floats.Take(len(data))}
 }
 
 func (c *Compiler) gather(from value, index []int32) value {
-	v := c.newValue(len(index), false)
+	v := c.blankValue(len(index))
 	for i, j := range index {
 		v.bias[i], v.err[i] = from.bias[j], from.err[j]
 	}
@@ -138,7 +143,7 @@ func (c *Compiler) repeat(x float64, n int) []float64 {
 
 // indices returns at(0) to at(n-1).
 func (c *Compiler) indices(n int, at func(int) int) []int32 {
-	index := c.temp.Indices.Take(n)
+	index := c.temp.Indices.Blank(n)
 	for i := range index {
 		index[i] = int32(at(i))
 	}
@@ -151,7 +156,7 @@ func (c *Compiler) everyElement(v value) []int32 {
 
 // elements lists the positions below n that pass the test.
 func (c *Compiler) elements(n int, test func(int) bool) []int32 {
-	list := c.temp.Indices.Take(n)[:0]
+	list := c.temp.Indices.Blank(n)[:0]
 	for i := range n {
 		if test(i) {
 			list = append(list, int32(i))
@@ -162,7 +167,7 @@ func (c *Compiler) elements(n int, test func(int) bool) []int32 {
 
 // forms writes out the given elements of v.
 func (c *Compiler) forms(v value, elements []int32, allocate func(vars, count int) net.Forms) net.Forms {
-	terms, vars := c.tempTerms.Take(len(elements)), 0
+	terms, vars := c.tempTerms.Blank(len(elements)), 0
 	for j, i := range elements {
 		terms[j] = v.term(int(i))
 		vars = max(vars, terms[j].vars())
@@ -183,7 +188,7 @@ func (c *Compiler) scatter(w simd.Matrix, terms []term, columns []int32) {
 	if columns == nil {
 		columns = c.indices(len(terms), func(k int) int { return k })
 	}
-	from, to, scales := c.temp.Indices.Take(len(terms))[:0], c.temp.Indices.Take(len(terms))[:0], c.temp.Floats.Take(len(terms))[:0]
+	from, to, scales := c.temp.Indices.Blank(len(terms))[:0], c.temp.Indices.Blank(len(terms))[:0], c.temp.Floats.Blank(len(terms))[:0]
 	var block *simd.Matrix
 	// Neighbours mostly share a block, which is best read row by row.
 	flush := func() {

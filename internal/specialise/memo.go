@@ -1,0 +1,103 @@
+package specialise
+
+import (
+	"encoding/binary"
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/graph"
+)
+
+// The widest result that is remembered, and the numbers that a memo may hold.
+const (
+	widestRemembered = 256
+	mostRemembered   = 1 << 20
+)
+
+// A memo remembers the results of branches of the graph that a box makes
+// constant. The boxes of one query often fix the same inputs alike.
+type memo struct {
+	// reads lists, for the last node of each branch, the inputs that it depends on.
+	reads  map[graph.ID][]int
+	known  map[string]value
+	stored int
+	key    []byte
+}
+
+// newMemo finds the branches: a branch ends where other inputs join it.
+func newMemo(g *graph.Graph) *memo {
+	m := &memo{reads: map[graph.ID][]int{}, known: map[string]value{}}
+	supports := make([]big.Int, len(g.Nodes))
+	for id, node := range g.Nodes {
+		support := &supports[id]
+		switch {
+		case node.Op == graph.Input:
+			support.Sub(support.Lsh(big.NewInt(1), uint(node.Size)), big.NewInt(1))
+		case selects(node) && node.Args[0] == 0:
+			for _, i := range node.Index {
+				support.SetBit(support, int(i), 1)
+			}
+		default:
+			for _, a := range node.Args {
+				support.Or(support, &supports[a])
+			}
+		}
+		for _, a := range node.Args {
+			if arg := g.Nodes[a]; arg.Op > graph.Gather && arg.Size <= widestRemembered && supports[a].Cmp(support) != 0 {
+				m.reads[a] = setBits(&supports[a])
+			}
+		}
+	}
+	return m
+}
+
+func setBits(set *big.Int) (bits []int) {
+	for i := range set.BitLen() {
+		if set.Bit(i) == 1 {
+			bits = append(bits, i)
+		}
+	}
+	return bits
+}
+
+// name sets m.key to the node and the inputs that it reads, if it ends a branch that the input makes constant.
+func (m *memo) name(id graph.ID, input *value) bool {
+	reads, ends := m.reads[id]
+	if !ends || slices.ContainsFunc(reads, input.varies) {
+		return false
+	}
+	m.key = binary.LittleEndian.AppendUint32(m.key[:0], uint32(id))
+	for _, i := range reads {
+		m.key = binary.LittleEndian.AppendUint64(m.key, math.Float64bits(input.bias[i]))
+	}
+	return true
+}
+
+// recall fills in the values that are known, given the input's, and marks the nodes that need not be run.
+func (m *memo) recall(g *graph.Graph, values []value, skip []bool) {
+	for id := range skip {
+		skip[id] = graph.ID(id) != g.Output
+	}
+	for id := g.Output; id > 0; id-- {
+		if !skip[id] && m.name(id, &values[0]) {
+			values[id], skip[id] = m.known[string(m.key)]
+		}
+		for i := 0; !skip[id] && i < len(g.Nodes[id].Args); i++ {
+			skip[g.Nodes[id].Args[i]] = false
+		}
+	}
+}
+
+// remember keeps a node's value, if it is the constant end of a branch.
+func (m *memo) remember(id graph.ID, values []value) {
+	v := values[id]
+	if v.terms != nil || !m.name(id, &values[0]) {
+		return
+	}
+	if m.stored += 2*v.len() + len(m.key)/8 + 16; m.stored > mostRemembered {
+		clear(m.known)
+		m.stored = 0
+	}
+	m.known[string(m.key)] = value{bias: slices.Clone(v.bias), err: slices.Clone(v.err)}
+}
