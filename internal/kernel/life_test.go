@@ -67,13 +67,17 @@ func eventually(condition func() bool) bool {
 	return true
 }
 
-const slowCell = "uint.Radius(m, x, uint.Using(uint.Z3), uint.TimeLimit(time.Hour))"
+// slowCell soon has a bracket, and then keeps z3 busy for far longer than any test waits.
+const slowCell = "uint.Radius(m, x, uint.Using(uint.Z3), uint.Tolerance(12), uint.TimeLimit(time.Hour))"
+
+// firstBracket is what the progress bar puts between the seconds and what is known.
+const firstBracket = " s: "
 
 func TestInterrupt(t *testing.T) {
 	n := open(t)
 	programs := session(n)
 	n.run(aurora + "count := 1")
-	a := n.ask(request{Do: "execute", Code: "count = 2\n" + slowCell, InterruptAt: "<progress"})
+	a := n.ask(request{Do: "execute", Code: "count = 2\n" + slowCell, InterruptAt: firstBracket})
 	if a.Ename != "Interrupted" || strings.Contains(programs(), "z3") {
 		t.Errorf("after an interrupt the cell says %q, and these run:\n%s", a.Traceback, programs())
 	}
@@ -145,10 +149,17 @@ func BenchmarkCell(b *testing.B) {
 func BenchmarkInterrupt(b *testing.B) {
 	n := open(b)
 	n.run(aurora)
+	interrupt := func(code, at string) float64 {
+		a := n.ask(request{Do: "execute", Code: code, InterruptAt: at})
+		if a.Ename != "Interrupted" {
+			b.Fatalf("%s\nwas not interrupted: %+v", code, a)
+		}
+		return a.Seconds
+	}
 	var solving, looping []float64
 	for b.Loop() {
-		solving = append(solving, n.ask(request{Do: "execute", Code: slowCell, InterruptAt: "<progress"}).Seconds)
-		looping = append(looping, n.ask(request{Do: "execute", Code: "println(\"spinning\")\nfor {}", InterruptAt: "spinning"}).Seconds)
+		solving = append(solving, interrupt(slowCell, firstBracket))
+		looping = append(looping, interrupt("println(\"spinning\")\nfor {}", "spinning"))
 	}
 	b.ReportMetric(median(solving), "s/solver")
 	b.ReportMetric(median(looping), "s/loop")
