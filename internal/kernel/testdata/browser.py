@@ -52,7 +52,7 @@ def explore(page: Page) -> None:
 
     run(page, "y := m.Sample(1)\nuint.Radius(m, z)")
     expect(cells.nth(2)).to_contain_text("undefined: z")
-    run(page, "uint.Radius(m, x, uint.Using(uint.Z3))")
+    run(page, "uint.Radius(m, x, uint.Using(uint.Z3), uint.Tolerance(12))")
     expect(cells.nth(3).locator("progress")).to_be_visible()
     page.screenshot(path=pictures / "progress.png")
     page.locator('[data-command="notebook:interrupt-kernel"]').click()
