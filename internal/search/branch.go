@@ -35,7 +35,7 @@ func (w *worker) choose(v *view) choice {
 	if i := illegalInput(v); i >= 0 && (v.args != nil || len(n.Neurons) == 0) {
 		return choice{i, 1}
 	}
-	if k := fractionalIndex(v); k >= 0 {
+	if k := fractionalFloor(v); k >= 0 {
 		return choice{n.Inputs + k, 1}
 	}
 	best, losses := choice{}, w.losses(v)
@@ -67,9 +67,9 @@ func illegalInput(v *view) int {
 	return -1
 }
 
-// fractionalIndex returns the first Floor that is not whole at v's point, or -1.
+// fractionalFloor returns the first Floor that is not whole at v's point, or -1.
 // Until it is cut, the choices that are made from it can contradict each other.
-func fractionalIndex(v *view) int {
+func fractionalFloor(v *view) int {
 	for k, y := range v.values {
 		if v.net.Neurons[k].Fn.Kind == graph.Floor && math.Abs(y-math.Round(y)) > 1e-6 {
 			return k
