@@ -11,6 +11,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/ambient"
 	"github.com/uintlab/uintlab/internal/explain"
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/solve"
 )
 
@@ -53,6 +54,9 @@ func perform[R any](name string, m *Model, options []Option, takes []optionKind,
 		c.ctx, cancel = context.WithTimeout(c.ctx, time.Duration(limit*float64(time.Second)))
 		defer cancel()
 	}
+	var stopWatching func()
+	c.ctx, stopWatching = memory.Watch(c.ctx)
+	defer stopWatching()
 	c.engines = explain.Pool{Threads: cmp.Or(int(min(c.number(optThreads, 0), mostThreads)), runtime.GOMAXPROCS(0)), Engine: c.using().new}
 	defer c.showProgress(name + " on " + m.Name)()
 	err = explain.Guard(func() error {
@@ -161,7 +165,11 @@ func (c *call) run() Run {
 }
 
 func (c *call) reason(r solve.Reason) Reason {
-	if r == solve.Stopped && errors.Is(c.ctx.Err(), context.Canceled) {
+	switch {
+	case r != solve.Stopped:
+	case errors.Is(context.Cause(c.ctx), memory.ErrExhausted):
+		return OutOfMemory
+	case errors.Is(c.ctx.Err(), context.Canceled):
 		return Interrupted
 	}
 	return [...]Reason{

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/simd"
 )
 
@@ -19,7 +20,8 @@ type Cut struct {
 // inputs that meet the cuts. The new net's outputs are the given columns of
 // Out, followed by one for each cut that is at most zero where the cut is met.
 // It says nothing about inputs that do not meet the cuts.
-func (n *Net) Restrict(s *Scratch, lo, hi []float64, columns []int32, cuts ...Cut) (*Net, error) {
+func (n *Net) Restrict(s *Scratch, lo, hi []float64, columns []int32, cuts ...Cut) (_ *Net, err error) {
+	defer memory.Catch(&err)
 	child, err := New(lo, hi, len(n.Neurons))
 	if err != nil {
 		return nil, err

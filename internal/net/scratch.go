@@ -1,8 +1,14 @@
 package net
 
-import "github.com/uintlab/uintlab/internal/simd"
+import (
+	"unsafe"
+
+	"github.com/uintlab/uintlab/internal/memory"
+	"github.com/uintlab/uintlab/internal/simd"
+)
 
 // Pool hands out zeroed slices that all end their lives together. Its zero value is ready.
+// Like NewForms, it panics through memory.Need when there is no room.
 type Pool[T any] struct {
 	slab []T
 	used int
@@ -21,12 +27,22 @@ func (p *Pool[T]) Take(n int) []T {
 // Blank is Take for a caller that sets every element: they hold whatever was there before.
 func (p *Pool[T]) Blank(n int) []T {
 	if p.used+n > len(p.slab) {
-		p.slab, p.used = make([]T, max(2*len(p.slab), 2*n, 256)), n
+		p.grow(n)
 		return p.slab[:n:n]
 	}
 	taken := p.slab[p.used : p.used+n : p.used+n]
 	p.used += n
 	return taken
+}
+
+// grow starts a new slab with n elements in use. It has room to spare if memory does.
+func (p *Pool[T]) grow(n int) {
+	size, each := max(2*len(p.slab), 2*n, 256), int(unsafe.Sizeof(*new(T)))
+	if p.slab = nil; !memory.Fits(2 * size * each) {
+		size = max(n, 1<<16)
+		memory.Need(size * each)
+	}
+	p.slab, p.used = make([]T, size), n
 }
 
 // Reset takes back everything that was handed out.
@@ -67,6 +83,7 @@ func (s *Scratch) Forms(vars, count int) Forms {
 
 // NewForms is like Scratch.Forms, for forms that must last.
 func NewForms(vars, count int) Forms {
+	memory.Need(8 * (vars + 2) * count)
 	return carve(make([]float64, (vars+2)*count), vars, count)
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/replay"
 	"github.com/uintlab/uintlab/internal/rewrite"
@@ -55,7 +56,7 @@ func newRun(ctx context.Context, g *graph.Graph, q *query.Query, goal *solve.Goa
 		r.open.budget = decidingBytes
 	} else {
 		r.cutoffBits.Store(math.Float64bits(math.Inf(1)))
-		r.open.budget = minimisingBytes
+		r.open.budget = int(min(minimisingBytes, memory.Limit()/4))
 	}
 	r.prepared = specialise.Prepare(g)
 	r.unopened = r.regionsToSearch()

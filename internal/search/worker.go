@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/uintlab/uintlab/internal/lp"
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/solve"
 	"github.com/uintlab/uintlab/internal/specialise"
@@ -49,17 +50,26 @@ func (w *worker) dive(start *node) []*node {
 		last := len(w.stack) - 1
 		n := w.stack[last]
 		w.stack[last], w.stack = nil, w.stack[:last]
-		w.scratch.Reset()
-		if n.job == nil {
-			w.openRegion(n)
-		} else if n.bound <= w.cutoff() {
-			w.visit(n)
+		if w.step(n) != nil {
+			w.giveUp(n, solve.Memory)
 		}
 		if n.region.pending.Add(-1) < 0 {
 			w.proved.Add(1)
 		}
 	}
 	return w.stack
+}
+
+// step deals with one subproblem. It fails only for want of memory.
+func (w *worker) step(n *node) (err error) {
+	defer memory.Catch(&err)
+	w.scratch.Reset()
+	if n.job == nil {
+		w.openRegion(n)
+	} else if n.bound <= w.cutoff() {
+		w.visit(n)
+	}
+	return nil
 }
 
 func (w *worker) push(n *node) {
@@ -150,7 +160,7 @@ func (w *worker) specialise(n *node) bool {
 	case err == nil:
 		return true
 	case errors.Is(err, net.ErrEmpty):
-	case errors.Is(err, specialise.ErrTooLarge):
+	case errors.Is(err, memory.ErrExhausted):
 		w.tryUnguided(n)
 		w.giveUp(n, solve.Memory)
 	case w.stopped():

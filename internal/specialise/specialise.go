@@ -7,16 +7,16 @@ package specialise
 
 import (
 	"context"
-	"errors"
 	"math"
 
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/relax"
 )
 
 // ErrTooLarge says that the net would not fit in memory.
-var ErrTooLarge = errors.New("the network is too large to specialise")
+var ErrTooLarge = memory.ErrExhausted
 
 // mostWeights limits the forms of one node to 2 GB.
 const mostWeights = 1 << 28
@@ -106,7 +106,8 @@ func Free(lo, hi []float64) []int {
 // Compile specialises the graph to the box [lo, hi], which must fix every input
 // that is not listed as free. It fails with net.ErrUndefined, ErrTooLarge, or
 // context.Canceled once its context has ended.
-func (c *Compiler) Compile(lo, hi []float64, free []int) (*Result, error) {
+func (c *Compiler) Compile(lo, hi []float64, free []int) (_ *Result, err error) {
+	defer memory.Catch(&err)
 	c.scratch.Reset()
 	c.terms.Reset()
 	clear(c.steps)

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/simd"
@@ -35,7 +36,8 @@ type Curve struct {
 }
 
 // Line sweeps g over the box [lo, hi], which must leave exactly one input free.
-func Line(ctx context.Context, g *graph.Graph, lo, hi []float64) (*Curve, error) {
+func Line(ctx context.Context, g *graph.Graph, lo, hi []float64) (_ *Curve, err error) {
+	defer memory.Catch(&err)
 	n, free, err := compile(ctx, g, lo, hi, 1)
 	if err != nil {
 		return nil, err
@@ -149,8 +151,8 @@ func (t *table) refine(crossings [][]float64, vars int) error {
 	for _, inside := range crossings {
 		knots += len(inside)
 	}
-	if knots*t.values.Cols > mostValues {
-		return specialise.ErrTooLarge
+	if values := knots * t.values.Cols; values > mostValues || !memory.Fits(8*values) {
+		return memory.ErrExhausted
 	}
 	refined, at, size := simd.Zeros(knots, t.values.Cols), 0, make([]float64, vars)
 	for k := range t.values.Rows {

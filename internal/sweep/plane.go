@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/simd"
-	"github.com/uintlab/uintlab/internal/specialise"
 )
 
 // mostPieces limits a sweep of the plane to a few hundred megabytes.
@@ -63,7 +63,7 @@ func (t *tiling) enter(polygon [][2]float64, l int) error {
 		return t.cut(polygon, l, layer.First)
 	}
 	if len(t.pieces) == mostPieces {
-		return specialise.ErrTooLarge
+		return memory.ErrExhausted
 	}
 	out, piece := simd.Zeros(3, t.net.Out.Len()), Piece{Polygon: polygon}
 	t.compose(out, t.net.Out)

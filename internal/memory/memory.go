@@ -1,0 +1,104 @@
+// Package memory keeps work within what the process may use. Go cannot recover
+// from a failed allocation, so large ones ask first, and a watcher ends work
+// that grows by small ones.
+package memory
+
+import (
+	"context"
+	"errors"
+	"math"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+	"time"
+)
+
+// ErrExhausted says that the work does not fit in the memory that is left.
+var ErrExhausted = errors.New("out of memory")
+
+const (
+	// small allocations are left to the watcher.
+	small = 1 << 20
+	// interval is short enough that little can be allocated between two looks.
+	interval = 4 * time.Millisecond
+)
+
+// caps are the system's limits in bytes: on the memory that is touched, and on
+// the addresses that Go's runtime may map, which it never gives back.
+type caps struct{ resident, mapped int64 }
+
+var system = sync.OnceValue(readCaps)
+
+// Limit returns the bytes that the process may hold: the least of GOMEMLIMIT,
+// its control group's limit, its resource limits and the machine's memory.
+func Limit() int64 {
+	return min(debug.SetMemoryLimit(-1), system().resident, system().mapped)
+}
+
+// Fits reports whether that many more bytes can be allocated. It may collect garbage to make room.
+func Fits(bytes int) bool { return bytes < small || fits(int64(bytes)) }
+
+func fits(bytes int64) bool {
+	// The rest is for the program itself, and for the time that stopping takes.
+	ceiling := Limit() / 4 * 3
+	if bytes > ceiling {
+		return false
+	}
+	for collections := 0; ; collections++ {
+		mapped, idle := usage()
+		// Idle memory lies in pieces, so a large block may need new addresses.
+		if mapped-idle+bytes <= ceiling && (bytes <= idle/8 || bytes <= system().mapped-mapped) {
+			return true
+		}
+		if collections == 2 { // a sync.Pool lets go at the second
+			return false
+		}
+		runtime.GC()
+		ceiling -= ceiling / 16 // or work at the brink would do little but collect
+	}
+}
+
+func usage() (mapped, idle int64) {
+	samples := [...]metrics.Sample{
+		{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/free:bytes"}, {Name: "/memory/classes/heap/released:bytes"},
+	}
+	metrics.Read(samples[:])
+	read := func(i int) int64 { return int64(min(samples[i].Value.Uint64(), math.MaxInt64)) }
+	return read(0), read(1) + read(2)
+}
+
+// Need panics with ErrExhausted unless the bytes fit. It is for inner loops that
+// cannot return an error, under a function that defers Catch.
+func Need(bytes int) {
+	if !Fits(bytes) {
+		panic(ErrExhausted)
+	}
+}
+
+// Catch, when deferred, turns the panic of Need into the error that err points to.
+func Catch(err *error) {
+	if fault := recover(); fault == ErrExhausted { //nolint:errorlint // Need panics with just this value
+		*err = ErrExhausted
+	} else if fault != nil {
+		panic(fault)
+	}
+}
+
+// Watch returns a context that ends, with the cause ErrExhausted, when memory runs out.
+// The caller must call stop.
+func Watch(parent context.Context) (ctx context.Context, stop func()) {
+	ctx, cancel := context.WithCancelCause(parent)
+	// Quick work ends before it costs a goroutine.
+	watcher := time.AfterFunc(interval, func() {
+		for ; ctx.Err() == nil; time.Sleep(interval) {
+			if !fits(0) {
+				cancel(ErrExhausted)
+			}
+		}
+	})
+	return ctx, func() {
+		watcher.Stop()
+		cancel(nil)
+	}
+}
