@@ -27,6 +27,12 @@ func TestBoundsEncloseTheModel(t *testing.T) {
 	}
 }
 
+func TestTinyDoesNotClaimToBeTrained(t *testing.T) {
+	if text := uint.Must(Tiny()).String(); !strings.Contains(text, "built by UINT Lab, not trained") {
+		t.Error(text)
+	}
+}
+
 func TestPicturesSayWhatTheyShow(t *testing.T) {
 	scheduler := uint.Must(models.Scheduler())
 	for title, f := range map[string]*viz.Figure{

@@ -44,7 +44,7 @@ func Tiny() (*uint.Model, error) {
 		return nil, err
 	}
 	d := uint.Description{Name: "tiny", Features: []uint.Feature{{Name: "x", Min: first, Max: last}}, Outputs: []uint.Output{{Name: "y"}}}
-	return bridge.Model(g, d, uint.Shipped, fmt.Sprintf("%x", sha256.Sum256(file)))
+	return bridge.Model(g, d, uint.Built, fmt.Sprintf("%x", sha256.Sum256(file)))
 }
 
 func output(x float64) (y float64) {

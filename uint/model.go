@@ -68,11 +68,12 @@ const (
 	UserFile  Origin = iota // the user's own
 	Published               // a paper's authors published it
 	Shipped                 // UINT Lab trained it
+	Built                   // UINT Lab set its weights without training, as an example or a stand-in
 )
 
 // String says the origin in words.
 func (o Origin) String() string {
-	return nameOf(o, "your own file", "published by its authors", "trained by UINT Lab")
+	return nameOf(o, "your own file", "published by its authors", "trained by UINT Lab", "built by UINT Lab, not trained")
 }
 
 func nameOf[T ~uint8](v T, names ...string) string {
