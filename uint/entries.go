@@ -234,17 +234,3 @@ func (p entryTable) replay(c *call, entry int, x []float64, o *Outcome) bool {
 	}
 	return false
 }
-
-// lines says how many entries fail, and lists the first.
-func (t *TableOutcome) lines(p *page) {
-	if len(t.Undecided) > 0 {
-		p.add("undecided entries: %d of %d", len(t.Undecided), len(t.Excess))
-	}
-	if len(t.Failures) > 0 {
-		p.add("failing entries: %d of %d", len(t.Failures), len(t.Excess))
-	}
-	p.rows(len(t.Failures), func(k int) string {
-		f := t.Failures[k]
-		return fmt.Sprintf("entry %d\tleaves %s\tby at least %s", f.Entry, f.Range, number(t.Excess[f.Entry].Lower))
-	})
-}

@@ -28,7 +28,7 @@ type ImportanceResult struct {
 // Extremes are the least and the greatest value of something over a region.
 type Extremes struct {
 	Least, Greatest     Bracket
-	AtLeast, AtGreatest *Point // inputs that reach Least.Upper and Greatest.Lower
+	LeastAt, GreatestAt *Point // inputs that reach Least.Upper and Greatest.Lower
 	Reason              Reason
 }
 

@@ -107,7 +107,7 @@ func (c *call) extremes(g *graph.Graph, spreads []spread) ([]Extremes, error) {
 		least, greatest := ranges[i].Least(), ranges[i].Greatest()
 		extremes[i] = Extremes{
 			Least: Bracket{least.Lower, least.Upper}, Greatest: Bracket{greatest.Lower, greatest.Upper},
-			AtLeast: c.model.point(least.Witness), AtGreatest: c.model.point(greatest.Witness),
+			LeastAt: c.model.point(least.Witness), GreatestAt: c.model.point(greatest.Witness),
 			Reason: turn.reason(cmp.Or(least.Reason, greatest.Reason)),
 		}
 		return extremes[i].Reason, err

@@ -96,8 +96,8 @@ type Worst struct {
 	Key     int     // the position in the list of the key that it is, or that it follows
 }
 
-// ErrorResult is the answer of [WorstError].
-type ErrorResult struct {
+// WorstErrorResult is the answer of [WorstError].
+type WorstErrorResult struct {
 	Run
 	OnKeys Worst
 	// Anywhere also covers each query between two keys. Its error is how far the
@@ -108,8 +108,8 @@ type ErrorResult struct {
 }
 
 // WorstError finds the true worst error of an index, on its sorted keys and between them.
-func WorstError[T float64 | []float64](m *Model, keys, positions []T, options ...Option) (*ErrorResult, error) {
-	return perform("WorstError", m, options, nil, func(c *call) (*ErrorResult, error) {
+func WorstError[T float64 | []float64](m *Model, keys, positions []T, options ...Option) (*WorstErrorResult, error) {
+	return perform("WorstError", m, options, nil, func(c *call) (*WorstErrorResult, error) {
 		x, y := rowsOf(keys), rowsOf(positions)
 		switch err := checkIndex(x, y); {
 		case len(m.Features) != 1 || len(m.Outputs) != 1:
@@ -123,7 +123,7 @@ func WorstError[T float64 | []float64](m *Model, keys, positions []T, options ..
 	})
 }
 
-func (c *call) worstError(x, y [][]float64) (*ErrorResult, error) {
+func (c *call) worstError(x, y [][]float64) (*WorstErrorResult, error) {
 	// Entry 2i is key i, and entry 2i+1 the stretch from there to the next.
 	lookups := entryTable{entries: make([]table.Entry, 0, 2*len(x))}
 	for i := range x {
@@ -136,7 +136,7 @@ func (c *call) worstError(x, y [][]float64) (*ErrorResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &ErrorResult{Errors: make([]Bracket, len(x))}
+	r := &WorstErrorResult{Errors: make([]Bracket, len(x))}
 	onKeys := slices.Clone(excesses)
 	for i := range x {
 		r.Errors[i] = Bracket{max(0, excesses[2*i].Lower), excesses[2*i].Upper}
@@ -170,13 +170,4 @@ func (p entryTable) worst(c *call, excesses []table.Excess) (Worst, solve.Reason
 		w.Error.Lower, w.Witness, w.Key = -found.Upper, c.model.pointOf(found.Witness.X, found.Witness.Y), rivals[found.Witness.Region]
 	}
 	return w, found.Reason, err
-}
-
-// String gives both worst errors, and where they are.
-func (r *ErrorResult) String() string {
-	var p page
-	p.add("worst error of an index of %s", count(len(r.Errors), "key"))
-	p.add("on the keys:\t%s\tat key %d", r.OnKeys.Error, r.OnKeys.Key)
-	p.add("anywhere:\t%s\tat or after key %d", r.Anywhere.Error, r.Anywhere.Key)
-	return p.end(r.Run, r.Reason)
 }

@@ -50,13 +50,6 @@ type Curve struct {
 	Falling []Interval
 }
 
-func (c *Curve) describe(p *page, first *Point) {
-	p.add("before the change: %s", first.Decision)
-	if c.Pieces > 0 {
-		p.add("along %s, %d of %s slope the wrong way", c.Feature, len(c.Falling), count(c.Pieces, "linear piece"))
-	}
-}
-
 // String states the property in words.
 func (p Monotone) String() string { return p.about(cmp.Or(p.Output, "the decision")) }
 

@@ -217,6 +217,9 @@ func mapOf(space *volume.Space, p *volume.Picture) *Map {
 
 // Count returns how many cells of the map are of a kind.
 func (m *Map) Count(s Safety) int {
+	if m == nil {
+		return 0
+	}
 	n := 0
 	for _, column := range m.Cells {
 		for _, cell := range column {
@@ -226,22 +229,6 @@ func (m *Map) Count(s Safety) int {
 		}
 	}
 	return n
-}
-
-// String gives the chance, and the verdict on any threshold.
-func (r *ProbabilityResult) String() string {
-	var p page
-	if r.Verdict == Vacuous {
-		p.add("vacuous: %s", r.Statement)
-		p.add("its premise has no chance of being met, so this says nothing about the model")
-		return p.end(r.Run, r.Reason)
-	}
-	p.add("probability %s that %s", r.Holds, r.Statement)
-	if r.Threshold < 1 {
-		p.add("at least %s: %s", number(r.Threshold), r.Verdict)
-	}
-	p.add("inputs: %s", cmp.Or(r.Distribution, "not read"))
-	return p.end(r.Run, r.Reason)
 }
 
 // UnitsResult is the answer of [CountUnits].
@@ -305,12 +292,4 @@ func (c *call) countUnits(p Property, n int, r *UnitsResult) error {
 	units := len(r.Cells) * len(r.Cells[0])
 	r.Share = shareOf(r.Count(Safe), units-r.Count(Unsafe), units)
 	return nil
-}
-
-// String gives the share, and the number of units of each kind.
-func (r *UnitsResult) String() string {
-	var p page
-	p.add("share %s on which %s", r.Share, r.Statement)
-	p.add("units: %d safe, %d unsafe, %d mixed, %d undecided", r.Count(Safe), r.Count(Unsafe), r.Count(Mixed), r.Count(Undecided))
-	return p.end(r.Run, r.Reason)
 }

@@ -96,16 +96,3 @@ func shareOf(least, most, total int) Bracket {
 	}
 	return b
 }
-
-// String gives both rates.
-func (r *RatesResult) String() string {
-	var p page
-	p.add("a filter that accepts where %s", r.Statement)
-	if n := r.FalseNegatives; n.Total > 0 {
-		p.add("false negatives:\t%s\t%d of %s", n.Share, len(n.Wrong), count(n.Total, "key"))
-	}
-	if n := r.FalsePositives; n.Total > 0 {
-		p.add("false positives:\t%s\t%d of %s", n.Share, len(n.Wrong), count(n.Total, "non-key"))
-	}
-	return p.end(r.Run, r.Reason)
-}

@@ -97,6 +97,9 @@ func setNames(sets []FeatureSet) []string {
 
 // Count returns how many cells have the verdict.
 func (s *Sweep) Count(v Verdict) int {
+	if s == nil {
+		return 0
+	}
 	n := 0
 	for _, cell := range s.Cells {
 		if cell.Verdict == v {

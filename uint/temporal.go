@@ -46,28 +46,6 @@ type Trace struct {
 	Induction int
 }
 
-// String says what is proved, or nothing.
-func (t *Trace) String() string {
-	switch {
-	case t.Induction > 0:
-		return fmt.Sprintf("proved for every step, by induction over %s", count(t.Induction, "step"))
-	case t.Steps == 0:
-		return ""
-	case t.Tight:
-		return fmt.Sprintf("proved for k = %d, and no better k exists", t.Steps)
-	}
-	return fmt.Sprintf("proved for k = %d", t.Steps)
-}
-
-func (t *Trace) describe(p *page) {
-	if proved := t.String(); proved != "" {
-		p.add("%s", proved)
-	}
-	p.rows(len(t.Points), func(i int) string {
-		return fmt.Sprintf("step %d\t%s\t%s", i+1, t.Points[i].Decision, map[bool]string{true: "met", false: "not met"}[t.Meets[i]])
-	})
-}
-
 type overTime struct {
 	from       Condition
 	step       Step

@@ -57,7 +57,7 @@ func (w view) withParts(r *uint.Result) view {
 	return w
 }
 
-func errorView(r *uint.ErrorResult) view {
+func errorView(r *uint.WorstErrorResult) view {
 	w := resultView(r.Run, r.Reason, "Worst error of an index of "+count(len(r.Errors), "key"))
 	w.with("on the keys", marginText(r.OnKeys.Error))
 	w.with("anywhere", marginText(r.Anywhere.Error))

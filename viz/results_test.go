@@ -81,7 +81,7 @@ func TestEveryResultShowsAndSaves(t *testing.T) {
 		"rates":          {uint.Must(uint.FilterRates(m, uint.Where("rate > 0.25"), m.Samples, nil)), []string{"false negatives 50%"}, nil},
 		"entries":        {uint.Must(uint.Verify(m, uint.ErrorBound(m.Samples, [][]float64{{0.5}, {1}}, 0.25))), []string{"violated", "1 of 2", "0.75"}, []string{"fails"}},
 		"compound":       {uint.Must(uint.Verify(m, uint.All(uint.Missing(x, "idle"), uint.Missing(x, "load")))), []string{"violated", "holds"}, []string{"load"}},
-		"worst error":    {uint.ErrorResult{Run: uint.Run{Model: m.Info}, Errors: []uint.Bracket{{Lower: 1, Upper: 2}, {Upper: math.Inf(1)}}}, []string{"2 keys"}, []string{"not ruled out"}},
+		"worst error":    {uint.WorstErrorResult{Run: uint.Run{Model: m.Info}, Errors: []uint.Bracket{{Lower: 1, Upper: 2}, {Upper: math.Inf(1)}}}, []string{"2 keys"}, []string{"not ruled out"}},
 		"radius":         {uint.Must(uint.Radius(m, x, uint.Features("load"))), []string{"0.125"}, []string{"load", "attack"}},
 		"no radius":      {uint.Must(uint.Radius(m, x, uint.Features("idle"))), []string{"none up to 64"}, []string{"none up to 64"}},
 		"importance":     {uint.Must(uint.Importance(m, x)), []string{"0.125", "none up to 64"}, []string{"all together", "0.0833"}},

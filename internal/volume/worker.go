@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/simd"
@@ -67,9 +68,10 @@ type view struct {
 }
 
 // look bounds a part. The part in the view is the one to hand on to smaller boxes.
-func (w *worker) look(p part) view {
+func (w *worker) look(p part) (v view) {
+	defer memory.Catch(&v.err)
 	w.scratch.Reset()
-	v := view{part: p, atoms: make([]odds, len(p.cell.atoms))}
+	v = view{part: p, atoms: make([]odds, len(p.cell.atoms))}
 	v.truths = make([]truth, len(v.atoms))
 	copy(v.truths, p.truths)
 	if v.err = w.specialise(&v); v.err != nil {
@@ -120,7 +122,7 @@ func (w *worker) specialise(v *view) (err error) {
 // hopeless says why halving a view's box would not help, if it would not.
 func (v *view) hopeless() solve.Reason {
 	switch {
-	case errors.Is(v.err, specialise.ErrTooLarge):
+	case errors.Is(v.err, memory.ErrExhausted):
 		return solve.Memory
 	case v.err == nil && !slices.Contains(v.truths, varying):
 		return solve.Tie
