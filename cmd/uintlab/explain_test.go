@@ -52,7 +52,7 @@ func TestExplainReadsAFileAndRefusesBadInput(t *testing.T) {
 	inRampFolder(t, map[string]string{
 		"ramp.json": `{"uintlab": 1, "features": [{"name": "load", "min": 0, "max": 2}], "tolerance": 1, "samples": [[1.5]]}`,
 	})
-	wantCommand(t, "explain radius --model ramp.onnx", 0, "load can change the decision (y0 = 2): 0.25", "your own file")
+	wantCommand(t, "explain radius --model ramp.onnx", 0, "load can change the decision (y0 = 2): ", "0.25\n", "your own file")
 	wantRefusals(t, 1, map[string]string{
 		"explain radius --model aurorra":                     "nearest names are aurora",
 		"explain radius --model ramp.onnx --sample 1":        "no sample 1",
