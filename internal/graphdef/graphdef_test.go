@@ -149,6 +149,9 @@ var examples = map[string]struct {
 		[]int{0, 0}, []int{0, 0}, []int{1, -2}), []float64{3, 1, 6, 4}},
 	"x[0, None, -1, 1:]": {subscript(attributes{"shrink_axis_mask": number(5), "new_axis_mask": number(2), "end_mask": number(8)},
 		[]int{0, 0, -1, 1}, []int{1, 0, 0, 0}, []int{1, 1, 1, 1}), []float64{5, 6}},
+	"x[..., -9::-1] beside x": {slices.Concat(input(1, 6), ints("a", 0, -9), ints("b", 0, 0), ints("c", 1, -1), ints("axis", 1),
+		def("s", "StridedSlice", attributes{"ellipsis_mask": number(1), "end_mask": number(2)}, "x", "a", "b", "c"),
+		def("y", "ConcatV2", nil, "s", "x", "axis")), []float64{1, 2, 3, 4, 5, 6}},
 	"a convolution padded after": {slices.Concat(input(1, 2, 3, 1), floats("k", []int{1, 2, 1, 2}, 1, 0, 10, 1),
 		def("y", "Conv2D", attributes{"padding": wire.Message{}.Text(attrText, "SAME")}, "x", "k")),
 		[]float64{21, 2, 32, 3, 3, 0, 54, 5, 65, 6, 6, 0}},
@@ -178,6 +181,7 @@ func TestBadGraphsAreRefused(t *testing.T) {
 		"lies on a cycle":                  slices.Concat(input(2), add, def("w", "Neg", nil, "y")),
 		"is not frozen":                    slices.Concat(input(2), add, def("w", "VariableV2", nil)),
 		`node "w" ("Const"): it holds NaN`: slices.Concat(input(2), add, floats("w", nil, float32(math.Inf(1)))),
+		"it holds NaN or an infinity":      slices.Concat(input(2), add, floats("w", []int{2}, 1, float32(math.NaN()))),
 		"the network is too large":         slices.Concat(input(2), add, floats("w", []int{1 << 27, 1}, 1)),
 		"may be left open":                 slices.Concat(input(1, -1), def("y", "Neg", nil, "x")),
 		"cut short":                        slices.Concat(input(2), add[:len(add)-1]),
@@ -188,13 +192,63 @@ func TestBadGraphsAreRefused(t *testing.T) {
 	}
 }
 
+// oneOfEach returns a small graph for each operator.
+func oneOfEach() map[string][]byte {
+	axis := def("axis", "Reshape", nil, "one", "none")
+	constants := slices.Concat(input(1, 2, 2, 1), floats("k", []int{1, 1, 1, 2}, 1, 2), ints("one", 1), ints("none"), axis, ints("order", 3, 1, 2, 0))
+	inputs := map[string][]string{
+		"ExpandDims": {"x", "axis"}, "Transpose": {"x", "order"}, "ConcatV2": {"x", "x", "axis"},
+		"StridedSlice": {"x", "one", "one", "one"}, "Pack": {"x", "x"},
+	}
+	for _, op := range strings.Fields("Sum Prod Max Min Mean") {
+		inputs[op] = []string{"x", "one"}
+	}
+	files := map[string][]byte{}
+	for op := range operators {
+		if inputs[op] == nil {
+			inputs[op] = []string{"x", "k"}
+		}
+		attrs := map[string]attributes{
+			"Conv2D": {"padding": wire.Message{}.Text(attrText, "VALID")}, "Cast": {"DstT": number(3)}, "StridedSlice": {"begin_mask": number(1)},
+		}[op]
+		files[op] = slices.Concat(constants, def("y", op, attrs, inputs[op]...))
+	}
+	files["Reshape"] = slices.Concat(input(2, 3), ints("shape", 3, -1), def("y", "Reshape", nil, "x", "shape"))
+	delete(files, "Const") // each has some
+	return files
+}
+
+func TestEveryOperatorIsRead(t *testing.T) {
+	for op, file := range oneOfEach() {
+		if _, err := decode(op, file, "", "y"); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+// FuzzDecode checks that whatever is read has finite weights, and can be evaluated.
 func FuzzDecode(f *testing.F) {
 	for _, example := range examples {
-		f.Add(example.file)
+		f.Add(example.file, "")
 	}
-	f.Fuzz(func(t *testing.T, file []byte) {
-		if _, err := decode("net.pb", file, "", ""); errors.Is(err, refuse.ErrUnforeseen) {
+	for _, file := range oneOfEach() {
+		f.Add(file, "y")
+	}
+	f.Fuzz(func(t *testing.T, file []byte, output string) {
+		g, err := decode("net.pb", file, "", output)
+		if errors.Is(err, refuse.ErrUnforeseen) {
 			t.Fatal(err)
+		}
+		if err != nil || slices.ContainsFunc(g.Nodes, func(n graph.Node) bool { return n.Size > 2000 }) {
+			return
+		}
+		for _, n := range g.Nodes {
+			if slices.ContainsFunc(n.Data, func(v float64) bool { return v-v != 0 }) {
+				t.Fatalf("the graph holds %v", n.Data)
+			}
+		}
+		if y := replay.Eval(g, make([]float64, g.Inputs())); len(y) != g.Outputs() {
+			t.Errorf("%d of %d outputs", len(y), g.Outputs())
 		}
 	})
 }

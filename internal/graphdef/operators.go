@@ -203,6 +203,10 @@ func stridedSlice(c *call) tensor.Tensor {
 			if is("end", i) {
 				ends[i] = far
 			}
+			// Going backwards from before the first element yields nothing, where ONNX starts at that element.
+			if step < 0 && starts[i] < -x.Shape[x.Axis(axis)] {
+				ends[i] = math.MaxInt32
+			}
 			x, axis = c.Slice(x, axis, starts[i], ends[i], step), axis+1
 		}
 	}

@@ -170,12 +170,13 @@ func parseConstant(n *node) (s stored) {
 }
 
 // values returns the elements. A file may store a single one, or none for zero, to stand for all.
-func (s stored) values() []float64 {
+func (s stored) values(b *tensor.Builder) []float64 {
 	e := elementOf(s.code)
 	raw := s.raw
 	if s.listed != nil {
 		raw = e.Pack(s.listed)
 	}
+	b.Reserve(len(raw) / e.Width * tensor.Float64.Width)
 	var data []float64
 	switch len(raw) {
 	case 0:
@@ -190,7 +191,7 @@ func (s stored) values() []float64 {
 }
 
 func (s stored) add(b *tensor.Builder) tensor.Tensor {
-	data, integer := s.values(), elementOf(s.code).Integer
+	data, integer := s.values(b), elementOf(s.code).Integer
 	if len(data) == 1 {
 		return b.Generate(s.shape, integer, func(int) float64 { return data[0] })
 	}

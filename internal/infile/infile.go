@@ -12,19 +12,31 @@ import (
 	"io"
 	"io/fs"
 	"os"
+
+	"github.com/uintlab/uintlab/internal/memory"
 )
 
-// Kind is what a file is expected to hold.
+// Kind is what a file is expected to hold, in words.
 type Kind string
 
-// The kinds.
+// The kinds that have checks of their own. Any other is plain text.
 const (
-	Model Kind = "model"
+	Model Kind = "model" // in a binary format
+	NNet  Kind = "model in the .nnet format"
 	Spec  Kind = "specification"
+	Table Kind = "table in CSV or .npy"
 )
 
-// Limit is the most bytes that a file may unpack to. Protocol buffers end there too.
-const Limit = 1<<31 - 1
+// The most bytes that a file may hold.
+const (
+	// Limit is for a Model or a Spec. Protocol buffers end there too.
+	Limit = 1<<31 - 1
+	// smallLimit is for the other kinds. Gzip and pipes, whose length shows only
+	// at their end, keep to it too, so that a refusal comes soon and takes little memory.
+	smallLimit = 256 << 20
+	// mostGrowth lets a large gzipped model pass smallLimit, since weights hardly shrink.
+	mostGrowth = 4
+)
 
 // headSize is how much of a file is looked at to tell what it is.
 const headSize = 4096
@@ -34,19 +46,23 @@ type File struct {
 	content *bufio.Reader
 	file    *os.File
 	packed  bool
+	likely  int64 // a guess at the content's length
 	left    int64
 	tooLong error // for reading past what is left
 }
 
-// Open opens path, and checks that it is not plainly something other than want.
+// Open opens path, and checks that it is not plainly too long, or something other than want.
 // Its errors name the file. Those of File.Read leave that to the caller.
 func Open(path string, want Kind) (*File, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, plain(err))
 	}
-	f := &File{content: bufio.NewReaderSize(file, headSize), file: file, left: Limit, tooLong: exceeds(Limit)}
-	if err := f.start(want); err != nil {
+	f := &File{content: bufio.NewReaderSize(file, headSize), file: file}
+	if err = f.start(want); err == nil {
+		err = f.measure(want)
+	}
+	if err != nil {
 		_ = file.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -68,6 +84,52 @@ func (f *File) start(want Kind) error {
 		return f.explain(err)
 	}
 	return mismatch(head, want)
+}
+
+// measure sets the limit, and applies it at once if the file's length can be told.
+func (f *File) measure(want Kind) error {
+	info, err := f.file.Stat()
+	if err != nil {
+		return plain(err)
+	}
+	f.left, f.tooLong = smallLimit, fmt.Errorf("the content exceeds the limit of %d MiB", smallLimit>>20)
+	switch {
+	case want != Model && want != Spec:
+	case !info.Mode().IsRegular():
+		f.tooLong = fmt.Errorf("%w for a pipe; save it as a file first", f.tooLong)
+	case f.packed && mostGrowth*info.Size() < Limit:
+		f.left = max(smallLimit, mostGrowth*info.Size())
+		f.tooLong = fmt.Errorf("it unpacks to over %d MiB and %d times its size; if that is meant, unpack it first", smallLimit>>20, mostGrowth)
+	default:
+		f.left, f.tooLong = Limit, errors.New("the content exceeds the limit of 2 GiB")
+	}
+	if f.likely = info.Size(); f.likely > f.left {
+		return f.tooLong
+	}
+	if f.packed && info.Mode().IsRegular() {
+		return f.heedTrailer(info.Size())
+	}
+	return nil
+}
+
+// heedTrailer reads the unpacked length, modulo 4 GiB, with which a gzip file ends.
+// A file that was cut short ends with any number.
+func (f *File) heedTrailer(size int64) error {
+	var trailer [4]byte
+	if _, err := f.file.ReadAt(trailer[:], size-int64(len(trailer))); err != nil {
+		return plain(err)
+	}
+	f.likely = int64(binary.LittleEndian.Uint32(trailer[:]))
+	switch {
+	case f.likely <= f.left:
+		return nil
+	case mostGrowth*size > smallLimit: // finding out would take seconds
+		return fmt.Errorf("the gzip data is cut short, or else %w", f.tooLong)
+	}
+	if _, err := io.Copy(io.Discard, f); err != nil {
+		return err
+	}
+	return f.explain(gzip.ErrChecksum)
 }
 
 // Read implements io.Reader.
@@ -100,53 +162,49 @@ func plain(err error) error {
 	return err
 }
 
-// sizes returns the file's size, and a guess at its unpacked size. A gzip file ends with that, but may lie.
-func (f *File) sizes() (stored, likely int64) {
-	info, err := f.file.Stat()
-	if err != nil {
-		return 0, 0
-	}
-	var trailer [4]byte
-	if _, err := f.file.ReadAt(trailer[:], info.Size()-4); f.packed && err == nil {
-		return info.Size(), min(int64(binary.LittleEndian.Uint32(trailer[:])), 8*info.Size())
-	}
-	return info.Size(), info.Size()
-}
-
-// A packed file that is read whole may unpack to this much, and this many times its own size.
-// Weights hardly shrink, so that leaves room, yet a small file cannot ask for much memory.
-const (
-	unpackedFreely = 128 << 20
-	mostGrowth     = 16
-)
-
 // Read returns the whole unpacked content of path. Its errors name the file.
-func Read(path string, want Kind) ([]byte, error) { return readUpTo(path, want, Limit) }
-
-func readUpTo(path string, want Kind, limit int64) ([]byte, error) {
+func Read(path string, want Kind) ([]byte, error) {
 	f, err := Open(path, want)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = f.Close() }()
-	f.left, f.tooLong = limit, exceeds(limit)
-	stored, likely := f.sizes()
-	if most := unpackedFreely + mostGrowth*stored; f.packed && most < limit {
-		f.left, f.tooLong = most, fmt.Errorf("it unpacks to over %d MiB and %d times its size; if that is meant, unpack it first", unpackedFreely>>20, mostGrowth)
-	}
-	if stored > limit {
-		return nil, fmt.Errorf("%s: %w", path, f.tooLong)
-	}
-	content := bytes.NewBuffer(make([]byte, 0, min(likely, f.left)+bytes.MinRead))
-	if _, err := content.ReadFrom(f); err != nil {
+	content, err := f.readAll()
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return content.Bytes(), nil
+	return content, nil
 }
 
-func exceeds(limit int64) error {
-	if limit == Limit {
-		return errors.New("the content exceeds the limit of 2 GiB")
+// room returns the next size for a buffer that is full. A wrong guess is doubled, but near
+// the limit it goes there at once, so that a file past it takes less than twice the limit.
+func (f *File) room(full int64) int {
+	limit := full + f.left
+	switch {
+	case full == 0:
+		return int(f.likely)
+	case 8*full > limit:
+		return int(limit)
 	}
-	return fmt.Errorf("the content exceeds the limit of %d MiB", limit>>20)
+	return int(2 * full)
+}
+
+// readAll allocates once if the guess at the length is right.
+func (f *File) readAll() (content []byte, err error) {
+	for err == nil {
+		if len(content) == cap(content) {
+			room := f.room(int64(len(content))) + bytes.MinRead
+			if !memory.Fits(room) {
+				return nil, memory.ErrExhausted
+			}
+			content = append(make([]byte, 0, room), content...)
+		}
+		var n int
+		n, err = f.Read(content[len(content):cap(content)])
+		content = content[:len(content)+n]
+	}
+	if err != io.EOF { //nolint:errorlint // a reader returns it bare, and a wrapped one is a failure
+		return nil, err
+	}
+	return content, nil
 }

@@ -4,26 +4,34 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
 
-const exportHint = "; export the network to ONNX first"
+const (
+	exportHint   = "; export the network to ONNX first"
+	downloadHint = "; download the raw file instead"
+	unpackHint   = "; only gzip is unpacked on the fly"
+	npyStart     = "\x93numpy"
+)
 
-// strangers are formats that no reader takes, by their first bytes in lower case.
-var strangers = []struct{ prefix, is, hint string }{
-	{"version https://git-lfs", "a Git LFS pointer", "; `git lfs pull` fetches the real file"},
-	{"<!doctype html", "an HTML page", "; download the raw file instead"},
-	{"<html", "an HTML page", "; download the raw file instead"},
-	{"pk\x03\x04", "a zip archive, such as a PyTorch or Keras checkpoint or a workbook", "; unpack it, or export the network to ONNX"},
-	{"\x80\x02", "a Python pickle, such as a PyTorch checkpoint", exportHint},
-	{"\x80\x03", "a Python pickle, such as a PyTorch checkpoint", exportHint},
-	{"\x80\x04", "a Python pickle, such as a PyTorch checkpoint", exportHint},
-	{"\x80\x05", "a Python pickle, such as a PyTorch checkpoint", exportHint},
-	{"\x89hdf", "an HDF5 file, such as a Keras checkpoint", exportHint},
-	{"\x93numpy", "a NumPy array", ""},
-	{"\xfd7zxz", "an xz archive", "; only gzip is unpacked on the fly"},
-	{"\x28\xb5\x2f\xfd", "a zstd archive", "; only gzip is unpacked on the fly"},
+// strangers are formats that no reader takes, by the ways in which they start, in lower case.
+var strangers = []struct {
+	is, hint string
+	starts   []string
+}{
+	{"a Git LFS pointer", "; `git lfs pull` fetches the real file", []string{"version https://git-lfs"}},
+	{"an HTML page", downloadHint, []string{"<!doctype html", "<html", "<head", "<body", "<!--"}},
+	{"an XML page, such as a server's error", downloadHint, []string{"<?xml"}},
+	{"a server's error", "; check the address that it came from", []string{"404: not found", "404 not found"}},
+	{"a zip archive, such as a PyTorch or Keras checkpoint, an Excel workbook or an .npz file", exportHint, []string{"pk\x03\x04"}},
+	{"a Python pickle, such as a PyTorch checkpoint", exportHint, []string{"\x80\x02", "\x80\x03", "\x80\x04", "\x80\x05"}},
+	{"an HDF5 file, such as a Keras checkpoint", exportHint, []string{"\x89hdf"}},
+	{"a NumPy array", "", []string{npyStart}},
+	{"an xz archive", unpackHint, []string{"\xfd7zxz"}},
+	{"a zstd archive", unpackHint, []string{"\x28\xb5\x2f\xfd"}},
+	{"a bzip2 archive", unpackHint, []string{"bzh91ay&sy"}},
 }
 
 // mismatch says what a file that starts with head is, if it is plainly not a want.
@@ -32,29 +40,40 @@ func mismatch(head []byte, want Kind) error {
 		return errors.New("the file is empty")
 	}
 	start := lowerASCII(bytes.TrimLeft(bytes.TrimPrefix(head, []byte("\ufeff")), " \t\r\n"))
-	binary := slices.ContainsFunc(head, func(c byte) bool { return c < '\t' })
+	binary := slices.ContainsFunc(head, func(c byte) bool { return c < '\t' || c == protobufString })
+	network := want == Model || want == NNet
+	// A GraphDef opens with a line feed and a length, which can spell a short start.
+	if binary && head[0] == '\n' && want == Model || want == Table && strings.HasPrefix(start, npyStart) {
+		return nil
+	}
 	for _, s := range strangers {
-		// A GraphDef opens with a line feed and a length, which can spell a short prefix.
-		if strings.HasPrefix(start, s.prefix) && (!binary || head[0] != '\n') {
-			if want != Model && strings.Contains(s.hint, "ONNX") {
+		if slices.ContainsFunc(s.starts, func(prefix string) bool { return strings.HasPrefix(start, prefix) }) {
+			if !network && s.hint == exportHint {
 				s.hint = ""
 			}
 			return fmt.Errorf("this is %s, not a %s%s", s.is, want, s.hint)
 		}
 	}
 	switch {
-	case (want == Spec || want == Model) && bytes.HasPrefix(head, []byte{0xff, 0xfe}):
+	case (want == Spec || want == Model) && (strings.HasPrefix(start, "\xff\xfe") || strings.HasPrefix(start, "\xfe\xff")):
 		return fmt.Errorf("this is text in UTF-16, not a %s; save it as UTF-8", want)
 	case want == Spec && binary:
 		return errors.New("this is a binary file, such as a model, not a specification; are the two files swapped?")
-	case want == Model && !binary && looksLikeSpec(start):
-		return errors.New("this is a VNN-LIB specification, not a model; are the two files swapped?")
+	case network && !binary && looksLikeSpec(start):
+		return errors.New("this is a specification, not a model; are the two files swapped?")
+	case want == Model && !binary:
+		line, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
+		return fmt.Errorf("this is text that starts with %.40q, not a model: only a file named .nnet is read as text", line)
 	}
 	return nil
 }
 
+// protobufString is the control character that precedes the operator of every node of a GraphDef.
+const protobufString = 0x12
+
 func looksLikeSpec(text string) bool {
-	return strings.HasPrefix(text, ";") || strings.Contains(text, "(declare-") || strings.Contains(text, "(assert")
+	marabouBound := regexp.MustCompile(`(?m)^[xy]\d+ +[<>]?= `)
+	return strings.HasPrefix(text, ";") || strings.Contains(text, "(declare-") || strings.Contains(text, "(assert") || marabouBound.MatchString(text)
 }
 
 // lowerASCII leaves other bytes alone, where bytes.ToLower would read them as UTF-8.

@@ -9,14 +9,13 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-)
 
-// TextLimit is the most bytes of a list, a trace, a description or a table.
-const TextLimit = 256 << 20
+	"github.com/uintlab/uintlab/internal/memory"
+)
 
 // ReadText returns the content of path as [Text] does. Its errors name the file.
 func ReadText(path string, want Kind) (string, error) {
-	data, err := readUpTo(path, want, TextLimit)
+	data, err := Read(path, want)
 	if err != nil {
 		return "", err
 	}
@@ -32,6 +31,9 @@ func ReadText(path string, want Kind) (string, error) {
 func Text(data []byte, want Kind) (string, error) {
 	if err := mismatch(data[:min(len(data), headSize)], want); err != nil {
 		return "", err
+	}
+	if !memory.Fits(3 * len(data)) { // each step below makes a copy
+		return "", memory.ErrExhausted
 	}
 	var unmarked transform.Transformer = transform.Nop
 	if !utf8.Valid(data) {

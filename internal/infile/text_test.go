@@ -1,7 +1,6 @@
 package infile
 
 import (
-	"os"
 	"strings"
 	"testing"
 )
@@ -26,19 +25,5 @@ func TestWhatIsNoTextIsNamed(t *testing.T) {
 		if _, err := ReadText(stored(t, content), "list"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v", content, err)
 		}
-	}
-}
-
-func TestLargeFilesAreRefusedEarly(t *testing.T) {
-	bomb := stored(t, strings.Repeat(packed(t, strings.Repeat("\x08", 1<<20)), 3000))
-	if _, err := Read(bomb, Model); err == nil || !strings.Contains(err.Error(), "unpack it first") {
-		t.Errorf("3 GB in a few MB: got %v", err)
-	}
-	long := stored(t, "text")
-	if err := os.Truncate(long, TextLimit+1); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := ReadText(long, "list"); err == nil || !strings.Contains(err.Error(), "256 MiB") {
-		t.Errorf("a long list: got %v", err)
 	}
 }

@@ -3,15 +3,19 @@ package nnet
 
 import (
 	"fmt"
-	"iter"
 	"math"
 	"strconv"
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/infile"
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/refuse"
+	"github.com/uintlab/uintlab/internal/tensor"
 )
+
+// mostLayers bounds the nodes that a file can ask for.
+const mostLayers = 1 << 16
 
 // Network is the content of a .nnet file.
 type Network struct {
@@ -26,30 +30,30 @@ type Network struct {
 
 // Read loads the network at path, which may be gzipped.
 func Read(path string) (*Network, error) {
-	data, err := infile.Read(path, infile.Model)
+	text, err := infile.ReadText(path, infile.NNet)
 	if err != nil {
 		return nil, err
 	}
-	return decode(path, string(data))
+	return decode(path, text)
 }
 
 func decode(name, text string) (network *Network, err error) {
-	next, stop := iter.Pull(strings.Lines(strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(text)))
-	defer stop()
-	err = refuse.Catch(name, func() { network = (&reader{next: next}).network() })
+	err = refuse.Catch(name, func() { network = (&reader{rest: text}).network() })
 	return network, err
 }
 
 type reader struct {
-	next func() (string, bool)
+	rest string
 	line int
 }
 
 func (r *reader) network() *Network {
 	header := r.sizes(4, "the counts of layers, inputs, outputs and the widest layer")
+	r.require(header[0] <= mostLayers, "the network has %d layers; the limit is %d", header[0], mostLayers)
 	sizes := r.sizes(header[0]+1, "the layer sizes")
 	inputs := header[1]
 	r.require(sizes[0] == inputs && sizes[header[0]] == header[2], "the layer sizes disagree with the header's %d inputs and %d outputs", inputs, header[2])
+	r.require(inputs <= tensor.MaxInputs, "the network has %d inputs; the limit is %d", inputs, tensor.MaxInputs)
 	r.numbers(1, "the unused flag")
 	n := &Network{Min: r.numbers(inputs, "the minima"), Max: r.numbers(inputs, "the maxima")}
 	n.Mean, n.Range = r.numbers(inputs+1, "the means"), r.numbers(inputs+1, "the ranges")
@@ -68,6 +72,8 @@ func (r *reader) network() *Network {
 
 // layer reads before it allocates, so that memory is bounded by the file's size and not by its header.
 func (r *reader) layer(b *graph.Builder, x graph.ID, layer, neurons int) graph.ID {
+	const weightBytes = 32 // with the copies made on the way
+	refuse.Unless(memory.Fits(weightBytes*min(neurons*b.Size(x), len(r.rest)/len("0,"))), "%w", memory.ErrExhausted)
 	var byNeuron, bias []float64
 	for i := range neurons {
 		byNeuron = append(byNeuron, r.numbers(b.Size(x), fmt.Sprintf("the weights of neuron %d in layer %d", i, layer))...)
@@ -87,29 +93,33 @@ func (r *reader) require(ok bool, format string, args ...any) {
 
 // content returns the next line that is neither blank nor a comment.
 func (r *reader) content() (string, bool) {
-	for {
-		line, ok := r.next()
-		if !ok {
-			return "", false
-		}
+	for r.rest != "" {
+		var line string
+		line, r.rest, _ = strings.Cut(r.rest, "\n")
 		r.line++
-		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "//") {
+		if line = strings.TrimSpace(line); strings.Trim(line, ",") != "" && !strings.HasPrefix(line, "//") {
 			return line, true
 		}
 	}
+	return "", false
 }
 
 func (r *reader) numbers(count int, what string) (values []float64) {
 	line, ok := r.content()
 	r.require(ok, "the file ends before %s", what)
-	for field := range strings.SplitSeq(strings.TrimSuffix(line, ","), ",") {
+	line = strings.TrimRight(line, ", \t")
+	r.require(!strings.Contains(line, ";"), "numbers are separated by commas, not semicolons, and have a decimal point")
+	if found := strings.Count(line, ",") + 1; found != count {
+		r.require(false, "expected %d numbers for %s, found %d in %.40q", count, what, found, line)
+	}
+	values = make([]float64, 0, count)
+	for field := range strings.SplitSeq(line, ",") {
 		v, err := strconv.ParseFloat(strings.TrimSpace(field), 64)
 		if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
 			r.require(false, "%.40q, in %s, is not a finite number", field, what)
 		}
 		values = append(values, v)
 	}
-	r.require(len(values) == count, "expected %d numbers for %s, found %d", count, what, len(values))
 	return values
 }
 

@@ -52,6 +52,10 @@ func TestBadFilesNameTheLine(t *testing.T) {
 		{"2,2,1,\n", "2,0.5,1,\n", "line 3: 0.5, in the layer sizes, is not a size"},
 		{"2,2,1,\n", "2,2000000000,1,\n", "line 11: expected 2 numbers for the weights of neuron 2 in layer 1, found 1"},
 		{"4e0", "nan", `line 10: "nan", in the weights of neuron 1 in layer 1, is not a finite number`},
+		{"-1,4e0", "-inf,4", `line 10: "-inf", in the weights of neuron 1 in layer 1, is not a finite number`},
+		{"2,2,1,2,", "2;2;1;2", "line 2: numbers are separated by commas"},
+		{"2,2,1,2,", "2000000000,2,1,2,", "line 2: the network has 2000000000 layers"},
+		{"2,2,1,2,\n2,", "2,2000000000,1,2,\n2000000000,", "line 3: the network has 2000000000 inputs"},
 		{"0.5,\n", "", "line 13: the file ends before the bias of neuron 0 in layer 2"},
 		{"0.5,\n", "0.5,\n7\n", "line 15: there is more after the last layer"},
 	} {
@@ -69,8 +73,8 @@ func FuzzDecode(f *testing.F) {
 		if errors.Is(err, refuse.ErrUnforeseen) {
 			t.Fatal(err)
 		}
-		if err == nil && len(n.Min) != n.Layers.Inputs() {
-			t.Errorf("%d minima for %d inputs", len(n.Min), n.Layers.Inputs())
+		if err == nil && len(replay.Eval(n.Layers, n.Min)) == 0 {
+			t.Errorf("a network of %d inputs has no output at its %d minima", n.Layers.Inputs(), len(n.Min))
 		}
 	})
 }

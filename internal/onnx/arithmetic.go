@@ -50,6 +50,7 @@ func parametricRelu(c *call) tensor.Tensor {
 	if values, known := c.Constant(slope); known && len(values) == 1 {
 		return c.apply(graph.Relu, values[0], x)
 	}
+	refuse.Unless(c.opset >= 7 || slope.Rank() != 1 || x.Rank() <= 2, "before opset 7 it is not defined which axis the slopes follow")
 	rising := c.apply(graph.Relu, 0, x)
 	return c.Binary(graph.Add, rising, c.Binary(graph.Mul, c.Binary(graph.Sub, x, rising), slope))
 }
@@ -164,7 +165,12 @@ func scaler(c *call) tensor.Tensor {
 func linearRegressor(c *call) tensor.Tensor {
 	refuse.Unless(c.text("post_transform", "NONE") == "NONE", "a post_transform is not supported")
 	weights := c.reals(c.floats("coefficients")).Reshape(c.int("targets", 1), -1)
-	return c.Binary(graph.Add, c.MatMul(c.in(0), c.Transpose(weights, 1, 0)), c.reals(c.floats("intercepts", 0)))
+	sums, intercepts := c.MatMul(c.in(0), c.Transpose(weights, 1, 0)), c.floats("intercepts")
+	if len(intercepts) == 0 {
+		return sums
+	}
+	refuse.Unless(len(intercepts) == weights.Shape[0], "it has %d intercepts for %d targets", len(intercepts), weights.Shape[0])
+	return c.Binary(graph.Add, sums, c.reals(intercepts))
 }
 
 func featureExtractor(c *call) tensor.Tensor {

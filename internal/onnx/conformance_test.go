@@ -1,11 +1,13 @@
 package onnx
 
 import (
+	"flag"
 	"maps"
 	"math"
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -26,7 +28,7 @@ type example struct {
 
 // documented matches the refusals of what docs/models-formats.md leaves out.
 var documented = regexp.MustCompile(`element type \d+ is not supported|supported result of an earlier node|evaluation mode|` +
-	`are not both matrices|an empty axis|constant whole power|reduction "mean"|must be whole`)
+	`are not both matrices|an empty axis|constant whole power|reduction "mean"|must be whole|runtimes differ`)
 
 // evaluate keeps the first inputs free, and binds the others as constants. It
 // returns the outputs followed by their shapes, and what those should be.
@@ -152,5 +154,18 @@ func TestCasesOfTheStandard(t *testing.T) {
 		if byOperator[op] == 0 && op != "Cast" {
 			t.Errorf("no case of %s was read", op)
 		}
+	}
+}
+
+var draws = flag.Int("draws", 1500, "how many random operators to compare with onnxruntime")
+
+// TestRandomAttributes covers what the standard's cases leave out, in every opset:
+// each spelling of Split, Gemm's transposes, alpha and beta, windows that overhang, and so on.
+func TestRandomAttributes(t *testing.T) {
+	var examples []example
+	python(t, nil, &examples, "testdata/random_cases.py", "1", strconv.Itoa(*draws))
+	total, byOperator := conform(t, examples)
+	if total < *draws/2 || byOperator["Split"] < *draws/30 || byOperator["Gemm"] < *draws/30 {
+		t.Errorf("only these were read: %v", byOperator)
 	}
 }

@@ -3,6 +3,7 @@ package onnx
 import (
 	"github.com/uintlab/uintlab/internal/infile"
 	"github.com/uintlab/uintlab/internal/refuse"
+	"github.com/uintlab/uintlab/internal/tensor"
 )
 
 // CountWeights returns how many floating-point numbers the model at path stores as initializers.
@@ -13,12 +14,8 @@ func CountWeights(path string) (total int, err error) {
 	}
 	err = refuse.Catch(path, func() {
 		for _, s := range parseModel(data).weights {
-			size := 1
-			for _, n := range s.shape {
-				size *= n
-			}
 			if !elementOf(s.code).Integer {
-				total += size
+				total += tensor.Count(s.shape)
 			}
 		}
 	})

@@ -58,6 +58,10 @@ func slides(c *call, x tensor.Tensor, taps []int) []tensor.Slide {
 		case "NOTSET", "":
 			s.Before, s.After = pads[i], pads[rank+i]
 		case "SAME_UPPER", "SAME_LOWER":
+			// There onnxruntime departs from the standard: it leaves the dilation out, and crops.
+			spare := (x.Shape[2+i]-1)%max(s.Stride, 1) + 1 - s.Taps
+			refuse.Unless(c.node.op == "Conv" || spare < 2 && (s.Dilation == 1 || s.Taps == 1),
+				"runtimes differ on auto_pad with this dilation or stride; export the model with explicit pads")
 			s = s.Same(x.Shape[2+i], mode == "SAME_LOWER")
 		default:
 			refuse.Unless(mode == "VALID", "auto_pad %q is not supported", mode)

@@ -48,7 +48,9 @@ type lowering struct {
 
 func (l *lowering) lower() *graph.Graph {
 	l.declareInputs()
-	for _, n := range l.needed() {
+	nodes := l.needed()
+	l.checkStored(nodes)
+	for _, n := range nodes {
 		refuse.Within(n.String(), func() { (&call{lowering: l, node: n}).lower() })
 	}
 	var outputs []tensor.Tensor

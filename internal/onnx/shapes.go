@@ -107,6 +107,7 @@ func slice(c *call) tensor.Tensor {
 	refuse.Unless(len(ends) == len(starts) && len(axes) == len(starts) && len(steps) == len(starts),
 		"starts %v, ends %v, axes %v and steps %v differ in length", starts, ends, axes, steps)
 	for i, axis := range axes {
+		refuse.Unless(steps[i] > 0 || ends[i] < math.MaxInt32, "runtimes differ on a slice that runs backwards to the greatest integer")
 		x = c.Slice(x, axis, starts[i], ends[i], steps[i])
 	}
 	return x

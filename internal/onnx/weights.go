@@ -62,14 +62,29 @@ func parseTensor(data []byte) *stored {
 	return s
 }
 
+// checkStored applies the limits to the weights that nodes read, before any memory is spent on them.
+func (l *lowering) checkStored(nodes []*node) {
+	total, counted := 0, map[string]bool{}
+	for _, n := range nodes {
+		for _, name := range n.inputs {
+			if s := l.weights[name]; s != nil && !counted[name] {
+				counted[name] = true
+				refuse.Within("weight "+strconv.Quote(name), func() { total += tensor.Count(s.shape) })
+			}
+		}
+	}
+	refuse.Unless(total <= tensor.MaxSize, "the network stores %d weights; the limit is %d", total, tensor.MaxSize)
+}
+
 // decode adds s to the graph, with its first axis moved to the back if rotated is set.
 func (l *lowering) decode(s *stored, rotated bool) tensor.Tensor {
 	e, size, raw := elementOf(s.code), tensor.Count(s.shape), s.raw
 	if s.external {
-		raw = s.readExternal(l.folder, size*e.Width)
+		raw = l.readExternal(s, size*e.Width)
 	} else if s.listed != nil {
 		raw = e.Pack(s.listed)
 	}
+	l.Reserve(len(raw) / e.Width * tensor.Float64.Width)
 	if rotated && len(s.shape) > 1 {
 		data := e.Decode(raw, s.shape[0], tensor.Count(s.shape[1:]))
 		return l.Store(data, append(s.shape[1:len(s.shape):len(s.shape)], s.shape[0]), e.Integer)
@@ -78,8 +93,8 @@ func (l *lowering) decode(s *stored, rotated bool) tensor.Tensor {
 }
 
 // readExternal reads from a file in the model's folder. Neither ".." nor a link leads out of it.
-func (s *stored) readExternal(folder string, size int) []byte {
-	location := s.entries["location"]
+func (l *lowering) readExternal(s *stored, size int) []byte {
+	folder, location := l.folder, s.entries["location"]
 	refuse.Unless(folder != "", "its data is in the file %q, but the model was not read from a folder", location)
 	must := func(err error) {
 		refuse.Unless(err == nil, "its data file %q cannot be read from the model's folder: %w", location, err)
@@ -96,6 +111,7 @@ func (s *stored) readExternal(folder string, size int) []byte {
 	file, err := root.Open(filepath.FromSlash(location))
 	must(err)
 	defer func() { _ = file.Close() }()
+	l.Reserve(size)
 	raw := make([]byte, size)
 	_, err = file.ReadAt(raw, offset)
 	must(err)

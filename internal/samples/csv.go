@@ -1,6 +1,7 @@
 package samples
 
 import (
+	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -28,7 +29,10 @@ func (r record) cell(column int) string {
 }
 
 func readCSV(data []byte, width int, names []string) (Table, error) {
-	text, err := infile.Text(data, "table in CSV or .npy")
+	if err := measure(data); err != nil {
+		return Table{}, err
+	}
+	text, err := infile.Text(data, infile.Table)
 	if err != nil {
 		return Table{}, err
 	}
@@ -41,6 +45,26 @@ func readCSV(data []byte, width int, names []string) (Table, error) {
 		return Table{}, err
 	}
 	return l.table()
+}
+
+// mostColumns is twice the inputs that a network may have.
+const mostColumns = 1 << 22
+
+// measure counts the cells before any memory is spent on them, whatever their separator.
+func measure(data []byte) error {
+	count := func(marks ...string) (most int) {
+		for _, mark := range marks {
+			most = max(most, bytes.Count(data, []byte(mark)))
+		}
+		return most
+	}
+	const cellBytes, rowBytes = 32, 128
+	rows := count("\n", "\r") + 1
+	cells := count(",", ";", "\t", " ") + rows
+	if cells/rows > mostColumns {
+		return fmt.Errorf("its lines have %d cells on average, and the limit is %d", cells/rows, mostColumns)
+	}
+	return makeRoom(cells, cellBytes, rows, rowBytes)
 }
 
 // split tries the separators from the least to the most likely to occur inside a cell.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -38,19 +39,23 @@ func readNPY(data []byte, width int) ([][]float64, error) {
 	case total != width && (len(dims) == 0 || total/dims[0] != width):
 		return nil, fmt.Errorf("the array has shape (%s), but each sample needs %d values", shape[1], width)
 	}
-	rows, transposed := make([][]float64, total/width), npyOrder.MatchString(header)
+	const valueBytes, rowBytes = 8, 24
+	if err := makeRoom(total, valueBytes, total/width, rowBytes); err != nil {
+		return nil, err
+	}
+	values, transposed := make([]float64, total), npyOrder.MatchString(header)
 	for i := range total {
 		at := i
 		if transposed {
 			at = columnMajor(i, dims)
 		}
-		v := decode(body[at*size:][:size], element[1] == ">", element[2][0])
+		v := valueOf(body[at*size:][:size], element[1] == ">", element[2][0])
 		if math.IsNaN(v) || math.IsInf(v, 0) {
 			return nil, fmt.Errorf("value %d of sample %d is %v", i%width, i/width, v)
 		}
-		rows[i/width] = append(rows[i/width], v)
+		values[i] = v
 	}
-	return rows, nil
+	return slices.Collect(slices.Chunk(values, width)), nil
 }
 
 func splitNPY(data []byte) (header string, body []byte, err error) {
@@ -92,7 +97,7 @@ func columnMajor(i int, dims []int) int {
 	return at
 }
 
-func decode(element []byte, bigEndian bool, kind byte) float64 {
+func valueOf(element []byte, bigEndian bool, kind byte) float64 {
 	var bits uint64
 	for i, b := range element {
 		if bigEndian {

@@ -3,15 +3,11 @@ package samples
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
-)
 
-// Limit is the size of the largest file that is read.
-const Limit = 256 << 20
+	"github.com/uintlab/uintlab/internal/infile"
+	"github.com/uintlab/uintlab/internal/memory"
+)
 
 // Table is a list of inputs.
 type Table struct {
@@ -19,39 +15,39 @@ type Table struct {
 	Rows  [][]float64
 }
 
-// Read returns the inputs in a file, each of the given width. If the file has a
+// Read returns the inputs in a file, which may be gzipped, each of the given width. If the file has a
 // header and names is not nil, those columns are read in that order, whatever their
 // letter case and punctuation. Otherwise it must have just that many columns of numbers.
 func Read(path string, width int, names []string) (Table, error) {
-	table, err := read(path, width, names)
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failure.Err
+	data, err := infile.Read(path, infile.Table)
+	if err != nil {
+		return Table{}, err
 	}
+	table, err := decode(data, width, names)
 	if err != nil {
 		return Table{}, fmt.Errorf("%s: %w", path, err)
 	}
 	return table, nil
 }
 
-func read(path string, width int, names []string) (Table, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return Table{}, err
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, Limit+1))
-	switch {
-	case err != nil:
-		return Table{}, err
-	case len(data) > Limit:
-		return Table{}, errors.New("the file is over the limit of 256 MiB: use a part of the data")
-	case bytes.HasPrefix(data, []byte(npyMagic)):
+func decode(data []byte, width int, names []string) (Table, error) {
+	if bytes.HasPrefix(data, []byte(npyMagic)) {
 		rows, err := readNPY(data, width)
 		return Table{Rows: rows}, err
-	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
-		return Table{}, errors.New("this is a zip archive, such as an Excel workbook or an .npz file: save the table as CSV or .npy")
-	case bytes.HasPrefix(data, []byte("\x1f\x8b")):
-		return Table{}, errors.New("this is a gzip archive: unpack it first")
 	}
 	return readCSV(data, width, names)
+}
+
+// mostCells bounds the memory that a file within the limit on its size can ask for.
+const mostCells = 1 << 26
+
+// makeRoom checks that a table may be read whose cells, and rows, each take so many bytes.
+func makeRoom(cells, cellBytes, rows, rowBytes int) error {
+	if cells > mostCells {
+		return fmt.Errorf("the table has %d cells, and the limit is %d: use a part of the data", cells, mostCells)
+	}
+	if !memory.Fits(cells*cellBytes + rows*rowBytes) {
+		return memory.ErrExhausted
+	}
+	return nil
 }

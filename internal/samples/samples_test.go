@@ -1,13 +1,19 @@
 package samples
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
+
+	"github.com/uintlab/uintlab/internal/testenv"
 )
 
 var (
@@ -110,9 +116,30 @@ func FuzzRead(f *testing.F) {
 		if !named {
 			wanted = nil
 		}
-		table, err := readText(t, content, wanted)
-		if err == nil && (len(table.Rows) == 0 || len(table.Rows[len(table.Rows)-1]) != 2) {
+		table, err := decode([]byte(content), 2, wanted)
+		if err != nil {
+			return
+		}
+		if len(table.Rows) == 0 || slices.ContainsFunc(table.Rows, func(row []float64) bool { return len(row) != 2 || math.IsNaN(row[0]-row[0]+row[1]-row[1]) }) {
 			t.Errorf("got %v and no error", table.Rows)
 		}
+		if strings.HasPrefix(content, npyMagic) || !utf8.ValidString(content) || strings.ContainsAny(content, "\r\ufeff") {
+			return
+		}
+		if again, err := decode([]byte("\ufeff"+strings.ReplaceAll(content, "\n", "\r\n")), 2, wanted); err != nil || !reflect.DeepEqual(again, table) {
+			t.Errorf("got %v, but as Windows saves it %v, %v", table, again, err)
+		}
 	})
+}
+
+func TestHugeTablesAreRefusedBeforeTheyTakeMemory(t *testing.T) {
+	for want, content := range map[string][]byte{
+		"5000001 cells on average": bytes.Repeat([]byte("0,"), 5_000_000),
+		"use a part of the data":   bytes.Repeat([]byte(",\n"), mostCells/2),
+	} {
+		var err error
+		if used := testenv.Allocated(func() { _, err = decode(content, 2, nil) }); err == nil || !strings.Contains(err.Error(), want) || used > 1<<20 {
+			t.Errorf("want %q, got %v after allocating %d MiB", want, err, used>>20)
+		}
+	}
 }

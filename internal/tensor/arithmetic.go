@@ -127,12 +127,13 @@ func (b *Builder) Pow(x, y Tensor) Tensor {
 		return b.Apply(graph.Func{Kind: graph.Exp}, b.Binary(graph.Mul, y, b.Apply(graph.Func{Kind: graph.Log}, x)))
 	}
 	// Each exponent is applied to just its own elements, which keeps the others out of its domain.
+	size := b.spendEach(foldBytes, shape)
 	members := map[float64][]int32{}
 	for i, p := range exponents {
 		members[p] = append(members[p], int32(i))
 	}
 	var parts []graph.ID
-	index, next := make([]int32, b.spend(shape...)), int32(0)
+	index, next := make([]int32, size), int32(0)
 	for first, p := range exponents {
 		if members[p][0] != int32(first) {
 			continue
@@ -176,9 +177,9 @@ func (b *Builder) MatMul(x, y Tensor) Tensor {
 	return Tensor{ID: b.g.MatMul(x.ID, y.ID, d), Shape: shape, Integer: x.Integer && y.Integer}
 }
 
-// runs moves the given axes of t to the back. It returns the number of elements
-// that they span, and the shape in which they have size 1.
-func (b *Builder) runs(t Tensor, axes []int) (moved Tensor, width int, rest []int) {
+// runs moves the given axes of t to the back, for work that takes so many bytes an element.
+// It returns the number of elements that they span, and the shape in which they have size 1.
+func (b *Builder) runs(t Tensor, axes []int, bytes int) (moved Tensor, width int, rest []int) {
 	var front, back []int
 	width, rest = 1, slices.Clone(t.Shape)
 	for axis, listed := range marks(axes, t.Rank()) {
@@ -189,13 +190,17 @@ func (b *Builder) runs(t Tensor, axes []int) (moved Tensor, width int, rest []in
 		}
 	}
 	refuse.Unless(width > 0, "an empty axis of shape %v cannot be reduced", t.Shape)
-	b.spend(t.Shape...)
+	b.spendEach(bytes, t.Shape)
 	return b.Transpose(t, append(front, back...)...), width, rest
 }
 
 // Reduce combines the elements along axes by Add, Mul, Max or Min. The axes stay, with size 1.
 func (b *Builder) Reduce(op graph.Op, t Tensor, axes []int) Tensor {
-	moved, width, shape := b.runs(t, axes)
+	bytes := foldBytes
+	if op == graph.Add {
+		bytes = indexBytes
+	}
+	moved, width, shape := b.runs(t, axes, bytes)
 	if data, known := b.Constant(moved); known && t.Integer {
 		return b.Generate(shape, true, func(i int) float64 {
 			total := data[i*width]
@@ -216,6 +221,6 @@ func (b *Builder) Mean(t Tensor, axes []int) Tensor {
 
 // Softmax normalises along an axis.
 func (b *Builder) Softmax(t Tensor, axis int) Tensor {
-	moved, width, _ := b.runs(t, []int{axis})
+	moved, width, _ := b.runs(t, []int{axis}, indexBytes)
 	return b.MoveAxis(Tensor{ID: b.g.Softmax(moved.ID, width), Shape: moved.Shape}, -1, axis)
 }

@@ -40,7 +40,7 @@ func (b *Builder) AtLeast(x, y Tensor) Tensor {
 }
 
 func (b *Builder) mask(c comparison, shape []int) Tensor {
-	b.spend(shape...)
+	b.spendEach(2*(indexBytes+valueBytes), shape)
 	id := b.g.Select(c.test, b.g.Const(truth(!c.negated)), b.g.Const(truth(c.negated)))
 	return Tensor{ID: id, Shape: shape, Integer: true, origin: &c}
 }
@@ -68,6 +68,7 @@ func (b *Builder) Where(condition, then, otherwise Tensor) Tensor {
 	result := Tensor{Shape: shape, Integer: then.Integer && otherwise.Integer}
 	if _, known := b.Constant(condition); known {
 		holds, _ := b.Constant(b.Broadcast(condition, shape))
+		b.spendOnMove(shape, yes, no)
 		index := make([]int32, b.spend(shape...))
 		for i, v := range holds {
 			index[i] = int32(i + len(index)*int(truth(v == 0)))
@@ -89,7 +90,7 @@ func (b *Builder) Where(condition, then, otherwise Tensor) Tensor {
 
 // ArgMax returns the position of the first greatest element along an axis, which stays, with size 1.
 func (b *Builder) ArgMax(t Tensor, axis int) Tensor {
-	moved, width, shape := b.runs(t, []int{axis})
+	moved, width, shape := b.runs(t, []int{axis}, choiceBytes)
 	return Tensor{ID: b.g.ArgMax(moved.ID, width), Shape: shape, Integer: true}
 }
 
@@ -133,7 +134,7 @@ func (b *Builder) Take(t, index Tensor, axis int) Tensor {
 // pick returns options[i, index[i]] for each i.
 func (b *Builder) pick(index, options Tensor) Tensor {
 	refuse.Unless(options.Size() > 0, "an empty tensor cannot be indexed")
-	b.spend(options.Shape...)
+	b.spendEach(choiceBytes, options.Shape)
 	id := b.g.Pick(index.ID, options.ID, options.Shape[1])
 	return Tensor{ID: id, Shape: slices.Concat(options.Shape[:1], options.Shape[2:]), Integer: options.Integer}
 }

@@ -36,6 +36,7 @@ func (b *Builder) positions(shape []int, offset func(axis, i int) int) []int32 {
 
 // gather picks elements of t, with filler wherever the position is outside.
 func (b *Builder) gather(t Tensor, shape []int, index []int32, filler Tensor) Tensor {
+	b.spendOnMove(shape, t.ID)
 	args := []graph.ID{t.ID}
 	if slices.Contains(index, outside) {
 		refuse.Unless(filler.Size() == 1, "the padding value has shape %v", filler.Shape)
@@ -51,6 +52,7 @@ func (b *Builder) gather(t Tensor, shape []int, index []int32, filler Tensor) Te
 }
 
 func (b *Builder) move(t Tensor, shape []int, offset func(axis, i int) int) Tensor {
+	b.spendOnMove(shape, t.ID)
 	return Tensor{ID: b.g.Gather(b.positions(shape, offset), t.ID), Shape: shape, Integer: t.Integer}
 }
 
@@ -108,7 +110,7 @@ func (b *Builder) Tile(t Tensor, times []int) Tensor {
 	refuse.Unless(len(times) == t.Rank(), "repeats %v do not fit shape %v", times, t.Shape)
 	shape := slices.Clone(t.Shape)
 	for axis := range shape {
-		shape[axis] *= times[axis]
+		shape[axis] *= times[axis] // both are under 2^31
 	}
 	return b.repeat(t, shape)
 }
@@ -191,6 +193,7 @@ func (b *Builder) Concat(axis int, parts ...Tensor) Tensor {
 		shape[axis] += t.Shape[axis]
 		args[i] = t.ID
 	}
+	b.spendOnMove(shape, args...)
 	index := make([]int32, b.spend(shape...))
 	if len(index) > 0 {
 		row, column, next := Count(shape[axis:]), 0, int32(0)

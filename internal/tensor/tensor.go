@@ -12,17 +12,6 @@ import (
 	"github.com/uintlab/uintlab/internal/refuse"
 )
 
-// Limits, which keep a small file from asking for much memory.
-const (
-	// MaxSize is the most elements in one tensor.
-	MaxSize = 1 << 28
-	// MaxRank is the most axes of one tensor.
-	MaxRank = 32
-	// A network may compute allowance elements, and perWeight more for each that it stores.
-	allowance = 1 << 26
-	perWeight = 8
-)
-
 // Tensor is a node of the graph seen as a row-major array.
 type Tensor struct {
 	ID      graph.ID
@@ -69,17 +58,18 @@ func Count(shape []int) int {
 
 // Builder assembles a graph from tensors.
 type Builder struct {
-	g    *graph.Builder
-	left int // elements that may still be computed
+	g *graph.Builder
+	budget
 }
 
 // NewBuilder starts a graph whose input vector is tensors of the given shapes, laid end to end.
 func NewBuilder(shapes ...[]int) (*Builder, []Tensor) {
-	b := &Builder{left: allowance}
+	b := &Builder{budget: budget{left: allowance}}
 	total := 0
 	for _, shape := range shapes {
-		total += b.spend(shape...)
+		total += Count(shape)
 	}
+	refuse.Unless(total <= MaxInputs, "the network has %d inputs; the limit is %d", total, MaxInputs)
 	refuse.Unless(total > 0, "the network has no inputs")
 	b.g = graph.NewBuilder(total)
 	inputs, from := make([]Tensor, len(shapes)), 0
@@ -112,16 +102,6 @@ func (b *Builder) Finish(outputs ...Tensor) *graph.Graph {
 	return g
 }
 
-// spend charges a tensor to the allowance, before it is made, and returns its size.
-func (b *Builder) spend(shape ...int) int {
-	size := Count(shape)
-	if b.left -= size; b.left < 0 {
-		refuse.Now("the network is too large: with a tensor of shape %v it computes over %d values, beyond %d for each weight",
-			shape, allowance, perWeight)
-	}
-	return size
-}
-
 // Store adds weights that were read from the file.
 func (b *Builder) Store(data []float64, shape []int, integer bool) Tensor {
 	refuse.Unless(len(data) == Count(shape), "%d values do not fill shape %v", len(data), shape)
@@ -139,7 +119,7 @@ func (b *Builder) Vector(values ...int) Tensor {
 
 // Generate returns the constant whose i-th element is at(i).
 func (b *Builder) Generate(shape []int, integer bool, at func(i int) float64) Tensor {
-	data := make([]float64, b.spend(shape...))
+	data := make([]float64, b.spendEach(valueBytes, shape))
 	for i := range data {
 		data[i] = at(i)
 	}
@@ -165,6 +145,7 @@ func (b *Builder) Finite(t Tensor) bool {
 func (b *Builder) Ints(t Tensor, role string) []int {
 	data, ok := b.Constant(t)
 	refuse.Unless(ok, "the %s must be constant, and not depend on the network's input", role)
+	b.Reserve(valueBytes * len(data))
 	list := make([]int, len(data))
 	for i, v := range data {
 		if v != math.Floor(v) {

@@ -19,10 +19,13 @@ type Field struct {
 	value  []byte // as encoded, without its length
 }
 
+// mostParts bounds the nodes or weights of a graph, each of which takes far more memory than its bytes in the file.
+const mostParts = 1 << 20
+
 // Fields returns the fields of message in the order in which they are stored.
 func Fields(message []byte) iter.Seq[Field] {
 	return func(yield func(Field) bool) {
-		for len(message) > 0 {
+		for parts := 0; len(message) > 0; {
 			number, kind, tag := protowire.ConsumeTag(message)
 			intact(tag > 0 && kind != protowire.StartGroupType)
 			size := protowire.ConsumeFieldValue(number, kind, message[tag:])
@@ -30,6 +33,9 @@ func Fields(message []byte) iter.Seq[Field] {
 			f := Field{number, kind, message[tag:][:size]}
 			if kind == protowire.BytesType {
 				f.value, _ = protowire.ConsumeBytes(f.value)
+				if parts++; parts > mostParts {
+					refuse.Now("a part of it lists more than %d nodes, weights or other parts", mostParts)
+				}
 			}
 			if !yield(f) {
 				return
