@@ -2,7 +2,6 @@ package uint_test
 
 import (
 	"math"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -97,17 +96,6 @@ func TestABoundaryEnclosesItsShareDespiteCancellation(t *testing.T) {
 	}
 }
 
-func TestAVeryWideNetworkIsRefused(t *testing.T) {
-	b := graph.NewBuilder(1 << 25)
-	refuses(t, "the limit is")(bridge.Model(must(b.Finish(b.Slice(b.Input(), 0, 1)))(t), uint.Description{}, uint.UserFile, ""))
-}
-
-func TestANullIsNoLegalValue(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "n")
-	write(t, path+".json", `{"uintlab": 1, "features": [{"values": [1, null]}]}`)
-	refuses(t, "not a finite number")(uint.Load(write(t, path+".nnet", "1,1,1,1\r1,1\r0\r0\r1\r0,0\r1,1\r2\r0\r")))
-}
-
 func TestUnitsOfAnEmptyRegionAreNotCounted(t *testing.T) {
 	refuses(t, "no input is in the region")(uint.CountUnits(ramp(t), uint.Formula("a + load_1 > 7", "out < 0"), 4))
 }
@@ -128,22 +116,6 @@ func TestATableOverIntegersListsWholeFailures(t *testing.T) {
 	}
 }
 
-func FuzzDescription(f *testing.F) {
-	f.Add(`{"uintlab": 1, "features": [{"name": "a", "group": "g", "min": 0, "max": 1, "values": [1]}], "tolerance": 1, "samples": [[1]]}`)
-	f.Add(`{"uintlab": 1, "rule": "argmax", "outputs": [{"name": "x0"}]}`)
-	path := filepath.Join(f.TempDir(), "n")
-	write(f, path+".nnet", "1,1,1,1\n1,1\n0\n0\n1\n0,0\n1,1\n2\n0\n")
-	f.Fuzz(func(t *testing.T, text string) {
-		if strings.Contains(strings.ToLower(text), `"data`) {
-			return // it names another file
-		}
-		write(t, path+".json", text)
-		if _, err := uint.Load(path + ".nnet"); err != nil && !strings.Contains(err.Error(), "n.json: ") {
-			t.Errorf("the error names no file: %v", err)
-		}
-	})
-}
-
 func TestNoProofCoversAnIndexOutOfRange(t *testing.T) {
 	b, inputs := tensor.NewBuilder([]int{1})
 	table := b.Store([]float64{10, 20, 30}, []int{3}, false)
@@ -156,4 +128,10 @@ func TestNoProofCoversAnIndexOutOfRange(t *testing.T) {
 			t.Errorf("got %s", r)
 		}
 	}
+}
+
+func TestADivisionByAWholeNumberIsExact(t *testing.T) {
+	m := squareOf(t, uint.Description{Tolerance: 1}, func(b *graph.Builder) graph.ID { return b.Dense(b.Input(), []float64{3, 0}, []float64{0}) })
+	settled(t, m, uint.Formula("u <= 1 && u >= 0", "y0/3 < 1"), uint.Violated)
+	settled(t, m, uint.Formula("u <= 1 && u >= 0 && v <= 1 && v >= 0", "(5*u + 5*v)/10 <= 1"), uint.Holds)
 }

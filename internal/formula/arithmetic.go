@@ -42,7 +42,7 @@ func (r *reader) values(e ast.Expr) ([]*value, error) {
 	variables, err := r.variables(e)
 	values := make([]*value, len(variables))
 	for i, v := range variables {
-		values[i] = &value{linear: logic.Var(v)}
+		values[i] = leaf(logic.Var(v))
 	}
 	return values, err
 }
@@ -54,7 +54,7 @@ func (r *reader) number(e *ast.BasicLit) ([]*value, error) {
 	} else if err != nil {
 		return nil, r.errorf(e.Pos(), "expected a decimal number, or a name in double quotes")
 	}
-	return []*value{{linear: logic.Const(v)}}, nil
+	return []*value{leaf(logic.Const(v))}, nil
 }
 
 func (r *reader) call(e *ast.CallExpr) ([]*value, error) {
@@ -118,23 +118,24 @@ func (r *reader) apply(op token.Token, a, b *value) (*value, error) {
 	case token.ADD:
 		return a.plus(b), nil
 	case token.SUB:
-		return a.plus(b.scaled(logic.Scale, -1)), nil
+		return a.plus(b.scaled(logic.Term.Times, -1)), nil
 	case token.MUL:
-		if a.constant() {
-			a, b = b, a
+		if factor, ok := a.constant(); ok {
+			return b.scaled(logic.Term.Times, factor), nil
 		}
-		if !b.constant() {
-			return nil, errors.New("a product of variables is not linear")
+		if factor, ok := b.constant(); ok {
+			return a.scaled(logic.Term.Times, factor), nil
 		}
-		return a.scaled(logic.Scale, b.linear.Const), nil
+		return nil, errors.New("a product of variables is not linear")
 	case token.QUO:
-		if !b.constant() {
+		divisor, ok := b.constant()
+		if !ok {
 			return nil, errors.New("a division by a variable is not linear")
 		}
-		if b.linear.Const == 0 {
+		if divisor == 0 {
 			return nil, errors.New("this divides by zero")
 		}
-		return a.scaled(logic.Divide, b.linear.Const), nil
+		return a.scaled(logic.Term.Over, divisor), nil
 	}
 	return nil, fmt.Errorf("the operator %s is not supported", op)
 }

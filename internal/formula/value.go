@@ -10,12 +10,18 @@ import (
 // value is a linear function or, if a is set, the greater or the lesser of two
 // values. With abs(v) as the greater of v and -v, abs(v) <= c needs no case split.
 type value struct {
-	linear  query.Linear
+	linear  logic.Term
 	a, b    *value
 	greater bool
 }
 
-func (v *value) constant() bool { return v.a == nil && len(v.linear.Terms) == 0 }
+func leaf(a query.Linear) *value { return &value{linear: logic.TermOf(a)} }
+
+// constant returns the number that v is, if it has no variables.
+func (v *value) constant() (float64, bool) {
+	c, ok := v.linear.Constant()
+	return c, ok && v.a == nil
+}
 
 // size counts the linear functions in v.
 func (v *value) size() int {
@@ -27,20 +33,20 @@ func (v *value) size() int {
 
 func (v *value) finite() bool {
 	if v.a == nil {
-		return logic.Finite(v.linear)
+		return logic.Finite(v.linear.Multiple())
 	}
 	return v.a.finite() && v.b.finite()
 }
 
 func (v *value) abs() *value {
-	if v.constant() {
-		return &value{linear: logic.Const(math.Abs(v.linear.Const))}
+	if c, ok := v.constant(); ok {
+		return leaf(logic.Const(math.Abs(c)))
 	}
-	return &value{a: v, b: v.scaled(logic.Scale, -1), greater: true}
+	return &value{a: v, b: v.scaled(logic.Term.Times, -1), greater: true}
 }
 
 // scaled multiplies or divides v by a number.
-func (v *value) scaled(scale func(query.Linear, float64) query.Linear, by float64) *value {
+func (v *value) scaled(scale func(logic.Term, float64) logic.Term, by float64) *value {
 	if v.a == nil {
 		return &value{linear: scale(v.linear, by)}
 	}
@@ -54,14 +60,14 @@ func (v *value) plus(w *value) *value {
 	case w.a != nil:
 		return w.plus(v)
 	}
-	return &value{linear: logic.Sum(v.linear, w.linear)}
+	return &value{linear: logic.Total(v.linear, w.linear)}
 }
 
 // compare holds when v stands in the relation to zero.
 func (v *value) compare(relation logic.Relation) *logic.Formula {
 	switch {
 	case v.a == nil:
-		return logic.Compare(v.linear, relation, logic.Const(0))
+		return logic.Compare(v.linear.Multiple(), relation, logic.Const(0))
 	case relation == logic.Equal:
 		return logic.And(v.compare(logic.AtMost), v.compare(logic.AtLeast))
 	case relation == logic.Unequal:

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/query"
 )
 
@@ -17,8 +18,12 @@ import (
 // Consecutive alternatives with the same box share a region.
 func Expand(ctx context.Context, f *Formula, inputs, outputs int) (*query.Query, error) {
 	e := &expander{ctx: ctx, inputs: inputs, outputs: outputs}
-	if e.measure(f, 0); e.stopped() {
+	total := e.measure(f, 0)
+	if e.stopped() {
 		return nil, e.err
+	}
+	if !memory.Fits(int(total.cases*caseBytes + total.atoms*atomBytes)) {
+		return nil, memory.ErrExhausted
 	}
 	regions := e.conjoin(f)
 	lo, hi := unbounded(make([]float64, 2*inputs))
@@ -58,8 +63,8 @@ func (e *expander) stopped() bool {
 
 // newBox returns a copy of r's box that may be changed.
 func (e *expander) newBox(r query.Region) (lo, hi []float64) {
-	if e.boxes.taken > maxBoxValues {
-		e.fail(tooLarge("its boxes hold more than %d bounds", maxBoxValues))
+	if e.boxes.taken*boundBytes > MaxBytes {
+		e.fail(tooLarge("multiplying out its ands and ors gives over %d MiB of boxes", MaxBytes>>20))
 	}
 	lo, hi = unbounded(e.boxes.take(2 * e.inputs))
 	copy(lo, r.Lo)

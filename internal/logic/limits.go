@@ -9,13 +9,31 @@ import (
 const (
 	// MaxDepth is how deeply formulas may nest.
 	MaxDepth = 10_000
-	// MaxCases is how many conjunctions there may be.
-	MaxCases = 4_000_000
+	// MaxBytes is the memory that a formula may take as it is written, and again for the boxes of its expansion.
+	MaxBytes = 256 << 20
 
-	maxAtoms     = 16_000_000
-	maxParts     = 8_000_000 // a shared part counts once for each use
-	maxBoxValues = 1 << 27   // 1 GiB
+	maxCases = 4_000_000
+	maxAtoms = 16_000_000
+	maxParts = 8_000_000 // a shared part counts once for each use
 )
+
+// About how many bytes each piece takes.
+const (
+	formulaBytes = 128
+	caseBytes    = 96 // with a region of its own
+	atomBytes    = 40
+	termBytes    = 16
+	boundBytes   = 8
+)
+
+// Bytes returns about the memory that f takes, without that of its parts.
+func (f *Formula) Bytes() int {
+	bytes := formulaBytes + boundBytes*(len(f.lo)+len(f.hi)+len(f.parts))
+	for _, atom := range f.atoms {
+		bytes += atomBytes + termBytes*len(atom.Terms)
+	}
+	return bytes
+}
 
 // ErrTooLarge is wrapped by the error for a formula that is past a limit.
 var ErrTooLarge = errors.New("the condition is too large")
@@ -54,8 +72,8 @@ func (e *expander) measure(f *Formula, depth int) size {
 			total = size{total.cases * s.cases, total.atoms*s.cases + s.atoms*total.cases}
 		}
 		switch {
-		case total.cases > MaxCases:
-			e.fail(tooLarge("multiplying out its ands and ors gives more than %d cases", MaxCases))
+		case total.cases > maxCases:
+			e.fail(tooLarge("multiplying out its ands and ors gives more than %d cases", maxCases))
 		case total.atoms > maxAtoms:
 			e.fail(tooLarge("multiplying out its ands and ors gives more than %d comparisons", maxAtoms))
 		}

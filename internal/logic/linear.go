@@ -40,17 +40,8 @@ func Scale(a query.Linear, factor float64) query.Linear {
 	return mapped(a, func(v float64) float64 { return v * factor })
 }
 
-// Divide returns a over divisor, rounding as float64 does.
-func Divide(a query.Linear, divisor float64) query.Linear {
+func divide(a query.Linear, divisor float64) query.Linear {
 	return mapped(a, func(v float64) float64 { return v / divisor })
-}
-
-// Product returns a times b, unless both have variables.
-func Product(a, b query.Linear) (query.Linear, bool) {
-	if len(b.Terms) > 0 {
-		a, b = b, a
-	}
-	return Scale(a, b.Const), len(b.Terms) == 0
 }
 
 func mapped(a query.Linear, f func(float64) float64) query.Linear {

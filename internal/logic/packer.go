@@ -56,8 +56,22 @@ func (p *Packer) boundAsAtom(v int, upper bool, value float64) {
 	p.atoms = append(p.atoms, query.Atom{Linear: query.Linear{Terms: terms, Const: 0 - sign*value}})
 }
 
-// Add adds any formula.
-func (p *Packer) Add(f *Formula) { p.parts = append(p.parts, f) }
+// Add adds any formula, and reports whether it keeps f. Of a plain bound it keeps only the number.
+func (p *Packer) Add(f *Formula) (kept bool) {
+	if f.op == allOf && f.lo == nil && len(f.parts) == 0 && len(f.atoms) == 1 {
+		if a := f.atoms[0]; !a.Strict && len(a.Terms) == 1 && math.Abs(a.Terms[0].Coef) == 1 {
+			p.Bound(a.Terms[0].Var, a.Terms[0].Coef > 0, 0-a.Const*a.Terms[0].Coef)
+			return false
+		}
+	}
+	p.parts = append(p.parts, f)
+	return true
+}
+
+// Bytes returns about the memory that the open conjunctions will take, without that of the formulas that Add kept.
+func (p *Packer) Bytes() int {
+	return 2*boundBytes*len(p.bounds) + (2*atomBytes+termBytes)*len(p.atoms)
+}
 
 // Close returns the conjunction of all that was added since m was opened.
 func (p *Packer) Close(m Mark) *Formula {

@@ -10,7 +10,7 @@ import (
 // value is a condition or, if that is nil, a linear term.
 type value struct {
 	condition *logic.Formula
-	term      query.Linear
+	term      logic.Term
 }
 
 var relations = map[string]logic.Relation{
@@ -18,10 +18,17 @@ var relations = map[string]logic.Relation{
 	"=": logic.Equal, "==": logic.Equal, "!=": logic.Unequal, "distinct": logic.Unequal,
 }
 
-// conjunct reads one condition into the open conjunction.
-func (p *parser) conjunct() {
-	if p.peek(); p.plainBounds(1) == 0 {
-		p.packer.Add(p.condition())
+// conjunct reads one condition, or up to most plain bounds, into the open conjunction.
+func (p *parser) conjunct(most int) {
+	if p.peek(); p.plainBounds(most) == 0 {
+		p.add(p.condition())
+	}
+	p.hold(0)
+}
+
+func (p *parser) add(f *logic.Formula) {
+	if p.err == nil && p.packer.Add(f) {
+		p.keep(f)
 	}
 }
 
@@ -35,7 +42,7 @@ func (p *parser) condition() *logic.Formula {
 	return v.condition
 }
 
-func (p *parser) term() query.Linear {
+func (p *parser) term() logic.Term {
 	p.peek()
 	at := p.here()
 	v := p.expression()
@@ -73,7 +80,7 @@ func (p *parser) leaf(t token) value {
 	if math.IsInf(number, 0) {
 		p.fail(t.at, "the number %v is too large for float64", t)
 	}
-	return value{term: logic.Const(number)}
+	return value{term: logic.TermOf(logic.Const(number))}
 }
 
 // application reads the rest of the list that opened at start.
@@ -85,7 +92,7 @@ func (p *parser) application(start place) value {
 	case "or":
 		return value{condition: logic.Or(p.conditions(start)...)}
 	case "not":
-		f := p.condition()
+		f := p.keep(p.condition())
 		p.end(start)
 		return value{condition: logic.Not(f)}
 	case "=>":
@@ -109,29 +116,29 @@ func (p *parser) application(start place) value {
 func (p *parser) and(start place) *logic.Formula {
 	mark := p.packer.Open()
 	for p.more(start) {
-		if p.plainBounds(math.MaxInt) == 0 {
-			p.packer.Add(p.condition())
-		}
+		p.conjunct(math.MaxInt)
 	}
 	return p.packer.Close(mark)
 }
 
 func (p *parser) conditions(start place) (parts []*logic.Formula) {
 	for p.more(start) {
-		parts = append(parts, p.condition())
+		parts = append(parts, p.keep(p.condition()))
 	}
 	return parts
 }
 
-func (p *parser) terms(start place, least int) (terms []query.Linear) {
+func (p *parser) terms(start place, least int) (terms []logic.Term) {
 	for p.more(start) {
-		terms = append(terms, p.term())
+		if terms = append(terms, p.term()); len(terms) > maxOperands {
+			p.fail(start, "this has more than %d arguments", maxOperands)
+		}
 	}
 	if len(terms) < least {
 		p.fail(start, "this needs at least %s, but has %d", counted(least, "argument"), len(terms))
 	}
 	if p.err != nil {
-		return make([]query.Linear, least)
+		return make([]logic.Term, least)
 	}
 	return terms
 }
@@ -150,24 +157,32 @@ func (p *parser) implication(start place) *logic.Formula {
 // comparison reads a chain such as (<= 0 X_0 1).
 func (p *parser) comparison(start place, relation logic.Relation) *logic.Formula {
 	terms := p.terms(start, 2)
-	if relation == logic.Unequal && len(terms) > 2 {
+	if len(terms) == 2 {
+		return p.link(start, terms[0], relation, terms[1])
+	}
+	if relation == logic.Unequal {
 		p.fail(start, "only two terms at a time can be said to differ")
 	}
-	var links []*logic.Formula
-	for i, term := range terms[1:] {
-		difference := logic.Sum(terms[i], logic.Scale(term, -1))
-		if !logic.Finite(difference) {
-			p.fail(start, "the difference of the two sides is too large for float64")
-		}
-		links = append(links, logic.Compare(difference, relation, logic.Const(0)))
+	mark := p.packer.Open()
+	for i := 1; i < len(terms) && p.err == nil; i++ {
+		p.add(p.link(start, terms[i-1], relation, terms[i]))
 	}
-	if len(links) == 1 {
-		return links[0]
-	}
-	return logic.And(links...)
+	return p.packer.Close(mark)
 }
 
-func (p *parser) arithmetic(start place, operator byte) query.Linear {
+func (p *parser) link(at place, a logic.Term, relation logic.Relation, b logic.Term) *logic.Formula {
+	difference := logic.Total(a, b.Times(-1)).Multiple()
+	if !logic.Finite(difference) {
+		p.fail(at, "the difference of the two sides is too large for float64")
+	}
+	f := logic.Compare(difference, relation, logic.Const(0))
+	if relation == logic.Equal || relation == logic.Unequal {
+		p.hold(2 * logic.Atoms(query.Atom{Linear: difference}).Bytes()) // for the two parts of f
+	}
+	return f
+}
+
+func (p *parser) arithmetic(start place, operator byte) logic.Term {
 	least := 1
 	if operator == '/' {
 		least = 2
@@ -176,35 +191,38 @@ func (p *parser) arithmetic(start place, operator byte) query.Linear {
 	result, rest := terms[0], terms[1:]
 	switch {
 	case operator == '+':
-		result = logic.Sum(terms...)
+		result = logic.Total(terms...)
 	case operator == '-' && len(rest) == 0:
-		result = logic.Scale(result, -1)
+		result = result.Times(-1)
 	case operator == '-':
-		result = logic.Sum(result, logic.Scale(logic.Sum(rest...), -1))
+		result = logic.Total(result, logic.Total(rest...).Times(-1))
 	default:
 		for _, term := range rest {
 			result = p.scaled(start, result, operator, term)
 		}
 	}
-	if !logic.Finite(result) {
+	if !logic.Finite(result.Multiple()) {
 		p.fail(start, "the result is too large for float64")
 	}
 	return result
 }
 
 // scaled multiplies or divides a by b.
-func (p *parser) scaled(at place, a query.Linear, operator byte, b query.Linear) query.Linear {
-	if operator == '*' {
-		product, linear := logic.Product(a, b)
-		if !linear {
-			p.fail(at, "a product of variables is not linear")
-		}
-		return product
+func (p *parser) scaled(at place, a logic.Term, operator byte, b logic.Term) logic.Term {
+	if factor, constant := a.Constant(); constant && operator == '*' {
+		return b.Times(factor)
 	}
-	if len(b.Terms) > 0 {
+	switch number, constant := b.Constant(); {
+	case operator == '*' && constant:
+		return a.Times(number)
+	case operator == '*':
+		p.fail(at, "a product of variables is not linear")
+	case !constant:
 		p.fail(at, "a division by a variable is not linear")
-	} else if b.Const == 0 {
+	case number == 0:
 		p.fail(at, "this divides by zero")
+	default:
+		return a.Over(number)
 	}
-	return logic.Divide(a, b.Const)
+	return logic.Term{}
 }

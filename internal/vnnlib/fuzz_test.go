@@ -5,12 +5,14 @@ import (
 	"math"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/uintlab/uintlab/internal/logic/logictest"
+	"github.com/uintlab/uintlab/internal/query"
 )
 
 var placed = regexp.MustCompile(`^spec:[1-9]\d*:[1-9]\d*: [^\n]+$`)
@@ -26,7 +28,7 @@ func FuzzParse(f *testing.F) {
 			f.Add(c[0])
 		}
 	}
-	grid := logictest.Grid(4, -1, 0, 1)
+	grid := [][]float64{{0, 0, 0, 0}, {1, 1, 1, 1}, {-1, -1, -1, -1}, {1, 0, -1, 1}, {0, 1, 1, -1}, {-1, 2, 0, 0.5}, {0.5, -1, 2, 0}}
 	f.Fuzz(func(t *testing.T, text string) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
@@ -37,10 +39,13 @@ func FuzzParse(f *testing.F) {
 			}
 			return
 		}
-		if len(q.Regions) > 100 || len(q.Regions[0].Cases) > 100 || strings.Contains(text, "|") {
+		if len(q.Regions) > 100 || len(q.Regions[0].Cases) > 100 || strings.Contains(text, "|") || len(text) > maxWord {
 			return
 		}
 		written, slow := rewritten(t, q), parse(t, strings.ReplaceAll(text, "= ", "=  "))
+		if !slices.EqualFunc(q.Regions, slow.Regions, func(a, b query.Region) bool { return slices.Equal(a.Lo, b.Lo) && slices.Equal(a.Hi, b.Hi) }) {
+			t.Fatalf("the boxes are %v, but %v off the fast path", q.Regions, slow.Regions)
+		}
 		for _, p := range grid {
 			if want := logictest.Meets(q, p...); logictest.Meets(written, p...) != want || logictest.Meets(slow, p...) != want {
 				t.Fatalf("the readings differ at %v", p)
@@ -68,9 +73,16 @@ func TestNumbersAreTheNearestFloat64(t *testing.T) {
 	}
 }
 
+var decimalNumber = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
+
+// FuzzNumber checks that just the decimal numbers are read to their end, and as package strconv reads them.
 func FuzzNumber(f *testing.F) {
-	for _, text := range []string{"-0", ".5", "9007199254740993", "18446744073709551617", "4.9e-324", "1e999", "0x10", "1_0", "-"} {
+	for _, text := range []string{"-0", ".5", "9007199254740993", "18446744073709551617", "0.1234567890123456789", "4.9e-324", "1e999", "1E+", "0x10", "1_0", "-"} {
 		f.Add(text)
 	}
-	f.Fuzz(func(t *testing.T, text string) { checkNumber(t, text) })
+	f.Fuzz(func(t *testing.T, text string) {
+		if whole := checkNumber(t, text) == len(text) && text != ""; whole != decimalNumber.MatchString(text) {
+			t.Errorf("%q is taken for a number: %v", text, whole)
+		}
+	})
 }

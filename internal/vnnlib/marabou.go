@@ -24,7 +24,8 @@ func (p *parser) marabou() {
 			continue
 		}
 		p.lastAssert = p.here()
-		p.packer.Add(p.constraint())
+		p.add(p.constraint())
+		p.hold(0)
 	}
 }
 
@@ -42,13 +43,15 @@ func (p *parser) constraint() *logic.Formula {
 	terms := []query.Linear{p.marabouTerm(p.next())}
 	t := next("<=, >= or =")
 	for p.err == nil && string(t.text) != "<=" && string(t.text) != ">=" && string(t.text) != "=" {
-		terms = append(terms, p.marabouTerm(t))
+		if terms = append(terms, p.marabouTerm(t)); len(terms) > maxOperands {
+			p.fail(t.at, "the line has more than %d terms", maxOperands)
+		}
 		t = next("<=, >= or =")
 	}
 	relation := relations[string(t.text)]
 	t = next("a number")
 	number, length := leadingNumber(t.text)
-	if length != len(t.text) || math.IsInf(number, 0) {
+	if length == 0 || length != len(t.text) || math.IsInf(number, 0) {
 		p.fail(t.at, "expected a number that float64 can hold, found %v", t)
 	}
 	if p.peek() >= 0 && p.line == line {

@@ -6,10 +6,8 @@ import (
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/query"
 )
-
-// maxSubstituted limits the terms that uses of let and define-fun names stand for.
-const maxSubstituted = 8_000_000
 
 // longestIndex is the most digits that an index may have. Any int holds that many.
 const longestIndex = 9
@@ -97,9 +95,9 @@ func (p *parser) define(function bool) {
 	}
 	switch sort := p.next(); string(sort.text) {
 	case "Bool":
-		p.bind(name, value{condition: p.condition()})
+		p.bind(name, p.named(value{condition: p.condition()}))
 	case "Real", "Int":
-		p.bind(name, value{term: p.term()})
+		p.bind(name, p.named(value{term: p.term()}))
 	default:
 		p.fail(sort.at, "expected the sort Real or Bool, found %v", sort)
 	}
@@ -112,7 +110,7 @@ func (p *parser) let(start place) value {
 	for list := p.expect(opening, "a list of bindings").at; p.more(list); {
 		binding := p.expect(opening, "a binding such as (name value)").at
 		names = append(names, string(p.expect(word, "a name").text))
-		values = append(values, p.expression())
+		values = append(values, p.named(p.expression()))
 		p.end(binding)
 	}
 	shadows := p.shadows
@@ -126,6 +124,15 @@ func (p *parser) let(start place) value {
 	p.shadows = shadows
 	p.end(start)
 	return body
+}
+
+// named charges the memory of a value that is given a name, and returns it.
+func (p *parser) named(v value) value {
+	p.hold(bindingBytes + logic.Atoms(query.Atom{Linear: v.term.Multiple()}).Bytes())
+	if v.condition != nil {
+		p.keep(v.condition)
+	}
+	return v
 }
 
 func (p *parser) isVariable(name string) bool {
@@ -146,7 +153,7 @@ func (p *parser) lookUp(t token) value {
 	name := string(t.text)
 	if values := p.defined[name]; len(values) > 0 {
 		v := values[len(values)-1]
-		if p.substituted += len(v.term.Terms); p.substituted > maxSubstituted {
+		if p.substituted += len(v.term.Multiple().Terms); p.substituted > maxSubstituted {
 			p.fail(t.at, "writing out the defined names gives more than %d terms", maxSubstituted)
 		}
 		return v
@@ -158,12 +165,15 @@ func (p *parser) lookUp(t token) value {
 		return value{condition: logic.Or()}
 	}
 	if v, ok := p.element(t); ok {
-		return value{term: logic.Var(v)}
+		return value{term: logic.TermOf(logic.Var(v))}
 	}
 	if output, index, ok := numbered(name); ok && len(p.networks) == 0 {
 		if v := p.variable(name, output, index, t.at); p.err == nil && p.declared[v] {
-			return value{term: logic.Var(v)}
+			return value{term: logic.TermOf(logic.Var(v))}
 		}
+	}
+	if _, length := leadingNumber(t.text); length > 0 && strings.Contains(name, ",") {
+		p.fail(t.at, "%v is not a number: write a decimal point, and no mark between thousands", t)
 	}
 	p.fail(t.at, "%v is neither a number nor a declared name", t)
 	return value{}

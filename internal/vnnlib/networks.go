@@ -23,9 +23,6 @@ type tensor struct {
 	first  int // the position of its first element among all inputs, or all outputs
 }
 
-// maxTensors keeps looking a name up quick.
-const maxTensors = 1024
-
 func (p *parser) version() {
 	t := p.expect(word, "a version such as <2.0>")
 	if !bytes.HasPrefix(t.text, []byte("<2.")) {

@@ -20,16 +20,18 @@ func ReadSpec(ctx context.Context, path string, inputs, outputs int) (Spec, erro
 }
 
 func read(ctx context.Context, path string, inputs, outputs int, allowCopies bool) (Spec, error) {
-	file, err := infile.Open(path, infile.Spec)
-	if err != nil {
-		return Spec{}, err
-	}
-	defer func() { _ = file.Close() }()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	p := newParser(ctx, path, readAhead(ctx, file), inputs, outputs)
-	p.allowCopies = allowCopies
-	return p.parse()
+	return infile.Await(ctx, func() (Spec, error) {
+		file, err := infile.Open(path, infile.Spec)
+		if err != nil {
+			return Spec{}, err
+		}
+		defer func() { _ = file.Close() }()
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		p := newParser(ctx, path, readAhead(ctx, file), inputs, outputs)
+		p.allowCopies = allowCopies
+		return p.parse()
+	})
 }
 
 // prefetcher reads on a goroutine of its own, so that unpacking and parsing

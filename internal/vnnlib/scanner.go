@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	bufferSize = 64 << 10
-	maxWord    = 4 << 10 // the longest name or number
+	bufferSize   = 64 << 10
+	maxWord      = 4 << 10 // the longest name or number
+	endOfDOSText = 0x1a
 )
 
 // place is a position in the text. Both parts count from 1, and columns count bytes.
@@ -138,8 +139,11 @@ func (s *scanner) skipBlanks(comment bool) int {
 			s.newLine()
 			comment = false
 		case c == '\r':
+			if !bytes.HasPrefix(s.buf[s.pos:], []byte("\r\n")) {
+				s.newLine()
+			}
 			comment = false
-		case comment || c == ' ' || c == '\t':
+		case comment || c == ' ' || c == '\t' || c == '\f' || c == endOfDOSText:
 		case c == ';':
 			comment = true
 		default:

@@ -39,6 +39,7 @@ func newParser(ctx context.Context, name string, r io.Reader, inputs, outputs in
 		declared: make([]bool, inputs+outputs),
 		defined:  map[string][]value{},
 		packer:   logic.NewPacker(inputs),
+		granted:  stride,
 	}
 }
 
@@ -78,6 +79,7 @@ type parser struct {
 	shadows         int                // definitions in force that are named like a variable
 	substituted     int
 	depth           int
+	held, granted   int // bytes that the formula takes, and may take before a second look
 	packer          *logic.Packer
 	lastAssert      place
 	checked         bool // there was a check-sat
@@ -109,7 +111,7 @@ func (p *parser) command(start place) bool {
 			p.fail(start, "an assertion follows check-sat, but a specification is one question")
 		}
 		p.lastAssert = start
-		p.conjunct()
+		p.conjunct(1)
 	case "declare-const":
 		p.declare(false)
 	case "declare-fun":

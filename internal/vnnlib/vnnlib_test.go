@@ -52,6 +52,10 @@ var meanings = []struct {
 		func(x0, x1, y0, y1 float64) bool { return x0 != 1 || x1 != 1 || y0 == 0 || y1 == 1 }},
 	{declared + "(assert (<= (+ (* 2 X_0 0.5) (- Y_0) (/ Y_1 2 2) 1) (- X_1 Y_1 (- 1))))",
 		func(x0, x1, y0, y1 float64) bool { return x0-y0+y1/4 <= x1-y1 }},
+	{declared + "(assert (>= (/ (+ Y_0 Y_0 Y_0 X_1) 3) 1))(assert (<= (- (/ (* 5 X_0) 10) (/ Y_1 -6 0.5)) (/ 1 2)))",
+		func(x0, x1, y0, y1 float64) bool { return 3*y0+x1 >= 3 && 3*x0+2*y1 <= 3 }},
+	{declared + "\r; old Mac\r(assert (and (<=  X_0 1) (<= (- 1) X_1) (>= 0 Y_0)))\f\x1a",
+		func(x0, x1, y0, _ float64) bool { return x0 <= 1 && x1 >= -1 && y0 <= 0 }},
 	{declared + "(assert (and))(assert (or false (<= 1 0) (> (* 3 X_0) 1)))",
 		func(x0, _, _, _ float64) bool { return x0 >= 1 }},
 	{declared + "(assert (let ((X_0 X_1) (X_1 X_0)) (and (<= X_0 0) (>= X_1 1))))(assert (<= X_0 1))",
@@ -123,6 +127,8 @@ var mistakes = [][2]string{
 	{declared + "(assert (<= Y_2 1))", "spec:2:13: Y_2 does not fit the model, which has 2 outputs"},
 	{declared + "(assert (<= X_18446744073709551616 1))", "spec:2:13:"},
 	{declared + "(assert (<= X_0 1e999))", `spec:2:17: the number "1e999" is too large`},
+	{declared + "\r\r\n(assert (<= X_0 0,5))", `spec:4:17: "0,5" is not a number: write a decimal point`},
+	{`x0 <= ""`, "spec:1:7: expected a number"},
 	{declared + "(assert (<= X_0 nan))", `spec:2:17: "nan" is neither`},
 	{declared + "(assert (<= X_0 1e))", `spec:2:17: "1e" is neither`},
 	{declared + "(assert (<= X_0 1.2.3))", `spec:2:17: "1.2.3" is neither`},
@@ -169,20 +175,6 @@ func TestMistakesGetPlaceAndCause(t *testing.T) {
 		if q != nil || err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%.200q: got %v, want %s", strings.TrimPrefix(c[0], declared), err, c[1])
 		}
-	}
-}
-
-func TestALongSumCannotBeUsedWithoutEnd(t *testing.T) {
-	const inputs = 1000
-	var declarations, sum strings.Builder
-	for v := range inputs + 1 {
-		fmt.Fprintf(&declarations, "(declare-const %s Real)", variableName(v, inputs))
-		fmt.Fprintf(&sum, " %s", variableName(v, inputs))
-	}
-	text := fmt.Sprintf("%s(assert (let ((s (+%s))) (<= 0 (+%s))))", &declarations, &sum, strings.Repeat(" s", 100_000))
-	_, err := Parse(t.Context(), "spec", strings.NewReader(text), inputs, 1)
-	if err == nil || !strings.Contains(err.Error(), "writing out the defined names") {
-		t.Errorf("got %v", err)
 	}
 }
 
