@@ -29,7 +29,7 @@ func (r Replayer) evaluate(g *graph.Graph, x []float64, width float64) (*point, 
 	if len(x) != g.Inputs() || slices.ContainsFunc(x, func(v float64) bool { return !between(v, v).defined() }) {
 		return nil, false
 	}
-	p := &point{rationals: rationals(r), g: g, x: x, y: run(intervals{}, g, x)}
+	p := &point{rationals: r.rationals(), g: g, x: x, y: run(intervals{}, g, x)}
 	if slices.ContainsFunc(p.y, func(a interval) bool { return !a.defined() || a.hi-a.lo > width*max(1, math.Abs(a.hi)) }) {
 		p.sharpen()
 	}

@@ -18,7 +18,8 @@ func Outputs(g *graph.Graph, x []float64) []float64 {
 }
 
 // Winner returns the first output that is the greatest, or the least, in real
-// arithmetic. Irrational outputs that agree to some 250 bits count as equal.
+// arithmetic. Irrational outputs that agree to some 250 bits count as equal, and
+// on a network too large for exact arithmetic a near tie is settled in float64.
 func Winner(g *graph.Graph, x []float64, least bool) int {
 	p, ok := Replayer{}.evaluate(withoutHead(g), x, math.Inf(1))
 	best := 0
@@ -30,14 +31,17 @@ func Winner(g *graph.Graph, x []float64, least bool) int {
 	return best
 }
 
-// exceeds reports whether output i is proved to be greater than output j.
+// exceeds reports whether output i is greater than output j.
 func (p *point) exceeds(i, j int) bool {
 	if a, b := p.y[i], p.y[j]; a.lo > b.hi || a.hi <= b.lo {
 		return a.lo > b.hi
 	}
 	p.sharpen()
 	a, b := p.exact[i], p.exact[j]
-	return a.defined() && b.defined() && a.lo.Cmp(b.hi) > 0
+	if !a.defined() || !b.defined() { // the network is too large for exact arithmetic
+		return p.y[i].lo/2+p.y[i].hi/2 > p.y[j].lo/2+p.y[j].hi/2
+	}
+	return a.lo.Cmp(b.hi) > 0
 }
 
 // withoutHead drops a last function that keeps the outputs' order, but may saturate.

@@ -97,22 +97,55 @@ func (a bracket) interval() interval {
 }
 
 // rationals is exact arithmetic, as far as the results are rational.
-// Once done is closed, every further result is undefined.
-type rationals struct{ done <-chan struct{} }
+// Once done is closed, or no work is left, every further result is undefined.
+type rationals struct {
+	done <-chan struct{}
+	left *int // nil if work is not counted
+}
 
-func (ar rationals) stopped() bool {
+// The work of each step, in the units of patience.
+const (
+	stepWork   = 1000    // a short operation
+	termWork   = 60      // a short term of a dot product
+	wordWork   = 4       // a word of a longer one, or a product of two words
+	seriesWork = 300_000 // a transcendental function
+)
+
+// affords charges work, and reports whether to go on.
+func (ar rationals) affords(work int) bool {
+	if ar.left != nil {
+		*ar.left -= work
+		return *ar.left >= 0
+	}
 	select {
 	case <-ar.done:
-		return true
-	default:
 		return false
+	default:
+		return true
 	}
 }
 
-func (rationals) Number(v float64) bracket { return exactly(new(big.Rat).SetFloat64(v)) }
+func (a bracket) words() int { return len(a.hi.Num().Bits()) + len(a.hi.Denom().Bits()) }
+
+// work is about that of one operation on a and b.
+func (a bracket) work(b bracket) int {
+	words := a.words() + b.words()
+	work := stepWork + wordWork*words*words
+	if a.exact() && b.exact() {
+		return work
+	}
+	return 8 * work // four corners, and their order
+}
+
+func (ar rationals) Number(v float64) bracket {
+	if !ar.affords(stepWork) {
+		return bracket{}
+	}
+	return exactly(new(big.Rat).SetFloat64(v))
+}
 
 func (ar rationals) Binary(op graph.Op, a, b bracket) bracket {
-	if !a.defined() || !b.defined() || ar.stopped() {
+	if !a.defined() || !b.defined() || !ar.affords(a.work(b)) {
 		return bracket{}
 	}
 	switch op {
@@ -149,14 +182,19 @@ func (rationals) Choose(test, then, otherwise bracket) bracket {
 }
 
 func (ar rationals) Apply(f graph.Func, a bracket) bracket {
-	if !a.defined() || ar.stopped() {
+	switch {
+	case !a.defined():
+		return bracket{}
+	case f.Kind == graph.Relu:
+		return relu(ar, a, f.Param)
+	case f.Kind == graph.Pow && ar.affords(a.work(a)):
+		return ar.power(a, f.Param)
+	case f.Kind == graph.Floor && ar.affords(a.work(a)):
+		return a.rising(floor)
+	case !ar.affords(seriesWork):
 		return bracket{}
 	}
 	switch f.Kind {
-	case graph.Relu:
-		return relu(ar, a, f.Param)
-	case graph.Pow:
-		return ar.power(a, f.Param)
 	case graph.Sin, graph.Cos:
 		return wave(f.Kind, a).tidy()
 	case graph.Tanh:
@@ -165,10 +203,8 @@ func (ar rationals) Apply(f graph.Func, a bracket) bracket {
 		return a.rising(sigmoid)
 	case graph.Exp:
 		return a.rising(exp)
-	case graph.Log:
-		return a.rising(log)
 	default:
-		return a.rising(floor)
+		return a.rising(log)
 	}
 }
 
@@ -201,9 +237,9 @@ func (ar rationals) power(a bracket, p float64) bracket {
 // Weigh works on integers over one denominator, since adding rationals one by
 // one would spend all its time on common divisors.
 func (ar rationals) Weigh(out, row []bracket, weights []float64) {
-	denominator, exact := big.NewInt(1), true
+	denominator, exact, work := big.NewInt(1), true, stepWork
 	for _, a := range row {
-		if !a.defined() || ar.stopped() {
+		if !a.defined() || !ar.affords(stepWork+wordWork*a.words()*len(denominator.Bits())) {
 			return
 		}
 		denominator = multiple(multiple(denominator, a.lo.Denom()), a.hi.Denom())
@@ -212,8 +248,14 @@ func (ar rationals) Weigh(out, row []bracket, weights []float64) {
 	los, his := make([]*big.Int, len(row)), make([]*big.Int, len(row))
 	for k, a := range row {
 		los[k], his[k] = numerator(a.lo, denominator), numerator(a.hi, denominator)
+		if work += wordWork; los[k].Sign() != 0 || his[k].Sign() != 0 {
+			work += termWork + wordWork*len(his[k].Bits())
+		}
 	}
-	for j := 0; j < len(out) && !ar.stopped(); j++ {
+	if !exact {
+		work *= 2
+	}
+	for j := 0; j < len(out) && ar.affords(work); j++ {
 		out[j] = exactly(dot(los, his, denominator, weights[j:], len(out)))
 		if !exact {
 			out[j].hi = dot(his, los, denominator, weights[j:], len(out))

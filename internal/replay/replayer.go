@@ -8,25 +8,39 @@ import (
 	"github.com/uintlab/uintlab/internal/solve"
 )
 
-// Replayer checks inputs. Its zero value takes as long as exact arithmetic needs,
-// which on a large network is seconds.
-type Replayer struct{ done <-chan struct{} }
+// Replayer checks inputs. Exact arithmetic can take seconds on a large network, so
+// the zero value gives it up after a fixed amount of work. What only that could
+// settle is then in doubt.
+type Replayer struct {
+	done    <-chan struct{}
+	patient bool
+}
 
-// Until returns a replayer that gives exact arithmetic up when ctx ends.
-// What only that could settle is then in doubt.
-func Until(ctx context.Context) Replayer { return Replayer{ctx.Done()} }
+// Until returns a replayer that gives exact arithmetic up only when ctx ends.
+func Until(ctx context.Context) Replayer { return Replayer{ctx.Done(), true} }
 
-// Check is [Replayer.Check] with no time limit.
+// patience is the work, in about nanoseconds, after which the zero Replayer gives up.
+// It is counted and not timed, so that every run has the same result.
+const patience = 200_000_000
+
+func (r Replayer) rationals() rationals {
+	if r.patient {
+		return rationals{done: r.done}
+	}
+	return rationals{left: new(patience)}
+}
+
+// Check is [Replayer.Check] for a caller that has no context.
 func Check(g *graph.Graph, q *query.Query, region, c int, x []float64) *solve.Witness {
 	return Replayer{}.Check(g, q, region, c, x)
 }
 
-// Prefer32 is [Replayer.Prefer32] with no time limit.
+// Prefer32 is [Replayer.Prefer32] for a caller that has no context.
 func Prefer32(g *graph.Graph, q *query.Query, region, c int, x []float64) *solve.Witness {
 	return Replayer{}.Prefer32(g, q, region, c, x)
 }
 
-// Upper is [Replayer.Upper] with no time limit.
+// Upper is [Replayer.Upper] for a caller that has no context.
 func Upper(g *graph.Graph, x []float64, objective query.Objective) float64 {
 	return Replayer{}.Upper(g, x, objective)
 }
