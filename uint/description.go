@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/memory"
+	"github.com/uintlab/uintlab/internal/tensor"
 )
 
 // Description gives meaning to a network's inputs and outputs. Any part may be left out.
@@ -24,6 +26,9 @@ type Description struct {
 
 // Description returns a copy of what m was told, to be edited and given to [Model.Describe].
 func (m *Model) Description() Description {
+	if m == nil {
+		return Description{}
+	}
 	d := Description{m.Name, slices.Clone(m.Features), slices.Clone(m.Outputs), m.Rule, m.Tolerance, cloneRows(m.Samples)}
 	for i := range d.Features {
 		d.Features[i].Values = slices.Clone(d.Features[i].Values)
@@ -52,12 +57,18 @@ func (m *Model) check() error {
 }
 
 // mostFeatures bounds the memory that a small file can ask for by declaring a wide input or output.
-const mostFeatures = 1 << 21
+const mostFeatures = tensor.MaxInputs
+
+// featureBytes is about the memory that a feature takes while its model is being checked.
+const featureBytes = 256
 
 func newModel(g *graph.Graph, d Description, origin Origin, sha256 string) (*Model, error) {
 	if g.Inputs()+g.Outputs() > mostFeatures {
 		return nil, fmt.Errorf("%s: it has %s and %s; the limit is %d together",
 			d.Name, count(g.Inputs(), "input"), count(g.Outputs(), "output"), mostFeatures)
+	}
+	if !memory.Fits(featureBytes*(g.Inputs()+g.Outputs()) + 8*len(d.Samples)*g.Inputs()) {
+		return nil, fmt.Errorf("%s: %w", d.Name, memory.ErrExhausted)
 	}
 	m := &Model{
 		Info:    Info{Name: d.Name, Origin: origin, SHA256: sha256, Rule: d.Rule, Tolerance: d.Tolerance},

@@ -1,18 +1,22 @@
 package uint
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/uintlab/uintlab/internal/ambient"
 	"github.com/uintlab/uintlab/internal/explain"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/graphdef"
+	"github.com/uintlab/uintlab/internal/infile"
 	"github.com/uintlab/uintlab/internal/nnet"
 	"github.com/uintlab/uintlab/internal/onnx"
 	"github.com/uintlab/uintlab/internal/samples"
@@ -24,11 +28,27 @@ import (
 //
 // If model.json lies beside model.onnx, it is read as the description;
 // see [Model.SaveDescription].
-func Load(path string) (m *Model, err error) {
+//
+// The only option is [Context]. If it ends the reading, the error wraps the context's.
+func Load(path string, options ...Option) (m *Model, err error) {
+	ctx := ambient.Context()
+	for _, o := range options {
+		if err := o.check("Load", nil); err != nil {
+			return nil, err
+		}
+		if o.kind == optContext {
+			ctx = o.ctx
+		} else if o.kind != "" {
+			return nil, fmt.Errorf("the option %s is of no use to Load", o.kind)
+		}
+	}
 	err = explain.Guard(func() error {
-		m, err = load(path)
+		m, err = infile.Await(ctx, func() (*Model, error) { return load(path) })
 		return err
 	})
+	if stopped(err) {
+		err = fmt.Errorf("%s: the reading was stopped: %w", path, err)
+	}
 	return m, err
 }
 
@@ -43,18 +63,21 @@ func load(path string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A large file takes as long to sum as to read, so the two overlap.
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	sum := make(chan string, 1)
+	go func() { sum <- checksum(ctx, path) }()
 	g, d, err := readNetwork(path, strings.ToLower(extension), stored)
 	if err != nil {
 		return nil, err
 	}
-	sum, err := checksum(path)
-	if err != nil {
-		return nil, err
-	}
 	d.Name = filepath.Base(stem)
-	m, err := newModel(g, d, UserFile, sum)
-	if err != nil || stored == nil {
-		return m, err
+	m, err := newModel(g, d, UserFile, <-sum)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	} else if stored == nil {
+		return m, nil
 	}
 	if m, err = stored.applyTo(m, filepath.Dir(path)); err != nil {
 		return nil, fmt.Errorf("%s.json: %w", stem, err)
@@ -86,20 +109,30 @@ func readNNet(path string) (g *graph.Graph, d Description, err error) {
 	}
 	for i := range n.Min {
 		lo, hi := (n.Min[i]-n.Mean[i])/n.Range[i], (n.Max[i]-n.Mean[i])/n.Range[i]
+		if notFinite(lo) || notFinite(hi) { // a range of zero gives no units
+			lo, hi = math.Inf(-1), math.Inf(1)
+		}
 		d.Features = append(d.Features, Feature{Min: min(lo, hi), Max: max(lo, hi)})
 	}
 	return n.Layers, d, nil
 }
 
-func checksum(path string) (string, error) {
+// checksum returns "" for a pipe, which can be read only once, and if reading fails or ctx ends.
+func checksum(ctx context.Context, path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
 	file, err := os.Open(path)
 	if err != nil {
-		return "", err
+		return ""
 	}
 	defer func() { _ = file.Close() }()
+	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
 	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return hex.EncodeToString(hash.Sum(nil)), err
+	if _, err := io.Copy(hash, file); err != nil {
+		return ""
+	}
+	return hex.EncodeToString(hash.Sum(nil))
 }
 
 // WithData returns m with the rows of a CSV or .npy file as its samples. A

@@ -1,16 +1,22 @@
 package uint_test
 
 import (
+	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"math"
 	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/uintlab/uintlab/internal/bridge"
+	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/onnx"
 	"github.com/uintlab/uintlab/internal/testenv"
 	"github.com/uintlab/uintlab/uint"
@@ -129,4 +135,77 @@ func TestFeaturesAreNamedInSeveralWays(t *testing.T) {
 			t.Errorf("%q: got %v, want an error", name, got)
 		}
 	}
+}
+
+func TestAVeryWideNetworkIsRefused(t *testing.T) {
+	b := graph.NewBuilder(1 << 25)
+	refuses(t, "the limit is")(bridge.Model(must(b.Finish(b.Slice(b.Input(), 0, 1)))(t), uint.Description{}, uint.UserFile, ""))
+}
+
+func TestANullIsNoLegalValue(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "n")
+	write(t, path+".json", `{"uintlab": 1, "features": [{"values": [1, null]}]}`)
+	refuses(t, "not a finite number")(uint.Load(write(t, path+".nnet", "1,1,1,1\r1,1\r0\r0\r1\r0,0\r1,1\r2\r0\r")))
+}
+
+func TestFilesThatAreNoModelAreNamed(t *testing.T) {
+	for content, cause := range map[string]string{
+		"version https://git-lfs.github.com/spec/v1\n": "a Git LFS pointer",
+		"<!DOCTYPE html>\n<title>Not found</title>":    "an HTML page",
+		"PK\x03\x04\x00\x00\x08\x08":                   "a PyTorch or Keras checkpoint",
+		"\x80\x02\x8a\x0a":                             "a PyTorch checkpoint",
+		"(declare-const X_0 Real)":                     "swapped",
+	} {
+		for _, name := range []string{"n.onnx", "n.pb", "n.nnet", "n.pt"} {
+			refuses(t, cause)(uint.Load(write(t, filepath.Join(t.TempDir(), name), content)))
+		}
+		if cause != "swapped" {
+			path := write(t, filepath.Join(t.TempDir(), "file"), content)
+			refuses(t, cause)(uint.Verify(ramp(t), uint.Spec(path)))
+			refuses(t, cause)(ramp(t).WithData(path))
+		}
+	}
+	refuses(t, "swapped")(uint.Verify(ramp(t), uint.Spec(saved(t, nil))))
+}
+
+func TestAModelMayComeThroughAPipe(t *testing.T) {
+	pipe := filepath.Join(t.TempDir(), "pipe")
+	must(0, syscall.Mkfifo(pipe, 0o600))(t)
+	network := must(os.ReadFile(saved(t, nil)))(t)
+	go func() { _ = os.WriteFile(pipe, network, 0o600) }()
+	if m := must(uint.Load(pipe))(t); len(m.Features) != 3 || m.SHA256 != "" {
+		t.Errorf("got %+v", m.Info)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
+	defer cancel()
+	if _, err := uint.Load(pipe, uint.Context(ctx)); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("with nothing in the pipe, got %v", err)
+	}
+	refuses(t, "no use")(uint.Load(pipe, uint.Threads(1)))
+}
+
+// FuzzDescription checks that a description is refused by its file's name, or else is the same once saved.
+func FuzzDescription(f *testing.F) {
+	f.Add(`{"uintlab": 1, "features": [{"name": "a", "group": "g", "min": 0, "max": 1, "values": [1]}], "tolerance": 1, "samples": [[1]]}`)
+	f.Add(`{"uintlab": 1, "rule": "argmax", "outputs": [{"name": "x0"}]}`)
+	f.Add(`{"uintlab": 1.0, "name": "n", "rule": "Tolerance", "features": [{"step": 2, "unit": "s", "min": -1e3}], "outputs": [{"unit": "%"}], "samples": [[0], [2]]}`)
+	path := filepath.Join(f.TempDir(), "n")
+	write(f, path+".nnet", "1,1,1,1\n1,1\n0\n0\n1\n0,0\n1,1\n2\n0\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		if strings.Contains(strings.ToLower(text), `"data`) {
+			return // it names another file
+		}
+		write(t, path+".json", text)
+		m, err := uint.Load(path + ".nnet")
+		if err != nil {
+			if !strings.Contains(err.Error(), "n.json: ") || strings.Contains(err.Error(), "internal error") {
+				t.Errorf("the error names no file, or no cause: %v", err)
+			}
+			return
+		}
+		must(0, m.SaveDescription(path+".json"))(t)
+		if again := must(uint.Load(path + ".nnet"))(t); !reflect.DeepEqual(again.Description(), m.Description()) {
+			t.Errorf("got %+v, but %+v once saved", m.Description(), again.Description())
+		}
+	})
 }

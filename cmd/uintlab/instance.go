@@ -10,6 +10,7 @@ import (
 	"github.com/uintlab/uintlab/internal/bench"
 	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/copies"
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/vnnlib"
 	"github.com/uintlab/uintlab/uint"
@@ -54,35 +55,40 @@ func (in *instance) setNetwork(value string) error {
 // verify reads the specification itself, since what is printed depends on its
 // declarations. A witness has the values of all its networks, end to end.
 func (in instance) verify(ctx context.Context, options []uint.Option) (r *uint.Result, spec vnnlib.Spec, err error) {
-	m, err := bench.Load(ctx, in.model)
-	if err != nil && errors.Is(err, ctx.Err()) {
-		return in.unread(err), spec, nil
-	} else if err != nil {
-		return nil, spec, err
+	m, err := uint.Load(in.model, uint.Context(ctx))
+	if err == nil {
+		spec, err = vnnlib.ReadSpec(ctx, in.spec, len(m.Features), len(m.Outputs))
 	}
-	property := uint.Spec(in.spec)
-	spec, err = vnnlib.ReadSpec(ctx, in.spec, len(m.Features), len(m.Outputs))
-	switch {
-	case err != nil && errors.Is(err, ctx.Err()):
-		r, err = uint.Verify(m, property, options...) // which stops at once, and says why
+	if run, reason := in.unread(m, err); reason != uint.Settled {
+		return &uint.Result{Run: run, Outcome: uint.Outcome{Reason: reason}}, spec, nil
+	}
+	switch statement := uint.Spec(in.spec).String(); {
 	case err != nil:
 	case in.network != "" && spec.Network != "" && in.network != spec.Network:
 		err = fmt.Errorf("%s needs a model for the network %q, but --network names %q", in.spec, spec.Network, in.network)
 	case spec.Copies > 1:
-		r, err = verifyCopies(m, property.String(), spec.Query, options)
+		r, err = verifyCopies(m, statement, spec.Query, options)
 	default:
-		r, err = uint.Verify(m, bridge.Property(property.String(), spec.Query), options...)
+		r, err = uint.Verify(m, bridge.Property(statement, spec.Query), options...)
 	}
 	return r, spec, err
 }
 
-// unread is the result if time runs out, or an interrupt comes, while the model is being read.
-func (in instance) unread(cause error) *uint.Result {
-	r := &uint.Result{Outcome: uint.Outcome{Reason: uint.TimedOut}}
-	if r.Model.Name, _, _ = strings.Cut(filepath.Base(in.model), "."); errors.Is(cause, context.Canceled) {
-		r.Reason = uint.Interrupted
+// unread says why the files were left unread, unless they are at fault or were read: then the reason is Settled.
+// The model is nil if it was not reached.
+func (in instance) unread(m *uint.Model, err error) (run uint.Run, reason uint.Reason) {
+	if run.Model.Name, _, _ = strings.Cut(filepath.Base(in.model), "."); m != nil {
+		run.Model = m.Info
 	}
-	return r
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return run, uint.TimedOut
+	case errors.Is(err, context.Canceled):
+		return run, uint.Interrupted
+	case errors.Is(err, memory.ErrExhausted):
+		return run, uint.OutOfMemory
+	}
+	return run, uint.Settled
 }
 
 func verifyCopies(m *uint.Model, statement string, q *query.Query, options []uint.Option) (*uint.Result, error) {

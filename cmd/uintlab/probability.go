@@ -2,10 +2,8 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
-	"github.com/uintlab/uintlab/internal/bench"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -61,13 +59,13 @@ func runProbability(ctx context.Context, call *invocation) error {
 	return err
 }
 
-func measure(ctx context.Context, in instance, options []uint.Option) (*uint.ProbabilityResult, error) {
-	m, err := bench.Load(ctx, in.model)
-	if err != nil && errors.Is(err, ctx.Err()) {
-		r := in.unread(err)
-		return &uint.ProbabilityResult{Run: r.Run, Reason: r.Reason, Fails: uint.Bracket{Upper: 1}}, nil
-	} else if err != nil {
-		return nil, err
+func measure(ctx context.Context, in instance, options []uint.Option) (r *uint.ProbabilityResult, err error) {
+	m, err := uint.Load(in.model, uint.Context(ctx))
+	if err == nil {
+		r, err = uint.Probability(m, uint.Spec(in.spec), options...)
 	}
-	return uint.Probability(m, uint.Spec(in.spec), options...)
+	if run, reason := in.unread(m, err); reason != uint.Settled {
+		return &uint.ProbabilityResult{Run: run, Reason: reason, Fails: uint.Bracket{Upper: 1}}, nil
+	}
+	return r, err
 }

@@ -138,7 +138,7 @@ type runReport struct {
 }
 
 func newRunReport(r uint.Run, reason uint.Reason) runReport {
-	origin := map[uint.Origin]string{uint.UserFile: "file", uint.Published: "published", uint.Shipped: "shipped"}[r.Model.Origin]
+	origin := map[uint.Origin]string{uint.UserFile: "file", uint.Published: "published", uint.Shipped: "shipped", uint.Built: "built"}[r.Model.Origin]
 	return runReport{reportVersion, unlessSettled(reason), r.Model.Name, origin, r.Model.SHA256, r.Engine.String(), r.Elapsed.Seconds()}
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/uintlab/uintlab/internal/graph"
@@ -98,6 +99,8 @@ func wantRefusals(t *testing.T, status int, causes map[string]string) {
 func TestVerifyRefusesBadInput(t *testing.T) {
 	files := rampSpecs()
 	files["cut.onnx"] = "\x08\x07\x3a\x7f\x0a"
+	files["pointer"], files["page"] = "version https://git-lfs.github.com/spec/v1\n", "<!DOCTYPE html>"
+	files["zip.pt"], files["pickle.pt"] = "PK\x03\x04\x00", "\x80\x02\x8a\x0a"
 	inRampFolder(t, files)
 	wantRefusals(t, 1, map[string]string{
 		"verify absent.onnx sat.vnnlib":  "absent.onnx",
@@ -106,6 +109,12 @@ func TestVerifyRefusesBadInput(t *testing.T) {
 		"verify ramp.onnx broken.vnnlib": "broken.vnnlib:5",
 		"verify ramp.onnx wide.vnnlib":   "wide.vnnlib:5",
 		"verify sat.vnnlib ramp.onnx":    "swapped",
+		"verify pointer sat.vnnlib":      "Git LFS pointer",
+		"verify ramp.onnx pointer":       "Git LFS pointer",
+		"verify page sat.vnnlib":         "HTML page",
+		"probability ramp.onnx page":     "HTML page",
+		"verify zip.pt sat.vnnlib":       "PyTorch",
+		"verify pickle.pt sat.vnnlib":    "PyTorch",
 	})
 	wantRefusals(t, 2, map[string]string{
 		"verify ramp.onnx":                           "too few",
@@ -122,4 +131,37 @@ func TestVerifySaysHowToGetZ3(t *testing.T) {
 	t.Setenv("UINTLAB_Z3", "")
 	t.Setenv("UINTLAB_HOME", t.TempDir())
 	wantRefusals(t, 1, map[string]string{"verify ramp.onnx sat.vnnlib --engine z3": "uintlab install"})
+}
+
+func TestTheTimeLimitEndsTheWaitForEitherFile(t *testing.T) {
+	inRampFolder(t, rampSpecs())
+	if err := syscall.Mkfifo("stalled", 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for line, want := range map[string]string{
+		"verify stalled sat.vnnlib": "timeout\n", "verify ramp.onnx stalled": "timeout\n",
+		"probability stalled sat.vnnlib": "[0, 1]\n", "probability ramp.onnx stalled": "[0, 1]\n",
+	} {
+		if status, stdout, stderr := streams(t, line+" --timeout 0.05"); status != 0 || stdout != want || !strings.Contains(stderr, "time limit") {
+			t.Errorf("%s: status %d, output %q, explanation %q", line, status, stdout, stderr)
+		}
+	}
+}
+
+func TestFilesThatDoNotFitInMemoryGiveUnknown(t *testing.T) {
+	files := rampSpecs()
+	files["large.onnx"] = "\x08"
+	files["many.vnnlib"] = files["sat.vnnlib"] + strings.Repeat("(assert (or (<= Y_0 0) (<= Y_0 1)))", 19)
+	inRampFolder(t, files)
+	if err := os.Truncate("large.onnx", 1<<30); err != nil {
+		t.Fatal(err)
+	}
+	testenv.LimitMemory(t, 256<<20)
+	for line, want := range map[string]string{
+		"verify large.onnx sat.vnnlib": "unknown\n", "verify ramp.onnx many.vnnlib": "unknown\n", "probability ramp.onnx many.vnnlib": "[0, 1]\n",
+	} {
+		if status, stdout, stderr := streams(t, line); status != 0 || stdout != want || !strings.Contains(stderr, "memory") {
+			t.Errorf("%s: status %d, output %q, explanation %q", line, status, stdout, stderr)
+		}
+	}
 }
