@@ -51,8 +51,8 @@ func (p *point) sharpen() {
 // Enclose returns bounds on the outputs of g at x in real arithmetic. It reports
 // false if an output is, or cannot be told from, undefined: a division by zero,
 // an argument outside a function's domain, or a value too large for float64.
-func Enclose(g *graph.Graph, x []float64) (lo, hi []float64, ok bool) {
-	p, ok := Replayer{}.evaluate(g, x, boundWidth)
+func (r Replayer) Enclose(g *graph.Graph, x []float64) (lo, hi []float64, ok bool) {
+	p, ok := r.evaluate(g, x, boundWidth)
 	if !ok {
 		return nil, nil, false
 	}

@@ -8,40 +8,52 @@ import (
 )
 
 // Outputs is Eval, corrected where rounding led it far from the real outputs.
-// They are all NaN if one is undefined.
-func Outputs(g *graph.Graph, x []float64) []float64 {
-	p, ok := Replayer{}.evaluate(g, x, displayWidth)
-	if !ok {
-		return slices.Repeat([]float64{math.NaN()}, g.Outputs())
+// They are all NaN if one is undefined. Where r gives up, they may be just Eval's.
+func (r Replayer) Outputs(g *graph.Graph, x []float64) []float64 {
+	switch p, ok := r.evaluate(g, x, displayWidth); {
+	case ok:
+		return p.outputs()
+	case p.gaveUp():
+		return Eval(g, x)
 	}
-	return p.outputs()
+	return slices.Repeat([]float64{math.NaN()}, g.Outputs())
 }
 
 // Winner returns the first output that is the greatest, or the least, in real
-// arithmetic. Irrational outputs that agree to some 250 bits count as equal, and
-// on a network too large for exact arithmetic a near tie is settled in float64.
-func Winner(g *graph.Graph, x []float64, least bool) int {
-	p, ok := Replayer{}.evaluate(withoutHead(g), x, math.Inf(1))
+// arithmetic. Irrational outputs that agree to some 250 bits count as equal.
+// Where r gives up, float64 decides.
+func (r Replayer) Winner(g *graph.Graph, x []float64, least bool) int {
+	g = withoutHead(g)
+	p, ok := r.evaluate(g, x, math.Inf(1))
 	best := 0
 	for j := 1; ok && j < len(p.y); j++ {
 		if least && p.exceeds(best, j) || !least && p.exceeds(j, best) {
 			best = j
 		}
 	}
-	return best
+	if !p.gaveUp() {
+		return best
+	}
+	y := Eval(g, x)
+	if least {
+		return max(slices.Index(y, slices.Min(y)), 0)
+	}
+	return max(slices.Index(y, slices.Max(y)), 0)
 }
 
-// exceeds reports whether output i is greater than output j.
+// gaveUp reports whether exact arithmetic was begun, and left an output unfinished.
+func (p *point) gaveUp() bool {
+	return p != nil && slices.ContainsFunc(p.exact, func(a bracket) bool { return !a.defined() }) && !p.affords(0)
+}
+
+// exceeds reports whether output i is proved to be greater than output j.
 func (p *point) exceeds(i, j int) bool {
 	if a, b := p.y[i], p.y[j]; a.lo > b.hi || a.hi <= b.lo {
 		return a.lo > b.hi
 	}
 	p.sharpen()
 	a, b := p.exact[i], p.exact[j]
-	if !a.defined() || !b.defined() { // the network is too large for exact arithmetic
-		return p.y[i].lo/2+p.y[i].hi/2 > p.y[j].lo/2+p.y[j].hi/2
-	}
-	return a.lo.Cmp(b.hi) > 0
+	return a.defined() && b.defined() && a.lo.Cmp(b.hi) > 0
 }
 
 // withoutHead drops a last function that keeps the outputs' order, but may saturate.

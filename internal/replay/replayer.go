@@ -44,3 +44,14 @@ func Prefer32(g *graph.Graph, q *query.Query, region, c int, x []float64) *solve
 func Upper(g *graph.Graph, x []float64, objective query.Objective) float64 {
 	return Replayer{}.Upper(g, x, objective)
 }
+
+// Enclose is [Replayer.Enclose] for a caller that has no context.
+func Enclose(g *graph.Graph, x []float64) (lo, hi []float64, ok bool) {
+	return Replayer{}.Enclose(g, x)
+}
+
+// Outputs is [Replayer.Outputs] for a caller that has no context.
+func Outputs(g *graph.Graph, x []float64) []float64 { return Replayer{}.Outputs(g, x) }
+
+// Winner is [Replayer.Winner] for a caller that has no context.
+func Winner(g *graph.Graph, x []float64, least bool) int { return Replayer{}.Winner(g, x, least) }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/uintlab/uintlab/internal/graph"
@@ -28,6 +29,22 @@ func TestAStoppedReplayLeavesATieInDoubt(t *testing.T) {
 	}
 	if Until(ctx).Check(g, q, 0, 0, []float64{0.25}) == nil {
 		t.Error("a plain witness is lost")
+	}
+}
+
+func TestAStoppedReplayFallsBackOnFloat64(t *testing.T) {
+	// Intervals cannot tell the divisor, 2^-53 at x = 1, from zero.
+	g := built(t, 1, func(b *graph.Builder, x graph.ID) graph.ID {
+		return b.Binary(graph.Div, b.Const(1, 2), b.Dense(x, []float64{1}, []float64{0x1p-53 - 1}))
+	})
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	r, x := Until(ctx), []float64{1}
+	if _, _, ok := r.Enclose(g, x); ok {
+		t.Error("the outputs are enclosed without exact arithmetic")
+	}
+	if y := r.Outputs(g, x); !slices.Equal(y, []float64{0x1p53, 0x1p54}) || r.Winner(g, x, false) != 1 || r.Winner(g, x, true) != 0 {
+		t.Errorf("got %v, and the winner %d", y, r.Winner(g, x, false))
 	}
 }
 
