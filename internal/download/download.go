@@ -165,6 +165,6 @@ func passing(err error) bool {
 		return refused.status >= 500 || refused.wait > 0 ||
 			refused.status == http.StatusTooManyRequests || refused.status == http.StatusRequestTimeout
 	}
-	return !errors.As(err, new(*net.DNSError)) && !errors.As(err, new(*fs.PathError)) &&
+	return !errors.As(err, new(*net.DNSError)) && !errors.As(err, new(*atomicfile.WriteError)) &&
 		!errors.As(err, new(*tls.CertificateVerificationError))
 }
