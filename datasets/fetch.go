@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/ambient"
+	"github.com/uintlab/uintlab/internal/atomicfile"
 	"github.com/uintlab/uintlab/internal/download"
 )
 
@@ -21,11 +22,7 @@ var ErrUnavailable = errors.New("cannot be had")
 // Path returns the place on this computer of the one published file that
 // matches name, as in [Files], and fetches it first if need be.
 func Path(name string) (string, error) {
-	f, err := find(name)
-	if err != nil {
-		return "", err
-	}
-	return f.Fetch(ambient.Context())
+	return fetchNamed(ambient.Context(), name)
 }
 
 // Fetch returns the path of f in the cache. If f is not there, or is damaged,
@@ -41,10 +38,11 @@ func (f File) Fetch(ctx context.Context) (string, error) {
 	if f.want().Check(dest) == nil {
 		return dest, nil
 	}
-	if err := os.MkdirAll(filepath.Dir(dest), 0o755); err != nil {
-		return "", fmt.Errorf("the cache cannot be written (%w): set UINTLAB_CACHE to a folder that can", err)
-	}
-	if err := f.bring(ctx, dest); err != nil {
+	atomicfile.Sweep(filepath.Dir(dest))
+	err = f.bring(ctx, dest)
+	if failure, ok := errors.AsType[*atomicfile.WriteError](err); ok { // the source is not to blame
+		return "", fmt.Errorf("%w; UINTLAB_CACHE chooses another folder for the cache", failure)
+	} else if err != nil {
 		return "", err
 	}
 	return dest, nil

@@ -105,3 +105,27 @@ func TestUnavailableFileSaysWhatToDo(t *testing.T) {
 		}
 	}
 }
+
+// Users keep caches and mirrors, so later releases must find files where this one puts them.
+func TestAFullCacheIsAMirror(t *testing.T) {
+	testenv.Published(t)
+	emptyCache(t)
+	published := filepath.Join(os.Getenv("UINTLAB_CACHE"), "published")
+	if path, err := Path(small); err != nil || path != filepath.Join(published, small) {
+		t.Fatalf("%s, %v", path, err)
+	}
+	emptyCache(t)
+	t.Setenv("UINTLAB_MIRROR", published)
+	if _, err := Path(small); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestANetworkHasOneNameHoweverItIsAskedFor(t *testing.T) {
+	withMirror(t)
+	for _, name := range []string{"Aurora_Small_Simple", "aurora_small_s*.onnx"} {
+		if m, err := Model(name); err != nil || m.Name != "nn4sys/aurora_small_simple" {
+			t.Errorf("%s: %v, %v", name, m, err)
+		}
+	}
+}

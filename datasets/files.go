@@ -25,7 +25,7 @@ import (
 // File is a published file.
 type File struct {
 	Name     string // OWNER/REPO/path
-	Commit   string
+	Commit   string // of the repository
 	Size     int64  // in bytes; zero if it is not known
 	Checksum string // the SHA-256 or, where only that is known, the git blob id
 }

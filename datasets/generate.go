@@ -70,8 +70,8 @@ func (g *Generated) String() string {
 
 // Template is one of the paper's specification templates.
 type Template struct {
-	Name      string
-	Statement string
+	Name      string // for [Recipe]
+	Statement string // the property, in words
 }
 
 type template struct {

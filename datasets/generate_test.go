@@ -190,20 +190,22 @@ func TestSavedBenchmarkReadsBack(t *testing.T) {
 
 func TestBadRecipes(t *testing.T) {
 	withMirror(t)
-	index := uint.Must(Model("lindex"))
+	index, timed := uint.Must(Model("lindex")), uint.Must(Model("lindex"))
+	timed.Features[0].Group = "download_time"
 	for cause, r := range map[string]Recipe{
-		"there are aurora-101":      {Template: "aurora"},
-		"must be positive":          {Template: "index", Width: math.NaN()},
-		"one box each":              {Template: "bloom", Entries: 5},
-		"there are large, small":    {Template: "index", Size: "mid"},
-		"its data give 100":         {Template: "decima-1", Count: 101},
-		"do not fit in memory":      {Template: "index", Count: 1 << 30},
-		"is one from 1 to 1":        {Template: "aurora-2", Model: index},
-		"a target for each":         {Template: "index", Model: index, Inputs: [][]float64{{1}}},
-		"must be sorted":            {Template: "index", Model: index, Inputs: [][]float64{{1}, {0}}, Targets: [][]float64{{0}, {1}}},
-		"input 0 is not 1 finite":   {Template: "index", Model: index, Inputs: [][]float64{{1, 2}}},
-		"the model is empty":        {Template: "index", Model: &uint.Model{}},
-		"did not publish it. If yo": {Template: "cardinality", Size: "large"},
+		"there are aurora-101":          {Template: "aurora"},
+		"must be positive":              {Template: "index", Width: math.NaN()},
+		"one box each":                  {Template: "bloom", Entries: 5},
+		"there are large, small":        {Template: "index", Size: "mid"},
+		"its data give 100":             {Template: "decima-1", Count: 101},
+		"do not fit in memory":          {Template: "index", Count: 1 << 30},
+		"is one from 1 to 1":            {Template: "aurora-2", Model: index},
+		"a target for each":             {Template: "index", Model: index, Inputs: [][]float64{{1}}},
+		"must be sorted":                {Template: "index", Model: index, Inputs: [][]float64{{1}, {0}}, Targets: [][]float64{{0}, {1}}},
+		"input 0 is not 1 finite":       {Template: "index", Model: index, Inputs: [][]float64{{1, 2}}},
+		"groups of features throughput": {Template: "pensieve-1", Model: timed},
+		"the model is empty":            {Template: "index", Model: &uint.Model{}},
+		"did not publish it. If yo":     {Template: "cardinality", Size: "large"},
 	} {
 		if _, err := Generate(r); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("error %v, want %q", err, cause)

@@ -41,6 +41,7 @@ func loadNetwork(ctx context.Context, stem string) (*uint.Model, string, error) 
 	if err != nil {
 		return nil, "", err
 	}
+	stem = strings.TrimSuffix(filepath.Base(file), ".onnx") // the name may have been a pattern, or in another case
 	d, origin := describe(stem), uint.Published
 	d.Name = "nn4sys/" + stem
 	if unpublished[stem] > 0 {
@@ -52,8 +53,8 @@ func loadNetwork(ctx context.Context, stem string) (*uint.Model, string, error) 
 
 // fetchNamed returns the path of a published file, or of an unpublished network that the user supplied.
 func fetchNamed(ctx context.Context, name string) (string, error) {
-	if unpublished[strings.TrimSuffix(path.Base(name), ".onnx")] > 0 {
-		return supplied(name)
+	if stem := strings.TrimSuffix(path.Base(name), ".onnx"); unpublished[stem] > 0 {
+		return supplied(networkFiles + stem + ".onnx")
 	}
 	f, err := find(name)
 	if err != nil {

@@ -65,15 +65,19 @@ func pensieveStates(j *job, spec int) (states [][]float64, times []int, err erro
 		states, err = readPool(j, fmt.Sprintf("pensieve_fixedInput_%d.npy", spec), 8, columns)
 		return states, times, err
 	}
-	if named := history(j.Model, "download_time"); len(named) > 0 {
-		times = named
-	} else if len(j.Model.Features) != pensieveInputs {
-		return nil, nil, errors.New("it needs a model with a group of features called download_time, or with the 48 published inputs")
+	throughputs, namedTimes := history(j.Model, "throughput"), history(j.Model, "download_time")
+	switch {
+	case len(throughputs) > 0 && len(namedTimes) > 0:
+		times = namedTimes
+	case len(j.Model.Features) == pensieveInputs:
+		throughputs = span(2*pensieveSteps, 3*pensieveSteps)
+	default:
+		return nil, nil, errors.New("it needs a model with the groups of features throughput and download_time, or with the 48 published inputs")
 	}
 	if err := j.fits(len(j.Model.Features), bitrates); err != nil {
 		return nil, nil, err
 	}
-	good, bad := bestAndWorst(j)
+	good, bad := bestAndWorst(j.Inputs, throughputs)
 	if spec < 3 {
 		return [][][]float64{good, bad}[spec-1], times, nil
 	}
@@ -84,18 +88,14 @@ func pensieveStates(j *job, spec int) (states [][]float64, times []int, err erro
 }
 
 // bestAndWorst returns the quarters of the inputs with the most and the least throughput.
-func bestAndWorst(j *job) (best, worst [][]float64) {
-	places := history(j.Model, "throughput")
-	if len(places) == 0 && len(j.Model.Features) == pensieveInputs {
-		places = span(2*pensieveSteps, 3*pensieveSteps)
-	}
+func bestAndWorst(inputs [][]float64, places []int) (best, worst [][]float64) {
 	throughput := func(x []float64) (sum float64) {
 		for _, at := range places {
 			sum += x[at]
 		}
 		return sum
 	}
-	states := slices.Clone(j.Inputs)
+	states := slices.Clone(inputs)
 	slices.SortStableFunc(states, func(a, b []float64) int { return cmp.Compare(throughput(a), throughput(b)) })
 	quarter := len(states) / 4
 	return states[len(states)-quarter:], states[:quarter]

@@ -17,10 +17,11 @@ import (
 // paperLimit is the paper's time limit for a case, in seconds.
 const paperLimit = "180"
 
-// Save writes the benchmark in the competition's form: onnx/, vnnlib/ and
-// instances.csv in dir. It refuses a folder that already has such a list.
+// Save writes the benchmark as it was generated, in the competition's form: onnx/,
+// vnnlib/ and instances.csv in dir. It refuses a folder that already has such a
+// list. The list is written last, so a Save that failed can be repeated.
 func (g *Generated) Save(dir string) error {
-	if len(g.queries) == 0 {
+	if g == nil || len(g.queries) == 0 {
 		return errors.New("the benchmark is empty: make one with datasets.Generate")
 	}
 	if err := refuseList(dir); err != nil {

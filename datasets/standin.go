@@ -46,7 +46,7 @@ func standIn(ctx context.Context) (*uint.Model, error) {
 	}
 	d := cardinalityDescription()
 	d.Name = "stand-in for mscn_2048d (mscn_128d widened; not the authors' model)"
-	return bridge.Model(g, d, uint.Shipped, "")
+	return bridge.Model(g, d, uint.Built, "")
 }
 
 // rowsOf returns the first width columns of some rows of the input, and the column after them.

@@ -24,18 +24,18 @@ const PrintedSource = "Lin et al., \"NN4SysBench: Characterizing Neural Network 
 
 // Benchmark is one network of NN4SysBench with ten specifications from one template.
 type Benchmark struct {
-	Name             string // as in the paper, such as "CongestCtrl_small_spec101"
-	AtHand           int    // cases that can be run without a download
-	ABCrown, Marabou Printed
-	ModelBytes       int64
-	InFigure5        bool
+	Name             string  // as in the paper, such as "CongestCtrl_small_spec101"
+	AtHand           int     // cases that can be run without a download
+	ABCrown, Marabou Printed // the paper's results for α,β-CROWN and Marabou
+	ModelBytes       int64   // the size of the ONNX file
+	InFigure5        bool    // it is in the paper's plot of time against model size
 	Cases            []Case
 }
 
 // Printed is what the paper reports of one verifier on one benchmark; see [PrintedSource].
 type Printed struct {
 	Seconds                float64 // the mean of the ten cases; NaN if the verifier cannot run them
-	Safe, Unsafe, TimedOut int
+	Safe, Unsafe, TimedOut int     // cases
 }
 
 // Case is one of the suite's verification problems.
