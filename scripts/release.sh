@@ -11,8 +11,8 @@ case ${1:-} in
 esac
 root=$(cd "$(dirname "$0")/.." && pwd)
 version=$1
-mkdir -p "${2:-$root/dist}"
-out=$(cd "${2:-$root/dist}" && pwd)
+mkdir -p -- "${2:-$root/dist}"
+out=$(cd -- "${2:-$root/dist}" && pwd)
 shift $(($# < 2 ? $# : 2))
 [ $# -gt 0 ] || set -- linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 

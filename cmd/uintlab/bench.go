@@ -52,6 +52,11 @@ func runBench(ctx context.Context, call *invocation) error {
 	if _, err := os.Stat(runner.Root); err != nil {
 		return fmt.Errorf("--root: %w", err)
 	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	runner.Worker = []string{self, workerCommand().name}
 	return benchList(ctx, call, runner, bench.Shard(list, part, parts), words[0], *out)
 }
 
@@ -72,9 +77,9 @@ func benchList(ctx context.Context, call *invocation, runner bench.Runner, list 
 	runner.Began = func(in bench.Instance, done, total int) {
 		bar.Step(done, total, filepath.Base(in.ONNX)+" "+filepath.Base(in.VNNLIB))
 	}
-	runner.Failed = func(in bench.Instance, cause error) {
+	runner.Undecided = func(in bench.Instance, verdict, cause string) {
 		bar.Clear()
-		fmt.Fprintf(call.stderr, "%s, line %d: %v\n", listPath, in.Line, cause)
+		fmt.Fprintf(call.stderr, "%s, line %d: %s: %s\n", listPath, in.Line, verdict, cause)
 	}
 	rows, err := runner.Run(ctx, list, out)
 	bar.Done()
@@ -86,6 +91,16 @@ func benchList(ctx context.Context, call *invocation, runner bench.Runner, list 
 		return errors.New("no instance could be run; do the list's paths start from " + runner.Root + "?")
 	}
 	return nil
+}
+
+// workerCommand does not heed an interrupt: bench, which gets it too, ends its worker.
+func workerCommand() command {
+	return command{name: "bench-worker", run: func(_ context.Context, call *invocation) error {
+		if _, err := call.parse(0, 0); err != nil {
+			return err
+		}
+		return bench.Work(os.Stdin, call.stdout)
+	}}
 }
 
 func mergeCommand() command {

@@ -5,6 +5,8 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"regexp"
+	"strings"
 )
 
 // An invocation is one use of a command: its words and where it prints.
@@ -51,4 +53,12 @@ func (c *invocation) parse(least, most int) ([]string, error) {
 		return nil, usagef("unexpected argument %q", words[most])
 	}
 	return words, nil
+}
+
+// flagHelp lists the flags with two dashes, as the manual writes them.
+func (c *invocation) flagHelp() string {
+	var list strings.Builder
+	c.flags.SetOutput(&list)
+	c.flags.PrintDefaults()
+	return regexp.MustCompile(`\n  -(\w[\w-])`).ReplaceAllString(strings.TrimSuffix("\n"+list.String(), "\n"), "\n  --$1") + "\n"
 }

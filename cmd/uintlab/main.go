@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/uintlab/uintlab/internal/about"
@@ -19,7 +20,7 @@ import (
 type command struct {
 	name    string
 	usage   string // what follows the name
-	summary string // empty for a command that only Jupyter calls
+	summary string // empty for a command that users do not call
 	run     func(ctx context.Context, call *invocation) error
 }
 
@@ -36,6 +37,7 @@ func commands() []command {
 		probabilityCommand(),
 		explainCommand(),
 		benchCommand(),
+		workerCommand(),
 		mergeCommand(),
 		generateCommand(),
 		dataCommand(),
@@ -84,16 +86,18 @@ func (c command) execute(ctx context.Context, args []string, stdout, stderr io.W
 	case err == nil:
 		return 0
 	case errors.Is(err, flag.ErrHelp):
-		fmt.Fprintf(stdout, "usage: uintlab %s %s\n\n%s\n\n", c.name, c.usage, c.summary)
-		call.flags.SetOutput(stdout)
-		call.flags.PrintDefaults()
+		fmt.Fprintf(stdout, "%s\n\n%s\n%s", c.synopsis(), c.summary, call.flagHelp())
 		return 0
 	case errors.As(err, &misuse):
-		fmt.Fprintf(stderr, "uintlab: %v (usage: uintlab %s %s)\n", err, c.name, c.usage)
+		fmt.Fprintf(stderr, "uintlab: %v (%s)\n", err, c.synopsis())
 		return 2
 	}
 	fmt.Fprintf(stderr, "uintlab: %v\n", err)
 	return 1
+}
+
+func (c command) synopsis() string {
+	return strings.TrimSpace("usage: uintlab " + c.name + " " + c.usage)
 }
 
 func printCommands(w io.Writer) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"strings"
 
@@ -31,6 +32,10 @@ func runNotebooks(ctx context.Context, call *invocation) (err error) {
 		job.YAML = append(job.YAML, string(text))
 		return err
 	})
+	// takeParameters reads these two, which are declared for the help.
+	twoWords := func(string) error { return errors.New("it takes two words, a name and a value") }
+	call.flags.Func("p", "a parameter as two words, `NAME VALUE`: a number, true or false, a duration, or text", twoWords)
+	call.flags.Func("r", "a parameter as two words, `NAME TEXT`, that stays text", twoWords)
 	if job.Parameters, call.args, err = takeParameters(call.args); err != nil {
 		return err
 	}

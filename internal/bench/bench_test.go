@@ -18,6 +18,20 @@ import (
 	"github.com/uintlab/uintlab/uint"
 )
 
+// The test program also serves as the worker, and as a run that can be killed.
+func TestMain(m *testing.M) {
+	switch os.Args[len(os.Args)-1] {
+	case "work":
+		_ = os.WriteFile("pid", fmt.Append(nil, os.Getpid()), 0o644)
+		_ = Work(os.Stdin, os.Stdout)
+	case "run":
+		tr := openTrial()
+		uint.Must(tr.Run(context.Background(), tr.list, "out.csv"))
+	default:
+		m.Run()
+	}
+}
+
 func write(t *testing.T, path, text string) string {
 	t.Helper()
 	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
@@ -73,6 +87,7 @@ type trial struct {
 	Runner
 	list          []Instance
 	began, failed []int
+	causes        string
 }
 
 func newTrial(t *testing.T, list string) *trial {
@@ -82,11 +97,17 @@ func newTrial(t *testing.T, list string) *trial {
 	const spec = "(declare-const X_0 Real)(declare-const Y_0 Real)(assert (>= X_0 -1))(assert (<= X_0 1))(assert (>= Y_0 %v))"
 	write(t, "holds.vnnlib", fmt.Sprintf(spec, 2))
 	write(t, "fails.vnnlib", fmt.Sprintf(spec, 0.5))
-	tr := &trial{list: uint.Must(ReadList(write(t, "list.csv", list)))}
+	write(t, "list.csv", list)
+	return openTrial()
+}
+
+func openTrial() *trial {
+	tr := &trial{list: uint.Must(ReadList("list.csv"))}
 	tr.Runner = Runner{
-		Resumed: func(int) {},
-		Began:   func(in Instance, _, _ int) { tr.began = append(tr.began, in.Line) },
-		Failed:  func(in Instance, _ error) { tr.failed = append(tr.failed, in.Line) },
+		Worker:    []string{uint.Must(os.Executable()), "work"},
+		Resumed:   func(int) {},
+		Began:     func(in Instance, _, _ int) { tr.began = append(tr.began, in.Line) },
+		Undecided: func(in Instance, _, cause string) { tr.failed, tr.causes = append(tr.failed, in.Line), tr.causes+cause },
 	}
 	return tr
 }
@@ -119,7 +140,7 @@ const fourRows = "m.onnx,holds.vnnlib\nm.onnx,fails.vnnlib\n./m.onnx,holds.vnnli
 
 var fourResults = []string{"m.onnx,holds.vnnlib,unsat", "m.onnx,fails.vnnlib,sat", "./m.onnx,holds.vnnlib,unsat", "m.onnx,holds.vnnlib,unsat"}
 
-func TestResumeAfterAKill(t *testing.T) {
+func TestResumeRunsCutAndErrorRowsAgain(t *testing.T) {
 	tr := newTrial(t, fourRows)
 	write(t, "out.csv", header+"m.onnx,holds.vnnlib,unsat,7.5\n./m.onnx,holds.vnnlib,error,0.1\nm.onnx,fails.vnnlib,sat,0.")
 	write(t, "out.csv.running", "1\n2\n")
@@ -161,11 +182,11 @@ func TestOtherFilesAreNotWrittenOver(t *testing.T) {
 func TestMerge(t *testing.T) {
 	newTrial(t, fourRows)
 	write(t, "a.csv", header+"m.onnx,fails.vnnlib,timeout,9\nm.onnx,holds.vnnlib,unsat,1\n")
-	write(t, "b.csv", header+"m.onnx,fails.vnnlib,sat,1\nm.onnx,holds.vnnlib,error,0\n")
+	write(t, "b.csv", header+"other.onnx,p.vnnlib,sat,1\nm.onnx,fails.vnnlib,sat,1\nm.onnx,holds.vnnlib,error,0\n")
 	if _, missing, err := Merge("list.csv", []string{"a.csv", "b.csv"}, "out.csv"); err != nil || len(missing) != 1 || missing[0].Line != 3 {
 		t.Errorf("error %v, missing %v", err, missing)
 	}
-	wantRows(t, "out.csv", fourResults[0], fourResults[1], fourResults[3])
+	wantRows(t, "out.csv", fourResults[0], fourResults[1], fourResults[3], "other.onnx,p.vnnlib,sat")
 	write(t, "c.csv", header+"m.onnx,holds.vnnlib,sat,1\n")
 	if _, _, err := Merge("list.csv", []string{"a.csv", "b.csv", "c.csv"}, "out.csv"); err == nil || !strings.Contains(err.Error(), "unsat in a.csv, but sat in c.csv") {
 		t.Errorf("error %v", err)

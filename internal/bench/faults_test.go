@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"os"
@@ -22,6 +23,22 @@ func TestResultsOfFormat1StillOpen(t *testing.T) {
 	}
 }
 
+func TestResultsOfALaterFormatAreLeftAlone(t *testing.T) {
+	tr := newTrial(t, fourRows)
+	const later = "onnx,vnnlib,verdict,seconds,memory\nm.onnx,holds.vnnlib,unsat,1,2\n"
+	_, running := tr.Run(t.Context(), tr.list, write(t, "later.csv", later))
+	_, _, mergingFrom := Merge("list.csv", []string{"later.csv"}, "out.csv")
+	_, _, mergingInto := Merge("list.csv", []string{write(t, "a.csv", header)}, "later.csv")
+	for _, err := range []error{running, mergingFrom, mergingInto} {
+		if err == nil || !strings.Contains(err.Error(), "later.csv is not a file of results that this release can read") {
+			t.Errorf("got %v", err)
+		}
+	}
+	if text := string(uint.Must(os.ReadFile("later.csv"))); text != later {
+		t.Errorf("the file became %q", text)
+	}
+}
+
 func TestARunGoesOnAfterAFullDisk(t *testing.T) {
 	tr := newTrial(t, fourRows)
 	var err error
@@ -39,9 +56,7 @@ func TestARunGoesOnAfterAFullDisk(t *testing.T) {
 
 func TestTheTimeLimitEndsTheReadingOfAModel(t *testing.T) {
 	t.Chdir(t.TempDir())
-	if err := syscall.Mkfifo("slow.onnx", 0o600); err != nil {
-		t.Fatal(err)
-	}
+	pipe(t, "slow.onnx")
 	silent := uint.Must(os.OpenFile("slow.onnx", os.O_RDWR, 0))
 	defer func() { _ = silent.Close() }()
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
@@ -68,6 +83,28 @@ func FuzzReadList(f *testing.F) {
 			if in.Fault == nil && (in.ONNX == "" || in.VNNLIB == "" || in.Limit < 0) {
 				t.Errorf("got %+v", in)
 			}
+		}
+	})
+}
+
+// FuzzResults checks that what is read can be written and read again, and that a cut file gives only its first rows.
+func FuzzResults(f *testing.F) {
+	f.Add(header+"m.onnx,p.vnnlib,unsat,0.25\n\"a,\"\"b\",'=q,error,1e3\n", uint8(40))
+	f.Add("\ufeffonnx,vnnlib,verdict,seconds\r\nm.onnx,p.vnnlib,sat,NaN\r\n", uint8(3))
+	f.Fuzz(func(t *testing.T, text string, cut uint8) {
+		rows, err := parseRows("f", []byte(text))
+		if err != nil || slices.ContainsFunc(rows, func(r Row) bool { return strings.ContainsAny(r.files[0]+r.files[1], "\r\n") }) {
+			return // no list has a name with a line break
+		}
+		file := bytes.NewBufferString(header)
+		if err := writeRows(file, rows...); err != nil {
+			t.Fatal(err)
+		}
+		kept := file.Bytes()[:max(0, file.Len()-int(cut))]
+		whole := max(0, bytes.Count(kept, []byte("\n"))-1)
+		again, err := parseRows("f", kept)
+		if err != nil || !slices.EqualFunc(again, rows[:whole], func(a, b Row) bool { return a.files == b.files && a.Verdict == b.Verdict }) {
+			t.Errorf("%q gives %v, %v", kept, again, err)
 		}
 	})
 }

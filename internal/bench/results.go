@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strconv"
@@ -26,6 +27,8 @@ const (
 // verdicts are in order of how much they tell.
 var verdicts = []string{Sat, Unsat, Timeout, Unknown, Error}
 
+// header is also the version of the format: a release that changes what the
+// columns mean must change it, and go on reading files that have this one.
 const header = "onnx,vnnlib,verdict,seconds\n"
 
 // Row is the result of one instance.
@@ -63,12 +66,16 @@ func readRows(path string) ([]Row, error) {
 	if err != nil {
 		return nil, err
 	}
+	return parseRows(path, data)
+}
+
+func parseRows(path string, data []byte) ([]Row, error) {
 	data = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
 	if strings.HasPrefix(header, string(data)) {
 		return nil, nil
 	}
 	if !bytes.HasPrefix(data, []byte(header)) {
-		return nil, fmt.Errorf("%s is not a file of results, which starts with %q", path, strings.TrimSpace(header))
+		return nil, fmt.Errorf("%s is not a file of results that this release can read: its first line is not %q", path, strings.TrimSpace(header))
 	}
 	records, err := csv.NewReader(bytes.NewReader(data[:bytes.LastIndexByte(data, '\n')+1])).ReadAll()
 	if err != nil {
@@ -77,7 +84,7 @@ func readRows(path string) ([]Row, error) {
 	var rows []Row
 	for i, record := range records[1:] {
 		seconds, err := strconv.ParseFloat(record[3], 64)
-		if err != nil || !slices.Contains(verdicts, record[2]) {
+		if err != nil || !(seconds >= 0) || math.IsInf(seconds, 0) || !slices.Contains(verdicts, record[2]) {
 			return nil, fmt.Errorf("%s, row %d: %q and %q are not a verdict and its seconds", path, i+1, record[2], record[3])
 		}
 		rows = append(rows, Row{files(record[:2]), record[2], seconds})
@@ -106,46 +113,6 @@ func match(list []Instance, rows []Row) (ordered []Row, missing []Instance) {
 		}
 	}
 	return ordered, missing
-}
-
-// Merge joins files of results into out, in the order of the list, and returns
-// the rows and the instances that no file has. An instance that several files
-// have keeps its most telling verdict. Verdicts that contradict are an error.
-func Merge(listPath string, paths []string, out string) (rows []Row, missing []Instance, err error) {
-	if _, err := readRows(listPath); err == nil {
-		return nil, nil, fmt.Errorf("%s holds results: name the list of instances first", listPath)
-	}
-	list, err := ReadList(listPath)
-	if err != nil {
-		return nil, nil, err
-	}
-	if _, err := readRows(out); err != nil && !os.IsNotExist(err) {
-		return nil, nil, err // out is something else, and is not written over
-	}
-	best, source := map[files]Row{}, map[files]string{}
-	for _, path := range paths {
-		part, err := readRows(path)
-		if err != nil {
-			return nil, nil, err
-		}
-		for _, r := range part {
-			old, seen := best[r.files]
-			if old.Verdict == Sat && r.Verdict == Unsat || old.Verdict == Unsat && r.Verdict == Sat {
-				return nil, nil, fmt.Errorf("%s with %s is %s in %s, but %s in %s", r.files[0], r.files[1], old.Verdict, source[r.files], r.Verdict, path)
-			}
-			if !seen || slices.Index(verdicts, r.Verdict) < slices.Index(verdicts, old.Verdict) {
-				best[r.files], source[r.files] = r, path
-			}
-		}
-	}
-	for _, in := range list {
-		if r, ok := best[in.files()]; ok {
-			rows = append(rows, r)
-		} else {
-			missing = append(missing, in)
-		}
-	}
-	return rows, missing, saveRows(out, rows)
 }
 
 // Summary counts the rows by verdict.

@@ -15,18 +15,19 @@ import (
 	"github.com/uintlab/uintlab/uint"
 )
 
-// DefaultLimit is for an instance whose list gives no time limit.
-const DefaultLimit = 180 * time.Second
+// defaultLimit is for an instance whose list gives no time limit.
+const defaultLimit = 180 * time.Second
 
 // Runner says how instances are run.
 type Runner struct {
+	Worker  []string      // the command line of a process that calls Work
 	Root    string        // the folder that the list's paths start from
 	Limit   time.Duration // if not zero, it replaces the list's limits
 	Threads int           // zero for all cores
 
-	Resumed func(rows int)                     // called if results were there already
-	Began   func(in Instance, done, total int) // called before each instance
-	Failed  func(in Instance, cause error)     // called for each error row
+	Resumed   func(rows int)                           // called if results were there already
+	Began     func(in Instance, done, total int)       // called before each instance
+	Undecided func(in Instance, verdict, cause string) // called for each unknown or error row
 }
 
 // Run verifies the instances that have no verdict in the file out, adding a row
@@ -52,15 +53,17 @@ func (r Runner) Run(ctx context.Context, list []Instance, out string) ([]Row, er
 		return nil, err
 	}
 	j.suspectsLast(todo)
+	w := &worker{command: r.Worker}
+	defer w.stop()
 	for i, in := range todo {
 		r.Began(in, len(list)-len(todo)+i, len(list))
 		j.begin(in)
-		row := r.row(ctx, in)
-		if ctx.Err() != nil {
-			return rows, errors.New("interrupted; the same command goes on from here")
+		row, err := r.row(ctx, w, in)
+		if err == nil {
+			err = appendRow(out, row)
 		}
-		if err := appendRow(out, row); err != nil {
-			return rows, err
+		if err != nil {
+			return rows, fmt.Errorf("%w; the same command goes on from here", err)
 		}
 		rows = append(rows, row)
 	}
@@ -73,48 +76,28 @@ func appendRow(path string, row Row) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(writeRows(file, row), file.Close())
+	return cmp.Or(writeRows(file, row), file.Close())
 }
 
-func (r Runner) row(ctx context.Context, in Instance) Row {
-	start := time.Now()
-	verdict, err := r.decide(ctx, in)
-	seconds := time.Since(start).Seconds()
-	if err != nil && ctx.Err() == nil {
-		verdict = Error
-		r.Failed(in, err)
-	}
-	return Row{in.files(), verdict, seconds}
-}
-
-// decide reads both files afresh, within the time limit.
-func (r Runner) decide(ctx context.Context, in Instance) (verdict string, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("a fault in uintlab: %v", cause)
-		}
-	}()
-	if in.Fault != nil {
-		return "", in.Fault
-	}
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.Limit, in.Limit, DefaultLimit))
-	defer cancel()
+// row returns an error only if the run cannot go on.
+func (r Runner) row(ctx context.Context, w *worker, in Instance) (Row, error) {
 	model, err := OneModel(in.ONNX)
-	if err != nil {
-		return "", err
+	if err = cmp.Or(in.Fault, err); err != nil {
+		r.Undecided(in, Error, err.Error())
+		return Row{in.files(), Error, 0}, nil
 	}
-	m, err := Load(ctx, r.locate(model))
-	if errors.Is(err, context.DeadlineExceeded) {
-		return Timeout, nil
-	} else if err != nil {
-		return "", err
+	var a answer
+	var took time.Duration
+	if err = w.ready(); err == nil {
+		a, took = w.ask(ctx, task{r.locate(model), r.locate(in.VNNLIB), cmp.Or(r.Limit, in.Limit, defaultLimit), r.Threads})
 	}
-	result, err := uint.Verify(m, uint.Spec(r.locate(in.VNNLIB)),
-		uint.NoMargin(), uint.Context(ctx), uint.Threads(r.Threads), uint.TimeLimit(0))
-	if err != nil {
-		return "", err
+	if ctx.Err() != nil {
+		return Row{}, errors.New("interrupted")
 	}
-	return Word(result.Outcome), nil
+	if a.Cause != "" {
+		r.Undecided(in, a.Verdict, a.Cause)
+	}
+	return Row{in.files(), a.Verdict, took.Seconds()}, err
 }
 
 // Word spells an outcome as the competition does.

@@ -17,6 +17,9 @@ if ! uintlab=$(command -v "${UINTLAB:-uintlab}"); then
 	echo "$0: ${UINTLAB:-uintlab} was not found; put it on PATH, or its path in UINTLAB" >&2
 	exit 1
 fi
+# A name that starts with a dash must not pass for a flag.
+[[ $list != -* ]] || list=./$list
+[[ $dir != -* ]] || dir=./$dir
 here=$(dirname "${BASH_SOURCE[0]}")
 mkdir -p -- "$dir"
 logs=${dir//%/%%} # Slurm expands % in the name of a log

@@ -1,0 +1,70 @@
+package bench
+
+import (
+	"fmt"
+	"os"
+	"slices"
+)
+
+// Merge joins files of results into out, in the order of the list, and returns
+// the rows and the instances that no file has. An instance that several files
+// have keeps its most telling verdict. Verdicts that contradict are an error.
+// Rows that the list does not have come last.
+func Merge(listPath string, paths []string, out string) (rows []Row, missing []Instance, err error) {
+	if _, err := readRows(listPath); err == nil {
+		return nil, nil, fmt.Errorf("%s holds results: name the list of instances first", listPath)
+	}
+	list, err := ReadList(listPath)
+	if err != nil {
+		return nil, nil, err
+	}
+	if _, err := readRows(out); err != nil && !os.IsNotExist(err) {
+		return nil, nil, err // out is something else, and is not written over
+	}
+	distinct, err := mostTelling(paths)
+	if err != nil {
+		return nil, nil, err
+	}
+	place := map[files]int{}
+	for i, r := range distinct {
+		place[r.files] = i
+	}
+	listed := make([]bool, len(distinct))
+	for _, in := range list {
+		if i, ok := place[in.files()]; ok {
+			rows, listed[i] = append(rows, distinct[i]), true
+		} else {
+			missing = append(missing, in)
+		}
+	}
+	for i, r := range distinct {
+		if !listed[i] {
+			rows = append(rows, r)
+		}
+	}
+	return rows, missing, saveRows(out, rows)
+}
+
+// mostTelling returns one row for each instance that the files have.
+func mostTelling(paths []string) ([]Row, error) {
+	var best []Row
+	place, source := map[files]int{}, map[files]string{}
+	for _, path := range paths {
+		part, err := readRows(path)
+		if err != nil {
+			return nil, err
+		}
+		for _, r := range part {
+			i, seen := place[r.files]
+			switch {
+			case !seen:
+				place[r.files], source[r.files], best = len(best), path, append(best, r)
+			case best[i].Verdict == Sat && r.Verdict == Unsat || best[i].Verdict == Unsat && r.Verdict == Sat:
+				return nil, fmt.Errorf("%s with %s is %s in %s, but %s in %s", r.files[0], r.files[1], best[i].Verdict, source[r.files], r.Verdict, path)
+			case slices.Index(verdicts, r.Verdict) < slices.Index(verdicts, best[i].Verdict):
+				best[i], source[r.files] = r, path
+			}
+		}
+	}
+	return best, nil
+}
