@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 )
 
 // Data returns the folder for what `uintlab install` sets up: $UINTLAB_HOME,
@@ -27,9 +26,6 @@ func EnvBin() (string, error) {
 	data, err := Data()
 	if err != nil {
 		return "", err
-	}
-	if runtime.GOOS == "windows" {
-		return filepath.Join(data, "env", "Scripts"), nil
 	}
 	return filepath.Join(data, "env", "bin"), nil
 }

@@ -70,7 +70,7 @@ func (in *installer) buildTools(ctx context.Context) error {
 	if in.missingTool() == "" {
 		return nil
 	}
-	return in.remake(in.Tools, "building GoNB, goimports and gopls", func() error {
+	return in.remake(ctx, in.Tools, "building GoNB, goimports and gopls", func() error {
 		for name, text := range map[string]string{"go.mod": toolsMod, "go.sum": toolsSum} {
 			if err := os.WriteFile(filepath.Join(in.Tools, name), []byte(text), 0o644); err != nil {
 				return err
@@ -92,10 +92,14 @@ func (inst *Installation) hasRelease() bool {
 // buildRelease unpacks the sources and builds the command from them. That also
 // fetches and compiles all that a cell can link, so cells need no network.
 func (in *installer) buildRelease(ctx context.Context) error {
-	if in.hasRelease() && in.hasModules(ctx) {
-		return nil
+	build := []string{"build", "-mod=readonly", "-buildvcs=false"}
+	if in.hasRelease() { // kernels may be running on it, so it stays whatever happens
+		if in.hasModules(ctx) || ctx.Err() != nil {
+			return nil
+		}
+		return in.step("fetching the library's modules again", func() error { return in.run(ctx, in.Library(), in.Go, append(build, "./...")...) })
 	}
-	return in.remake(in.Release, "building the kernel and its library", func() error {
+	return in.remake(ctx, in.Release, "building the kernel and its library", func() error {
 		err := eachSource(in.source, func(name string, content []byte) error {
 			path := filepath.Join(in.Library(), name)
 			if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
@@ -106,7 +110,6 @@ func (in *installer) buildRelease(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		build := []string{"build", "-mod=readonly", "-buildvcs=false"}
 		if err := in.run(ctx, in.Library(), in.Go, append(build, "./...")...); err != nil {
 			return err
 		}

@@ -116,9 +116,15 @@ def execute(path: Path, notebook: NotebookNode) -> str:
 
 
 def save(path: Path, text: str) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(path)
+    """Replaces the file with all of the text, or leaves it as it was."""
+    draft = path.with_name(f".uintlab-draft-{os.getpid()}")
+    try:
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(f"{path} cannot be written: {error.strerror}") from error
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def run(path: Path, job: dict[str, Any], values: dict[str, str]) -> bool:

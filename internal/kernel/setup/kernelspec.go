@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/uintlab/uintlab/internal/atomicfile"
 )
@@ -41,7 +42,7 @@ func (inst *Installation) kernelspec() []byte {
 			inst.command(), "kernel", "--go", inst.Go, "--tools", inst.Tools, "--release", inst.Release, "{connection_file}",
 		},
 		"interrupt_mode": "message",
-		"env":            map[string]string{"UINTLAB_HOME": inst.data},
+		"env":            map[string]string{"UINTLAB_HOME": strings.ReplaceAll(inst.data, "$", "$$")}, // Jupyter expands $NAME
 	}, "", "  ")
 	return append(spec, '\n')
 }
@@ -56,8 +57,8 @@ func (inst *Installation) register() error {
 	if err != nil || inst.isRegistered(path) {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+	if err := atomicfile.WriteBytes(path, inst.kernelspec()); err != nil {
 		return fmt.Errorf("the kernel cannot be registered (JUPYTER_DATA_DIR chooses another folder): %w", err)
 	}
-	return atomicfile.WriteBytes(path, inst.kernelspec())
+	return nil
 }

@@ -67,9 +67,6 @@ func copyMissing(from fs.FS, dir string) (notebooks []string, err error) {
 		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			return err
-		}
 		if filepath.Ext(name) == ".ipynb" {
 			notebooks = append(notebooks, path)
 		}

@@ -3,15 +3,23 @@ package setup
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
+
+	"github.com/uintlab/uintlab/internal/atomicfile"
 )
 
+// An extra is something that goes in the private environment if the user lacks it.
+type extra struct {
+	name string
+	pins []string
+}
+
 var (
-	jupyterPins = []string{"jupyterlab==4.7.0", "nbclient==0.11.0", "nbconvert==7.18.0"}
-	z3Pins      = []string{"z3-solver==5.5.0.0"}
+	jupyterExtra = extra{"jupyter", []string{"jupyterlab==4.7.0", "nbclient==0.11.0", "nbconvert==7.18.0"}}
+	z3Extra      = extra{"z3", []string{"z3-solver==5.5.0.0"}}
 )
 
 // Looking for the modules takes milliseconds; importing them would take a second.
@@ -24,10 +32,17 @@ func (inst *Installation) envProgram(name string) string {
 	return filepath.Join(inst.env(), "bin", name)
 }
 
+// markerOf is written once the extra is whole. The environment's own marker only says that its Python is.
+func (inst *Installation) markerOf(e extra) string {
+	return filepath.Join(inst.env(), marker+"-"+e.name)
+}
+
+func (inst *Installation) has(e extra) bool { return isReady(inst.env()) && exists(inst.markerOf(e)) }
+
 // findJupyter returns a Python that has JupyterLab, or "".
 func (inst *Installation) findJupyter(ctx context.Context) string {
 	var candidates []string
-	if isReady(inst.env()) {
+	if inst.has(jupyterExtra) {
 		candidates = append(candidates, inst.envProgram("python"))
 	}
 	if lab, err := exec.LookPath("jupyter-lab"); err == nil {
@@ -47,7 +62,7 @@ func (inst *Installation) findJupyter(ctx context.Context) string {
 // findZ3 returns the z3 program, or "".
 func (inst *Installation) findZ3() string {
 	names := []string{os.Getenv("UINTLAB_Z3"), "z3"}
-	if isReady(inst.env()) {
+	if inst.has(z3Extra) {
 		names = append(names, inst.envProgram("z3"))
 	}
 	for _, name := range names {
@@ -60,49 +75,73 @@ func (inst *Installation) findZ3() string {
 
 // providePython puts what the user lacks of JupyterLab and z3 in the private environment.
 func (in *installer) providePython(ctx context.Context) error {
-	in.Python = in.findJupyter(ctx)
-	z3 := in.findZ3()
-	if in.Python != "" && z3 != "" {
+	if in.Python = in.findJupyter(ctx); in.Python != "" && in.findZ3() != "" {
 		return nil
 	}
-	// The environment is made anew, so it must get back what it had.
-	var pins []string
-	if in.Python == "" || in.Python == in.envProgram("python") {
-		pins, in.Python = append(pins, jupyterPins...), in.envProgram("python")
+	python := in.envProgram("python")
+	if !isReady(in.env()) || exec.CommandContext(ctx, python, "-c", "").Run() != nil {
+		if err := in.remake(ctx, in.env(), "making a Python environment", func() error { return in.makeEnv(ctx) }); err != nil {
+			return err
+		}
 	}
-	if z3 == "" || z3 == in.envProgram("z3") {
-		pins = append(pins, z3Pins...)
+	if in.Python == "" {
+		if err := in.add(ctx, jupyterExtra); err != nil {
+			return err
+		}
+		in.Python = python
 	}
-	return in.remake(in.env(), fmt.Sprint("installing ", pins), func() error { return in.makeEnv(ctx, pins) })
+	if in.findZ3() == "" {
+		return in.add(ctx, z3Extra)
+	}
+	return nil
 }
 
-// makeEnv tries each way to make a Python environment until one works.
-func (in *installer) makeEnv(ctx context.Context, pins []string) error {
+func (in *installer) makeEnv(ctx context.Context) error {
+	// Each way must start from an empty place, and must bring pip in case uv is gone later.
+	return in.firstThatWorks(ctx, "it needs one of uv, micromamba, or Python 3.10 or later with its venv module",
+		func() error { return os.RemoveAll(in.env()) },
+		[]string{"uv", "venv", "--seed", "--python", ">=3.10", in.env()},
+		[]string{"python3", "-c", makeVenv, in.env()},
+		[]string{"micromamba", "create", "--yes", "--prefix", in.env(), "--override-channels", "-c", "conda-forge", "python=3.12", "pip"},
+	)
+}
+
+const makeVenv = `import sys, venv
+sys.exit("this Python is older than 3.10" if sys.version_info < (3, 10) else venv.main(sys.argv[1:]))`
+
+// add installs over whatever a killed set-up left, and leaves the other extra alone.
+func (in *installer) add(ctx context.Context, e extra) error {
 	python := in.envProgram("python")
-	pip := append([]string{python, "-m", "pip", "install", "--disable-pip-version-check", "--no-input"}, pins...)
-	ways := [][2][]string{
-		{{"uv", "venv", "--python", ">=3.10", in.env()}, append([]string{"uv", "pip", "install", "--python", python}, pins...)},
-		{{"python3", "-m", "venv", in.env()}, pip},
-		{{"micromamba", "create", "--yes", "--prefix", in.env(), "--override-channels", "-c", "conda-forge", "python=3.12", "pip"}, pip},
-	}
-	var failures []error
-	for _, way := range ways {
-		create, fill := way[0], way[1]
-		if _, err := exec.LookPath(create[0]); err != nil {
+	return in.step("installing "+strings.Join(e.pins, ", "), func() error {
+		if err := in.firstThatWorks(ctx, "it needs a network",
+			func() error { return os.RemoveAll(in.markerOf(e)) },
+			append([]string{"uv", "pip", "install", "--reinstall", "--python", python}, e.pins...),
+			append([]string{python, "-m", "pip", "install", "--ignore-installed", "--disable-pip-version-check", "--no-input"}, e.pins...),
+		); err != nil {
+			return err
+		}
+		return atomicfile.WriteBytes(in.markerOf(e), nil)
+	})
+}
+
+// firstThatWorks tries each command whose program is there, after prepare.
+func (in *installer) firstThatWorks(ctx context.Context, advice string, prepare func() error, commands ...[]string) error {
+	failures := []error{errors.New(advice)}
+	for _, command := range commands {
+		if _, err := exec.LookPath(command[0]); err != nil {
 			continue
 		}
-		err := os.RemoveAll(in.env())
-		if err == nil {
-			err = in.run(ctx, in.data, create[0], create[1:]...)
+		if ctx.Err() != nil {
+			return ctx.Err()
 		}
+		err := prepare()
 		if err == nil {
-			err = in.run(ctx, in.data, fill[0], fill[1:]...)
+			err = in.run(ctx, in.data, command[0], command[1:]...)
 		}
 		if err == nil {
 			return nil
 		}
 		failures = append(failures, err)
 	}
-	advice := errors.New("it needs a network, and one of uv, micromamba, or Python 3.10 or later with its venv module")
-	return errors.Join(append([]error{advice}, failures...)...)
+	return errors.Join(failures...)
 }

@@ -74,7 +74,7 @@ func (inst *Installation) Run(ctx context.Context, j Job, log io.Writer) error {
 	case ctx.Err() != nil:
 		return errors.New("interrupted")
 	case err != nil:
-		return errors.New("not every notebook ran to its end")
+		return errors.New("not every notebook ran to its end and was saved")
 	}
 	return nil
 }

@@ -9,7 +9,9 @@
 //	setup.lock
 //
 // Each part is a folder whose last file is a marker. A part without its marker
-// is made again, so a set-up that was killed leaves nothing half-made in use.
+// is made again, so a set-up that was killed leaves nothing half-made in use. A
+// part that works is never emptied. HASH covers all that a part is made from, so
+// no release of the project has to read another's.
 package setup
 
 import (
@@ -62,6 +64,9 @@ func Install(ctx context.Context, source fs.FS, log io.Writer) (*Installation, e
 	inst, err := plan(ctx, source)
 	if err != nil {
 		return nil, err
+	}
+	if exists(inst.env()) && !isReady(inst.env()) && !exists(filepath.Join(inst.data, lockName)) {
+		return nil, fmt.Errorf("%s is not uintlab's, and would be replaced: set UINTLAB_HOME to a folder of its own", inst.env())
 	}
 	lock, err := lockSetup(ctx, inst.data, log)
 	if err != nil {
@@ -127,18 +132,32 @@ func exists(path string) bool {
 }
 
 // remake empties dir, lets fill make its contents, and marks it as ready.
-func (in *installer) remake(dir, what string, fill func() error) error {
-	in.say("%s ...", what)
-	if err := remove(dir); err != nil {
-		return err
+func (in *installer) remake(ctx context.Context, dir, what string, fill func() error) error {
+	if ctx.Err() != nil { // then the part may only have seemed to be broken
+		return ctx.Err()
 	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	if err := fill(); err != nil {
+	return in.step(what, func() error {
+		if err := remove(dir); err != nil {
+			return err
+		}
+		if err := os.MkdirAll(dir, 0o755); err != nil {
+			return err
+		}
+		if err := fill(); err != nil {
+			return err
+		}
+		return atomicfile.WriteBytes(filepath.Join(dir, marker), nil)
+	})
+}
+
+func (in *installer) step(what string, work func() error) error {
+	in.mu.Lock()
+	fmt.Fprintln(in.log, what, "...")
+	in.mu.Unlock()
+	if err := work(); err != nil {
 		return fmt.Errorf("%s failed: %w", what, err)
 	}
-	return atomicfile.WriteBytes(filepath.Join(dir, marker), nil)
+	return nil
 }
 
 // remove deletes a part, its marker first.
@@ -147,12 +166,6 @@ func remove(dir string) error {
 		return err
 	}
 	return os.RemoveAll(dir)
-}
-
-func (in *installer) say(format string, args ...any) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	fmt.Fprintf(in.log, format+"\n", args...)
 }
 
 // run runs one step in dir. The step inherits the lock, so that if it outlives

@@ -23,23 +23,46 @@ func write(t *testing.T, path, text string) {
 	}
 }
 
-// standIns puts scripts on PATH in place of go, Python and z3. The go notes each
-// build in the returned file, and kills itself while there is a file "die".
-func standIns(t *testing.T) (root, builds string) {
-	root = filepath.Join(t.TempDir(), "with space")
-	write(t, filepath.Join(root, "bin", "go"), `#!/bin/sh
-root=${0%/bin/go}
+// A stand-in's step notes its name, and runs $DO if that name is $AT.
+const stepFunction = `step() { echo "$1" >>"$ROOT/steps"; [ "$1" != "$AT" ] || eval "$DO"; }
+`
+
+// The stand-ins write half of what they make before their step, and half after it.
+const (
+	standInGo = "#!/bin/sh\n" + stepFunction + `case "$*" in
+env*) printf '%s\n%s\n' "$ROOT" "${GO_VERSION:-go1.26.0}" ;;
+list*) [ ! -e "$ROOT/no-modules" ] ;;
+*./...) step library; /bin/rm -f "$ROOT/no-modules" ;;
+*cmd/uintlab) : >../uintlab; step command ;;
+*tool) : >gonb; step tools; : >goimports; : >gopls ;;
+esac`
+	standInPython = "#!/bin/sh\n" + stepFunction + `bin=${0%/*}
 case "$*" in
-env*) printf '%s\ngo1.26.0\n' "$root" ;;
-*tool) echo tools >>"$root/builds"; : >gonb; [ -e "$root/die" ] && kill -9 $$; : >goimports; : >gopls ;;
-*cmd/uintlab) echo release >>"$root/builds"; : >../uintlab ;;
-esac`)
-	write(t, filepath.Join(root, "bin", "python3"), "#!/bin/sh")
-	write(t, filepath.Join(root, "bin", "z3"), "#!/bin/sh")
+*find_spec*) [ -e "$bin/has-jupyter" ] ;;
+*venv.main*) /bin/mkdir -p "$3/bin"; /bin/cp "$0" "$3/bin/python"; step venv ;;
+*jupyterlab==*) : >"$bin/has-jupyter"; step jupyterlab ;;
+*z3-solver==*) /bin/cp "$0" "$bin/z3"; step z3-solver ;;
+esac`
+)
+
+// standIns puts scripts on PATH in place of go, a Python with JupyterLab, and z3.
+func standIns(t *testing.T) (root string) {
+	root = filepath.Join(t.TempDir(), `it's "hère"`)
+	for name, script := range map[string]string{"go": standInGo, "python3": standInPython, "has-jupyter": "", "z3": "#!/bin/sh"} {
+		write(t, filepath.Join(root, "bin", name), script)
+	}
+	t.Setenv("ROOT", root)
+	t.Setenv("GO_VERSION", "")
+	t.Setenv("UINTLAB_Z3", "")
 	t.Setenv("PATH", filepath.Join(root, "bin"))
 	t.Setenv("UINTLAB_HOME", filepath.Join(root, "home"))
 	t.Setenv("JUPYTER_DATA_DIR", filepath.Join(root, "jupyter"))
-	return root, filepath.Join(root, "builds")
+	return root
+}
+
+func steps(root string) string {
+	text, _ := os.ReadFile(filepath.Join(root, "steps"))
+	return string(text)
 }
 
 func sources(version string) fs.FS { return fstest.MapFS{"go.mod": {Data: []byte(version)}} }
@@ -53,27 +76,22 @@ func install(t *testing.T, version string) *Installation {
 	return inst
 }
 
-func TestABrokenOffSetUpIsFinishedOnce(t *testing.T) {
-	root, builds := standIns(t)
-	write(t, filepath.Join(root, "die"), "")
-	if _, err := Install(context.Background(), sources("1"), io.Discard); err == nil || exists(filepath.Join(root, "jupyter")) {
+func TestAFailedSetUpIsFinishedOnce(t *testing.T) {
+	root := standIns(t)
+	t.Setenv("AT", "tools")
+	t.Setenv("DO", "echo no space left on device; exit 1")
+	_, err := Install(context.Background(), sources("1"), io.Discard)
+	if err == nil || !strings.Contains(err.Error(), "no space left") || exists(filepath.Join(root, "jupyter")) {
 		t.Fatalf("a half-made kernel was registered; error %v", err)
 	}
-	if err := os.Remove(filepath.Join(root, "die")); err != nil {
-		t.Fatal(err)
-	}
+	t.Setenv("AT", "")
 	var group sync.WaitGroup
 	for range 4 {
 		group.Go(func() { install(t, "1") })
 	}
 	group.Wait()
-	if text, _ := os.ReadFile(builds); string(text) != "release\ntools\ntools\n" {
-		t.Errorf("built:\n%s", text)
-	}
-	for _, finding := range Examine(context.Background(), sources("1")) {
-		if !finding.OK {
-			t.Errorf("%+v", finding)
-		}
+	if wantReady(t, "afterwards", "1"); steps(root) != "library\ncommand\ntools\ntools\n" {
+		t.Errorf("the steps were:\n%s", steps(root))
 	}
 }
 
@@ -93,7 +111,7 @@ func TestAnUpgradeSparesWhatIsInUse(t *testing.T) {
 }
 
 func TestUninstallRemovesOnlyWhatWasInstalled(t *testing.T) {
-	root, _ := standIns(t)
+	root := standIns(t)
 	install(t, "1")
 	theirs := []string{"home/tools/mine/notes", "jupyter/kernels/python3/kernel.json"}
 	for _, name := range theirs {
@@ -104,7 +122,7 @@ func TestUninstallRemovesOnlyWhatWasInstalled(t *testing.T) {
 	}
 	var left []string
 	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && !strings.HasPrefix(name, "b") {
+		if err == nil && !entry.IsDir() && !strings.HasPrefix(name, "bin/") && name != "steps" {
 			left = append(left, name)
 		}
 		return err
