@@ -16,7 +16,7 @@ import (
 	"github.com/uintlab/uintlab"
 )
 
-// scratch holds the installation. Its name has a space, as do all paths below it.
+// scratch holds the installation. Its name is hard on whatever forgets to quote it.
 var scratch string
 
 func TestMain(m *testing.M) {
@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 	scratch = os.Getenv("UINTLAB_TEST_HOME")
 	var err error
 	if scratch == "" {
-		scratch, err = os.MkdirTemp("", "uintlab test ")
+		scratch, err = os.MkdirTemp("", `uintlab's "tést" $HOME `)
 	}
 	if err == nil {
 		err = installFromDeletedClone()

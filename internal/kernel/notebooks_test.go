@@ -72,7 +72,8 @@ func readPage(t *testing.T, file string) (p page) {
 			p.html += string(o.Data.HTML)
 		}
 	}
-	return p
+	// Whether a narrow bracket closes may differ between runs.
+	return page{p.opening, strings.ReplaceAll(p.text, "≈", ""), strings.ReplaceAll(p.html, "≈", "")}
 }
 
 // executed has the notebooks that have been run, so that each is run once.

@@ -126,6 +126,23 @@ func TestACellCarriesOnlyWhatItUses(t *testing.T) {
 	}
 }
 
+func TestAFullDiskOrADamagedFileLosesNoOtherValue(t *testing.T) {
+	b := newBench(t)
+	b.expect("n := 1", "")
+	const fill = "syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1e4, Max: 1e4})\n"
+	if got := b.run(fill + "n++\nlarge := make([]byte, 1e5)"); !strings.Contains(got, "values cannot be kept") || !strings.Contains(got, "file too large") {
+		t.Errorf("on a full disk: %s", got)
+	}
+	b.expect("other := 2\nn", "1")
+	if err := os.Truncate(b.items[b.find("other")].group.File, 20); err != nil {
+		t.Fatal(err)
+	}
+	if got := b.run("other"); !strings.Contains(got, "damaged") {
+		t.Errorf("from a damaged file: %s", got)
+	}
+	b.expect("other := 3\nn + other", "4")
+}
+
 func TestMistakesAreAtTheirPlace(t *testing.T) {
 	b := newBench(t)
 	b.expect(

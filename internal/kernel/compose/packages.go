@@ -43,6 +43,12 @@ func NewPackages(dir string) *Packages { return &Packages{dir: dir, AutoGet: tru
 // Forget drops what was read, for when the module may have changed.
 func (p *Packages) Forget() { p.reader = nil }
 
+// MoveTo follows the module to another folder.
+func (p *Packages) MoveTo(dir string) {
+	p.dir = dir
+	p.Forget()
+}
+
 // WarmUp does ahead of time what the first cell would wait for.
 func (p *Packages) WarmUp(ctx context.Context) {
 	p.begin(ctx)

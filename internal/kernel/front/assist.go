@@ -27,6 +27,9 @@ func readQuestion(request *jupyter.Message) (q question) {
 // consult puts the question to GoNB, about the cell within its notebook, and
 // returns the cursor that GoNB was given.
 func (k *kernel) consult(ctx context.Context, kind string, q question, reply any) int {
+	if k.revive(ctx) != nil { // the next cell says why
+		return 0
+	}
 	cursor := len(string([]rune(q.Code)[:q.Cursor]))
 	line := q.Code[strings.LastIndex(q.Code[:cursor], "\n")+1:]
 	if c := compose.Split(q.Code); !isForGoNB(c) && !strings.HasPrefix(line, "%") && !strings.HasPrefix(line, "!") {
@@ -35,7 +38,7 @@ func (k *kernel) consult(ctx context.Context, kind string, q question, reply any
 		q.Code, cursor = "%help", 1 // GoNB explains its magics, and completes nothing
 	}
 	q.Cursor = len(utf16.Encode([]rune(q.Code[:cursor])))
-	if m, err := k.gonb.ask(ctx, kind, q, nil); err == nil {
+	if m, err := k.gonb.Load().ask(ctx, kind, q, nil); err == nil {
 		m.Decode(reply)
 	}
 	return q.Cursor

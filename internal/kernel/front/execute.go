@@ -3,6 +3,7 @@ package front
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -71,6 +72,13 @@ func (e *execution) print(stream, text string) {
 }
 
 func (e *execution) runCell(number int) *problem {
+	if err := e.revive(e.alive); err != nil {
+		return plainProblem("Error", err.Error())
+	}
+	if e.untold && !e.options.Silent {
+		e.untold = false
+		e.print("stderr", "GoNB, which runs the cells, had stopped and was started again; earlier values are unchanged\n")
+	}
 	c := compose.Split(e.options.Code)
 	if isForGoNB(c) {
 		e.notebook.Packages.Forget()
@@ -103,7 +111,7 @@ func (e *execution) runProgram(c *compose.Cell, program *compose.Program) *probl
 	problem := e.delegate(programMagics(c, program) + "func main() { " + program.Main + "() }")
 
 	var outcome cell.Outcome
-	if text, err := os.ReadFile(filepath.Join(e.values, cell.OutcomeFile)); err != nil || json.Unmarshal(text, &outcome) != nil {
+	if text, err := os.ReadFile(filepath.Join(e.folder.values(), cell.OutcomeFile)); err != nil || json.Unmarshal(text, &outcome) != nil {
 		if problem == nil {
 			e.print("stderr", "the cell called os.Exit, so what it declared and changed is not kept\n")
 		}
@@ -125,10 +133,10 @@ func (e *execution) runProgram(c *compose.Cell, program *compose.Program) *probl
 
 // delegate has GoNB execute code as part of this cell.
 func (e *execution) delegate(code string) *problem {
-	done := make(chan struct{})
+	g, done := e.gonb.Load(), make(chan struct{})
 	defer close(done)
-	defer context.AfterFunc(e.ctx, func() { e.gonb.interruptUntil(done) })()
-	reply, err := e.gonb.ask(e.alive, "execute_request", executeRequest(code, e.options.AllowStdin), func(m *jupyter.Message) {
+	defer context.AfterFunc(e.ctx, func() { g.interruptUntil(done) })()
+	reply, err := g.ask(e.alive, "execute_request", executeRequest(code, e.options.AllowStdin), func(m *jupyter.Message) {
 		if m.Type() != "error" && !e.options.Silent { // the reply has the error too
 			m.Parent = e.request.Header
 			e.forward(m)
@@ -137,6 +145,9 @@ func (e *execution) delegate(code string) *problem {
 	switch {
 	case e.ctx.Err() != nil:
 		return e.failed(cell.Interrupted())
+	case errors.Is(err, errExited):
+		g.reported = true
+		return plainProblem("Error", "GoNB, which runs the cells, was killed or has crashed. Run this cell again; earlier values are unchanged")
 	case err != nil:
 		return plainProblem("Error", err.Error())
 	}

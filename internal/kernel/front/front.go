@@ -29,7 +29,9 @@ type content = map[string]any
 type kernel struct {
 	inst                         *setup.Installation
 	shell, control, stdin, iopub *jupyter.Socket
-	gonb                         *gonb
+	connectionName               string
+	folder                       *folder
+	gonb                         atomic.Pointer[gonb]
 	queue                        chan *jupyter.Message           // requests that wait their turn
 	running                      atomic.Pointer[execution]       // the cell being executed
 	shutdown                     atomic.Pointer[jupyter.Message] // the request, once it has come
@@ -38,7 +40,8 @@ type kernel struct {
 	warming  sync.WaitGroup // until the notebook may be used
 	notebook *compose.Notebook
 	module   string         // GoNB's folder
-	values   string         // the folder of the kept values
+	settings []string       // the magics that have changed GoNB, for its successor
+	untold   bool           // GoNB was replaced, and no cell has said so
 	count    int            // of the cells executed
 	cells    map[int]string // their texts, for error messages
 }
@@ -62,12 +65,12 @@ func Serve(inst *setup.Installation, connectionFile string) error {
 	defer closeSockets()
 	ctx, quit := context.WithCancelCause(sockets)
 	defer quit(nil)
-	k := &kernel{inst: inst, queue: make(chan *jupyter.Message, 10000), quit: quit, cells: map[int]string{}}
+	k := &kernel{inst: inst, connectionName: filepath.Base(connectionFile), queue: make(chan *jupyter.Message, 10000), quit: quit, cells: map[int]string{}}
 	if err := k.listen(sockets, connection); err != nil {
 		return err
 	}
 	go k.watch(ctx)
-	err = k.run(ctx, filepath.Base(connectionFile))
+	err = k.run(ctx)
 	if request := k.shutdown.Load(); request != nil {
 		reply := content{"status": "ok", "restart": false}
 		request.Decode(&reply)
@@ -82,33 +85,22 @@ func Serve(inst *setup.Installation, connectionFile string) error {
 }
 
 // run starts GoNB, serves requests until ctx ends, and leaves nothing behind.
-func (k *kernel) run(ctx context.Context, connectionName string) error {
-	dir, err := makeFolder()
-	if err != nil {
+func (k *kernel) run(ctx context.Context) (err error) {
+	if k.folder, err = makeFolder(); err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
+	defer k.folder.remove()
 	if err := k.setEnvironment(); err != nil {
 		return err
 	}
-	g, connection, err := startGoNB(filepath.Join(k.inst.Tools, "gonb"), dir, connectionName)
-	if err != nil {
+	if err := k.launch(ctx); err != nil {
 		return err
 	}
-	defer g.stop()
-	go func() {
-		<-g.exited
-		k.quit(errors.New("GoNB has stopped"))
-	}()
-	if err := g.connect(ctx, connection, k.askUser, k.forward); err != nil {
-		return err
-	}
-	k.gonb = g
-	if err := k.openNotebook(ctx, dir); err != nil {
-		return err
-	}
+	defer func() { k.gonb.Load().stop() }()
+	k.notebook = compose.New(compose.NewPackages(k.module), k.folder.values())
+	k.warming.Go(func() { k.notebook.Packages.WarmUp(ctx) })
 	go k.shell.Serve(ctx.Done(), k.receive)
-	go k.stdin.Serve(ctx.Done(), func(m *jupyter.Message) { pass(m, g.stdin) })
+	go k.stdin.Serve(ctx.Done(), func(m *jupyter.Message) { pass(m, k.gonb.Load().stdin) })
 	for {
 		select {
 		case <-ctx.Done():
@@ -119,17 +111,8 @@ func (k *kernel) run(ctx context.Context, connectionName string) error {
 	}
 }
 
-// makeFolder makes the one folder for all the kernel's temporary files.
-func makeFolder() (string, error) {
-	parent := os.TempDir()
-	if len(parent) > 50 || !filepath.IsAbs(parent) { // the path of a Unix socket has about 100 bytes at most
-		parent = "/tmp"
-	}
-	return os.MkdirTemp(parent, "uintlab-")
-}
-
 func (k *kernel) setEnvironment() error {
-	path := strings.Join([]string{k.inst.Tools, filepath.Dir(k.inst.Go), os.Getenv("PATH")}, string(os.PathListSeparator))
+	path := strings.Join([]string{k.folder.bin(), k.inst.Tools, filepath.Dir(k.inst.Go), os.Getenv("PATH")}, string(os.PathListSeparator))
 	// A workspace or a target that is meant for the user's own projects would break every cell.
 	return errors.Join(os.Setenv("PATH", path), os.Unsetenv("GOWORK"), os.Unsetenv("GOOS"), os.Unsetenv("GOARCH"))
 }
@@ -198,7 +181,7 @@ func (k *kernel) obey(request *jupyter.Message) {
 func (k *kernel) receive(request *jupyter.Message) {
 	switch request.Type() {
 	case "comm_open", "comm_msg", "comm_close": // widgets talk to the cell while it runs
-		pass(request, k.gonb.shell)
+		pass(request, k.gonb.Load().shell)
 	case "shutdown_request":
 		k.shell.Write(jupyter.New("shutdown_reply", content{"status": "ok", "restart": false}, request))
 		k.quit(errShutdown)

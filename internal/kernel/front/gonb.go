@@ -1,6 +1,7 @@
 package front
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -11,6 +12,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -20,28 +23,32 @@ import (
 	"github.com/uintlab/uintlab/internal/kernel/jupyter"
 )
 
-// The guard runs GoNB ($1) in a process group of its own. When its input
-// closes, which even a killed front cannot fail to do, it stops GoNB, deletes
-// the kernel's folder ($3), and kills whatever the cells left running.
+// The guard runs GoNB ($1) in a process group of its own, and keeps the kernel's
+// folder in use (3) meanwhile. Its input is a leash (4): when that closes, which
+// even a killed front cannot fail to do, it stops GoNB. However GoNB ends, the
+// guard kills whatever the cells left running.
 const guard = `trap '' INT
-exec 3<&0
-"$1" -raw_error -logtostderr=false -stderrthreshold=FATAL -log_file=/dev/null -kernel "$2" </dev/null 3<&- &
+exec 4<&0
+"$1" -raw_error -logtostderr=false -stderrthreshold=FATAL -log_file=/dev/null -kernel "$2" </dev/null 3>&- &
 gonb=$!
-(read -r _ <&3; kill $gonb; sleep 2; kill -9 $gonb) &
+(read -r _ <&4; kill $gonb; sleep 2; kill -9 $gonb) &
 wait $gonb
-rm -rf "$3"
 kill -9 0`
 
-// A gonb is the GoNB kernel behind the front. It listens on Unix sockets in a
-// folder that only this user can open.
+// A gonb is the GoNB kernel behind the front. It listens on Unix sockets in the kernel's folder.
 type gonb struct {
 	shell, control, stdin, iopub *jupyter.Socket
 
-	guard  *exec.Cmd
-	leash  io.Closer     // the guard's input
-	exited chan struct{} // closed when all is gone
-	call   atomic.Pointer[call]
+	dir        string // of its sockets and its temporary files
+	connection jupyter.Connection
+	guard      *exec.Cmd
+	leash      io.Closer     // the guard's input
+	exited     chan struct{} // closed when all is gone
+	reported   bool          // a cell has told the user so
+	call       atomic.Pointer[call]
 }
+
+var errExited = errors.New("GoNB was killed or has crashed")
 
 // A call is a request to GoNB that is being answered.
 type call struct {
@@ -52,39 +59,70 @@ type call struct {
 }
 
 // startGoNB names its connection file like Jupyter's, from which widgets get the kernel's id.
-func startGoNB(program, dir, connectionName string) (*gonb, jupyter.Connection, error) {
-	c := jupyter.Connection{
+func startGoNB(program string, f *folder, connectionName string) (*gonb, error) {
+	f.launches++
+	dir := filepath.Join(f.path, strconv.Itoa(f.launches))
+	err := os.Mkdir(dir, 0o700)
+	if err != nil {
+		return nil, err
+	}
+	g := &gonb{dir: dir, exited: make(chan struct{}), connection: jupyter.Connection{
 		Transport: "ipc", IP: filepath.Join(dir, "socket"), Scheme: "hmac-sha256", Key: rand.Text(),
 		Shell: 1, Control: 2, Stdin: 3, IOPub: 4, Heartbeat: 5,
-	}
-	text, _ := json.Marshal(c) // strings and numbers always encode
+	}}
+	text, _ := json.Marshal(g.connection) // strings and numbers always encode
 	file := filepath.Join(dir, connectionName)
 	if err := os.WriteFile(file, text, 0o600); err != nil {
-		return nil, c, err
+		return nil, err
 	}
-	g := &gonb{guard: exec.Command("/bin/sh", "-c", guard, "uintlab-guard", program, file, dir), exited: make(chan struct{})}
+	g.guard = exec.Command("/bin/sh", "-c", guard, "uintlab-guard", program, file)
 	g.guard.Env = append(g.guard.Environ(), "TMPDIR="+dir)
-	g.guard.Stderr = os.Stderr
+	g.guard.Stderr, g.guard.ExtraFiles = os.Stderr, []*os.File{f.inUse}
 	g.guard.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	var err error
 	if g.leash, err = g.guard.StdinPipe(); err != nil {
-		return nil, c, err
+		return nil, err
 	}
 	if err := g.guard.Start(); err != nil {
-		return nil, c, err
+		return nil, err
 	}
 	go func() {
-		_ = g.guard.Wait() // it ends by killing itself
+		_ = g.guard.Wait() // it ends by killing itself, and then Wait closes the leash
 		close(g.exited)
 	}()
-	return g, c, nil
+	return g, nil
+}
+
+func (g *gonb) hasExited() bool {
+	select {
+	case <-g.exited:
+		return true
+	default:
+		return false
+	}
+}
+
+// module returns the folder in which GoNB builds cells.
+func (g *gonb) module() (string, error) {
+	entries, err := os.ReadDir(g.dir)
+	for _, entry := range entries {
+		if entry.IsDir() && strings.HasPrefix(entry.Name(), "gonb_") {
+			return filepath.Join(g.dir, entry.Name()), nil
+		}
+	}
+	return "", cmp.Or(err, errors.New("GoNB has made no folder"))
 }
 
 var quiet = zmq4.WithLogger(log.New(io.Discard, "", 0))
 
 // connect returns once GoNB answers. Requests for input, and messages that
 // belong to no call, such as those of widgets, go to the two functions.
-func (g *gonb) connect(ctx context.Context, c jupyter.Connection, ask, publish func(*jupyter.Message)) (err error) {
+func (g *gonb) connect(ctx context.Context, ask, publish func(*jupyter.Message)) (err error) {
+	ctx, hangUp := context.WithCancel(ctx)
+	go func() {
+		<-g.exited
+		hangUp()
+	}()
+	c := g.connection
 	options := []zmq4.Option{
 		quiet, zmq4.WithID(zmq4.SocketIdentity("front")), zmq4.WithDialerRetry(10 * time.Millisecond), zmq4.WithDialerMaxRetries(3000),
 	}
@@ -152,6 +190,8 @@ func (g *gonb) ask(ctx context.Context, kind string, content any, output func(*j
 	g.shell.Write(c.request)
 	select {
 	case <-c.idle:
+	case <-g.exited:
+		return nil, errExited
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}

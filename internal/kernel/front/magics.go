@@ -42,8 +42,11 @@ func (e *execution) runMagics(c *compose.Cell) *problem {
 			if problem := e.delegate(prompt + m.Text); problem != nil {
 				return problem
 			}
-			if m.Name == "!" {
+			switch m.Name {
+			case "!":
 				prompt = ""
+			case "%env", "%cd", "%goflags", "%track", "%untrack":
+				e.settings = append(e.settings, m.Text)
 			}
 		}
 	}

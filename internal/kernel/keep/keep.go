@@ -4,15 +4,19 @@
 // It copies memory, not meaning: unexported fields, cycles, slices that overlap
 // and pointers into the middle of other values all come back as they were.
 // Variables that share memory go into one file, so that a cell reads only the
-// files of the variables that it uses. The files last as long as one kernel.
+// files of the variables that it uses. The files last as long as one kernel, whose
+// cells are all built from the same sources, so they need no format version.
 package keep
 
 import (
 	"bufio"
 	"bytes"
+	"cmp"
+	"encoding/binary"
 	"encoding/gob"
-	"errors"
 	"fmt"
+	"hash/crc32"
+	"io"
 	"maps"
 	"os"
 	"reflect"
@@ -36,7 +40,8 @@ type Group struct {
 }
 
 // An image is the head of a group's file. The blocks' data follow in their
-// order, as gob would copy large arrays several times.
+// order, as gob would copy large arrays several times. A checksum ends the file:
+// the decoder writes through raw pointers, and must see only what Save wrote.
 type image struct {
 	Types  []typeID
 	Blocks map[int]block
@@ -56,7 +61,8 @@ type block struct {
 }
 
 // Save writes the variables to new files in dir. It leaves out those that hold
-// something which cannot outlive the process, and says what that is.
+// something which cannot outlive the process, and says what that is. If it fails
+// it leaves no file, so that a full disk has room to report that.
 func Save(dir string, variables Variables, linked Linked) (groups []Group, refused map[string]string, err error) {
 	heap := scan(variables, linked)
 	refused = map[string]string{}
@@ -78,10 +84,12 @@ func Save(dir string, variables Variables, linked Linked) (groups []Group, refus
 	for _, p := range parts {
 		if len(p.roots) > 0 {
 			group, err := p.write(dir, heap)
-			if err != nil {
+			if groups = append(groups, group); err != nil {
+				for _, g := range groups {
+					_ = os.Remove(g.File)
+				}
 				return nil, nil, err
 			}
-			groups = append(groups, group)
 		}
 	}
 	return groups, refused, nil
@@ -121,17 +129,22 @@ func (p *part) write(dir string, h *heap) (Group, error) {
 	if err != nil {
 		return Group{}, err
 	}
-	err = errors.Join(img.write(file), file.Close())
+	err = cmp.Or(img.write(file), file.Close())
 	return Group{File: file.Name(), Variables: slices.Sorted(maps.Keys(p.roots)), Linked: slices.Compact(linked), Dynamic: dynamic}, err
 }
 
 func (img image) write(file *os.File) error {
-	w := bufio.NewWriter(file)
+	sum := crc32.NewIEEE()
+	w := bufio.NewWriter(io.MultiWriter(file, sum))
 	err := gob.NewEncoder(w).Encode(img)
 	for _, i := range slices.Sorted(maps.Keys(img.Blocks)) {
 		_, _ = w.Write(img.Blocks[i].data) // Flush reports the first error
 	}
-	return errors.Join(err, w.Flush())
+	if err := cmp.Or(err, w.Flush()); err != nil {
+		return err
+	}
+	_, err = file.Write(sum.Sum(nil))
+	return err
 }
 
 // reach lists the blocks that can be reached from first, if that is one.
@@ -157,16 +170,18 @@ func Load(path string, variables Variables, linked Linked) (stale map[string]str
 	if err != nil {
 		return nil, err
 	}
+	end := len(content) - crc32.Size
+	if end < 0 || crc32.ChecksumIEEE(content[:end]) != binary.BigEndian.Uint32(content[end:]) {
+		return nil, fmt.Errorf("%s is not as it was written", path)
+	}
 	var img image
-	rest := bytes.NewBuffer(content)
+	rest := bytes.NewBuffer(content[:end])
 	if err := gob.NewDecoder(rest).Decode(&img); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	for _, i := range slices.Sorted(maps.Keys(img.Blocks)) {
 		b := img.Blocks[i]
-		if b.data = rest.Next(b.Size); len(b.data) < b.Size {
-			return nil, fmt.Errorf("%s is cut short", path)
-		}
+		b.data = rest.Next(b.Size)
 		img.Blocks[i] = b
 	}
 	return restore(img, variables, linked), nil
