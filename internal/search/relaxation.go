@@ -34,9 +34,11 @@ func (w *worker) closedByRelaxation(v *view) bool {
 		limit = preciseTableau
 	}
 	if len(v.net.Neurons) > 2*fewNeurons && tableauWork(v.net) > limit {
+		w.owed += v.net.Bytes() / bytesPerWork
 		return w.closedBySolution(v, w.ascend(v)) || w.closedByTrying(v)
 	}
 	v.dual = lp.Dual{}
+	w.owed += int(tableauWork(v.net) / productsPerWork)
 	for _, loose := range [...]bool{false, true} {
 		solution := w.solver.Solve(&w.scratch, v.net, v.objectives, w.cutoff(), loose)
 		if w.closedBySolution(v, solution) {

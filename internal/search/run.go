@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/uintlab/uintlab/internal/effort"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/query"
@@ -19,8 +20,9 @@ import (
 
 // A run is what the workers of one search share.
 type run struct {
-	ctx  context.Context
-	stop context.CancelFunc
+	ctx    context.Context
+	stop   context.CancelFunc
+	budget *effort.Budget
 	// loaded is the graph that witnesses are replayed on, and prepared the one that is searched.
 	loaded, prepared *graph.Graph
 	replayer         replay.Replayer // heeds only the caller's context
@@ -48,7 +50,7 @@ type run struct {
 func newRun(ctx context.Context, g *graph.Graph, q *query.Query, goal *solve.Goal) *run {
 	r := &run{loaded: g, replayer: replay.Until(ctx), query: q, goal: goal, upper: math.Inf(1), stuck: stuck{bound: math.Inf(1)}}
 	r.ctx, r.stop = context.WithCancel(ctx)
-	r.wake.L = &r.mu
+	r.wake.L, r.budget = &r.mu, effort.Of(ctx)
 	if goal == nil {
 		if logits, ok := rewrite.DropSoftmax(g, q); ok {
 			g = logits

@@ -39,6 +39,7 @@ func (w *worker) visit(n *node) {
 	if !w.specialise(n) {
 		return
 	}
+	w.owed += n.net.Bytes() / bytesPerWork
 	v := &view{node: n, objectives: len(n.job.objectives), seen: math.Inf(1)}
 	if w.closedByPlanes(v) || w.closedByMixing(v) {
 		return

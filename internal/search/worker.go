@@ -22,6 +22,7 @@ type worker struct {
 	solver   lp.Solver
 	rng      *rand.Rand
 	stack    []*node
+	owed     int // work of this step
 }
 
 // spareWorkers keeps that memory between searches, most of which take less time than allocating it would.
@@ -63,6 +64,7 @@ func (w *worker) dive(start *node) []*node {
 // step deals with one subproblem. It fails only for want of memory.
 func (w *worker) step(n *node) (err error) {
 	defer memory.Catch(&err)
+	defer w.pay()
 	w.scratch.Reset()
 	if n.job == nil {
 		w.openRegion(n)
@@ -104,6 +106,7 @@ func (w *worker) openRegion(n *node) {
 	}
 	// A failure is met again, and dealt with, when the subproblems are visited.
 	result, err := w.compiler.Compile(lo, hi, r.free)
+	w.owed += w.compiler.Neurons()
 	for c, atoms := range slices.Backward(given.Cases) {
 		root := *n
 		if root.job = w.newJob(atoms, c); err == nil {
@@ -145,6 +148,7 @@ func (w *worker) specialise(n *node) bool {
 	var err error
 	if n.net == nil {
 		var result *specialise.Result
+		w.owed += w.compiler.Neurons()
 		if result, err = w.compiler.Compile(n.region.full(n.lo), n.region.full(n.hi), n.region.free); err == nil {
 			w.ask(n, result)
 		}

@@ -60,6 +60,7 @@ type process struct {
 	output  *io.PipeReader
 	replies *bufio.Reader
 	ended   chan struct{}
+	steps   int64 // that z3 has counted so far
 	status  error // how it ended; read only after ended is closed
 }
 
@@ -106,6 +107,9 @@ func (p *process) close() {
 
 // send gives z3 commands and returns all that it prints in reply.
 func (p *process) send(commands ...string) (string, error) {
+	if err := p.ctx.Err(); err != nil {
+		return "", err // z3 may not be dead yet
+	}
 	written := make(chan struct{})
 	// z3 may print while it is still being written to.
 	go func() {
@@ -154,7 +158,7 @@ const (
 // check gives z3 commands that print nothing, and then asks for a verdict.
 // z3 carries on after an error, so anything besides the verdict voids it.
 func (p *process) check(commands ...string) (verdict, error) {
-	reply, err := p.send(append(commands, "\n(check-sat)")...)
+	reply, err := p.checkWithinBudget(commands)
 	switch {
 	case err != nil:
 		return unknown, err
@@ -162,7 +166,7 @@ func (p *process) check(commands ...string) (verdict, error) {
 		return sat, nil
 	case reply == "unsat":
 		return unsat, nil
-	case reply == "unknown" || strings.Contains(reply, "canceled"):
+	case reply == "unknown" || strings.Contains(reply, "canceled") || strings.Contains(reply, "resource limit"):
 		return unknown, nil
 	case strings.Contains(reply, "out of memory"):
 		return unknown, errMemory
