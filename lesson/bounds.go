@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/plot/plotter"
 
+	"github.com/uintlab/uintlab/internal/decimal"
 	"github.com/uintlab/uintlab/uint"
 	"github.com/uintlab/uintlab/viz"
 )
@@ -29,7 +30,7 @@ func drawBounds(method string, r relaxation, cuts []float64) (*viz.Figure, error
 	if s.Max <= limit {
 		verdict = "is proved"
 	}
-	title := fmt.Sprintf("%s: y is from %.3g to %.3g, so y ≤ %v %s", method, s.Min, s.Max, limit, verdict)
+	title := fmt.Sprintf("%s: y is from %s to %s, so y ≤ %v %s", method, decimal.Down(s.Min, 3), decimal.Up(s.Max, 3), limit, verdict)
 	ceiling := curve(fmt.Sprint("y = ", limit), first, last, line{0, limit}.at)
 	return drawBand(viz.Chart{Title: title, X: "x", Y: "y"}, pieces, curve("the network", first, last, output), ceiling)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uintlab/uintlab/internal/decimal"
 	"github.com/uintlab/uintlab/models"
 	"github.com/uintlab/uintlab/uint"
 )
@@ -112,7 +113,7 @@ func goodCut(cut float64) error {
 		return err
 	}
 	top := span(pieces...).Max
-	return unless(top <= limit, "that cut proves only y ≤ %.3g; a ReLU is exact on a piece in which it does not bend", top)
+	return unless(top <= limit, "that cut proves only y ≤ %s; a ReLU is exact on a piece in which it does not bend", decimal.Up(top, 3))
 }
 
 func unstable(count float64) error {

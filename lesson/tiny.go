@@ -8,6 +8,7 @@ package lesson
 import (
 	"crypto/sha256"
 	"fmt"
+	"math"
 
 	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/graph"
@@ -109,12 +110,13 @@ func (r relaxation) split(cuts []float64) (pieces []piece, err error) {
 	return append(pieces, r.enclose(lo, last)), nil
 }
 
-// span returns what the pieces' lines say of the output.
+// span returns what the pieces' lines say of the output, without the last bits of rounding.
 func span(pieces ...piece) uint.Interval {
 	s := uint.Interval{Min: pieces[0].below.at(pieces[0].lo), Max: pieces[0].above.at(pieces[0].lo)}
 	for _, p := range pieces {
 		s.Min = min(s.Min, p.below.at(p.lo), p.below.at(p.hi))
 		s.Max = max(s.Max, p.above.at(p.lo), p.above.at(p.hi))
 	}
-	return s
+	const grid = 1e12
+	return uint.Interval{Min: math.Round(s.Min*grid) / grid, Max: math.Round(s.Max*grid) / grid}
 }

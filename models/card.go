@@ -6,6 +6,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/uintlab/uintlab/internal/bridge"
+	"github.com/uintlab/uintlab/internal/decimal"
 	"github.com/uintlab/uintlab/internal/train"
 	"github.com/uintlab/uintlab/models/internal/bitrate"
 	"github.com/uintlab/uintlab/models/internal/system"
@@ -53,37 +54,50 @@ func (s shipped) card(m *uint.Model, scores []system.Score) *Card {
 
 // String lays the card out as text, and marks each measure on which the baseline wins.
 func (c *Card) String() string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "%s, %s", c.Model, c.Origin)
-	if c.Origin == uint.Shipped {
-		text.WriteString(": not the network of any paper's authors")
+	if c == nil {
+		return "<nil>"
 	}
-	fmt.Fprintf(&text, "\ntask: %s\n", c.Task)
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s\ntask: %s\n", c.whose(), c.Task)
 	if c.Method != "" {
 		fmt.Fprintf(&text, "method: %s\n", c.Method)
 	}
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "in UINT Lab's simulator\tlearned\t%s\t%s", c.Baseline, c.Trivial)
-	var losses []string
 	for _, s := range c.Scores {
 		fmt.Fprintf(table, "\n%s\t%s\t%s\t%s", s.Measure, figure(s.Learned), figure(s.Baseline), figure(s.Trivial))
-		if s.Learned != s.Baseline && s.HigherIsBetter != (s.Learned > s.Baseline) {
-			losses = append(losses, s.Measure)
-		}
 	}
 	_ = table.Flush() // a strings.Builder cannot fail
-	if len(losses) > 0 {
+	if losses := c.losses(); len(losses) > 0 {
 		fmt.Fprintf(&text, "\n%s wins on: %s", c.Baseline, strings.Join(losses, "; "))
 	}
 	return text.String()
 }
 
-// figure keeps three digits, and avoids an exponent for large numbers.
-func figure(v float64) string {
-	if v <= -100 || v >= 100 {
-		return fmt.Sprintf("%.0f", v)
+func (c *Card) whose() string {
+	if c.Origin == uint.Shipped {
+		return fmt.Sprintf("%s, %s: not the network of any paper's authors", c.Model, c.Origin)
 	}
-	return fmt.Sprintf("%.3g", v)
+	return fmt.Sprintf("%s, %s", c.Model, c.Origin)
+}
+
+// losses lists the measures on which the baseline wins.
+func (c *Card) losses() (measures []string) {
+	for _, s := range c.Scores {
+		if s.Learned != s.Baseline && s.HigherIsBetter != (s.Learned > s.Baseline) {
+			measures = append(measures, s.Measure)
+		}
+	}
+	return measures
+}
+
+// figure keeps three digits, or as many as tell a percentage from 100.
+func figure(v float64) string {
+	n := 3
+	for v < 100 && decimal.Nearest(v, n) == "100" {
+		n++
+	}
+	return decimal.Nearest(v, n)
 }
 
 // Playback is one video, streamed over a user's link.

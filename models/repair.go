@@ -155,8 +155,8 @@ func (r *repair) retrain(run *system.Run) error {
 		return err
 	}
 	d, origin := r.Model.Description(), r.Model.Origin
-	if d.Name = strings.TrimSuffix(d.Name, " (repaired)") + " (repaired)"; origin == uint.Published {
-		origin = uint.UserFile // it is no longer the authors'
+	if d.Name = strings.TrimSuffix(d.Name, " (repaired)") + " (repaired)"; origin != uint.Shipped {
+		origin = uint.UserFile // it is no longer the authors', nor untrained
 	}
 	r.Model, err = trained(g, d, origin)
 	return err
@@ -178,6 +178,9 @@ func lossOf(m *uint.Model) train.Loss {
 
 // String lists the rounds and the last verdict.
 func (r *Repaired) String() string {
+	if r == nil {
+		return "<nil>"
+	}
 	var text strings.Builder
 	for n, round := range r.Rounds {
 		fmt.Fprintf(&text, "round %d: %s, %d counterexamples, loss %.3g\n", n, round.Verdict, round.Counterexamples, round.Loss)

@@ -3,7 +3,6 @@ package models
 import (
 	"crypto/sha256"
 	"embed"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -127,12 +126,8 @@ func stem(name string) string {
 	return name
 }
 
+// check refuses an empty or a damaged model, as every method of one does.
 func check(m *uint.Model) error {
-	if m == nil || bridge.Graph(m) == nil {
-		return errors.New("the model is empty: make one with uint.Load or the package models")
-	}
-	if g := bridge.Graph(m); g.Inputs() != len(m.Features) || g.Outputs() != len(m.Outputs) {
-		return fmt.Errorf("%s: its features or outputs no longer fit its network", m.Name)
-	}
-	return nil
+	_, err := m.Select()
+	return err
 }

@@ -1,7 +1,6 @@
 package models
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -58,8 +57,8 @@ func PensieveStep(m *uint.Model, throughput uint.Interval) (uint.Step, error) {
 
 // groupsOf finds m's name for each group. The papers differ, so a group may have several, between spaces.
 func groupsOf(m *uint.Model, system string, groups ...string) ([]string, error) {
-	if m == nil || len(m.Outputs) == 0 {
-		return nil, errors.New("the model is empty")
+	if err := check(m); err != nil {
+		return nil, err
 	}
 	found := make([]string, len(groups))
 	for k, group := range groups {

@@ -108,11 +108,11 @@ func (c Condition) String() string {
 	case condNear:
 		return perturbation{epsilon: c.numbers[0], features: c.names}.change()
 	case condAtMost:
-		return c.sum() + " <= " + number(c.numbers[0])
+		return c.sum() + " <= " + stated(c.numbers[0])
 	case condAtLeast:
-		return c.sum() + " >= " + number(c.numbers[0])
+		return c.sum() + " >= " + stated(c.numbers[0])
 	case condDecides:
-		return "the decision is " + number(c.numbers[0])
+		return "the decision is " + stated(c.numbers[0])
 	case condSameDecision:
 		return "the decision stays the same"
 	case condNot:
@@ -127,7 +127,7 @@ func (c Condition) sum() string {
 	terms := make([]string, len(c.names))
 	for i, name := range c.names {
 		if terms[i] = name; c.numbers[1+i] != 1 {
-			terms[i] = number(c.numbers[1+i]) + "*" + name
+			terms[i] = stated(c.numbers[1+i]) + "*" + name
 		}
 	}
 	if len(terms) == 0 {

@@ -37,9 +37,9 @@ func (c *call) decisionAt(x []float64) (*decision, error) {
 	d.Graph, _ = rewrite.DropSoftmax(m.graph, d.Query(explain.PointBox(x)))
 	d.kept = "the decision stays " + d.reference.Decision
 	if y := d.reference.Output; m.Rule == WithinTolerance && len(y) == 1 {
-		d.kept = fmt.Sprintf("%s stays within %s of %s", m.Outputs[0].Name, number(c.tolerance()), number(y[0]))
+		d.kept = fmt.Sprintf("%s stays within %s of %s", m.Outputs[0].Name, stated(c.tolerance()), number(y[0]))
 	} else if m.Rule == WithinTolerance {
-		d.kept = fmt.Sprintf("no output moves by more than %s", number(c.tolerance()))
+		d.kept = fmt.Sprintf("no output moves by more than %s", stated(c.tolerance()))
 	}
 	return d, nil
 }

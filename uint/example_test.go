@@ -18,7 +18,7 @@ func ExampleVerify() {
 	fmt.Println(r)
 	// Output:
 	// holds: rate stays within 0.5 of -4.38362 when send_ratio moves by up to 0.005 of its range
-	// margin: 0.309646
+	// margin: ≈0.309646
 	// model aurora (trained by UINT Lab), native engine
 }
 
@@ -36,7 +36,7 @@ func ExampleImplies() {
 	fmt.Println(uint.Must(uint.Verify(m, p)))
 	// Output:
 	// holds: rate <= 0 whenever latency_ratio[-3:] moves by up to 0.01 of its range, around the given input
-	// margin: 4.34336
+	// margin: ≈4.34336
 	// model aurora (trained by UINT Lab), native engine
 }
 
@@ -128,8 +128,8 @@ func ExampleBoundary() {
 	fmt.Println(uint.Must(uint.Boundary(m, m.Sample(0), "latency_inflation_1", "latency_ratio_1")))
 	// Output:
 	// decisions for latency_inflation_1 in [-0.5, 1.5] and latency_ratio_1 in [1, 12]:
-	//   rate = -4.38362 ± 0.5  66.08%
-	//   rate < -4.88362        33.92%
+	//   rate = -4.38362 ± 0.5  ≈66.08%
+	//   rate < -4.88362        ≈33.92%
 	// model aurora (trained by UINT Lab), native engine
 }
 

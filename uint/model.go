@@ -92,24 +92,32 @@ func (m *Model) Sample(i int) []float64 {
 	return slices.Clone(m.Samples[i])
 }
 
+// Select is [Info.Select] for the model's features.
+func (m *Model) Select(features ...string) ([]int, error) {
+	if err := m.check(); err != nil {
+		return nil, err
+	}
+	return m.Info.Select(features...)
+}
+
 // String sums the model up in a few lines.
 func (m *Model) String() string {
+	if m == nil {
+		return "<nil>"
+	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s (%s): %s, %s, %s\n", m.Name, m.Origin,
 		count(len(m.Features), "feature"), count(len(m.Outputs), "output"), count(len(m.Samples), "sample"))
-	var sets, outputs []string
+	var sets []string
 	for _, set := range m.groups() {
 		if len(set.Indices) > 1 {
 			set.Name += fmt.Sprintf(" (%d)", len(set.Indices))
 		}
 		sets = append(sets, set.Name)
 	}
-	for _, o := range m.Outputs {
-		outputs = append(outputs, o.Name)
-	}
-	fmt.Fprintf(&text, "features: %s\noutputs: %s\ndecision: %s", list(sets), list(outputs), m.Rule)
+	fmt.Fprintf(&text, "features: %s\noutputs: %s\ndecision: %s", list(sets), list(m.outputNames()), m.Rule)
 	if m.Rule == WithinTolerance {
-		fmt.Fprintf(&text, " %s", number(m.Tolerance))
+		fmt.Fprintf(&text, " %s", stated(m.Tolerance))
 	}
 	return text.String()
 }

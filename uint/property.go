@@ -58,7 +58,7 @@ type perturbation struct {
 func (p perturbation) String() string { return "the decision stays the same when " + p.change() }
 
 func (p perturbation) change() string {
-	return fmt.Sprintf("%s moves by up to %s of its range", eachOf(p.features), number(p.epsilon))
+	return fmt.Sprintf("%s moves by up to %s of its range", eachOf(p.features), stated(p.epsilon))
 }
 
 func (p perturbation) plan(c *call) (*problem, error) {

@@ -130,15 +130,12 @@ func (p *problem) inhabited(ctx context.Context, e solve.Engine) (solve.Status, 
 	return answer.Status, err
 }
 
-// aboutInputs returns the cases without their conditions on outputs.
+// aboutInputs returns the cases without their conditions on outputs. A plainly false specification has no cases, and so no inputs.
 func aboutInputs(cases []query.Case, inputs int) []query.Case {
-	if len(cases) == 0 {
-		return []query.Case{nil} // the claim is plainly true of the whole box
-	}
 	stripped := make([]query.Case, len(cases))
 	for i, c := range cases {
 		stripped[i] = slices.DeleteFunc(slices.Clone(c), func(atom query.Atom) bool {
-			return len(atom.Terms) == 0 || slices.ContainsFunc(atom.Terms, func(t query.Term) bool { return t.Var >= inputs })
+			return slices.ContainsFunc(atom.Terms, func(t query.Term) bool { return t.Var >= inputs })
 		})
 	}
 	return stripped

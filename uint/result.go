@@ -2,8 +2,9 @@ package uint
 
 import (
 	"fmt"
-	"math"
 	"time"
+
+	"github.com/uintlab/uintlab/internal/decimal"
 )
 
 // Verdict is the answer to a property. Its zero value is Unknown.
@@ -43,25 +44,15 @@ func (r Reason) String() string {
 // is known, and both are +Inf for the least of nothing.
 type Bracket struct{ Lower, Upper float64 }
 
-// String gives one number, with the digits that are sure, for a bracket as
-// narrow as the default [Precision]. Otherwise it gives both ends.
-func (b Bracket) String() string {
-	width, middle := b.Upper-b.Lower, b.Lower/2+b.Upper/2
-	switch {
-	case number(b.Lower) == number(b.Upper):
-		return number(b.Lower)
-	case notFinite(width) || width <= 0 || width > 2*defaultPrecision*max(1, math.Abs(middle)):
-		return fmt.Sprintf("[%s, %s]", number(b.Lower), number(b.Upper))
-	}
-	unit := math.Pow(10, math.Ceil(math.Log10(width)-0.01))
-	return number(math.Round(middle/unit) * unit)
-}
+// String gives one number if that is exact, and one after ≈ if the whole bracket
+// rounds to it. Otherwise it gives both ends, rounded outwards.
+func (b Bracket) String() string { return decimal.Outward(b.Lower, b.Upper) }
 
 // Interval is a closed range of values.
 type Interval struct{ Min, Max float64 }
 
-// String returns "[min, max]".
-func (i Interval) String() string { return fmt.Sprintf("[%s, %s]", number(i.Min), number(i.Max)) }
+// String returns "[min, max]". An end that had to be rounded follows a ≈.
+func (i Interval) String() string { return fmt.Sprintf("[%s, %s]", stated(i.Min), stated(i.Max)) }
 
 // Point is an input with the model's output for it.
 type Point struct {

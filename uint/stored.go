@@ -47,12 +47,16 @@ type storedOutput struct {
 }
 
 // SaveDescription writes m's description as JSON. [Load] reads it if it has the
-// network's file name, with .json for its ending.
+// network's file name, with .json for its ending. The nodes of a frozen graph that
+// an older description at path names are kept.
 func (m *Model) SaveDescription(path string) error {
 	if err := m.check(); err != nil {
 		return err
 	}
 	s := storedDescription{Version: descriptionVersion, Name: m.Name, Rule: m.Rule.String(), Tolerance: m.Tolerance}
+	if old, _ := readDescription(path); old != nil { // one that cannot be read is simply replaced
+		s.InputNode, s.OutputNode = old.InputNode, old.OutputNode
+	}
 	for _, f := range m.Features {
 		s.Features = append(s.Features, storedFeature{f.Name, f.Group, f.Step, f.Unit, ifFinite(f.Min), ifFinite(f.Max), pointersTo(f.Values)})
 	}

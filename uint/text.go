@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/uintlab/uintlab/internal/decimal"
 )
 
 // A page collects the lines of a result. Tabs align columns.
@@ -38,16 +40,24 @@ func (p *page) end(r Run, reason Reason) string {
 	return text.String()
 }
 
-// changes lists the features in which to differs from from.
+// orIncomplete is deferred by the String of a result, which may be nil, or have fields that a user has changed.
+func orIncomplete(text *string) {
+	if recover() != nil {
+		*text = "an incomplete result"
+	}
+}
+
+// changes lists the features in which to differs from from. A witness keeps every digit, or it might not replay.
 func (p *page) changes(info Info, features []int, from, to []float64) {
 	p.rows(len(features), func(k int) string {
 		i := features[k]
-		return fmt.Sprintf("%s\t%s → %s", info.Features[i].Name, number(from[i]), number(to[i]))
+		return fmt.Sprintf("%s\t%s → %s", info.Features[i].Name, number(from[i]), decimal.Exact(to[i]))
 	})
 }
 
 // String gives the verdict, the property, the margin and any witness.
-func (r *Result) String() string {
+func (r *Result) String() (text string) {
+	defer orIncomplete(&text)
 	var p page
 	p.add("%s: %s", r.Verdict, r.Statement)
 	switch r.Verdict {
@@ -68,7 +78,7 @@ func (r *Result) String() string {
 		r.Curve.describe(&p, r.Reference)
 	}
 	if r.Table != nil {
-		r.Table.lines(&p)
+		r.Table.describe(&p)
 	}
 	p.rows(len(r.Parts), func(i int) string { return fmt.Sprintf("%s:\t%s", r.Parts[i].Verdict, r.Parts[i].Statement) })
 	return p.end(r.Run, Settled)
@@ -87,11 +97,12 @@ func (r *Result) witness(p *page) {
 		p.changes(r.Model, features, r.Reference.Input, x)
 		return
 	}
-	p.rows(len(features), func(k int) string { return r.Model.Features[features[k]].Name + "\t" + number(x[features[k]]) })
+	p.rows(len(features), func(k int) string { return r.Model.Features[features[k]].Name + "\t" + decimal.Exact(x[features[k]]) })
 }
 
 // String counts the verdicts, and shows a sign for each cell.
-func (s *Sweep) String() string {
+func (s *Sweep) String() (text string) {
+	defer orIncomplete(&text)
 	var p page
 	var counts []string
 	for _, v := range []Verdict{Holds, Violated, Vacuous, Unknown} {
@@ -123,13 +134,14 @@ func (a Attack) power() string {
 	case math.IsInf(a.Epsilon.Lower, 1):
 		return "none"
 	case a.Witness == nil && a.Reason == Settled:
-		return "none up to " + number(a.Epsilon.Lower)
+		return "none up to " + decimal.Down(a.Epsilon.Lower, decimal.Digits)
 	}
 	return a.Epsilon.String()
 }
 
 // String gives the least attack power and its witness.
-func (r *RadiusResult) String() string {
+func (r *RadiusResult) String() (text string) {
+	defer orIncomplete(&text)
 	var p page
 	p.add("least ε at which %s can change the decision (%s): %s", r.Name, r.Reference.Decision, r.power())
 	if w := r.Witness; w != nil {
@@ -141,7 +153,8 @@ func (r *RadiusResult) String() string {
 }
 
 // String gives the ranking.
-func (r *ImportanceResult) String() string {
+func (r *ImportanceResult) String() (text string) {
+	defer orIncomplete(&text)
 	var p page
 	p.add("least ε that changes the decision (%s), most important first:", r.Reference.Decision)
 	p.rows(len(r.Ranking), func(i int) string { return r.Ranking[i].Name + "\t" + r.Ranking[i].power() })
@@ -156,9 +169,10 @@ func (r *ImportanceResult) String() string {
 func (e Extremes) span() string { return fmt.Sprintf("from %s to %s", e.Least, e.Greatest) }
 
 // String gives the changes, the greatest first.
-func (r *SensitivityResult) String() string {
+func (r *SensitivityResult) String() (text string) {
+	defer orIncomplete(&text)
 	var p page
-	p.add("change of the output %s for ε = %s:", r.Model.Outputs[r.Output].Name, number(r.Epsilon))
+	p.add("change of the output %s for ε = %s:", r.Model.Outputs[r.Output].Name, stated(r.Epsilon))
 	p.rows(len(r.Changes), func(i int) string { return r.Changes[i].Name + "\t" + r.Changes[i].span() })
 	p.add("together: %s", r.Together.span())
 	reason := r.Together.Reason
@@ -169,7 +183,8 @@ func (r *SensitivityResult) String() string {
 }
 
 // String gives the range of each output.
-func (r *RangeResult) String() string {
+func (r *RangeResult) String() (text string) {
+	defer orIncomplete(&text)
 	var p page
 	p.add("outputs where %s:", r.Statement)
 	if r.Empty {
@@ -185,7 +200,8 @@ func (r *RangeResult) String() string {
 }
 
 // String gives the anchor, and why each part is needed.
-func (r *AnchorResult) String() string {
+func (r *AnchorResult) String() (text string) {
+	defer orIncomplete(&text)
 	var p page
 	p.add("an anchor of size %d keeps the decision (%s); least size: %s", len(r.Pins), r.Reference.Decision, r.Size)
 	p.rows(len(r.Pins), func(i int) string {
@@ -200,19 +216,24 @@ func (r *AnchorResult) String() string {
 	return p.end(r.Run, r.Reason)
 }
 
+// String returns "[min, max]", rounded inwards so that it is still proved.
+func (s Span) String() string { return decimal.Inward(s.Min, s.Max) }
+
 // String gives the box.
-func (r *AnchorRangesResult) String() string {
+func (r *AnchorRangesResult) String() (text string) {
+	defer orIncomplete(&text)
 	var p page
 	p.add("the decision (%s) is kept wherever the other features are, as long as:", r.Reference.Decision)
 	p.rows(len(r.Spans), func(i int) string {
-		return fmt.Sprintf("%s\tis in %s", r.Model.Features[r.Spans[i].Feature].Name, r.Spans[i].Interval)
+		return r.Model.Features[r.Spans[i].Feature].Name + "\tis in " + r.Spans[i].String()
 	})
 	p.add("this covers %d of %s", r.Covered, count(r.Samples, "sample"))
 	return p.end(r.Run, r.Reason)
 }
 
 // String gives the distance and the changes.
-func (r *CounterfactualResult) String() string {
+func (r *CounterfactualResult) String() (text string) {
+	defer orIncomplete(&text)
 	var p page
 	if math.IsInf(r.Distance.Lower, 1) {
 		p.add("there is no allowed input for which %s", r.Target)
@@ -227,17 +248,14 @@ func (r *CounterfactualResult) String() string {
 }
 
 // String gives each decision's share of the window.
-func (r *BoundaryResult) String() string {
+func (r *BoundaryResult) String() (text string) {
+	defer orIncomplete(&text)
 	var p page
 	p.add("decisions for %s in %s and %s in %s:",
 		r.Model.Features[r.Features[0]].Name, r.Window[0], r.Model.Features[r.Features[1]].Name, r.Window[1])
 	areas := slices.DeleteFunc(slices.Clone(r.Areas), func(a Area) bool { return len(a.Polygons) == 0 && !a.Same })
 	p.rows(len(areas), func(i int) string {
-		least, most := percent(areas[i].Share.Lower), percent(areas[i].Share.Upper)
-		if least != most {
-			least += " to " + most
-		}
-		return areas[i].Decision + "\t" + least
+		return areas[i].Decision + "\t" + areas[i].Share.percent()
 	})
 	return p.end(r.Run, r.Reason)
 }

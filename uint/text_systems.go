@@ -3,6 +3,8 @@ package uint
 import (
 	"cmp"
 	"fmt"
+
+	"github.com/uintlab/uintlab/internal/decimal"
 )
 
 func (c *Curve) describe(p *page, first *Point) {
@@ -13,7 +15,8 @@ func (c *Curve) describe(p *page, first *Point) {
 }
 
 // String says what is proved, or nothing.
-func (t *Trace) String() string {
+func (t *Trace) String() (text string) {
+	defer orIncomplete(&text)
 	switch {
 	case t.Induction > 0:
 		return fmt.Sprintf("proved for every step, by induction over %s", count(t.Induction, "step"))
@@ -34,8 +37,8 @@ func (t *Trace) describe(p *page) {
 	})
 }
 
-// lines says how many entries fail, and lists the first.
-func (t *TableOutcome) lines(p *page) {
+// describe says how many entries fail, and lists the first.
+func (t *TableOutcome) describe(p *page) {
 	if len(t.Undecided) > 0 {
 		p.add("undecided entries: %d of %d", len(t.Undecided), len(t.Excess))
 	}
@@ -44,12 +47,13 @@ func (t *TableOutcome) lines(p *page) {
 	}
 	p.rows(len(t.Failures), func(k int) string {
 		f := t.Failures[k]
-		return fmt.Sprintf("entry %d\tleaves %s\tby at least %s", f.Entry, f.Range, number(t.Excess[f.Entry].Lower))
+		return fmt.Sprintf("entry %d\tleaves %s\tby at least %s", f.Entry, f.Range, decimal.Down(t.Excess[f.Entry].Lower, decimal.Digits))
 	})
 }
 
 // String gives both worst errors, and where they are.
-func (r *WorstErrorResult) String() string {
+func (r *WorstErrorResult) String() (text string) {
+	defer orIncomplete(&text)
 	var p page
 	p.add("worst error of an index of %s", count(len(r.Errors), "key"))
 	p.add("on the keys:\t%s\tat key %d", r.OnKeys.Error, r.OnKeys.Key)
@@ -58,38 +62,41 @@ func (r *WorstErrorResult) String() string {
 }
 
 // String gives the chance, and the verdict on any threshold.
-func (r *ProbabilityResult) String() string {
+func (r *ProbabilityResult) String() (text string) {
+	defer orIncomplete(&text)
 	var p page
 	if r.Verdict == Vacuous {
 		p.add("vacuous: %s", r.Statement)
 		p.add("its premise has no chance of being met, so this says nothing about the model")
 		return p.end(r.Run, r.Reason)
 	}
-	p.add("probability %s that %s", r.Holds, r.Statement)
+	p.add("probability %s that %s", r.Holds.percent(), r.Statement)
 	if r.Threshold < 1 {
-		p.add("at least %s: %s", number(r.Threshold), r.Verdict)
+		p.add("at least %s: %s", stated(r.Threshold), r.Verdict)
 	}
 	p.add("inputs: %s", cmp.Or(r.Distribution, "not read"))
 	return p.end(r.Run, r.Reason)
 }
 
 // String gives the share, and the number of units of each kind.
-func (r *UnitsResult) String() string {
+func (r *UnitsResult) String() (text string) {
+	defer orIncomplete(&text)
 	var p page
-	p.add("share %s on which %s", r.Share, r.Statement)
+	p.add("share %s on which %s", r.Share.percent(), r.Statement)
 	p.add("units: %d safe, %d unsafe, %d mixed, %d undecided", r.Count(Safe), r.Count(Unsafe), r.Count(Mixed), r.Count(Undecided))
 	return p.end(r.Run, r.Reason)
 }
 
 // String gives both rates.
-func (r *RatesResult) String() string {
+func (r *RatesResult) String() (text string) {
+	defer orIncomplete(&text)
 	var p page
 	p.add("a filter that accepts where %s", r.Statement)
 	if n := r.FalseNegatives; n.Total > 0 {
-		p.add("false negatives:\t%s\t%d of %s", n.Share, len(n.Wrong), count(n.Total, "key"))
+		p.add("false negatives:\t%s\t%d of %s", n.Share.percent(), len(n.Wrong), count(n.Total, "key"))
 	}
 	if n := r.FalsePositives; n.Total > 0 {
-		p.add("false positives:\t%s\t%d of %s", n.Share, len(n.Wrong), count(n.Total, "non-key"))
+		p.add("false positives:\t%s\t%d of %s", n.Share.percent(), len(n.Wrong), count(n.Total, "non-key"))
 	}
 	return p.end(r.Run, r.Reason)
 }

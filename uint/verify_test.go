@@ -80,6 +80,13 @@ func TestSpecFilesCanBeVacuous(t *testing.T) {
 		"(assert (>= Y_0 1.5))":                           uint.Violated,
 		"(assert (>= Y_0 2.5))":                           uint.Holds,
 		"(assert (>= Y_0 2.5)) (assert (<= X_0 X_1))":     uint.Holds,
+		"(assert false)":                                  uint.Vacuous,
+		"(assert (>= Y_0 0)) (assert (< 1 0))":            uint.Vacuous,
+		"(assert (or false (> Y_0 Y_0)))":                 uint.Vacuous,
+		"(assert (or false (>= Y_0 2.5)))":                uint.Holds,
+		"(assert (< X_0 0.5)) (assert (> X_0 0.5))":       uint.Vacuous,
+		"(assert (< X_0 X_1)) (assert (< X_1 X_0))":       uint.Vacuous,
+		"(assert (or (> X_0 1) (< X_1 0)))":               uint.Vacuous,
 		"(assert (>= Y_0 0)) (assert (>= X_0 2))":         uint.Vacuous,
 		"(assert (>= Y_0 0)) (assert (>= (+ X_0 X_1) 3))": uint.Vacuous,
 	} {

@@ -2,25 +2,19 @@ package uint
 
 import (
 	"fmt"
-	"math"
-	"strconv"
 	"strings"
+
+	"github.com/uintlab/uintlab/internal/decimal"
 )
 
 // screen is how many items of a list a summary shows.
 const screen = 30
 
-func number(v float64) string {
-	switch {
-	case math.IsInf(v, 1):
-		return "∞"
-	case math.IsInf(v, -1):
-		return "-∞"
-	case v == 0:
-		return "0"
-	}
-	return strconv.FormatFloat(v, 'g', 6, 64)
-}
+// number is for a value that bounds nothing, such as an output.
+func number(v float64) string { return decimal.Nearest(v, decimal.Digits) }
+
+// stated is for a number in the words of a property.
+func stated(v float64) string { return decimal.Stated(v) }
 
 func count(n int, noun string) string {
 	if n != 1 {
@@ -38,4 +32,6 @@ func list(items []string) string {
 
 func joined(items []string) string { return strings.Join(items, ", ") }
 
-func percent(share float64) string { return strconv.FormatFloat(100*share, 'f', 2, 64) + "%" }
+func percent(share float64) string { return Bracket{share, share}.percent() }
+
+func (b Bracket) percent() string { return decimal.Percent(b.Lower, b.Upper) }

@@ -40,7 +40,7 @@ func anchorView(r *uint.AnchorResult) view {
 }
 
 func anchorRangesView(r *uint.AnchorRangesResult) view {
-	table := NewTable("", "feature", "given", "keeps the decision")
+	table := NewTable("", "feature", "given", "keeps the decision").holding(provedRegions, "keeps the decision")
 	var tracks []track
 	for i, span := range r.Spans {
 		t := newTrack(r.Model, span.Feature, &r.Reference, nil)
@@ -67,14 +67,14 @@ func counterfactualView(r *uint.CounterfactualResult) view {
 	}
 	w := resultView(r.Run, r.Reason, "Closest counterfactual")
 	w.with("target", r.Target)
-	w.with("distance", fmt.Sprintf("%s (%s)", marginText(r.Distance), r.Metric))
+	w.with("distance", fmt.Sprintf("%s (%s)", bracketText(r.Distance), r.Metric))
 	if r.Witness == nil {
 		w.with("found", "none yet")
 		return w
 	}
 	w.headline += ": change " + count(len(r.Changed), "feature")
 	w.with("decision", decisionChange(&r.Reference, r.Witness))
-	w.table = NewTable("", "feature", "given", "counterfactual", "change")
+	w.table = NewTable("", "feature", "given", "counterfactual", "change").holding(witnessValues, "counterfactual")
 	var tracks []track
 	for _, i := range r.Changed {
 		t := newTrack(r.Model, i, &r.Reference, r.Witness)

@@ -55,7 +55,8 @@ func (decadeTicks) Ticks(lo, hi float64) []plot.Tick {
 	if hi < 10*lo {
 		return roundTicks{}.Ticks(lo, hi)
 	}
-	first, last := int(math.Floor(math.Log10(lo))), int(math.Floor(math.Log10(hi)))
+	decade := func(v float64) int { return int(min(max(math.Floor(math.Log10(v)), -324), 309)) } // the ends may be 0 or ∞
+	first, last := decade(lo), decade(hi)
 	every := 1 + (last-first)/8
 	var ticks []plot.Tick
 	for power := first; power <= last; power++ {

@@ -18,9 +18,9 @@ func boundaryView(r *uint.BoundaryResult) view {
 	if r.Pieces > 0 {
 		w.with("exact, from", count(r.Pieces, "linear piece"))
 	}
-	w.table = NewTable("", "decision", "share of the window")
+	w.table = NewTable("", "decision", "share of the window").holding(shares, "share of the window")
 	for _, a := range r.Areas {
-		w.table.Add(a.Decision, share(a.Share))
+		w.table.Add(a.Decision, a.Share)
 	}
 	w.figure = boundaryFigure(r)
 	return w

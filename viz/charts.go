@@ -3,6 +3,7 @@ package viz
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"gonum.org/v1/plot/vg"
@@ -77,6 +78,10 @@ var errNoValues = errors.New("the chart has no finite values")
 func (s Series) see(e *extent, values []float64, logarithmic bool) error {
 	if at := slices.IndexFunc(values, func(v float64) bool { return finite(v) && v <= 0 }); logarithmic && at >= 0 {
 		return fmt.Errorf("value %d of series %q is %v, which a logarithmic axis cannot show", at, s.Name, values[at])
+	}
+	const reach = 1e150 // two such values have a finite difference and ratio
+	if at := slices.IndexFunc(values, func(v float64) bool { return finite(v) && (math.Abs(v) > reach || logarithmic && v < 1/reach) }); at >= 0 {
+		return fmt.Errorf("value %d of series %q is %v, which is too far out for an axis", at, s.Name, values[at])
 	}
 	e.see(values...)
 	return nil

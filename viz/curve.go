@@ -15,7 +15,7 @@ func (w *view) addCurve(r *uint.Result) {
 	if c.Pieces > 0 {
 		w.with("wrong-way pieces", fmt.Sprintf("%d of %d", len(c.Falling), c.Pieces))
 	}
-	w.table = NewTable("", "", "first", "second", "change")
+	w.table = NewTable("", "", "first", "second", "change").holding(witnessValues, "first", "second")
 	if j := slices.IndexFunc(r.Model.Outputs, func(o uint.Output) bool { return o.Name == c.Output }); j >= 0 {
 		first, second := r.Reference.Output[j], r.Witness.Output[j]
 		w.table.Add(c.Output, first, second, second-first)

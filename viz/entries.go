@@ -16,7 +16,7 @@ const profileColumns = 240
 // withEntries adds what became of a table's entries.
 func (w view) withEntries(r *uint.Result) view {
 	t := r.Table
-	w.with("margin", marginText(r.Margin))
+	w.with("margin", bracketText(r.Margin))
 	w.with("failing entries", fmt.Sprintf("%d of %d", len(t.Failures), len(t.Excess)))
 	if len(t.Undecided) > 0 {
 		w.with("undecided", fmt.Sprint(len(t.Undecided)))
@@ -24,7 +24,7 @@ func (w view) withEntries(r *uint.Result) view {
 	if r.Verdict == uint.Unknown {
 		w.with("why", r.Reason.String())
 	}
-	w.table = NewTable("", "entry", "range", "left by at least")
+	w.table = NewTable("", "entry", "range", "left by at least").holding(lowerBounds, "left by at least")
 	for _, f := range t.Failures {
 		w.table.Add(f.Entry, f.Range, t.Excess[f.Entry].Lower)
 	}
@@ -49,7 +49,7 @@ func (w view) withEntries(r *uint.Result) view {
 func (w view) withParts(r *uint.Result) view {
 	w.table = NewTable("", "part", "verdict", "margin")
 	for _, part := range r.Parts {
-		w.table.Add(part.Statement, part.Verdict, marginText(part.Margin))
+		w.table.Add(part.Statement, part.Verdict, bracketText(part.Margin))
 		if shown := verdictView(&uint.Result{Run: r.Run, Outcome: part}); w.figure == nil && part.Verdict == r.Verdict && shown.inline < tableOnly {
 			w.figure = shown.figure
 		}
@@ -59,9 +59,9 @@ func (w view) withParts(r *uint.Result) view {
 
 func errorView(r *uint.WorstErrorResult) view {
 	w := resultView(r.Run, r.Reason, "Worst error of an index of "+count(len(r.Errors), "key"))
-	w.with("on the keys", marginText(r.OnKeys.Error))
-	w.with("anywhere", marginText(r.Anywhere.Error))
-	w.table, w.inline = NewTable("", "lookups", "worst error", "at or after key", "input", "output"), foldedTable
+	w.with("on the keys", bracketText(r.OnKeys.Error))
+	w.with("anywhere", bracketText(r.Anywhere.Error))
+	w.table, w.inline = NewTable("", "lookups", "worst error", "at or after key", "input", "output").holding(witnessValues, "input"), foldedTable
 	for i, worst := range []uint.Worst{r.OnKeys, r.Anywhere} {
 		if row := []any{[]string{"the keys", "anywhere"}[i], worst.Error}; worst.Witness == nil {
 			w.table.Add(row...)

@@ -57,8 +57,6 @@ func fields(v any) []string {
 	switch v := v.(type) {
 	case uint.Bracket:
 		return []string{exact(v.Lower), exact(v.Upper)}
-	case share:
-		return fields(uint.Bracket(v))
 	case uint.Interval:
 		return []string{exact(v.Min), exact(v.Max)}
 	case float64:
@@ -68,7 +66,7 @@ func fields(v any) []string {
 	case time.Duration:
 		return []string{exact(v.Seconds())}
 	}
-	return []string{sheet.Inert(cellText(v))}
+	return []string{sheet.Inert(plainValues.text(v))}
 }
 
 func exact(v float64) string {
@@ -117,7 +115,7 @@ func (t *Table) latex() string {
 		`\`, `\textbackslash{}`, "{", `\{`, "}", `\}`, "$", `\$`, "&", `\&`, "#", `\#`, "%", `\%`, "_", `\_`,
 		"~", `\textasciitilde{}`, "^", `\textasciicircum{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
 		"[", "{[}", "]", "{]}", "*", "{*}", "`", "{`}", "–", "--", "…", `\ldots{}`, "·", `$\cdot$`,
-		"∞", `$\infty$`, "≤", `$\le$`, "≥", `$\ge$`, "≠", `$\ne$`, "±", `$\pm$`, "×", `$\times$`, "−", "$-$", "∈", `$\in$`,
+		"∞", `$\infty$`, "≤", `$\le$`, "≥", `$\ge$`, "≠", `$\ne$`, "±", `$\pm$`, "≈", `$\approx$`, "×", `$\times$`, "−", "$-$", "∈", `$\in$`,
 		"→", `$\to$`, "⇒", `$\Rightarrow$`, "ε", `$\varepsilon$`, "α", `$\alpha$`, "β", `$\beta$`, "Δ", `$\Delta$`)
 	escaped := func(text string) string { return replacer.Replace(oneLine(text)) }
 	g := t.grid(len(t.Rows), t.width(), escaped)

@@ -191,9 +191,16 @@ func (f *Figure) html(about string) string {
 		html.EscapeString(clip(cmp.Or(about, f.String()), cellLength)), f.Width.Dots(96), address)
 }
 
-func (f *Figure) write(w io.Writer, extension string) (err error) {
+func (f *Figure) check() error {
 	if !(f.Width >= vg.Inch && f.Height >= vg.Inch/2 && max(f.Width, f.Height) <= 50*vg.Inch) {
 		return errors.New("a figure must be from 1 to 50 inches wide, and from half an inch to 50 high")
+	}
+	return nil
+}
+
+func (f *Figure) write(w io.Writer, extension string) (err error) {
+	if err := f.check(); err != nil {
+		return err
 	}
 	switch extension {
 	case ".svg":

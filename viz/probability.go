@@ -6,6 +6,7 @@ import (
 	"image/color"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/decimal"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -18,12 +19,12 @@ func probabilityView(r *uint.ProbabilityResult) view {
 	}
 	if r.Threshold < 1 {
 		w.badge = badgeOf(r.Verdict)
-		w.headline = fmt.Sprintf("With probability at least %s, %s", number(r.Threshold), r.Statement)
+		w.headline = fmt.Sprintf("With probability at least %s, %s", decimal.Stated(r.Threshold), r.Statement)
 	}
 	w.with("holds with", percent(r.Holds))
 	w.with("inputs", r.Distribution)
 	w.with("from", fmt.Sprintf("%d boxes", r.Boxes))
-	w.table = NewTable("", "the property", "probability").Add("holds", share(r.Holds)).Add("fails", share(r.Fails))
+	w.table = NewTable("", "the property", "probability").holding(shares, "probability").Add("holds", r.Holds).Add("fails", r.Fails)
 	if r.Map != nil {
 		w.figure = mapFigure(r.Model, r.Map)
 		if r.Map.Others > 0 {
@@ -35,17 +36,23 @@ func probabilityView(r *uint.ProbabilityResult) view {
 
 func unitsView(r *uint.UnitsResult) view {
 	w := resultView(r.Run, r.Reason, "Units in which "+cmp.Or(r.Statement, "the property holds"))
-	w.with("holds on", percent(r.Share)+" of the box")
 	if len(r.Cells) == 0 {
+		w.with("holds on", percent(r.Share)+" of the box")
 		return w
 	}
+	// The counts give the shares exactly, where r.Share is a rounding error wider.
+	units := len(r.Cells) * len(r.Cells[0])
+	shareOf := func(least, most int) uint.Bracket {
+		return uint.Bracket{Lower: float64(least) / float64(units), Upper: float64(most) / float64(units)}
+	}
+	w.with("holds on", percent(shareOf(r.Count(uint.Safe), units-r.Count(uint.Unsafe)))+" of the box")
 	if r.Others > 0 {
 		w.with("each unit spans", count(r.Others, "other feature"))
 	}
-	w.table = NewTable("", "kind", "units", "share")
+	w.table = NewTable("", "kind", "units", "share").holding(shares, "share")
 	for _, kind := range []uint.Safety{uint.Safe, uint.Unsafe, uint.Mixed, uint.Undecided} {
-		part := float64(r.Count(kind)) / float64(len(r.Cells)*len(r.Cells[0]))
-		w.table.Add(kind.String(), r.Count(kind), share{part, part})
+		n := r.Count(kind)
+		w.table.Add(kind.String(), n, shareOf(n, n))
 	}
 	w.figure = mapFigure(r.Model, &r.Map)
 	return w
@@ -101,7 +108,7 @@ const mostDots = 1500
 
 func ratesView(r *uint.RatesResult) view {
 	w := resultView(r.Run, r.Reason, "A filter that accepts where "+r.Statement)
-	w.table = NewTable("", "error", "inputs", "of", "rate")
+	w.table = NewTable("", "error", "inputs", "of", "rate").holding(shares, "rate")
 	if len(r.Model.Features) == 2 {
 		w.figure = newFigure(340, 310, featureLabel(r.Model.Features[0]), featureLabel(r.Model.Features[1]))
 	}
@@ -111,7 +118,7 @@ func ratesView(r *uint.RatesResult) view {
 			return
 		}
 		w.with(name, percent(rate.Share))
-		w.table.Add(name, len(rate.Wrong), rate.Total, share(rate.Share))
+		w.table.Add(name, len(rate.Wrong), rate.Total, rate.Share)
 		if w.figure == nil {
 			return
 		}

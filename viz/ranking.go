@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/uintlab/uintlab/internal/decimal"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -77,9 +78,9 @@ func noAttack(a uint.Attack) bool { return a.Reason == uint.Settled && math.IsIn
 
 func attackText(a uint.Attack) string {
 	if noAttack(a) {
-		return "none up to " + number(a.Epsilon.Lower)
+		return "none up to " + atLeast(a.Epsilon.Lower)
 	}
-	return marginText(a.Epsilon)
+	return bracketText(a.Epsilon)
 }
 
 func radiusView(r *uint.RadiusResult) view {
@@ -99,11 +100,13 @@ func radiusView(r *uint.RadiusResult) view {
 const attackAxis = "least ε (share of range)"
 
 func attackBar(a uint.Attack) bar {
-	b := bar{name: a.Name, sure: uint.Interval{Max: a.Epsilon.Lower}, open: uint.Interval{Max: a.Epsilon.Upper}, label: brief(a.Epsilon.Upper)}
+	b := bar{name: a.Name, sure: uint.Interval{Max: a.Epsilon.Lower}, open: uint.Interval{Max: a.Epsilon.Upper}}
 	if noAttack(a) {
 		return bar{name: a.Name, sure: uint.Interval{Min: math.NaN(), Max: math.NaN()}, label: attackText(a)}
-	} else if a.Reason != uint.Settled {
-		b.label = brief(a.Epsilon.Lower) + " to " + b.label
+	}
+	var single bool
+	if b.label, single = decimal.Single(a.Epsilon.Lower, a.Epsilon.Upper, briefDigits); !single {
+		b.label = decimal.Down(a.Epsilon.Lower, briefDigits) + " to " + decimal.Up(a.Epsilon.Upper, briefDigits)
 	}
 	return b
 }
@@ -135,7 +138,15 @@ func importanceView(r *uint.ImportanceResult) view {
 
 func extremesBar(name string, e uint.Extremes) bar {
 	b := bar{name: name, sure: uint.Interval{Min: e.Least.Upper, Max: e.Greatest.Lower}, open: uint.Interval{Min: e.Least.Lower, Max: e.Greatest.Upper}}
-	low, high := apart(b.open.Min, b.open.Max)
+	n := digitsApart(b.open.Min, b.open.Max)
+	low, single := decimal.Single(e.Least.Lower, e.Least.Upper, n)
+	if !single {
+		low = decimal.Down(e.Least.Lower, n)
+	}
+	high, single := decimal.Single(e.Greatest.Lower, e.Greatest.Upper, n)
+	if !single {
+		high = decimal.Up(e.Greatest.Upper, n)
+	}
 	b.label = low + " to " + high
 	return b
 }
@@ -154,7 +165,7 @@ func sensitivityView(r *uint.SensitivityResult) view {
 		bars = append(bars, b)
 	}
 	output := r.Model.Outputs[r.Output]
-	w := resultView(r.Run, reason, fmt.Sprintf("Sensitivity of %s when a feature moves by ±%s of its range", output.Name, number(r.Epsilon)))
+	w := resultView(r.Run, reason, fmt.Sprintf("Sensitivity of %s when a feature moves by ±%s of its range", output.Name, decimal.Stated(r.Epsilon)))
 	w.with("decision", r.Reference.Decision)
 	table.shown = besideFullPlot
 	w.table, w.figure = table, barFigure(bars, "change of "+withUnit(output.Name, output.Unit), "not yet ruled out")

@@ -71,7 +71,7 @@ func TestEveryResultShowsAndSaves(t *testing.T) {
 		value         any
 		card, plotted []string
 	}{
-		"holds":          {uint.Must(uint.Verify(m, uint.Perturbation(x, 0.1, "load"))), []string{"holds", "margin 0.05"}, []string{"load", "covered"}},
+		"holds":          {uint.Must(uint.Verify(m, uint.Perturbation(x, 0.1, "load"))), []string{"holds", "margin ≈0.05"}, []string{"load", "covered"}},
 		"violated":       {uint.Must(uint.Verify(m, uint.Formula("load > 0.9", "rate < 1.9"))), []string{"violated", "counterexample", "delay"}, []string{"delay (ms" + hostile + ")"}},
 		"vacuous":        {uint.Must(uint.Verify(m, uint.Formula("load > 0.9 && load < 0.1", "rate < 0"))), []string{"vacuous", "says nothing"}, nil},
 		"unknown":        {uint.Result{Run: uint.Run{Model: m.Info}, Outcome: uint.Outcome{Reason: uint.TimedOut, Margin: uint.Bracket{Lower: math.Inf(-1), Upper: 2}}}, []string{"unknown", "time limit", "at most 2"}, nil},
@@ -85,13 +85,13 @@ func TestEveryResultShowsAndSaves(t *testing.T) {
 		"radius":         {uint.Must(uint.Radius(m, x, uint.Features("load"))), []string{"0.125"}, []string{"load", "attack"}},
 		"no radius":      {uint.Must(uint.Radius(m, x, uint.Features("idle"))), []string{"none up to 64"}, []string{"none up to 64"}},
 		"importance":     {uint.Must(uint.Importance(m, x)), []string{"0.125", "none up to 64"}, []string{"all together", "0.0833"}},
-		"sensitivity":    {uint.Must(uint.Sensitivity(m, x, 0.1)), []string{"-0.2"}, []string{"change of rate (Mbit/s)", "-0.3 to 0.3"}},
-		"range":          {uint.Must(uint.OutputRange(m, uint.Where("load >= 0.75"))), []string{"0.5"}, []string{"0.5 to 2"}},
+		"sensitivity":    {uint.Must(uint.Sensitivity(m, x, 0.1)), []string{"-0.2"}, []string{"change of rate (Mbit/s)", "≈-0.3 to ≈0.3"}},
+		"range":          {uint.Must(uint.OutputRange(m, uint.Where("load >= 0.75"))), []string{"0.5"}, []string{"≈0.5 to ≈2"}},
 		"anchor":         {uint.Must(uint.Anchor(m, x)), []string{"2 of 3 features"}, []string{"pinned value"}},
 		"anchor ranges":  {uint.Must(uint.AnchorRanges(m, x)), []string{"1 of 2 samples"}, []string{"keeps the decision"}},
 		"counterfactual": {uint.Must(uint.Counterfactual(m, x, uint.Decides(1.25))), []string{"change 1 feature", "0.25"}, []string{"load"}},
 		"none":           {uint.Must(uint.Counterfactual(m, x, uint.Decides(9))), []string{"No counterfactual"}, nil},
-		"boundary":       {uint.Must(uint.Boundary(m, x, "load", "delay")), []string{"25% of the window"}, []string{"load", "given input"}},
+		"boundary":       {uint.Must(uint.Boundary(m, x, "load", "delay")), []string{"≈25% of the window"}, []string{"load", "given input"}},
 		"sweep":          {uint.Must(uint.SweepEpsilon(m, x, []float64{0.1, 0.2})), []string{"holds 5 of 6", "violated 1 of 6"}, []string{"idle", "0.2"}},
 		"list":           {uint.Must(uint.VerifyAll(m, []uint.Property{uint.Missing(x, "idle")})), []string{"holds 1 of 1"}, []string{"holds"}},
 		"model":          {m, []string{"within 0.25", "rate (Mbit/s)"}, []string{"sample 0"}},

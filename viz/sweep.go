@@ -22,7 +22,7 @@ func sweepView(s *uint.Sweep) view {
 	for _, c := range s.Cells {
 		tally[c.Verdict]++
 		var margin any
-		if marginText(c.Margin) != "" {
+		if bracketText(c.Margin) != "" {
 			margin = c.Margin
 		}
 		w.table.Add(s.RowLabels[c.Row], cell(s.ColumnLabels, c.Column), c.Verdict, margin)
@@ -50,7 +50,7 @@ func sweepFigure(s *uint.Sweep) *Figure {
 	if len(columns) == 0 {
 		columns = []string{""}
 	}
-	side := min(20, max(1, 440/vg.Length(max(len(s.RowLabels), len(columns)))))
+	side := min(20, 440/vg.Length(max(len(s.RowLabels), len(columns))))
 	f := newFigure(0, 0, s.ColumnHeading, s.RowHeading)
 	name(&f.X, columns, 44, false)
 	name(&f.Y, s.RowLabels, 44, true)

@@ -2,15 +2,9 @@ package viz
 
 import (
 	"fmt"
-	"path"
-	"reflect"
 	"slices"
 	"strings"
-	"time"
-	"unicode"
 	"unicode/utf8"
-
-	"github.com/uintlab/uintlab/uint"
 )
 
 // How much of a table is shown at once. Saving writes all of it.
@@ -29,14 +23,18 @@ type Table struct {
 	Rows    [][]any
 	Note    string // below the table, such as where its figures come from
 
-	shown int // the rows that a card shows, if not the usual number
+	shown    int                // the rows that a card shows, if not the usual number
+	meanings map[string]meaning // by column
 }
 
 // NewTable starts a table with no rows.
 func NewTable(title string, columns ...string) *Table { return &Table{Title: title, Columns: columns} }
 
-// Add appends a row and returns t. A nil or missing cell is blank.
+// Add appends a row and returns t, or a new table if t is nil. A nil or missing cell is blank.
 func (t *Table) Add(cells ...any) *Table {
+	if t == nil {
+		t = &Table{}
+	}
 	t.Rows = append(t.Rows, slices.Clone(cells))
 	return t
 }
@@ -81,7 +79,7 @@ func (t *Table) grid(rows, columns int, show func(string) string) grid {
 		g.header = append(g.header, show(cell(t.Columns, c)))
 		g.numeric = append(g.numeric, slices.ContainsFunc(t.Rows[:rows], func(row []any) bool { return isNumeric(cell(row, c)) }))
 		for r := range rows {
-			g.rows[r] = append(g.rows[r], show(cellText(cell(t.Rows[r], c))))
+			g.rows[r] = append(g.rows[r], show(t.meanings[cell(t.Columns, c)].text(cell(t.Rows[r], c))))
 		}
 	}
 	var more []string
@@ -99,36 +97,6 @@ func (t *Table) grid(rows, columns int, show func(string) string) grid {
 
 func (t *Table) screen(rows int) grid {
 	return t.grid(rows, tableColumns, func(text string) string { return clip(text, cellLength) })
-}
-
-func isNumeric(v any) bool {
-	switch v.(type) {
-	case uint.Bracket, uint.Interval, time.Duration, share:
-		return true
-	case fmt.Stringer, nil:
-		return false
-	}
-	value := reflect.ValueOf(v)
-	return value.CanInt() || value.CanUint() || value.CanFloat()
-}
-
-// A share is a bracket that is shown as a percentage.
-type share uint.Bracket
-
-func cellText(v any) string {
-	switch v := v.(type) {
-	case nil:
-		return ""
-	case float64:
-		return number(v)
-	case float32:
-		return number(float64(v))
-	case time.Duration:
-		return duration(v)
-	case share:
-		return percent(uint.Bracket(v))
-	}
-	return fmt.Sprint(v)
 }
 
 // padded returns the header and the rows, with each column's cells equally long.
@@ -156,58 +124,4 @@ func (g grid) text() []string {
 		lines = append(lines, strings.TrimRight(strings.Join(row, "  "), " "))
 	}
 	return append(lines, g.cut)
-}
-
-// listView shows a slice of the project's own structs, such as the benchmark suite.
-func listView(v any) (view, bool) {
-	project := path.Dir(reflect.TypeFor[Table]().PkgPath()) + "/"
-	if of := reflect.TypeOf(v); of == nil || of.Kind() != reflect.Slice || !strings.HasPrefix(of.Elem().PkgPath(), project) {
-		return view{}, false
-	}
-	t, ok := structTable(v)
-	return view{table: t}, ok && t.width() > 0
-}
-
-// structTable tabulates a slice of structs. A field that is a plain struct gives
-// a column for each of its own fields, and one that is a slice is left out.
-func structTable(v any) (*Table, bool) {
-	list := reflect.ValueOf(v)
-	if list.Kind() != reflect.Slice || list.Type().Elem().Kind() != reflect.Struct {
-		return nil, false
-	}
-	t := &Table{Rows: make([][]any, list.Len())}
-	var addColumns func(of reflect.Type, prefix string, index []int)
-	addColumns = func(of reflect.Type, prefix string, index []int) {
-		for field := range of.Fields() {
-			name, at := prefix+spaced(field.Name), append(slices.Clone(index), field.Index...)
-			switch kind := field.Type.Kind(); {
-			case !field.IsExported() || kind == reflect.Slice || kind == reflect.Pointer:
-			case kind == reflect.Struct && field.Anonymous:
-				addColumns(field.Type, prefix, at)
-			case kind == reflect.Struct && !field.Type.Implements(reflect.TypeFor[fmt.Stringer]()):
-				addColumns(field.Type, name+" ", at)
-			default:
-				t.Columns = append(t.Columns, name)
-				for r := range t.Rows {
-					t.Rows[r] = append(t.Rows[r], list.Index(r).FieldByIndex(at).Interface())
-				}
-			}
-		}
-	}
-	addColumns(list.Type().Elem(), "", nil)
-	return t, true
-}
-
-// spaced turns "ModelBytes" into "Model Bytes", which can wrap.
-func spaced(name string) string {
-	var text strings.Builder
-	last := ' '
-	for _, r := range name {
-		if unicode.IsUpper(r) && unicode.IsLower(last) {
-			text.WriteByte(' ')
-		}
-		text.WriteRune(r)
-		last = r
-	}
-	return text.String()
 }

@@ -36,6 +36,7 @@ func (w *view) addTrace(r *uint.Result) {
 	w.table, w.inline = NewTable("", "step", "decision", "condition"), foldedTable
 	for _, l := range features {
 		w.table.Columns = append(w.table.Columns, l.name)
+		w.table.holding(witnessValues, l.name)
 	}
 	for i, p := range t.Points {
 		row := []any{i + 1, p.Decision, map[bool]string{true: "met", false: "not met"}[t.Meets[i]]}

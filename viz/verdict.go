@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/uintlab/uintlab/internal/decimal"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -25,7 +26,7 @@ func verdictView(r *uint.Result) view {
 		w.with("why", "no input meets its conditions, so it says nothing about the model")
 		return w
 	}
-	w.with("margin", marginText(r.Margin))
+	w.with("margin", bracketText(r.Margin))
 	if r.Witness != nil {
 		w.with("decision", decisionChange(r.Reference, r.Witness))
 		w.with("replayed", map[bool]string{true: "in real arithmetic and in float32", false: "in real arithmetic"}[r.Float32])
@@ -46,18 +47,6 @@ func verdictView(r *uint.Result) view {
 	return w
 }
 
-func marginText(b uint.Bracket) string {
-	switch {
-	case !finite(b.Lower) && !finite(b.Upper):
-		return ""
-	case !finite(b.Upper):
-		return "at least " + number(b.Lower)
-	case !finite(b.Lower):
-		return "at most " + number(b.Upper)
-	}
-	return b.String()
-}
-
 func decisionChange(from, to *uint.Point) string {
 	if from == nil {
 		return to.Decision
@@ -67,7 +56,7 @@ func decisionChange(from, to *uint.Point) string {
 
 // witnessParts tabulates every feature of a witness, the telling ones first, and plots those.
 func witnessParts(m uint.Info, given, witness *uint.Point, region []uint.Interval, what string) (*Table, *Figure) {
-	table, key := NewTable("", "feature", what), trackKey{scale: "each feature on its range", given: "given input", found: what}
+	table, key := NewTable("", "feature", what).holding(witnessValues, what), trackKey{scale: "each feature on its range", given: "given input", found: what}
 	if given != nil {
 		table.Columns = []string{"feature", "given", what, "change"}
 	}
@@ -128,7 +117,7 @@ func tellingFirst(m uint.Info, given, witness *uint.Point, region []uint.Interva
 }
 
 func regionParts(m uint.Info, given *uint.Point, region []uint.Interval) (*Table, *Figure) {
-	table := NewTable("", "feature", "covered", "range")
+	table := NewTable("", "feature", "covered", "range").holding(provedRegions, "covered")
 	var tracks []track
 	for i, covered := range region {
 		t := newTrack(m, i, given, nil)
@@ -153,7 +142,7 @@ func modelView(m *uint.Model) view {
 	}
 	w.with("outputs", listed(outputs))
 	w.with("same decision", map[uint.Rule]string{
-		uint.Argmax: "the same output is greatest", uint.Argmin: "the same output is least", uint.WithinTolerance: "within " + number(m.Tolerance),
+		uint.Argmax: "the same output is greatest", uint.Argmin: "the same output is least", uint.WithinTolerance: "within " + decimal.Stated(m.Tolerance),
 	}[m.Rule])
 	var sample *uint.Point
 	if len(m.Samples) > 0 {

@@ -65,6 +65,7 @@ func kinds() []kind {
 		kindOf(tableView),
 		kindOf(figureView),
 		kindOf(plotView),
+		summaryView,
 		listView,
 	}
 }
@@ -116,6 +117,11 @@ func init() {
 
 func render(v any) (html, text string, err error) {
 	err = withView(v, func(w view) error {
+		if w.figure != nil && w.headline == "" { // the user has chosen its size
+			if err := w.figure.check(); err != nil {
+				return err
+			}
+		}
 		html, text = w.html(), w.text()
 		return nil
 	})

@@ -3,49 +3,59 @@ package viz
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
+	"github.com/uintlab/uintlab/internal/decimal"
 	"github.com/uintlab/uintlab/uint"
 )
 
 // digits prints v to n significant digits, and a moderate whole number in full.
 func digits(v float64, n int) string {
-	switch size := math.Abs(v); {
-	case math.IsNaN(v):
+	if math.IsNaN(v) {
 		return "–"
-	case math.IsInf(v, 0):
-		return strings.Replace(strings.TrimPrefix(fmt.Sprint(v), "+"), "Inf", "∞", 1)
-	case v == 0:
-		return "0"
-	case size >= math.Pow10(n-1) && size < 1e9:
-		return strconv.FormatFloat(v, 'f', 0, 64)
 	}
-	return strings.NewReplacer("e-0", "e-", "e+0", "e", "e+", "e").Replace(strconv.FormatFloat(v, 'g', n, 64))
+	return decimal.Nearest(v, n)
 }
 
-func number(v float64) string { return digits(v, 6) }
+func number(v float64) string { return digits(v, decimal.Digits) }
 
-// brief is for labels inside a plot.
-func brief(v float64) string { return digits(v, 3) }
+// briefDigits is how many digits a label inside a plot has.
+const briefDigits = 3
 
-// apart prints two numbers with enough digits to tell them apart.
-func apart(a, b float64) (string, string) {
-	n := 3
+func brief(v float64) string { return digits(v, briefDigits) }
+
+// digitsApart returns how many digits tell two numbers well apart.
+func digitsApart(a, b float64) int {
+	n := briefDigits
 	for a != b && n < 17 && digits(a, n-1) == digits(b, n-1) {
 		n++
 	}
+	return n
+}
+
+// apart prints the two ends of a scale.
+func apart(a, b float64) (string, string) {
+	n := digitsApart(a, b)
 	return digits(a, n), digits(b, n)
 }
 
-func percent(share uint.Bracket) string {
-	lower, upper := digits(100*share.Lower, 4), digits(100*share.Upper, 4)
-	if lower == upper || share.Upper-share.Lower < 1e-6 {
-		return upper + "%"
+func atLeast(v float64) string { return decimal.Down(v, decimal.Digits) }
+
+func percent(share uint.Bracket) string { return decimal.Percent(share.Lower, share.Upper) }
+
+// bracketText leaves out an end of which nothing is known.
+func bracketText(b uint.Bracket) string {
+	switch {
+	case !finite(b.Lower) && !finite(b.Upper):
+		return ""
+	case !finite(b.Upper):
+		return "at least " + atLeast(b.Lower)
+	case !finite(b.Lower):
+		return "at most " + decimal.Up(b.Upper, decimal.Digits)
 	}
-	return lower + "% to " + upper + "%"
+	return b.String()
 }
 
 func duration(d time.Duration) string {

@@ -1,0 +1,43 @@
+package models
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/uintlab/uintlab/internal/summary"
+)
+
+func init() { summary.Of = summarise }
+
+func summarise(v any) (summary.Summary, bool) {
+	if known, ok := v.(interface{ summary() summary.Summary }); ok {
+		return known.summary(), true
+	}
+	return summary.Summary{}, false
+}
+
+func (c Card) summary() summary.Summary {
+	s := summary.Summary{
+		Headline: "In UINT Lab's simulator: " + c.Task,
+		Facts:    [][2]string{{"method", c.Method}, {c.Baseline + " wins on", strings.Join(c.losses(), "; ")}},
+		Columns:  []string{"measure", "learned", c.Baseline, c.Trivial},
+		Source:   c.whose(),
+	}
+	for _, score := range c.Scores {
+		s.Rows = append(s.Rows, []any{score.Measure, score.Learned, score.Baseline, score.Trivial})
+	}
+	return s
+}
+
+func (r *Repaired) summary() summary.Summary {
+	s := summary.Summary{
+		Headline: fmt.Sprintf("Repair of the property that %s", r.Result.Statement),
+		Facts:    [][2]string{{"verdict", r.Result.Verdict.String()}, {"examples added", fmt.Sprint(len(r.Added.X))}},
+		Columns:  []string{"round", "verdict", "counterexamples", "loss"},
+		Source:   fmt.Sprintf("%s, %s", r.Model.Name, r.Model.Origin),
+	}
+	for n, round := range r.Rounds {
+		s.Rows = append(s.Rows, []any{n, round.Verdict, round.Counterexamples, round.Loss})
+	}
+	return s
+}

@@ -1,0 +1,89 @@
+package viz
+
+import (
+	"fmt"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/uintlab/uintlab/internal/summary"
+	"github.com/uintlab/uintlab/uint"
+)
+
+// summaryView shows a value of package models.
+func summaryView(v any) (view, bool) {
+	s, ok := summary.Of(v)
+	w := view{headline: s.Headline, source: s.Source, table: &Table{Columns: s.Columns, Rows: s.Rows, shown: tableRows}}
+	for _, f := range s.Facts {
+		w.with(f[0], f[1])
+	}
+	return w, ok
+}
+
+// listView shows a slice of the project's own structs, such as the benchmark suite.
+func listView(v any) (view, bool) {
+	project := path.Dir(reflect.TypeFor[Table]().PkgPath()) + "/"
+	if of := reflect.TypeOf(v); of == nil || of.Kind() != reflect.Slice || !strings.HasPrefix(of.Elem().PkgPath(), project) {
+		return view{}, false
+	}
+	t, ok := structTable(v)
+	return view{table: t}, ok && t.width() > 0
+}
+
+// structTable tabulates a slice of structs. A field that is a plain struct gives
+// a column for each of its own fields, and one that is a slice is left out.
+func structTable(v any) (*Table, bool) {
+	list := reflect.ValueOf(v)
+	if list.Kind() != reflect.Slice || list.Type().Elem().Kind() != reflect.Struct {
+		return nil, false
+	}
+	t := &Table{Rows: make([][]any, list.Len())}
+	addColumn := func(name string, index []int) {
+		t.Columns = append(t.Columns, name)
+		for r := range t.Rows {
+			t.Rows[r] = append(t.Rows[r], list.Index(r).FieldByIndex(index).Interface())
+		}
+	}
+	var addColumns func(of reflect.Type, prefix string, index []int)
+	addColumns = func(of reflect.Type, prefix string, index []int) {
+		for field := range of.Fields() {
+			name, at := prefix+spaced(field.Name), append(slices.Clone(index), field.Index...)
+			switch kind := field.Type.Kind(); {
+			case !field.IsExported() || kind == reflect.Slice || kind == reflect.Pointer:
+			case kind == reflect.Struct && field.Anonymous && !hasEnds(field.Type):
+				addColumns(field.Type, prefix, at)
+			case kind == reflect.Struct && !field.Type.Implements(reflect.TypeFor[fmt.Stringer]()):
+				addColumns(field.Type, name+" ", at)
+			default:
+				addColumn(name, at)
+			}
+		}
+	}
+	if of := list.Type().Elem(); hasEnds(of) {
+		addColumn(of.Name(), nil)
+	} else {
+		addColumns(of, "", nil)
+	}
+	return t, true
+}
+
+// hasEnds tells the types that stay in one cell, as each end has its own rounding.
+func hasEnds(of reflect.Type) bool {
+	return of == reflect.TypeFor[uint.Bracket]() || of == reflect.TypeFor[uint.Interval]()
+}
+
+// spaced turns "ModelBytes" into "Model Bytes", which can wrap.
+func spaced(name string) string {
+	var text strings.Builder
+	last := ' '
+	for _, r := range name {
+		if unicode.IsUpper(r) && unicode.IsLower(last) {
+			text.WriteByte(' ')
+		}
+		text.WriteRune(r)
+		last = r
+	}
+	return text.String()
+}
