@@ -33,6 +33,9 @@ func ReadTrace(path string) (*Trace, error) {
 		next := min(i+1, len(r.times)-1)
 		t.extend(r.times[next]-r.times[next-1], rate)
 	}
+	if t.seconds[len(r.rates)] < 1e-3 {
+		return nil, fmt.Errorf("%s: the trace lasts less than a millisecond; its times should be in seconds", path)
+	}
 	if t.megabytes[len(r.rates)] < 1e-6*t.seconds[len(r.rates)] {
 		return nil, fmt.Errorf("%s: the trace carries next to no data; its second column should be in Mbit/s", path)
 	}
@@ -44,6 +47,7 @@ var (
 	thousands   = regexp.MustCompile(`^[1-9]\d{0,2},\d{3}$`)
 	timeHeading = regexp.MustCompile(`(?i)^(time|sec|[ts]$)`)
 	rateHeading = regexp.MustCompile(`(?i)mbps|mbit|throughput|bandwidth`)
+	otherUnit   = regexp.MustCompile(`(?i:(^|[^a-z])([mun]s|msec|millis[a-z]*|[kg]?bps|[kg]?bits?(/s)?|[kmg]?bytes?|[kg]b/s)($|[^a-z]))|MB(/s|ps)`)
 )
 
 // cellsOf splits a line. Between semicolons or tabs, a comma is a decimal mark.
@@ -59,15 +63,14 @@ func cellsOf(line string) []string {
 	}
 	cells := strings.Split(strings.TrimRight(line, separator), separator)
 	for i, cell := range cells {
-		if cells[i] = strings.Trim(cell, " \t,"); !thousands.MatchString(cells[i]) {
-			cells[i] = strings.Replace(cells[i], ",", ".", 1)
-		}
+		cells[i] = strings.Trim(cell, " \t,")
 	}
 	return cells
 }
 
 type traceReader struct {
-	time, rate, width int // two columns, among so many
+	time, rate, width int  // two columns, among so many
+	decimalCommas     bool // one has been seen that cannot be a mark of thousands
 	times, rates      []float64
 }
 
@@ -75,18 +78,20 @@ func (r *traceReader) read(cells []string) error {
 	if strings.Join(cells, "") == "" {
 		return nil
 	}
-	if len(r.times) == 0 && !slices.ContainsFunc(cells, isNumber) { // a title or a header
-		time, rate := slices.IndexFunc(cells, timeHeading.MatchString), slices.IndexFunc(cells, rateHeading.MatchString)
-		if time >= 0 && rate >= 0 && time != rate && !slices.ContainsFunc(cells, isUnit) {
-			r.time, r.rate, r.width = time, rate, len(cells)
-		}
-		return nil
+	if len(r.times) == 0 && !slices.ContainsFunc(cells, isNumber) {
+		return r.heading(cells)
 	}
 	if len(cells) > r.width || len(cells) <= max(r.time, r.rate) || !isNumber(cells[r.time]) || !isNumber(cells[r.rate]) {
 		return fmt.Errorf("expected two numbers, seconds and Mbit/s, and found %.40q", cells[:min(len(cells), 8)])
 	}
-	seconds, _ := strconv.ParseFloat(cells[r.time], 64)
-	mbps, _ := strconv.ParseFloat(cells[r.rate], 64)
+	seconds, err := r.number(cells[r.time])
+	if err != nil {
+		return err
+	}
+	mbps, err := r.number(cells[r.rate])
+	if err != nil {
+		return err
+	}
 	if mbps < 0 {
 		return errors.New("the throughput is negative")
 	}
@@ -97,10 +102,45 @@ func (r *traceReader) read(cells []string) error {
 	return nil
 }
 
+// heading reads a title or a header, which may pick the columns.
+func (r *traceReader) heading(cells []string) error {
+	time, rate := slices.IndexFunc(cells, timeHeading.MatchString), slices.IndexFunc(cells, rateHeading.MatchString)
+	if time < 0 && rate < 0 {
+		return nil
+	}
+	if len(cells) == 2 && time < 0 {
+		time = 1 - rate
+	} else if len(cells) == 2 && rate < 0 {
+		rate = 1 - time
+	}
+	if time >= 0 && rate >= 0 && time != rate && !slices.ContainsFunc(cells, isUnit) {
+		r.time, r.rate, r.width = time, rate, len(cells)
+		cells = []string{cells[time], cells[rate]}
+	}
+	if at := slices.IndexFunc(cells, otherUnit.MatchString); at >= 0 {
+		return fmt.Errorf("the heading %.40q names another unit: convert the trace to seconds and Mbit/s", cells[at])
+	}
+	return nil
+}
+
+// number reads a cell for which isNumber holds.
+func (r *traceReader) number(cell string) (float64, error) {
+	if !thousands.MatchString(cell) {
+		r.decimalCommas = r.decimalCommas || strings.Contains(cell, ",")
+	} else if !r.decimalCommas {
+		return 0, fmt.Errorf("the comma in %s may mark decimals or thousands: write a decimal point, or no mark", cell)
+	}
+	return parse(cell)
+}
+
+func parse(cell string) (float64, error) {
+	return strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
+}
+
 // isUnit tells a heading such as "time (s)" that was cut at its space.
 func isUnit(cell string) bool { return strings.HasPrefix(cell, "(") || strings.HasPrefix(cell, "[") }
 
 func isNumber(cell string) bool {
-	v, err := strconv.ParseFloat(cell, 64)
+	v, err := parse(cell)
 	return err == nil && math.Abs(v) < 1e15
 }
