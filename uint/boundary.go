@@ -153,7 +153,7 @@ func (c *call) decisions(d *decision) (areas []Area, conditions []query.Case, er
 	if err != nil {
 		return nil, nil, err
 	}
-	areas = []Area{{Decision: m.pointOf(nil, y).Decision + " ± " + number(c.tolerance()), Same: true}}
+	areas = []Area{{Decision: m.pointOf(nil, y).Decision + " ± " + stated(c.tolerance()), Same: true}}
 	conditions = []query.Case{band}
 	// An input belongs to the first limit of the band that it breaks.
 	for k, outside := range explain.Outside(band) {

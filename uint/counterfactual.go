@@ -50,7 +50,7 @@ func (c *call) aim(target Condition) string {
 	case target.kind != condDecides:
 		return target.String()
 	case m.Rule == WithinTolerance:
-		return fmt.Sprintf("%s is within %s of %s", m.Outputs[0].Name, number(c.tolerance()), number(target.numbers[0]))
+		return fmt.Sprintf("%s is within %s of %s", m.Outputs[0].Name, stated(c.tolerance()), stated(target.numbers[0]))
 	}
 	return "the decision is " + m.Outputs[int(target.numbers[0])].Name
 }

@@ -70,7 +70,7 @@ func (o Option) marginal() (volume.Marginal, string, error) {
 		if deviation <= 0 {
 			return nil, "", fmt.Errorf("needs a positive deviation, not %v", deviation)
 		}
-		return volume.Normal{Mean: mean, Deviation: deviation}, fmt.Sprintf("normal (%s ± %s)", number(mean), number(deviation)), nil
+		return volume.Normal{Mean: mean, Deviation: deviation}, fmt.Sprintf("normal (%s ± %s)", stated(mean), stated(deviation)), nil
 	}
 	edges, weights := o.values[0], o.values[1]
 	if len(weights) == 0 || len(edges) != len(weights)+1 {

@@ -18,7 +18,7 @@ import (
 // With a monotone index it bounds every lookup, since a query between two keys is
 // then answered between their answers: see [All].
 func ErrorBound[T float64 | []float64](keys, positions []T, bound float64) Property {
-	p := entryTable{statement: fmt.Sprintf("the error is at most %s on each of %s", number(bound), count(len(keys), "key"))}
+	p := entryTable{statement: fmt.Sprintf("the error is at most %s on each of %s", stated(bound), count(len(keys), "key"))}
 	x, y := rowsOf(keys), rowsOf(positions)
 	if err := cmp.Or(checkPairs(x, y), checkBound(bound)); err != nil {
 		p.flaw = err.Error()

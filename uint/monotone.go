@@ -63,7 +63,7 @@ func (p Monotone) about(output string) string {
 	}
 	text := fmt.Sprintf("%s never lowers %s", strings.Join(moves, " and "), output)
 	if p.Tolerance != 0 {
-		text += " by more than " + number(p.Tolerance)
+		text += " by more than " + stated(p.Tolerance)
 	}
 	return text + where(p.Within)
 }

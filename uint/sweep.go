@@ -37,7 +37,7 @@ func SweepEpsilon(m *Model, x []float64, epsilons []float64, options ...Option) 
 		}
 		s := &Sweep{Title: "Adversarial perturbation", RowHeading: "features", ColumnHeading: "ε", RowLabels: setNames(sets)}
 		for _, epsilon := range epsilons {
-			s.ColumnLabels = append(s.ColumnLabels, number(epsilon))
+			s.ColumnLabels = append(s.ColumnLabels, stated(epsilon))
 		}
 		for i := range len(sets) * len(epsilons) {
 			s.Cells = append(s.Cells, Cell{Row: i / len(epsilons), Column: i % len(epsilons)})
