@@ -77,3 +77,12 @@ func ExampleStream() {
 	fmt.Println(video.Chunks[20].Kbps, "kbps, and later", video.Chunks[40].Kbps)
 	// Output: 4300 kbps, and later 750
 }
+
+func ExampleLoad() {
+	fmt.Println(uint.Must(models.Load("rmi")))
+	// Output:
+	// rmi (trained by UINT Lab): 1 feature, 1 output, 64 samples
+	// features: key
+	// outputs: position
+	// decision: tolerance ≈0.00133334
+}

@@ -37,7 +37,7 @@ type call struct {
 // perform is the edge of the API. It checks the model and the options, of which
 // the named function takes the given kinds, and lets no panic out of work.
 func perform[R any](name string, m *Model, options []Option, takes []optionKind, work func(*call) (R, error)) (result R, err error) {
-	if err := m.check(); err != nil {
+	if err := m.checkFields(); err != nil {
 		return result, err
 	}
 	for _, o := range options {

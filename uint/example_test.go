@@ -2,7 +2,9 @@ package uint_test
 
 import (
 	"fmt"
+	"strings"
 
+	"github.com/uintlab/uintlab/lesson"
 	"github.com/uintlab/uintlab/models"
 	"github.com/uintlab/uintlab/uint"
 )
@@ -140,4 +142,64 @@ func ExampleInfo_Select() {
 	// Output:
 	// [26 29 1] <nil>
 	// [] aurora has no feature or group "sendratio"; the nearest names are send_ratio, send_ratio_1, send_ratio_2
+}
+
+func ExampleMissing() {
+	m := uint.Must(models.Pensieve())
+	for _, feature := range []string{"remaining_chunks", "throughput"} {
+		fmt.Println(feature, uint.Must(uint.Verify(m, uint.Missing(m.Sample(0), feature))).Verdict)
+	}
+	// Output:
+	// remaining_chunks holds
+	// throughput violated
+}
+
+func ExampleExtreme() {
+	m := uint.Must(models.Aurora())
+	jammed := map[string]uint.Interval{"latency_inflation": {Min: 1, Max: 2}, "latency_ratio": {Min: 12, Max: 20}, "send_ratio": {Min: 2, Max: 8}}
+	fmt.Println(uint.Must(uint.Verify(m, uint.Extreme(jammed, "rate < 0"))).Verdict)
+	// Output: holds
+}
+
+func ExampleVerifyAll() {
+	m := uint.Must(models.Index())
+	fmt.Println(uint.Must(uint.VerifyAll(m, []uint.Property{
+		uint.Formula("key > 0.5", "position > 0.9"),
+		uint.Formula("key < 0.5", "position < 0.5"),
+		uint.Formula("key > 2", "position > 0.9"),
+	})))
+	// Output:
+	// Properties: 1 holds (+), 1 violated (x), 1 vacuous (o)
+	//   +  position > 0.9 whenever key > 0.5, with every feature in its range
+	//   x  position < 0.5 whenever key < 0.5, with every feature in its range
+	//   o  position > 0.9 whenever key > 2, with every feature in its range
+	// model index (trained by UINT Lab), native engine
+}
+
+func ExampleSweepPairs() {
+	m := uint.Must(models.Pensieve())
+	fmt.Println(uint.Must(uint.SweepPairs(m, m.Sample(0), uint.Features("buffer", "next_size[0]", "remaining_chunks"))))
+	// Output:
+	// Missing features: 3 holds (+), 3 violated (x)
+	// columns: also missing buffer, x_next_size_0, remaining_chunks
+	//   x x x  buffer
+	//     + +  x_next_size_0
+	//       +  remaining_chunks
+	// model pensieve (trained by UINT Lab), native engine
+}
+
+func ExampleSMTLIB() {
+	formula := uint.Must(uint.SMTLIB(uint.Must(lesson.Tiny()), uint.Formula("x >= 2", "y <= 2.5")))
+	fmt.Println(strings.Contains(formula, "(assert (> Y_0 2.5))"))
+	// Output: true
+}
+
+func ExampleBracket_String() {
+	fmt.Println(uint.Bracket{Lower: 0.25, Upper: 0.25})
+	fmt.Println(uint.Bracket{Lower: 0.24999999, Upper: 0.25000001})
+	fmt.Println(uint.Bracket{Lower: 1.0 / 3, Upper: 2.0 / 3})
+	// Output:
+	// 0.25
+	// ≈0.25
+	// [0.333333, 0.666667]
 }

@@ -2,6 +2,7 @@ package uint
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -81,6 +82,30 @@ func nameOf[T ~uint8](v T, names ...string) string {
 		return fmt.Sprintf("invalid (%d)", uint8(v))
 	}
 	return names[v]
+}
+
+// checkFields is check, and also refuses values that a user has set since the model was made, if no description could.
+func (m *Model) checkFields() error {
+	if err := m.check(); err != nil {
+		return err
+	}
+	var flaw string
+	badRange := slices.IndexFunc(m.Features, func(f Feature) bool {
+		return !(f.Min <= f.Max) || math.IsInf(f.Min, 1) || math.IsInf(f.Max, -1) || slices.ContainsFunc(f.Values, notFinite)
+	})
+	switch {
+	case badRange >= 0:
+		flaw = "the range or a legal value of " + m.Features[badRange].Name
+	case m.Rule == Automatic || m.Rule > WithinTolerance || m.Rule != WithinTolerance && len(m.Outputs) < 2:
+		flaw = "its rule"
+	case notFinite(m.Tolerance) || m.Tolerance < 0:
+		flaw = "its tolerance"
+	case slices.ContainsFunc(m.Samples, func(x []float64) bool { return len(x) != len(m.Features) }):
+		flaw = "the length of a sample"
+	default:
+		return nil
+	}
+	return fmt.Errorf("%s: %s is no longer valid: change a model with Describe", m.Name, flaw)
 }
 
 // Sample returns a copy of sample i. If there is none it returns nil, which

@@ -55,8 +55,11 @@ func Stated(v float64) string {
 }
 
 // Single prints one number for all from lower to upper, if they round alike: to n
-// digits or, for a narrow bracket, to as few as three.
+// digits or, for a narrow bracket, to as few as three. A narrow bracket around zero is ≈0.
 func Single(lower, upper float64, n int) (text string, ok bool) {
+	if lower <= 0 && upper >= 0 && lower < upper && upper-lower <= narrow {
+		return "≈0", true
+	}
 	v, mark, ok := single(lower, upper, n)
 	return mark + Exact(v), ok
 }
