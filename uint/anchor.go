@@ -1,10 +1,12 @@
 package uint
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/effort"
 	"github.com/uintlab/uintlab/internal/explain"
 	"github.com/uintlab/uintlab/internal/solve"
 )
@@ -47,9 +49,10 @@ func (c *call) anchor(ctx context.Context, d *decision, sets []FeatureSet) (*Anc
 		return nil, err
 	}
 	r := &AnchorResult{Reference: d.reference, Reason: c.reason(a.Reason)}
+	needed := a.Needed()
 	for part, pinned := range a.Pinned {
 		if pinned {
-			r.Pins = append(r.Pins, Pin{sets[part], c.model.point(a.Needed(part))})
+			r.Pins = append(r.Pins, Pin{sets[part], c.model.point(needed[part])})
 		}
 	}
 	r.Fixed = slices.DeleteFunc(firstN(len(d.X)), func(i int) bool { return chosen[i] })
@@ -62,14 +65,15 @@ func (c *call) anchor(ctx context.Context, d *decision, sets []FeatureSet) (*Anc
 // features are, and no interval can be widened by more than the [Precision].
 //
 // The dominant features are those of [Anchor], which gets half the time, by group
-// with [ByGroup]. Or [Features] names them; they must be an anchor.
+// with [ByGroup]. Or [Features] names them; they must be an anchor. If that half
+// ends first, the box is still proved, over more features, and the Reason says so.
 func AnchorRanges(m *Model, x []float64, options ...Option) (*AnchorRangesResult, error) {
 	return perform("AnchorRanges", m, options, []optionKind{optFeatures, optByGroup}, func(c *call) (*AnchorRangesResult, error) {
 		d, sets, err := c.decisionAndSets(x)
 		if err != nil {
 			return nil, err
 		}
-		dominant, err := c.dominant(d, sets)
+		dominant, reason, err := c.dominant(d, sets)
 		if err != nil {
 			return nil, err
 		}
@@ -80,7 +84,7 @@ func AnchorRanges(m *Model, x []float64, options ...Option) (*AnchorRangesResult
 		if err := w.Solve(c.ctx, c.engine()); err != nil {
 			return nil, err
 		}
-		r := &AnchorRangesResult{Reference: d.reference, Samples: len(m.Samples), Reason: c.reason(w.Reason)}
+		r := &AnchorRangesResult{Reference: d.reference, Samples: len(m.Samples), Reason: cmp.Or(c.reason(w.Reason), reason)}
 		for pin, i := range dominant {
 			r.Spans = append(r.Spans, Span{i, Interval{w.Box.Lo[i], w.Box.Hi[i]}, m.point(w.Blockers[pin][0]), m.point(w.Blockers[pin][1])})
 		}
@@ -94,36 +98,42 @@ func AnchorRanges(m *Model, x []float64, options ...Option) (*AnchorRangesResult
 	})
 }
 
-// dominant returns the features of a proved anchor.
-func (c *call) dominant(d *decision, sets []FeatureSet) ([]int, error) {
-	all := firstN(len(d.X))
-	if _, err := c.model.widths(all); err != nil {
-		return nil, err
+// dominant returns the features of a proved anchor, and why it may not be the one that was asked for.
+func (c *call) dominant(d *decision, sets []FeatureSet) ([]int, Reason, error) {
+	if _, err := c.model.widths(firstN(len(d.X))); err != nil {
+		return nil, Settled, err
 	}
 	ctx, cancel := explain.Share(c.ctx, 2)
 	defer cancel()
-	if len(c.names(optFeatures)) == 0 {
-		r, err := c.anchor(ctx, d, sets)
-		if err != nil {
-			return nil, err
-		}
-		var pinned []FeatureSet
-		for _, pin := range r.Pins {
-			pinned = append(pinned, pin.FeatureSet)
-		}
-		return union("", pinned).Indices, nil
+	if len(c.names(optFeatures)) > 0 {
+		return c.proveAnchor(ctx, d, c.together(sets))
 	}
-	named := c.together(sets)
-	others := slices.DeleteFunc(slices.Clone(all), func(i int) bool { return slices.Contains(named.Indices, i) })
-	answer, err := c.engine().Decide(ctx, d.Graph, d.Query(freed(d.X, others, c.model.ranges(d.X))))
+	r, err := c.anchor(ctx, d, sets)
+	if err != nil {
+		return nil, Settled, err
+	}
+	var pinned []FeatureSet
+	for _, pin := range r.Pins {
+		pinned = append(pinned, pin.FeatureSet)
+	}
+	return union("", pinned).Indices, r.Reason, nil
+}
+
+// proveAnchor returns the named features, or if that stays open all of them, which need no proof.
+func (c *call) proveAnchor(ctx context.Context, d *decision, named FeatureSet) ([]int, Reason, error) {
+	box := c.model.ranges(d.X)
+	for _, i := range named.Indices {
+		box.Lo[i], box.Hi[i] = d.X[i], d.X[i]
+	}
+	answer, err := explain.Attempt(ctx, c.engine(), d.Graph, d.Query(box), effort.Endless)
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, Settled, err
 	case answer.Status == solve.Sat:
-		return nil, fmt.Errorf("%s is no anchor: the other features can change the decision to %s",
+		return nil, Settled, fmt.Errorf("%s is no anchor: the other features can change the decision to %s",
 			named.Name, c.model.point(answer.Witness.X).Decision)
 	case answer.Status == solve.Unknown:
-		return all, nil // the one anchor that needs no proof
+		return firstN(len(d.X)), c.reason(answer.Reason), nil
 	}
-	return named.Indices, nil
+	return named.Indices, Settled, nil
 }

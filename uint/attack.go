@@ -20,12 +20,8 @@ func Radius(m *Model, x []float64, options ...Option) (*RadiusResult, error) {
 			return nil, err
 		}
 		moved := c.together(sets)
-		search, err := c.attackOn(d, moved)
-		if err != nil {
-			return nil, err
-		}
-		err = search.Solve(c.ctx, c.engine())
-		attack := c.attack(moved, search)
+		found, err := c.leastAttack(d, moved, c.engine())
+		attack := c.attack(moved, found)
 		return &RadiusResult{c.run(), d.reference, attack}, err
 	})
 }
@@ -70,37 +66,36 @@ func (c *call) together(sets []FeatureSet) FeatureSet {
 	return all
 }
 
+// attacks finds the least attack on each set.
 func (c *call) attacks(d *decision, sets []FeatureSet) ([]Attack, error) {
-	searches, attacks := make([]*explain.Nearest, len(sets)), make([]Attack, len(sets))
-	for i, set := range sets {
-		var err error
-		if searches[i], err = c.attackOn(d, set); err != nil {
-			return nil, err
-		}
-	}
-	return attacks, c.inTurns(len(sets), func(turn *call, i int, e solve.Engine) (Reason, error) {
-		err := searches[i].Solve(turn.ctx, e)
-		attacks[i] = turn.attack(sets[i], searches[i])
-		return attacks[i].Reason, err
+	attacks := make([]Attack, len(sets))
+	known := slices.Repeat([]explain.Bracket{{Upper: math.Inf(1), Reason: solve.Stopped}}, len(sets))
+	return attacks, c.inTurns(len(sets), func(turn *call, i int, e solve.Engine) error {
+		found, err := turn.leastAttack(d, sets[i], e)
+		known[i] = known[i].Retried(found)
+		attacks[i] = turn.attack(sets[i], known[i])
+		return err
 	})
 }
 
-func (c *call) attackOn(d *decision, moved FeatureSet) (*explain.Nearest, error) {
+func (c *call) leastAttack(d *decision, moved FeatureSet, e solve.Engine) (explain.Bracket, error) {
 	widths, err := c.model.widths(moved.Indices)
-	if err != nil {
-		return nil, err
+	if err != nil || c.ctx.Err() != nil {
+		return explain.Bracket{Upper: math.Inf(1), Reason: solve.Stopped}, err
 	}
 	room := explain.Ball(d.X, widths, math.Inf(1))
 	if c.has(optClip) {
 		room = room.Meet(c.model.ranges(d.X))
 	}
 	limit := c.number(optMaxEpsilon, defaultMaxEpsilon)
-	return &explain.Nearest{
+	n := explain.Nearest{
 		Graph: d.Graph, Target: d.Query(room), Centre: d.X, Scale: widths, Limit: limit, Gap: c.gap(),
 		Progress: c.narrowing("ε for " + moved.Name),
-	}, nil
+	}
+	err = n.Solve(c.ctx, e)
+	return n.Bracket, err
 }
 
-func (c *call) attack(moved FeatureSet, n *explain.Nearest) Attack {
-	return Attack{moved, Bracket{n.Lower, n.Upper}, c.model.point(n.Witness), c.reason(n.Reason)}
+func (c *call) attack(moved FeatureSet, b explain.Bracket) Attack {
+	return Attack{moved, Bracket{b.Lower, b.Upper}, c.model.point(b.Witness), c.reason(b.Reason)}
 }

@@ -61,56 +61,55 @@ func (c *call) watched(reference *Point) (g *graph.Graph, output int, err error)
 	return g, output, err
 }
 
+// changes measures each set. The last must hold all the others.
 func (c *call) changes(g *graph.Graph, x []float64, output int, epsilon float64, sets []FeatureSet) ([]Change, error) {
+	if _, err := c.near(x, epsilon, sets[len(sets)-1].Indices); err != nil {
+		return nil, err
+	}
 	lo, hi, ok := replay.Enclose(g, x)
 	if !ok {
 		return nil, fmt.Errorf("%s may overflow or divide by zero at this input", c.model.Name)
 	}
 	// The engine measures from lo, and the true output at x lies up to doubt above it.
 	doubt := explain.AddUp(hi[output], -lo[output])
-	change := explain.Scaled(len(x)+output, 1, -lo[output])
-	spreads := make([]spread, len(sets))
-	for i, set := range sets {
-		box, err := c.near(x, epsilon, set.Indices)
-		if err != nil {
-			return nil, err
-		}
-		anywhere := explain.Decision{Graph: g, Changed: []query.Case{nil}, Legal: c.legal(x)}.Query(box)
-		spreads[i] = spread{"change for " + set.Name, anywhere, change}
-	}
-	extremes, err := c.extremes(g, spreads)
-	changes := make([]Change, len(sets))
+	anywhere := explain.Decision{Graph: g, Changed: []query.Case{nil}, Legal: c.legal(x)}
+	extremes, err := c.extremes(len(sets), func(i int) explain.Extent {
+		box, _ := c.near(x, epsilon, sets[i].Indices) // it lies in the box that was checked
+		return c.extent("change for "+sets[i].Name, g, anywhere.Query(box), explain.Scaled(len(x)+output, 1, -lo[output]))
+	})
+	changes, unchanged := make([]Change, len(sets)), c.model.point(x)
 	for i, found := range extremes {
+		found.Least.Lower, found.Greatest.Lower = explain.AddDown(found.Least.Lower, -doubt), explain.AddDown(found.Greatest.Lower, -doubt)
 		// x itself is in the box, so the least change is at most zero and the greatest at least zero.
-		found.Least = Bracket{explain.AddDown(found.Least.Lower, -doubt), min(found.Least.Upper, 0)}
-		found.Greatest.Lower = max(explain.AddDown(found.Greatest.Lower, -doubt), 0)
+		if found.Least.Upper > 0 {
+			found.Least.Upper, found.LeastAt = 0, unchanged
+		}
+		if found.Greatest.Lower < 0 {
+			found.Greatest.Lower, found.GreatestAt = 0, unchanged
+		}
 		changes[i] = Change{sets[i], found}
 	}
 	return changes, err
 }
 
-// A spread asks for the extremes of a function over the inputs that meet a query.
-type spread struct {
-	name     string
-	query    *query.Query
-	function query.Linear
+func (c *call) extent(name string, g *graph.Graph, q *query.Query, f query.Linear) explain.Extent {
+	return explain.Extent{Graph: g, Query: q, Function: f, Goal: solve.Goal{Gap: c.gap(), Progress: c.narrowing(name)}}
 }
 
-func (c *call) extremes(g *graph.Graph, spreads []spread) ([]Extremes, error) {
-	ranges := make([]explain.Range, len(spreads))
-	for i, s := range spreads {
-		ranges[i] = explain.NewRange(g, s.query, s.function, solve.Goal{Gap: c.gap(), Progress: c.narrowing(s.name)})
-	}
-	extremes := make([]Extremes, len(spreads))
-	return extremes, c.inTurns(len(spreads), func(turn *call, i int, e solve.Engine) (Reason, error) {
-		err := ranges[i].Solve(turn.ctx, e)
-		least, greatest := ranges[i].Least(), ranges[i].Greatest()
-		extremes[i] = Extremes{
-			Least: Bracket{least.Lower, least.Upper}, Greatest: Bracket{greatest.Lower, greatest.Upper},
-			LeastAt: c.model.point(least.Witness), GreatestAt: c.model.point(greatest.Witness),
-			Reason: turn.reason(cmp.Or(least.Reason, greatest.Reason)),
+// extremes answers n questions, each of which is made only when its turn comes.
+func (c *call) extremes(n int, question func(i int) explain.Extent) ([]Extremes, error) {
+	extremes, known := make([]Extremes, n), slices.Repeat([]explain.Range{{explain.Unknown(), explain.Unknown()}}, n)
+	return extremes, c.inTurns(n, func(turn *call, i int, e solve.Engine) (err error) {
+		if turn.ctx.Err() == nil {
+			err = known[i].Narrow(turn.ctx, e, question(i))
 		}
-		return extremes[i].Reason, err
+		least, negated := known[i][0], known[i][1]
+		extremes[i] = Extremes{
+			Least: Bracket{least.Lower, least.Upper}, Greatest: Bracket{-negated.Upper, -negated.Lower},
+			LeastAt: c.model.point(least.Witness), GreatestAt: c.model.point(negated.Witness),
+			Reason: turn.reason(cmp.Or(least.Reason, negated.Reason)),
+		}
+		return err
 	})
 }
 
@@ -126,11 +125,9 @@ func OutputRange(m *Model, region Condition, options ...Option) (*RangeResult, e
 		if err != nil && !stopped(err) {
 			return nil, err
 		}
-		var spreads []spread
-		for j, o := range m.Outputs {
-			spreads = append(spreads, spread{o.Name, q, explain.Scaled(len(m.Features)+j, 1, 0)})
-		}
-		outputs, err := c.extremes(m.graph, spreads)
+		outputs, err := c.extremes(len(m.Outputs), func(j int) explain.Extent {
+			return c.extent(m.Outputs[j].Name, m.graph, q, explain.Scaled(len(m.Features)+j, 1, 0))
+		})
 		statement := region.String() + ", " + withinRanges(region)
 		if region.isTrue() {
 			statement = "every feature in its range"

@@ -194,16 +194,29 @@ func (p Monotone) settle(c *call, e solve.Engine) (Outcome, error) {
 	if err != nil {
 		return o, err
 	}
-	asked := c.monotoneProblem(posed)
 	if o.Verdict, o.Reason = verdictOf(found.Status), c.reason(found.Reason); o.Verdict == Violated {
-		c.show(asked, found.Witness, &o)
+		c.show(c.monotoneProblem(posed), found.Witness, &o)
 	}
 	if posed.Output == tworun.Class {
 		return o, nil
 	}
-	o.Margin.Lower, o.Margin.Upper = posed.Margin(found)
+	o.Margin.Lower, o.Margin.Upper = posed.Margin(c.ctx, found)
 	if choice, _ := c.option(marginOptions...); choice.kind != optExactMargin || o.Margin.Upper-o.Margin.Lower <= c.gap() {
 		return o, nil
 	}
-	return o, c.measure(asked, e, nil, &o)
+	return o, unlessStopped(c.narrowFall(posed, e, &o))
+}
+
+// narrowFall narrows the margin fully, and shows the worst pair.
+func (c *call) narrowFall(posed *tworun.Monotone, e solve.Engine, o *Outcome) error {
+	worst, err := posed.Worst(c.ctx, e, solve.Goal{Gap: c.gap()})
+	if err != nil {
+		return err
+	}
+	o.Margin = Bracket{max(o.Margin.Lower, worst.Lower), min(o.Margin.Upper, worst.Upper)}
+	if worst.Witness != nil {
+		o.Verdict, o.Reason = Violated, Settled
+		c.show(c.monotoneProblem(posed), worst.Witness, o)
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/explain"
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/solve"
 	"github.com/uintlab/uintlab/internal/volume"
@@ -17,7 +18,7 @@ const (
 
 	// defaultWidth is how narrow Probability makes its bracket, unless it has a threshold to decide.
 	defaultWidth = 1e-3
-	// measuringBytes bounds the boxes and nets that Probability keeps.
+	// measuringBytes bounds the boxes and nets that Probability keeps, unless the process has less than four times that.
 	measuringBytes = 512 << 20
 	// mostUnits bounds the memory of CountUnits.
 	mostUnits = 4096
@@ -107,7 +108,7 @@ func (c *call) probability(p Property, r *ProbabilityResult) error {
 	if err != nil {
 		return err
 	}
-	goal := volume.Goal{Threads: c.engines.Threads, Bytes: measuringBytes}
+	goal := volume.Goal{Threads: c.engines.Threads, Bytes: int(min(measuringBytes, memory.Limit()/4))}
 	if goal.Axes, err = c.axes(space); err != nil {
 		return err
 	}

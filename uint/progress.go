@@ -2,12 +2,10 @@ package uint
 
 import (
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/uintlab/uintlab/internal/ambient"
-	"github.com/uintlab/uintlab/internal/explain"
 	"github.com/uintlab/uintlab/internal/solve"
 )
 
@@ -72,25 +70,4 @@ func (c *call) each(n int, job func(i int, e solve.Engine) error) error {
 		c.report(float64(done)/float64(n), "%d of %d done", done, n)
 		return err
 	})
-}
-
-// inTurns is each for jobs of which some may be hard. Every job gets a share of the
-// time, so that none starves. Those cut short are called again, with a share of the rest.
-func (c *call) inTurns(n int, job func(turn *call, i int, e solve.Engine) (Reason, error)) error {
-	open, reasons := firstN(n), make([]Reason, n)
-	for round := 0; round < 2 && (round == 0 || c.ctx.Err() == nil); round++ {
-		err := c.each(len(open), func(k int, e solve.Engine) (err error) {
-			turn, cores := *c, c.engines.Threads
-			var cancel func()
-			turn.ctx, cancel = explain.Share(c.ctx, (len(open)-k+cores-1)/cores)
-			defer cancel()
-			reasons[open[k]], err = job(&turn, open[k], e)
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		open = slices.DeleteFunc(open, func(i int) bool { return reasons[i] != TimedOut })
-	}
-	return nil
 }

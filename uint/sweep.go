@@ -78,10 +78,20 @@ func SweepPairs(m *Model, x []float64, options ...Option) (*Sweep, error) {
 
 // fill verifies the property of each cell.
 func (c *call) fill(s *Sweep, property func(row, column int) Property) error {
-	err := c.inTurns(len(s.Cells), func(turn *call, i int, e solve.Engine) (_ Reason, err error) {
+	err := c.inTurns(len(s.Cells), func(turn *call, i int, e solve.Engine) error {
 		cell := &s.Cells[i]
-		cell.Outcome, err = turn.verify(property(cell.Row, cell.Column), e, nil)
-		return cell.Reason, err
+		p := property(cell.Row, cell.Column)
+		if c.ctx.Err() != nil && p != nil {
+			if cell.Statement == "" {
+				cell.Outcome = c.unsettled(p)
+			}
+			return nil
+		}
+		outcome, err := turn.verify(p, e, nil)
+		if cell.Verdict == Unknown || turn.ctx.Err() == nil {
+			cell.Outcome = outcome
+		}
+		return err
 	})
 	s.Run = c.run()
 	return err

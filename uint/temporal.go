@@ -6,7 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/ambient"
 	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/restate"
 	"github.com/uintlab/uintlab/internal/solve"
@@ -151,14 +153,19 @@ func (p overTime) settle(c *call, e solve.Engine) (Outcome, error) {
 		decide = claim.Eventually
 	}
 	found, err := decide(c.ctx, e)
-	if stopped(err) && found.Status == solve.Unknown {
-		found.Reason = solve.Stopped
+	if stopped(err) {
+		found.Reason, err = solve.Stopped, nil
+	} else if errors.Is(err, memory.ErrExhausted) {
+		found.Reason, err = solve.Memory, nil
+	}
+	if found.Status != solve.Unknown {
+		found.Reason = solve.Settled
 	}
 	o.Verdict, o.Reason, o.Trace = verdictOf(found.Status), c.reason(found.Reason), p.trace(c, claim, found)
 	if o.Verdict == Violated {
 		o.Witness, o.Float32 = &o.Trace.Points[len(o.Trace.Points)-1], found.Float32
 	}
-	return o, unlessStopped(err)
+	return o, err
 }
 
 func (p overTime) trace(c *call, claim *temporal.Claim, found temporal.Finding) *Trace {
@@ -191,7 +198,11 @@ func Chain(m *Model, step Step, k int) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	g, err := t.Unroll(k).Decisions()
+	chain, err := t.Unroll(ambient.Context(), k)
+	if err != nil {
+		return nil, fmt.Errorf("a chain of %s: %w", count(k, "step"), err)
+	}
+	g, err := chain.Decisions()
 	if err != nil {
 		return nil, err
 	}

@@ -5,8 +5,8 @@ import (
 	"context"
 	"math"
 	"slices"
-	"time"
 
+	"github.com/uintlab/uintlab/internal/effort"
 	"github.com/uintlab/uintlab/internal/replay"
 	"github.com/uintlab/uintlab/internal/solve"
 )
@@ -28,19 +28,16 @@ type Anchor struct {
 	Reason solve.Reason
 
 	engine   solve.Engine
-	patience time.Duration // for one query in this round
-	hurried  bool          // a query of this round ran out of patience
-	changes  [][]int       // for each counterexample, the parts that it changes
+	patience effort.Work // for one query in this round
+	hurried  bool        // a query of this round ran out of patience
+	changes  [][]int     // for each counterexample, the parts that it changes
 	examples [][]float64
 	proved   [][]bool
 	order    []int // of the parts, the least influential first
 }
 
-// Counterexamples are found fast and proofs may be slow, so each round allows four times as long.
-const (
-	firstPatience = 50 * time.Millisecond
-	endless       = 1000 * time.Hour
-)
+// Counterexamples are found fast and proofs may be slow, so each round allows four times as much work.
+const firstPatience = 50 * effort.Moment
 
 // Solve fills in Pinned, Lower and Reason.
 func (a *Anchor) Solve(ctx context.Context, e solve.Engine) error {
@@ -96,25 +93,25 @@ func (a *Anchor) drift(from, to []float64) float64 {
 }
 
 func (a *Anchor) finished() bool {
-	for part, pinned := range a.Pinned {
-		if pinned && a.Needed(part) == nil {
-			return false
-		}
-	}
-	return a.Lower == size(a.Pinned)
+	return a.Lower == size(a.Pinned) && len(a.Needed()) == a.Lower
 }
 
-// Needed returns a counterexample that changes the given part of the anchor and no other, or nil.
-func (a *Anchor) Needed(part int) []float64 { return a.refutation(without(a.Pinned, part)) }
-
-// refutation returns a known counterexample that changes no pinned part, or nil.
-func (a *Anchor) refutation(pinned []bool) []float64 {
-	for i, changed := range a.changes {
-		if !slices.ContainsFunc(changed, func(part int) bool { return pinned[part] }) {
-			return a.examples[i]
+// Needed has, for parts of the anchor, a counterexample that changes that part and no other of it.
+func (a *Anchor) Needed() map[int][]float64 {
+	needed := map[int][]float64{}
+	for i, changed := range slices.Backward(a.changes) {
+		if pins := slices.DeleteFunc(slices.Clone(changed), func(part int) bool { return !a.Pinned[part] }); len(pins) == 1 {
+			needed[pins[0]] = a.examples[i]
 		}
 	}
-	return nil
+	return needed
+}
+
+// refuted reports whether a known counterexample changes no pinned part.
+func (a *Anchor) refuted(pinned []bool) bool {
+	return slices.ContainsFunc(a.changes, func(changed []int) bool {
+		return !slices.ContainsFunc(changed, func(part int) bool { return pinned[part] })
+	})
 }
 
 // raiseLower tries least hitting sets until one is not refuted, and returns that one.
@@ -122,9 +119,9 @@ func (a *Anchor) raiseLower(ctx context.Context) ([]bool, error) {
 	for a.Lower < size(a.Pinned) {
 		patience := a.patience
 		if a.patience > firstPatience && a.Lower+1 == size(a.Pinned) {
-			patience = endless // nothing else can narrow the bracket
+			patience = effort.Endless // nothing else can narrow the bracket
 		}
-		limited, cancel := context.WithTimeout(ctx, patience)
+		limited, cancel := effort.Limit(ctx, patience)
 		candidate, ok := hittingSet(limited, a.changes, len(a.Parts), a.Lower)
 		stopped := limited.Err() != nil
 		cancel()
@@ -153,7 +150,7 @@ func (a *Anchor) lowerUpper(ctx context.Context, candidate []bool) error {
 	}
 	for _, inCandidate := range []bool{false, true} {
 		for _, part := range a.order {
-			if !pinned[part] || candidate[part] != inCandidate || slices.Equal(without(pinned, part), candidate) {
+			if ctx.Err() != nil || !pinned[part] || candidate[part] != inCandidate || slices.Equal(without(pinned, part), candidate) {
 				continue
 			}
 			status, err := a.try(ctx, without(pinned, part), a.patience)
@@ -169,7 +166,7 @@ func (a *Anchor) lowerUpper(ctx context.Context, candidate []bool) error {
 // justify looks for the counterexamples that show each pin of a least anchor to be needed.
 func (a *Anchor) justify(ctx context.Context) error {
 	for part, pinned := range a.Pinned {
-		if pinned && a.Lower == size(a.Pinned) {
+		if pinned && ctx.Err() == nil && a.Lower == size(a.Pinned) {
 			if _, err := a.try(ctx, without(a.Pinned, part), a.patience); err != nil {
 				return err
 			}
@@ -179,8 +176,8 @@ func (a *Anchor) justify(ctx context.Context) error {
 }
 
 // try decides whether the pinned parts are an anchor (Unsat), and remembers what it learns.
-func (a *Anchor) try(ctx context.Context, pinned []bool, patience time.Duration) (solve.Status, error) {
-	if a.refutation(pinned) != nil {
+func (a *Anchor) try(ctx context.Context, pinned []bool, patience effort.Work) (solve.Status, error) {
+	if a.refuted(pinned) {
 		return solve.Sat, nil
 	}
 	if slices.ContainsFunc(a.proved, func(anchor []bool) bool { return subset(anchor, pinned) }) {
@@ -205,10 +202,7 @@ func (a *Anchor) try(ctx context.Context, pinned []bool, patience time.Duration)
 	return answer.Status, err
 }
 
-func (a *Anchor) ask(ctx context.Context, pinned []bool, patience time.Duration) (solve.Answer, error) {
-	if ctx.Err() != nil {
-		return solve.Answer{Reason: solve.Stopped}, nil
-	}
+func (a *Anchor) ask(ctx context.Context, pinned []bool, patience effort.Work) (solve.Answer, error) {
 	box := PointBox(a.X)
 	for part, inputs := range a.Parts {
 		for _, i := range inputs {
@@ -217,22 +211,25 @@ func (a *Anchor) ask(ctx context.Context, pinned []bool, patience time.Duration)
 			}
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	return a.engine.Decide(ctx, a.Graph, a.Query(box))
+	return Attempt(ctx, a.engine, a.Graph, a.Query(box), patience)
 }
 
 // shrink remembers a counterexample, after taking back as many of its changes as
 // comes cheap. The fewer parts it changes, the more candidates it refutes.
 func (a *Anchor) shrink(ctx context.Context, x []float64) error {
 	for _, part := range a.changedBy(x) {
-		if restored := a.restored(x, part); ctx.Err() == nil && a.changesDecision(ctx, restored) {
+		if ctx.Err() != nil {
+			break
+		}
+		if restored := a.restored(x, part); a.changesDecision(ctx, restored) {
 			x = restored
 		}
 	}
 	for _, part := range a.changedBy(x) {
 		changed := a.changedBy(x)
-		if len(changed) == 1 || !slices.Contains(changed, part) {
+		if len(changed) == 1 || ctx.Err() != nil {
+			break
+		} else if !slices.Contains(changed, part) {
 			continue
 		}
 		pinned := slices.Repeat([]bool{true}, len(a.Parts))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/uintlab/uintlab/internal/effort"
 	"github.com/uintlab/uintlab/internal/replay"
 	"github.com/uintlab/uintlab/internal/solve"
 )
@@ -16,6 +17,9 @@ const (
 	stepEffort = 32  // subproblems for each
 	fewInputs  = 3   // that can be searched over their whole ranges
 	mostTried  = 256 // inputs that are tried one by one
+
+	findingWork = 2 * effort.Second
+	descentWork = 10 * effort.Second
 )
 
 // seed finds a good witness for a sum of changes, whose least value tends to change few inputs.
@@ -36,12 +40,10 @@ func (n *Nearest) seed(ctx context.Context, e solve.Engine) error {
 
 // findAny looks for any witness at all, which an engine does better without an objective.
 func (n *Nearest) findAny(ctx context.Context, e solve.Engine) error {
-	ctx, cancel := Share(ctx, 3)
-	defer cancel()
-	answer, err := e.Decide(ctx, n.Graph, n.Target)
+	answer, err := Attempt(ctx, e, n.Graph, n.Target, findingWork)
 	switch answer.Status {
 	case solve.Sat:
-		n.keep(solve.Optimum{Upper: replay.Upper(n.searched, answer.Witness.X, n.distance), Witness: answer.Witness})
+		n.keep(ctx, solve.Optimum{Upper: replay.Until(ctx).Upper(n.searched, answer.Witness.X, n.distance), Witness: answer.Witness})
 	case solve.Unsat:
 		n.Lower, n.Reason = math.Inf(1), solve.Settled
 	}
@@ -51,24 +53,21 @@ func (n *Nearest) findAny(ctx context.Context, e solve.Engine) error {
 // moveOneMore frees the inputs that x changes, if they are few, with each other input in turn.
 func (n *Nearest) moveOneMore(ctx context.Context, e solve.Engine, x []float64) error {
 	moved, others := n.ball(n.Centre, 0), []int(nil)
-	free := func(b Box, i int) Box {
-		b = b.Clone()
-		b.Lo[i], b.Hi[i] = math.Inf(-1), math.Inf(1)
-		return b
-	}
 	changes := 0
 	for i, s := range n.Scale {
 		if x[i] != n.Centre[i] {
-			moved, changes = free(moved, i), changes+1
+			moved.Lo[i], moved.Hi[i], changes = math.Inf(-1), math.Inf(1), changes+1
 		} else if s > 0 {
 			others = append(others, i)
 		}
 	}
 	for _, i := range others[:min(len(others), mostTried)] {
-		if changes >= fewInputs || n.Upper <= n.Gap {
+		if changes >= fewInputs || n.Upper <= n.Gap || ctx.Err() != nil {
 			break
 		}
-		if err := n.lookIn(ctx, e, free(moved, i), glance); err != nil {
+		box := moved.Clone()
+		box.Lo[i], box.Hi[i] = math.Inf(-1), math.Inf(1)
+		if err := n.lookIn(ctx, e, box, glance); err != nil {
 			return err
 		}
 	}
@@ -77,10 +76,10 @@ func (n *Nearest) moveOneMore(ctx context.Context, e solve.Engine, x []float64) 
 
 // descend searches a box around the witness again and again, smaller after a poor gain and larger after a good one.
 func (n *Nearest) descend(ctx context.Context, e solve.Engine) error {
-	ctx, cancel := Share(ctx, 2)
+	ctx, cancel := effort.Limit(ctx, descentWork)
 	defer cancel()
 	step := min(n.Upper, 1) / 4
-	for i := 0; i < mostSteps && n.Reason == solve.Stopped && n.Witness != nil && step > max(min(n.Upper, 1)/4096, n.Gap); i++ {
+	for i := 0; i < mostSteps && ctx.Err() == nil && n.Reason == solve.Stopped && n.Witness != nil && step > max(min(n.Upper, 1)/4096, n.Gap); i++ {
 		before := n.Upper
 		if err := n.lookIn(ctx, e, n.ball(n.Witness, step), stepEffort); err != nil {
 			return err
@@ -94,13 +93,10 @@ func (n *Nearest) descend(ctx context.Context, e solve.Engine) error {
 	return nil
 }
 
-func (n *Nearest) lookIn(ctx context.Context, e solve.Engine, box Box, effort int) error {
-	if ctx.Err() != nil {
-		return nil
-	}
+func (n *Nearest) lookIn(ctx context.Context, e solve.Engine, box Box, subproblems int) error {
 	radius := min(n.Upper, n.Limit, n.reach())
 	q := n.within(radius, box.Meet(n.ball(n.Centre, radius)))
-	found, err := e.Minimize(ctx, n.searched, q, n.goal(radius, effort))
-	n.keep(found)
+	found, err := e.Minimize(ctx, n.searched, q, n.goal(radius, subproblems))
+	n.keep(ctx, found)
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/simd"
 	"github.com/uintlab/uintlab/internal/specialise"
@@ -25,14 +26,15 @@ func Exactly(list func(context.Context, *graph.Graph, []float64, []float64) ([]s
 }
 
 // Swept is the Enumerator of sweep.Plane. It declines a network that jumps, where a rounding may change an output by any amount.
-func Swept(ctx context.Context, g *graph.Graph, lo, hi []float64) ([]sweep.Piece, []float64, error) {
+func Swept(ctx context.Context, g *graph.Graph, lo, hi []float64) (pieces []sweep.Piece, doubt []float64, err error) {
+	defer memory.Catch(&err)
 	var c specialise.Compiler
 	c.Load(ctx, g)
 	n, err := c.Compile(lo, hi, specialise.Free(lo, hi))
 	if err != nil || slices.ContainsFunc(n.Neurons, func(neuron net.Neuron) bool { return neuron.Fn.Kind != graph.Relu }) {
 		return nil, nil, sweep.ErrNotLinear
 	}
-	pieces, err := sweep.Plane(ctx, g, lo, hi)
+	pieces, err = sweep.Plane(ctx, g, lo, hi)
 	return pieces, sweepDoubt(n.Net), err
 }
 

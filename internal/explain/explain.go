@@ -5,9 +5,7 @@
 package explain
 
 import (
-	"context"
 	"slices"
-	"time"
 
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
@@ -113,10 +111,13 @@ type Bracket struct {
 	Reason       solve.Reason
 }
 
-// Share returns a context with one of n equal shares of the time that ctx has left.
-func Share(ctx context.Context, n int) (context.Context, context.CancelFunc) {
-	if deadline, ok := ctx.Deadline(); ok && n > 1 {
-		return context.WithTimeout(ctx, time.Until(deadline)/time.Duration(n))
+// Retried returns what is known after a second search for the same optimum, from scratch. One
+// that ran to its end stands alone, so that it does not matter where the first was cut short.
+func (b Bracket) Retried(again Bracket) Bracket {
+	if again.Reason == solve.Stopped {
+		if again.Lower = max(again.Lower, b.Lower); b.Upper < again.Upper {
+			again.Upper, again.Witness = b.Upper, b.Witness
+		}
 	}
-	return context.WithCancel(ctx)
+	return again
 }

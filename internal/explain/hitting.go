@@ -3,12 +3,17 @@ package explain
 import (
 	"context"
 	"slices"
+
+	"github.com/uintlab/uintlab/internal/effort"
 )
+
+// setsPerWork is how many sets are gone through, several times over, for a unit of work.
+const setsPerWork = 8
 
 // hittingSet looks for at most size of the elements 0 to n-1 that meet every set.
 // It reports false if there are none, or if ctx ended first.
 func hittingSet(ctx context.Context, sets [][]int, n, size int) ([]bool, bool) {
-	h := hitting{ctx: ctx, chosen: make([]bool, n), banned: make([]bool, n)}
+	h := hitting{ctx: ctx, budget: effort.Of(ctx), chosen: make([]bool, n), banned: make([]bool, n)}
 	sets = slices.Clone(sets)
 	slices.SortStableFunc(sets, func(a, b []int) int { return len(a) - len(b) })
 	return h.chosen, h.complete(sets, size)
@@ -16,22 +21,24 @@ func hittingSet(ctx context.Context, sets [][]int, n, size int) ([]bool, bool) {
 
 type hitting struct {
 	ctx            context.Context
+	budget         *effort.Budget
 	chosen, banned []bool
 }
 
-// complete extends the choice by at most budget elements, so that it meets the open sets too.
-func (h *hitting) complete(open [][]int, budget int) bool {
+// complete extends the choice by at most so many elements, so that it meets the open sets too.
+func (h *hitting) complete(open [][]int, more int) bool {
 	if len(open) == 0 {
 		return true
 	}
-	if h.ctx.Err() != nil || h.disjoint(open) > budget {
+	if h.ctx.Err() != nil || h.disjoint(open) > more {
 		return false
 	}
+	h.budget.Spend(effort.Work(1 + len(open)/setsPerWork))
 	options := h.fewestOptions(open)
 	for _, element := range options {
 		h.chosen[element] = true
 		rest := slices.DeleteFunc(slices.Clone(open), func(set []int) bool { return slices.Contains(set, element) })
-		if h.complete(rest, budget-1) {
+		if h.complete(rest, more-1) {
 			return true
 		}
 		h.chosen[element], h.banned[element] = false, true

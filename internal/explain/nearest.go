@@ -42,15 +42,17 @@ const (
 	glance     = 200 // subproblems
 )
 
-// Solve narrows the bracket as far as it can, and may be called again. A glance at
-// each radius comes first, so that a hard proof at one does not hide an easy witness at the next.
+// Solve narrows the bracket as far as it can. A glance at each radius comes
+// first, so that a hard proof at one does not hide an easy witness at the next.
 func (n *Nearest) Solve(ctx context.Context, e solve.Engine) error {
-	if n.searched == nil {
-		if err := n.start(ctx, e); err != nil {
-			return err
-		}
+	err := n.start(ctx, e)
+	if err == nil {
+		err = n.narrow(ctx, e, 0)
 	}
-	return n.narrow(ctx, e, 0)
+	if ctx.Err() != nil {
+		n.Reason = solve.Stopped // whatever the engine says, the search might have gone on
+	}
+	return err
 }
 
 // start begins the search, with an effort that settles easy questions and gets a first bracket on hard ones.
@@ -94,7 +96,7 @@ func (n *Nearest) narrow(ctx context.Context, e solve.Engine, effort int) error 
 		if err != nil {
 			return err
 		}
-		if n.learn(found, radius, reach); radius == last || found.Witness != nil {
+		if n.learn(ctx, found, radius, reach); radius == last || found.Witness != nil {
 			break
 		}
 	}
@@ -122,7 +124,7 @@ func (n *Nearest) tell(lower, upper float64) {
 }
 
 // learn adds what a search of one ball found.
-func (n *Nearest) learn(found solve.Optimum, radius, reach float64) {
+func (n *Nearest) learn(ctx context.Context, found solve.Optimum, radius, reach float64) {
 	n.Reason = found.Reason
 	if math.IsInf(found.Lower, 1) {
 		n.Lower = max(n.Lower, radius)
@@ -134,13 +136,13 @@ func (n *Nearest) learn(found solve.Optimum, radius, reach float64) {
 	} else {
 		n.Lower = max(n.Lower, min(found.Lower-n.slack(found.Lower), radius))
 	}
-	n.keep(found)
+	n.keep(ctx, found)
 }
 
 // keep takes a search's witness, if it is the nearest yet.
-func (n *Nearest) keep(found solve.Optimum) {
+func (n *Nearest) keep(ctx context.Context, found solve.Optimum) {
 	if upper := found.Upper + n.slack(found.Upper); found.Witness != nil && upper < n.Upper {
-		n.Upper, n.Witness = upper, n.tidied(found.Witness)
+		n.Upper, n.Witness = upper, n.tidied(ctx, found.Witness)
 	}
 	n.tell(n.Lower, n.Upper)
 }
@@ -236,15 +238,15 @@ func (n *Nearest) within(radius float64, ball Box) *query.Query {
 }
 
 // tidied takes back the changes that are only numerical noise, as far as the target is still met.
-func (n *Nearest) tidied(w *solve.Witness) []float64 {
+func (n *Nearest) tidied(ctx context.Context, w *solve.Witness) []float64 {
 	x := w.X
 	for i, s := range n.Scale {
-		if x[i] == n.Centre[i] || math.Abs(x[i]-n.Centre[i]) > 1e-6*s {
+		if x[i] == n.Centre[i] || math.Abs(x[i]-n.Centre[i]) > 1e-6*s || ctx.Err() != nil {
 			continue
 		}
 		tidy := slices.Clone(x)
 		tidy[i] = n.Centre[i]
-		if replay.Check(n.Graph, n.Target, w.Region, w.Case, tidy) != nil {
+		if replay.Until(ctx).Check(n.Graph, n.Target, w.Region, w.Case, tidy) != nil {
 			x = tidy
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/solve"
 )
 
@@ -41,12 +42,13 @@ func (p Pool) Each(n int, job func(i int, e solve.Engine) error) error {
 	return nil
 }
 
-// Guard runs work, and turns a panic into an error.
+// Guard runs work, and turns a panic into an error, which for want of memory is [memory.ErrExhausted].
 func Guard(work func() error) (err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("internal error in UINT Lab, please report it: %v", fault)
 		}
 	}()
+	defer memory.Catch(&err)
 	return work()
 }

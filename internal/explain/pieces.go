@@ -5,16 +5,17 @@ import (
 	"errors"
 	"math"
 
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/sweep"
 )
 
 // Sweep cuts each linear piece of the network along the borders between decisions.
-// It reports false, and does nothing, if the network is not piecewise linear or ctx ends.
+// It reports false, and does nothing, if the network is not piecewise linear, its pieces do not fit in memory, or ctx ends.
 func (p *Plane) Sweep(ctx context.Context, enumerate Enumerator) (bool, error) {
 	pieces, doubt, err := enumerate(ctx, p.Graph, p.Window.Lo, p.Window.Hi)
-	if errors.Is(err, sweep.ErrNotLinear) || err != nil && ctx.Err() != nil {
+	if errors.Is(err, sweep.ErrNotLinear) || errors.Is(err, memory.ErrExhausted) || err != nil && ctx.Err() != nil {
 		return false, nil
 	} else if err != nil {
 		return false, err

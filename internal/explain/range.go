@@ -9,80 +9,67 @@ import (
 	"github.com/uintlab/uintlab/internal/solve"
 )
 
-// Range brackets the least and the greatest value of a function over the inputs that meet a query.
-type Range struct {
-	graph     *graph.Graph
-	query     *query.Query
-	goal      solve.Goal
-	functions [2]query.Linear // the function and its negative
-	minima    [2]Bracket
+// Extent asks for the least and the greatest value of a function over the inputs that meet a query.
+type Extent struct {
+	Graph    *graph.Graph
+	Query    *query.Query
+	Function query.Linear
+	Goal     solve.Goal // needs no objective
 }
 
-// NewRange starts a Range, of which nothing is known yet. The goal needs no objective.
-func NewRange(g *graph.Graph, q *query.Query, f query.Linear, goal solve.Goal) Range {
-	return Range{g, q, goal, [2]query.Linear{f, negated(f)}, [2]Bracket{unknown(), unknown()}}
-}
-
-func unknown() Bracket {
-	return Bracket{Lower: math.Inf(-1), Upper: math.Inf(1), Reason: solve.Stopped}
-}
-
-// Least is +Inf if no input meets the query.
-func (r *Range) Least() Bracket { return r.minima[0] }
-
-// Greatest is -Inf if no input meets the query.
-func (r *Range) Greatest() Bracket {
-	b := r.minima[1]
-	b.Lower, b.Upper = -b.Upper, -b.Lower
-	return b
-}
-
-// Solve narrows both brackets, and may be called again. The least gets half the time, and then what the greatest leaves.
-func (r *Range) Solve(ctx context.Context, e solve.Engine) error {
-	half, cancel := Share(ctx, 2)
-	defer cancel()
-	if err := r.narrow(half, e, 0); err != nil {
-		return err
-	}
-	cutShort := half.Err() != nil
-	if err := r.narrow(ctx, e, 1); err != nil || !cutShort {
-		return err
-	}
-	return r.narrow(ctx, e, 0)
-}
-
-// Extremes solves a Range once.
-func Extremes(ctx context.Context, e solve.Engine, g *graph.Graph, q *query.Query, f query.Linear, goal solve.Goal) (least, greatest Bracket, err error) {
-	r := NewRange(g, q, f, goal)
-	err = r.Solve(ctx, e)
-	return r.Least(), r.Greatest(), err
-}
-
-func (r *Range) narrow(ctx context.Context, e solve.Engine, end int) error {
-	known, goal := &r.minima[end], r.goal
-	if known.Reason != solve.Stopped {
-		return nil
-	}
-	if end == 1 && goal.Progress != nil {
-		goal.Progress = func(lower, upper float64) { r.goal.Progress(-upper, -lower) }
-	}
-	found, err := minimize(ctx, e, r.graph, r.query, r.functions[end], goal)
-	known.Lower, known.Reason = max(known.Lower, found.Lower), found.Reason
-	if found.Upper < known.Upper {
-		known.Upper, known.Witness = found.Upper, found.Witness
-	}
-	return err
-}
-
-func minimize(ctx context.Context, e solve.Engine, g *graph.Graph, q *query.Query, f query.Linear, goal solve.Goal) (Bracket, error) {
+// Least brackets the least value, which is +Inf if no input meets the query.
+func (x Extent) Least(ctx context.Context, e solve.Engine) (Bracket, error) {
 	if ctx.Err() != nil {
-		return unknown(), nil
+		return Unknown(), nil
 	}
-	goal.Objective = query.Objective{f}
-	found, err := e.Minimize(ctx, g, q, goal)
+	x.Goal.Objective = query.Objective{x.Function}
+	found, err := e.Minimize(ctx, x.Graph, x.Query, x.Goal)
 	b := Bracket{Lower: found.Lower, Upper: found.Upper, Reason: found.Reason}
 	if found.Witness != nil {
 		b.Witness = found.Witness.X
 	}
+	if ctx.Err() != nil {
+		b.Reason = solve.Stopped // whatever the engine says, it might have gone on
+	}
 	return b, err
+}
+
+// Negated asks about the negative of the function, whose least value is minus the greatest.
+func (x Extent) Negated() Extent {
+	if x.Function = negated(x.Function); x.Goal.Progress != nil {
+		tell := x.Goal.Progress
+		x.Goal.Progress = func(lower, upper float64) { tell(-upper, -lower) }
+	}
+	return x
+}
+
+// Unknown is the bracket of a search that has not begun.
+func Unknown() Bracket {
+	return Bracket{Lower: math.Inf(-1), Upper: math.Inf(1), Reason: solve.Stopped}
+}
+
+// Range is what is known of an Extent: the least value of its function, and of the negative.
+type Range [2]Bracket
+
+// Narrow works on the ends that are still open. The first gets half the time, and then what the second leaves.
+func (r *Range) Narrow(ctx context.Context, e solve.Engine, x Extent) error {
+	half, cancel := Share(ctx, 2)
+	defer cancel()
+	if err := r[0].narrow(half, e, x); err != nil {
+		return err
+	}
+	cutShort := half.Err() != nil
+	if err := r[1].narrow(ctx, e, x.Negated()); err != nil || !cutShort {
+		return err
+	}
+	return r[0].narrow(ctx, e, x)
+}
+
+func (b *Bracket) narrow(ctx context.Context, e solve.Engine, x Extent) error {
+	if b.Reason != solve.Stopped {
+		return nil
+	}
+	found, err := x.Least(ctx, e)
+	*b = b.Retried(found)
+	return err
 }

@@ -1,10 +1,12 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/effort"
 	"github.com/uintlab/uintlab/internal/solve"
 )
 
@@ -25,6 +27,11 @@ type Widening struct {
 	Reason   solve.Reason
 }
 
+const (
+	growingWork = 5 * effort.Second // for all sides together
+	firstPush   = effort.Second / 2 // for one side; each round allows four times as much
+)
+
 // A side is one end of one pinned input.
 type side struct{ pin, end int }
 
@@ -38,25 +45,41 @@ func (w *Widening) Solve(ctx context.Context, e solve.Engine) error {
 	for pin := range w.Pinned {
 		open = append(open, side{pin, 0}, side{pin, 1})
 	}
-	// The sides share the time that is left; those cut short then share the remainder.
-	for round := 0; round < 2 && len(open) > 0; round++ {
-		var unsettled []side
-		w.Reason = solve.Settled
-		for done, s := range open {
-			w.Progress(done, len(open))
-			limited, cancel := Share(ctx, len(open)-done)
-			reason, err := w.push(limited, e, s)
-			cancel()
-			if err != nil {
-				return err
-			}
-			if reason != solve.Settled {
-				w.Reason, unsettled = reason, append(unsettled, s)
-			}
+	for limit := firstPush; len(open) > 0 && ctx.Err() == nil; limit *= 4 {
+		if len(open) == 1 {
+			limit = effort.Endless
 		}
-		open = unsettled
+		var err error
+		if open, err = w.pushEach(ctx, e, open, limit); err != nil {
+			return err
+		}
+	}
+	if len(open) > 0 {
+		w.Reason = solve.Stopped
 	}
 	return nil
+}
+
+// pushEach spends up to a limit on each side, and returns those that were cut short.
+func (w *Widening) pushEach(ctx context.Context, e solve.Engine, sides []side, limit effort.Work) (open []side, err error) {
+	for k, s := range sides {
+		if ctx.Err() != nil {
+			return append(open, sides[k:]...), nil
+		}
+		all := 2 * len(w.Pinned)
+		w.Progress(all-len(sides)+k-len(open), all)
+		limited, cancel := effort.Limit(ctx, limit)
+		reason, err := w.push(limited, e, s)
+		if reason != solve.Settled && limited.Err() != nil {
+			open = append(open, s)
+		} else {
+			w.Reason = cmp.Or(w.Reason, reason)
+		}
+		if cancel(); err != nil {
+			return nil, err
+		}
+	}
+	return open, nil
 }
 
 func (w *Widening) growTogether(ctx context.Context, e solve.Engine) error {
@@ -65,7 +88,7 @@ func (w *Widening) growTogether(ctx context.Context, e solve.Engine) error {
 		scale[i] = w.Free.Hi[i] - w.Free.Lo[i]
 	}
 	n := Nearest{Graph: w.Graph, Target: w.Query(w.Free), Centre: w.X, Scale: scale, Limit: 2, Gap: w.Precision / 2}
-	ctx, cancel := Share(ctx, 3)
+	ctx, cancel := effort.Limit(ctx, growingWork)
 	defer cancel()
 	if err := n.Solve(ctx, e); err != nil {
 		return err
@@ -93,7 +116,7 @@ func (w *Widening) push(ctx context.Context, e solve.Engine, s side) (solve.Reas
 	slab.Lo[i], slab.Hi[i] = min(*end, limit), max(*end, limit)
 	width := w.Free.Hi[i] - w.Free.Lo[i]
 	goal := solve.Goal{Gap: w.Precision / 2 * min(1, width)}
-	found, err := minimize(ctx, e, w.Graph, w.Query(slab), Scaled(i, sign, -sign**end), goal)
+	found, err := Extent{w.Graph, w.Query(slab), Scaled(i, sign, -sign**end), goal}.Least(ctx, e)
 	if err != nil {
 		return found.Reason, err
 	}

@@ -7,12 +7,14 @@ package table
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"sync"
 
 	"github.com/uintlab/uintlab/internal/explain"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/specialise"
@@ -85,7 +87,8 @@ func (t *tree) hand(w *worker, parent *hull, members []int32) {
 			t.descend(w, parent, members)
 			return nil
 		})
-		if err != nil {
+		// What was learnt before memory ran out stands, and the rest is left open.
+		if err != nil && !errors.Is(err, memory.ErrExhausted) {
 			t.mu.Lock()
 			defer t.mu.Unlock()
 			t.err = err

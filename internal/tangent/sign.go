@@ -1,6 +1,7 @@
 package tangent
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -19,8 +20,8 @@ const (
 
 // NeverNegative reports whether signs alone show that g is defined on the box
 // [lo, hi], and that the given output is never negative there. Nothing is rounded, so this
-// settles a network that is monotone by construction even where it is flat.
-func NeverNegative(g *graph.Graph, lo, hi []float64, output int) bool {
+// settles a network that is monotone by construction even where it is flat. It gives up when ctx ends.
+func NeverNegative(ctx context.Context, g *graph.Graph, lo, hi []float64, output int) bool {
 	values := make([][]signs, len(g.Nodes))
 	for id, node := range g.Nodes {
 		args := make([][]signs, len(node.Args))
@@ -32,7 +33,9 @@ func NeverNegative(g *graph.Graph, lo, hi []float64, output int) bool {
 		}
 		values[id] = make([]signs, node.Size)
 		for i := range values[id] {
-			if node.Op == graph.Input {
+			if i%256 == 0 && ctx.Err() != nil {
+				return false
+			} else if node.Op == graph.Input {
 				values[id][i] = between(lo[i], hi[i])
 			} else if values[id][i] = signsOf(&node, args, i); values[id][i] == 0 {
 				return false

@@ -66,7 +66,7 @@ func TestSignsNeverContradictAValue(t *testing.T) {
 		g := seeded.Finish(b, x)
 		lo, hi := s.Box(4)
 		for j := range 4 {
-			if !NeverNegative(g, lo, hi, j) {
+			if !NeverNegative(t.Context(), g, lo, hi, j) {
 				continue
 			}
 			proved++
@@ -85,7 +85,7 @@ func TestSignsNeverContradictAValue(t *testing.T) {
 func TestSignsProveNothingThatMayBeUndefined(t *testing.T) {
 	b := graph.NewBuilder(1)
 	g := seeded.Finish(b, b.Binary(graph.Div, b.Const(1), b.Input()))
-	if NeverNegative(g, []float64{0}, []float64{1}, 0) || !NeverNegative(g, []float64{0.5}, []float64{1}, 0) {
+	if NeverNegative(t.Context(), g, []float64{0}, []float64{1}, 0) || !NeverNegative(t.Context(), g, []float64{0.5}, []float64{1}, 0) {
 		t.Error("1/x is to be proved on [0.5, 1], and not on [0, 1]")
 	}
 }

@@ -5,10 +5,12 @@ package temporal
 import (
 	"context"
 	"slices"
+	"unsafe"
 
 	"github.com/uintlab/uintlab/internal/explain"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/restate"
 )
@@ -37,20 +39,35 @@ type Chain struct {
 	Places [][]int
 }
 
-// Unroll builds the chain of the given number of decisions.
-func (l *Loop) Unroll(steps int) *Chain {
+// Unroll builds the chain of the given number of decisions. It fails if ctx ends, or the chain does not fit in memory.
+func (l *Loop) Unroll(ctx context.Context, steps int) (*Chain, error) {
+	if !memory.Fits(steps * l.stepBytes()) {
+		return nil, memory.ErrExhausted
+	}
 	n, choices := l.Net.Inputs(), len(l.Choices.Lo)
 	c := &Chain{loop: l, vars: n + (steps-1)*choices}
 	c.b = graph.NewBuilder(c.vars)
 	state, place := c.b.Slice(c.b.Input(), 0, n), span(0, n)
 	for t := range steps {
-		if t > 0 {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		} else if t > 0 {
 			state, place = c.advance(state, place, n+(t-1)*choices)
 		}
 		y := c.b.Inline(l.Net, state)
 		c.runs, c.Places = append(c.runs, c.b.Concat(state, y)), append(c.Places, slices.Concat(place, c.emit(y)))
 	}
-	return c
+	return c, nil
+}
+
+// stepBytes estimates what each step adds to a chain. Weights are shared, but
+// nodes are copied into the builder, which grows by steps, and again into the graph.
+func (l *Loop) stepBytes() int {
+	nodes := len(l.Net.Nodes)
+	if l.Update != nil {
+		nodes += len(l.Update.Nodes)
+	}
+	return 4*nodes*int(unsafe.Sizeof(graph.Node{})) + 32*(l.Net.Inputs()+l.Net.Outputs())
 }
 
 func span(from, n int) []int {
@@ -99,17 +116,18 @@ func (c *Chain) at(t int, cases []query.Case) *logic.Formula {
 	return restate.Formula(cases, c.Places[t])
 }
 
-// throughout holds when each of the first few steps meets one of the cases.
+// throughout holds when each of the first few steps meets one of the cases. If ctx ends it is cut short, and ask refuses it.
 //
 // Several cases at each of many steps would multiply. Where all atoms are equally
 // strict, the least over cases of the greatest atom says the same in one comparison.
-func (c *Chain) throughout(steps int, cases []query.Case) *logic.Formula {
+func (c *Chain) throughout(ctx context.Context, steps int, cases []query.Case) *logic.Formula {
 	atoms := slices.Concat(cases...)
 	foldable := steps > 1 && len(cases) > 1 && !slices.ContainsFunc(cases, func(c query.Case) bool { return len(c) == 0 }) &&
 		!slices.ContainsFunc(atoms, func(a query.Atom) bool { return a.Strict != atoms[0].Strict })
-	parts := make([]*logic.Formula, steps)
-	for t := range parts {
-		if parts[t] = c.at(t, cases); !foldable {
+	var parts []*logic.Formula
+	for t := 0; t < steps && ctx.Err() == nil; t++ {
+		if !foldable {
+			parts = append(parts, c.at(t, cases))
 			continue
 		}
 		worst := make([]graph.ID, len(cases))
@@ -117,21 +135,26 @@ func (c *Chain) throughout(steps int, cases []query.Case) *logic.Formula {
 			worst[i] = c.b.Fold(graph.Max, c.values(t, atoms), len(atoms))
 		}
 		least := c.emit(c.b.Fold(graph.Min, c.b.Concat(worst...), len(worst)))
-		parts[t] = logic.Atoms(query.Atom{Linear: logic.Var(least[0]), Strict: atoms[0].Strict})
+		parts = append(parts, logic.Atoms(query.Atom{Linear: logic.Var(least[0]), Strict: atoms[0].Strict}))
 	}
 	return logic.And(parts...)
 }
 
-// values computes the atoms' left sides at step t.
+// values computes the atoms' left sides at step t. Each reads only its own variables, as a state may be long.
 func (c *Chain) values(t int, atoms query.Case) graph.ID {
-	weights, bias := make([]float64, c.b.Size(c.runs[t])*len(atoms)), make([]float64, len(atoms))
+	sides := make([]graph.ID, len(atoms))
 	for j, atom := range atoms {
-		bias[j] = atom.Const
-		for _, term := range atom.Terms {
-			weights[term.Var*len(atoms)+j] += term.Coef
+		if len(atom.Terms) == 0 {
+			sides[j] = c.b.Const(atom.Const)
+			continue
 		}
+		index, weights := make([]int32, len(atom.Terms)), make([]float64, len(atom.Terms))
+		for k, term := range atom.Terms {
+			index[k], weights[k] = int32(term.Var), term.Coef
+		}
+		sides[j] = c.b.Dense(c.b.Gather(index, c.runs[t]), weights, []float64{atom.Const})
 	}
-	return c.b.Dense(c.runs[t], weights, bias)
+	return c.b.Concat(sides...)
 }
 
 // Question is a query on a chain.
@@ -143,6 +166,9 @@ type Question struct {
 
 // ask looks for a run that starts in from and meets f.
 func (c *Chain) ask(ctx context.Context, from *query.Query, f *logic.Formula) (*Question, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	g, err := c.b.Finish(c.b.Concat(c.outputs...))
 	if err != nil {
 		return nil, err
@@ -150,8 +176,12 @@ func (c *Chain) ask(ctx context.Context, from *query.Query, f *logic.Formula) (*
 	parts, legal := []*logic.Formula{c.at(0, restate.Cases(from)), f}, make([][]float64, from.Inputs)
 	copy(legal, from.Legal)
 	choices := &query.Query{Regions: []query.Region{{Lo: c.loop.Choices.Lo, Hi: c.loop.Choices.Hi, Cases: []query.Case{nil}}}}
+	allowed := restate.Cases(choices)
 	for range len(c.Places) - 1 {
-		parts = append(parts, restate.Formula(restate.Cases(choices), span(len(legal), len(c.loop.Legal))))
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		parts = append(parts, restate.Formula(allowed, span(len(legal), len(c.loop.Legal))))
 		legal = append(legal, c.loop.Legal...)
 	}
 	q, err := logic.Expand(ctx, logic.And(parts...), g.Inputs(), g.Outputs())

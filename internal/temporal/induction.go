@@ -4,8 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
-	"time"
 
+	"github.com/uintlab/uintlab/internal/effort"
 	"github.com/uintlab/uintlab/internal/explain"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/logic"
@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	widenings    = 12 // tries at an invariant
-	boundsEffort = 8  // subproblems for one bound of a computed value
+	widenings     = 12 // tries at an invariant
+	boundsEffort  = 8  // subproblems for one bound of a computed value
+	invariantWork = 20 * effort.Second
 )
 
 // An induction extends a proof of the first few steps to all steps. It assumes
@@ -27,24 +28,23 @@ type induction struct {
 }
 
 // proves reports whether, from any state in the box, so many good steps are
-// followed by another. It may take a few times as long as the last step's proof.
-func (p *induction) proves(ctx context.Context, e solve.Engine, depth int, last time.Duration) bool {
-	ctx, cancel := explain.Share(ctx, 3)
-	defer cancel()
+// followed by another. It may take a few times the work of the last step's proof.
+func (p *induction) proves(ctx context.Context, e solve.Engine, depth int, last effort.Work) bool {
 	if !p.sought {
 		p.sought, p.box = true, p.invariant(ctx, e)
 	}
 	if p.box == nil {
 		return false
 	}
-	ctx, cancel = context.WithTimeout(ctx, 4*last+time.Duration(depth)*leastBudget)
-	defer cancel()
-	chain := p.Unroll(depth + 1)
-	q, err := chain.ask(ctx, anywhereIn(*p.box, 0), logic.And(chain.throughout(depth, p.Good), chain.at(depth, p.Bad)))
+	chain, err := p.Unroll(ctx, depth+1)
 	if err != nil {
 		return false
 	}
-	answer, err := e.Decide(ctx, q.Graph.OverReals(), q.Query) // a step may compute a fraction
+	q, err := chain.ask(ctx, anywhereIn(*p.box, 0), logic.And(chain.throughout(ctx, depth, p.Good), chain.at(depth, p.Bad)))
+	if err != nil {
+		return false
+	}
+	answer, err := explain.Attempt(ctx, e, q.Graph.OverReals(), q.Query, 4*last+effort.Work(depth)*leastBudget) // a step may compute a fraction
 	return err == nil && answer.Status == solve.Unsat
 }
 
@@ -57,6 +57,8 @@ func anywhereIn(box explain.Box, outputs int) *query.Query {
 // It guesses a box, and bounds the values computed from it. With the start and
 // the choices, these bounds make a second box. If that lies inside the guess, they hold for it too.
 func (c *Claim) invariant(ctx context.Context, e solve.Engine) *explain.Box {
+	ctx, cancel := effort.Limit(ctx, invariantWork)
+	defer cancel()
 	guess := c.reach(explain.Box{})
 	if c.Update == nil {
 		return &guess
@@ -123,12 +125,15 @@ func (c *Claim) computedFrom(ctx context.Context, e solve.Engine, states explain
 		return box, false
 	}
 	var computed explain.Box
+	value := explain.Extent{Graph: g.OverReals(), Query: anywhereIn(box, g.Outputs()), Goal: solve.Goal{Effort: boundsEffort}}
 	for j := range g.Outputs() {
-		least, greatest, err := explain.Extremes(ctx, e, g.OverReals(), anywhereIn(box, g.Outputs()), logic.Var(len(box.Lo)+j), solve.Goal{Effort: boundsEffort})
-		if width := greatest.Upper - least.Lower; err != nil || !(0 <= width && width < math.Inf(1)) {
+		value.Function = logic.Var(len(box.Lo) + j)
+		least, err := value.Least(ctx, e)
+		negated, other := value.Negated().Least(ctx, e)
+		if width := -negated.Lower - least.Lower; err != nil || other != nil || !(0 <= width && width < math.Inf(1)) {
 			return box, false
 		}
-		computed.Lo, computed.Hi = append(computed.Lo, least.Lower), append(computed.Hi, greatest.Upper)
+		computed.Lo, computed.Hi = append(computed.Lo, least.Lower), append(computed.Hi, -negated.Lower)
 	}
 	return computed, true
 }

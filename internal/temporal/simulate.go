@@ -57,7 +57,7 @@ func (l *Loop) prolong(ctx context.Context, r rollout, last, choices []float64, 
 // before the first step that meets none of the cases. It also returns those choices.
 func (c *Claim) simulate(ctx context.Context, cases []query.Case, most int) (runs []rollout, choices [][]float64) {
 	rng, from := rand.New(rand.NewPCG(1, 2)), restate.Cases(c.From)
-	for range trials {
+	for trial := 0; trial < trials && ctx.Err() == nil; trial++ {
 		region := c.From.Regions[rng.IntN(len(c.From.Regions))]
 		start := corner(rng, explain.Box{Lo: region.Lo, Hi: region.Hi}, c.From.Legal)
 		steady, first := corner(rng, c.Choices, c.Legal), c.decide(start)
@@ -91,3 +91,8 @@ func (c *Claim) Meets(run [][]float64) []bool {
 	}
 	return meets
 }
+
+func (l *Loop) anyChoices() []float64 { return corner(rand.New(rand.NewPCG(1, 2)), l.Choices, l.Legal) }
+
+// After returns a step that may follow the given one.
+func (l *Loop) After(step []float64) []float64 { return l.decide(l.next(step, l.anyChoices())) }

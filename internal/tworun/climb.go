@@ -5,8 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"time"
 
+	"github.com/uintlab/uintlab/internal/effort"
 	"github.com/uintlab/uintlab/internal/solve"
 )
 
@@ -30,9 +30,9 @@ func newClimber(m *Monotone) *climber {
 	return &climber{Monotone: m, rng: rand.New(rand.NewPCG(1, 2)), idle: patience}
 }
 
-// search goes on for a limited number of lines, and a limited time.
-func (c *climber) search(ctx context.Context, lines int, limit time.Duration) *solve.Witness {
-	ctx, cancel := context.WithTimeout(ctx, limit)
+// search goes on for a limited number of lines, and limited work.
+func (c *climber) search(ctx context.Context, lines int, limit effort.Work) *solve.Witness {
+	ctx, cancel := effort.Limit(ctx, limit)
 	defer cancel()
 	for n := 0; n < lines && ctx.Err() == nil; n++ {
 		x := c.propose()

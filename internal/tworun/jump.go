@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/effort"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/replay"
 )
@@ -34,8 +35,15 @@ func switchesOf(g *graph.Graph) *graph.Graph {
 // aroundJumps returns places just before and after each change of choice between
 // the stops. A small jump down would otherwise hide in the rise from one stop to the next.
 func (l line) aroundJumps(ctx context.Context, stops []float64) (found []float64) {
+	if ctx.Err() != nil {
+		return nil
+	}
 	left := mostBisections
-	choices := func(at float64) []float64 { left--; return replay.Eval(l.switches, l.input(at)) }
+	choices := func(at float64) []float64 {
+		left--
+		effort.Of(ctx).Spend(l.evalWork)
+		return replay.Eval(l.switches, l.input(at))
+	}
 	var bisect func(lo, hi float64, atLo, atHi []float64)
 	bisect = func(lo, hi float64, atLo, atHi []float64) {
 		if left <= 0 || ctx.Err() != nil || slices.Equal(atLo, atHi) {

@@ -5,7 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/effort"
 	"github.com/uintlab/uintlab/internal/explain"
+	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/replay"
 	"github.com/uintlab/uintlab/internal/solve"
 	"github.com/uintlab/uintlab/internal/sweep"
@@ -14,6 +16,10 @@ import (
 const (
 	samples = 128 // on a line that cannot be swept
 	zooms   = 12  // windows around an input, each an eighth of the last
+
+	// A line that is swept costs a fixed amount of work, and an evaluation for every few knots.
+	sweepWork    = 40
+	knotsPerEval = 8
 )
 
 // A line is the network along one move, with all other inputs as in x.
@@ -34,7 +40,21 @@ func (m *Monotone) lineThrough(ctx context.Context, x []float64, move Move) line
 		}
 	}
 	l.swept, _ = sweep.Line(ctx, m.body, l.input(l.lo), l.input(l.hi)) // what cannot be swept is sampled
+	if l.swept != nil {
+		effort.Of(ctx).Spend(sweepWork + m.evalWork*effort.Work(1+len(l.swept.Knots)/knotsPerEval))
+	}
 	return l
+}
+
+// evalWork estimates the work of evaluating g once.
+func evalWork(g *graph.Graph) effort.Work {
+	operations := 0
+	for _, node := range g.Nodes {
+		if node.Op != graph.Const {
+			operations += 100 + node.Size*max(1, node.Dims.K)
+		}
+	}
+	return effort.Work(1 + operations/1000)
 }
 
 func (l line) input(at float64) []float64 {
@@ -84,8 +104,10 @@ func (l line) stops(ctx context.Context, extra ...float64) []float64 {
 func (l line) values(ctx context.Context, stops []float64) []float64 {
 	var values []float64
 	for _, at := range stops {
-		if l.swept == nil && ctx.Err() != nil {
-			break
+		if l.swept == nil {
+			if effort.Of(ctx).Spend(l.evalWork); ctx.Err() != nil {
+				break
+			}
 		}
 		values = append(values, l.value(at))
 	}
@@ -177,7 +199,7 @@ func (m *Monotone) check(ctx context.Context, first, second []float64) *solve.Wi
 		if !(explain.Box{Lo: region.Lo, Hi: region.Hi}).Contains(x) {
 			continue
 		}
-		for c := range region.Cases {
+		for c := 0; c < len(region.Cases) && ctx.Err() == nil; c++ {
 			if w := replay.Until(ctx).Prefer32(m.Pair.Graph, m.Query, r, c, x); w != nil {
 				return w
 			}
@@ -207,50 +229,4 @@ func (l line) mostFall() float64 {
 	}
 	_, _, fall := greatestFall(values)
 	return (fall + 2*l.swept.Err[l.Output]) * l.head.steepest * (1 + 1e-12)
-}
-
-// Curve is the watched number on the way from one input to another.
-type Curve struct {
-	Input         int // that X gives; -1 if several change, and X is the share of the way
-	X, Y          []float64
-	First, Second float64 // the two inputs' places on X
-	Pieces        int     // linear ones; zero if the curve was only sampled
-	Falling       [][2]float64
-}
-
-// Between returns the curve through the two inputs of a witness. If they differ
-// in one place it goes on to the ends of the region.
-func (m *Monotone) Between(ctx context.Context, w *solve.Witness) Curve {
-	first, second := m.Pair.Split(w.X)
-	move, single := m.onlyMove(first, second)
-	if !single {
-		c, x := Curve{Input: -1, Second: 1}, slices.Clone(first)
-		for i := 0; i <= samples && ctx.Err() == nil; i++ {
-			share := float64(i) / samples
-			for _, move := range m.Moves {
-				x[move.Input] = (1-share)*first[move.Input] + share*second[move.Input]
-			}
-			c.X, c.Y = append(c.X, share), append(c.Y, m.watched(replay.Eval(m.Graph, x)))
-		}
-		return c
-	}
-	l := m.lineThrough(ctx, first, move)
-	c := Curve{Input: move.Input, First: first[move.Input], Second: second[move.Input]}
-	way := []float64{c.Second}
-	for i := range samples / 4 {
-		way = append(way, c.First+(c.Second-c.First)*float64(i)/(samples/4))
-	}
-	c.X = l.stops(ctx, way...)
-	c.Y = l.values(ctx, c.X)
-	c.X = c.X[:len(c.Y)]
-	if l.swept != nil && m.Output != Class {
-		values, knots := l.column(), l.swept.Knots
-		c.Pieces = len(knots) - 1
-		for k := range c.Pieces {
-			if move.Direction*(values[k]-values[k+1]) > 2*l.swept.Err[m.Output] {
-				c.Falling = append(c.Falling, [2]float64{knots[k], knots[k+1]})
-			}
-		}
-	}
-	return c
 }

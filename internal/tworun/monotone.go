@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/effort"
 	"github.com/uintlab/uintlab/internal/explain"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/logic"
@@ -39,12 +40,13 @@ type Monotone struct {
 	body     *graph.Graph // Graph without its head
 	head     head
 	switches *graph.Graph  // nil unless the network may jump
+	evalWork effort.Work   // of one evaluation
 	hulls    []explain.Box // every segment between two inputs of a pair lies in one
 }
 
 // Pose builds the pair and the query of a claim.
 func Pose(ctx context.Context, c Claim) (*Monotone, error) {
-	m := &Monotone{Claim: c, switches: switchesOf(c.Graph)}
+	m := &Monotone{Claim: c, switches: switchesOf(c.Graph), evalWork: evalWork(c.Graph)}
 	m.body, m.head = behead(c.Graph, c.Output)
 	varied := make([]int, len(c.Moves))
 	for k, move := range c.Moves {
@@ -58,16 +60,25 @@ func Pose(ctx context.Context, c Claim) (*Monotone, error) {
 	if m.Pair, err = NewPair(copied, varied); err != nil {
 		return nil, err
 	}
-	bad := []*logic.Formula{m.falls()}
-	for _, move := range c.Moves {
-		change := difference(m.Pair.Second[move.Input], m.Pair.First[move.Input])
-		bad = append(bad, logic.Compare(logic.Scale(change, move.Direction), logic.AtLeast, logic.Const(0)))
+	falls, err := m.falls(ctx)
+	if err != nil {
+		return nil, err
 	}
-	if m.Query, err = m.Pair.Query(ctx, c.Within, logic.And(bad...)); err != nil {
+	if m.Query, err = m.pairsThat(ctx, falls); err != nil {
 		return nil, err
 	}
 	m.findHulls()
 	return m, nil
+}
+
+// pairsThat asks for two inputs of the region that differ by the claim's moves, and meet f.
+func (m *Monotone) pairsThat(ctx context.Context, f *logic.Formula) (*query.Query, error) {
+	parts := []*logic.Formula{f}
+	for _, move := range m.Moves {
+		change := difference(m.Pair.Second[move.Input], m.Pair.First[move.Input])
+		parts = append(parts, logic.Compare(logic.Scale(change, move.Direction), logic.AtLeast, logic.Const(0)))
+	}
+	return m.Pair.Query(ctx, m.Within, logic.And(parts...))
 }
 
 // boundsOutputs reports whether the region depends on the outputs.
@@ -84,18 +95,20 @@ func (m *Monotone) aboutOutputs(a query.Atom) bool {
 func difference(a, b int) query.Linear { return logic.Sum(logic.Var(a), logic.Scale(logic.Var(b), -1)) }
 
 // falls holds when the second run is lower than the first by more than the tolerance.
-func (m *Monotone) falls() *logic.Formula {
+func (m *Monotone) falls(ctx context.Context) (*logic.Formula, error) {
 	if m.Output != Class {
-		return logic.Atoms(query.Atom{Linear: m.slack(), Strict: true})
+		return logic.Atoms(query.Atom{Linear: m.slack(), Strict: true}), nil
 	}
 	first, second := m.Pair.First[m.Graph.Inputs():], m.Pair.Second[m.Graph.Inputs():]
-	var falls []*logic.Formula
-	for high := range first {
+	var falls, secondWins []*logic.Formula
+	for high := 0; high < len(first) && ctx.Err() == nil; high++ {
+		firstWins := wins(first, high)
+		secondWins = append(secondWins, wins(second, high))
 		for low := 0; float64(high-low) > m.Tolerance; low++ {
-			falls = append(falls, logic.And(wins(first, high), wins(second, low)))
+			falls = append(falls, logic.And(firstWins, secondWins[low]))
 		}
 	}
-	return logic.Or(falls...)
+	return logic.Or(falls...), ctx.Err()
 }
 
 // slack is the tolerance less the fall of the output.

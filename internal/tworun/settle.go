@@ -4,12 +4,11 @@ import (
 	"context"
 	"math"
 	"slices"
-	"time"
 
+	"github.com/uintlab/uintlab/internal/effort"
 	"github.com/uintlab/uintlab/internal/explain"
 	"github.com/uintlab/uintlab/internal/logic"
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/replay"
 	"github.com/uintlab/uintlab/internal/solve"
 	"github.com/uintlab/uintlab/internal/specialise"
 )
@@ -21,21 +20,10 @@ type Finding struct {
 	MostFall float64
 }
 
-// Margin brackets the tolerance less the greatest fall of an output. Two equal inputs do not fall at all.
-func (m *Monotone) Margin(f Finding) (lower, upper float64) {
-	lower, upper = explain.AddDown(m.Tolerance, -f.MostFall), m.Tolerance
-	if f.Status == solve.Unsat {
-		lower = max(lower, 0)
-	} else if w := f.Witness; w != nil {
-		upper = min(0, replay.Upper(m.Pair.Graph, w.X, query.Objective{m.slack()}))
-	}
-	return lower, upper
-}
-
 const (
-	firstTurn  = 20 * time.Millisecond
-	turns      = 3   // each eight times as long as the last, before the rest of the time is divided
-	firstLines = 128 // that are climbed in the first turn
+	firstTurn  = 20 * effort.Moment // each turn allows eight times as much as the last
+	shortTurns = 3                  // in which every method gets about the same
+	firstLines = 128                // that are climbed in the first turn
 )
 
 // Settle decides the claim, by the cheapest argument that works.
@@ -44,7 +32,7 @@ const (
 // proves only claims with some tolerance. Slopes prove the others. It cannot be
 // told beforehand which is faster, so they take turns.
 func (m *Monotone) Settle(ctx context.Context, e solve.Engine) (Finding, error) {
-	if len(m.hulls) == 0 || m.signsSuffice() {
+	if len(m.hulls) == 0 || m.signsSuffice(ctx) {
 		return Finding{Answer: solve.Answer{Status: solve.Unsat}}, nil
 	}
 	f := Finding{MostFall: math.Inf(1)}
@@ -77,41 +65,61 @@ func (m *Monotone) wholeLine(ctx context.Context) (line, bool) {
 func (m *Monotone) takeTurns(ctx context.Context, e solve.Engine) (solve.Answer, error) {
 	slopes, climb := slopeSearch{Monotone: m, open: slices.Clone(m.Moves)}, newClimber(m)
 	byPair := solve.Answer{Reason: solve.Stopped}
-	for turn := 0; turn <= turns && ctx.Err() == nil; turn++ {
-		slopeTime, pairTime := m.turnTimes(ctx, turn)
-		if answer := slopes.search(ctx, e, slopeTime); answer.Status != solve.Unknown {
+	for turn := 0; ctx.Err() == nil; turn++ {
+		if answer := slopes.search(ctx, e, m.slopeWork(turn, byPair.Reason)); answer.Status != solve.Unknown {
 			return answer, nil
 		}
-		if w := climb.search(ctx, firstLines<<(2*turn), firstTurn<<(3*turn)/2); w != nil {
+		if w := m.hunt(ctx, e, climb, turn); w != nil {
 			return solve.Answer{Status: solve.Sat, Witness: w}, nil
 		}
-		if w := m.searchApart(ctx, e, turn); w != nil {
-			return solve.Answer{Status: solve.Sat, Witness: w}, nil
+		// With no tolerance the pair is likely to tie, so it waits for the slopes.
+		if byPair.Reason == solve.Stopped && (m.Tolerance > 0 || len(slopes.open) == 0) {
+			var err error
+			byPair, err = explain.Attempt(ctx, e, m.Pair.Graph, m.Query, pairWork(turn, len(slopes.open)))
+			if err != nil || byPair.Status != solve.Unknown {
+				return byPair, err
+			}
 		}
-		if byPair.Reason != solve.Stopped || m.Tolerance == 0 && len(slopes.open) > 0 && turn < turns {
-			continue // more time would not help it, or it is likely to tie
-		}
-		var err error
-		if byPair, err = m.searchPair(ctx, e, m.Query, pairTime); err != nil || byPair.Status != solve.Unknown {
-			return byPair, err
+		if turn >= shortTurns && len(slopes.open) == 0 {
+			break // every method has had all that it can use
 		}
 	}
-	if slopes.tied {
-		byPair.Reason = solve.Tie
-	} else if ctx.Err() != nil {
+	if ctx.Err() != nil {
 		byPair.Reason = solve.Stopped
+	} else if slopes.tied {
+		byPair.Reason = solve.Tie
 	}
 	return byPair, nil
 }
 
-func (m *Monotone) searchPair(ctx context.Context, e solve.Engine, q *query.Query, limit time.Duration) (solve.Answer, error) {
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	answer, err := e.Decide(ctx, m.Pair.Graph, q)
-	if answer.Status == solve.Unknown && ctx.Err() != nil {
-		answer.Reason = solve.Stopped // even a tie, whose judge was cut short
+// slopeWork is what the slopes get in a turn, given why the pair is still open.
+func (m *Monotone) slopeWork(turn int, byPair solve.Reason) effort.Work {
+	if turn >= shortTurns && (m.Tolerance == 0 || byPair != solve.Stopped) {
+		return effort.Endless
 	}
-	return answer, err
+	return firstTurn << (3 * turn)
+}
+
+// pairWork is what the pair gets in a turn, while so many slopes are open.
+func pairWork(turn, slopes int) effort.Work {
+	switch {
+	case turn < shortTurns:
+		return firstTurn << (3 * turn)
+	case slopes == 0:
+		return effort.Endless
+	}
+	return 4 * firstTurn << (3 * turn)
+}
+
+// hunt looks for a counterexample by the methods that prove nothing, and which soon stop paying.
+func (m *Monotone) hunt(ctx context.Context, e solve.Engine, climb *climber, turn int) *solve.Witness {
+	if turn > shortTurns {
+		return nil
+	}
+	if w := climb.search(ctx, firstLines<<(2*turn), firstTurn<<(3*turn)/2); w != nil {
+		return w
+	}
+	return m.searchApart(ctx, e, turn)
 }
 
 // searchApart looks for a counterexample among pairs that are well apart. A descent
@@ -119,12 +127,7 @@ func (m *Monotone) searchPair(ctx context.Context, e solve.Engine, q *query.Quer
 func (m *Monotone) searchApart(ctx context.Context, e solve.Engine, turn int) *solve.Witness {
 	limit := firstTurn << (2 * turn)
 	for _, share := range []float64{1.0 / 4, 1.0 / 32} {
-		gap, q := query.Atom{Linear: logic.Const(share)}, *m.Query
-		for _, move := range m.Moves {
-			if width := m.hulls[0].Hi[move.Input] - m.hulls[0].Lo[move.Input]; width > 1e-100 {
-				gap.Linear = logic.Sum(gap.Linear, logic.Scale(difference(m.Pair.First[move.Input], m.Pair.Second[move.Input]), move.Direction/width))
-			}
-		}
+		gap, q := m.apartBy(share), *m.Query
 		q.Regions = slices.Clone(q.Regions)
 		for r, region := range q.Regions {
 			q.Regions[r].Cases = nil
@@ -132,31 +135,27 @@ func (m *Monotone) searchApart(ctx context.Context, e solve.Engine, turn int) *s
 				q.Regions[r].Cases = append(q.Regions[r].Cases, append(slices.Clip(c), gap))
 			}
 		}
-		if answer, _ := m.searchPair(ctx, e, &q, limit); answer.Witness != nil { // an error comes again with the whole query
+		if answer, _ := explain.Attempt(ctx, e, m.Pair.Graph, &q, limit); answer.Witness != nil { // an error comes again with the whole query
 			return answer.Witness
 		}
 	}
 	return nil
 }
 
-// turnTimes says how long the slopes and the pair are searched in a turn.
-func (m *Monotone) turnTimes(ctx context.Context, turn int) (slopes, pair time.Duration) {
-	length := firstTurn << (3 * turn)
-	deadline, limited := ctx.Deadline()
-	switch {
-	case turn < turns:
-		return length, length
-	case m.Tolerance == 0:
-		return math.MaxInt64, math.MaxInt64
-	case limited:
-		return time.Until(deadline) / 3, math.MaxInt64
+// apartBy is met by the pairs whose moves add up to a share of their ranges.
+func (m *Monotone) apartBy(share float64) query.Atom {
+	terms := []query.Linear{logic.Const(share)}
+	for _, move := range m.Moves {
+		if width := m.hulls[0].Hi[move.Input] - m.hulls[0].Lo[move.Input]; width > 1e-100 {
+			terms = append(terms, logic.Scale(difference(m.Pair.First[move.Input], m.Pair.Second[move.Input]), move.Direction/width))
+		}
 	}
-	return length, math.MaxInt64
+	return query.Atom{Linear: logic.Sum(terms...)}
 }
 
 // deepen looks for a moment for a greater fall, which says more and is likelier to survive float32.
 func (m *Monotone) deepen(ctx context.Context, e solve.Engine, w *solve.Witness) *solve.Witness {
-	ctx, cancel := context.WithTimeout(ctx, 10*firstTurn)
+	ctx, cancel := effort.Limit(ctx, 10*firstTurn)
 	defer cancel()
 	keepBetter := func(other *solve.Witness) {
 		if other != nil && m.fall(other) >= m.fall(w) {

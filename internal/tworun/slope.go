@@ -3,8 +3,8 @@ package tworun
 import (
 	"context"
 	"slices"
-	"time"
 
+	"github.com/uintlab/uintlab/internal/effort"
 	"github.com/uintlab/uintlab/internal/explain"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/solve"
@@ -15,7 +15,7 @@ import (
 const band = 1e-6
 
 // signsSuffice reports whether no slope can be negative, by the signs of the weights alone.
-func (m *Monotone) signsSuffice() bool {
+func (m *Monotone) signsSuffice(ctx context.Context) bool {
 	if m.Output == Class {
 		return false
 	}
@@ -25,7 +25,7 @@ func (m *Monotone) signsSuffice() bool {
 			return false
 		}
 		for _, hull := range m.hulls {
-			if !tangent.NeverNegative(g, hull.Lo, hull.Hi, m.body.Outputs()+m.Output) {
+			if !tangent.NeverNegative(ctx, g, hull.Lo, hull.Hi, m.body.Outputs()+m.Output) {
 				return false
 			}
 		}
@@ -42,11 +42,14 @@ type slopeSearch struct {
 	tied   bool   // that hangs on less than a rounding error
 }
 
-// search goes on with the open moves, for a limited time.
-func (s *slopeSearch) search(ctx context.Context, e solve.Engine, limit time.Duration) solve.Answer {
-	part, cancel := context.WithTimeout(ctx, limit)
+// search goes on with the open moves, for limited work.
+func (s *slopeSearch) search(ctx context.Context, e solve.Engine, limit effort.Work) solve.Answer {
+	part, cancel := effort.Limit(ctx, limit)
 	defer cancel()
 	for ; len(s.open) > 0; s.open = s.open[1:] {
+		if part.Err() != nil {
+			return solve.Answer{}
+		}
 		move := s.open[0]
 		var answer solve.Answer
 		g, err := tangent.Along(s.body, move.Input, move.Direction)

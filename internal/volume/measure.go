@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/uintlab/uintlab/internal/explain"
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/solve"
 )
@@ -131,12 +132,15 @@ func (s *Space) Measure(ctx context.Context, goal Goal) (Measurement, error) {
 	m := Measurement{Estimate: r.best, Picture: r.picture, Empty: r.only(Outside)}
 	switch {
 	case r.enough || r.kinds[Undecided] == 0:
-	case r.bytes > r.Bytes:
+	case r.bytes > r.Bytes || errors.Is(r.err, memory.ErrExhausted):
 		m.Reason = solve.Memory
 	case len(r.open) > 0:
 		m.Reason = solve.Stopped
 	default:
 		m.Reason = r.stuck
+	}
+	if errors.Is(r.err, memory.ErrExhausted) {
+		return m, nil
 	}
 	return m, r.err
 }
@@ -144,6 +148,9 @@ func (s *Space) Measure(ctx context.Context, goal Goal) (Measurement, error) {
 func (r *run) start(cells []*cell) error {
 	total, weighty := 0.0, false
 	for _, c := range cells {
+		if err := r.ctx.Err(); err != nil {
+			return err
+		}
 		mass := r.Law.weigh(c.box)
 		p := &piece{part: part{box: c.box, cell: c}, open: mass.high, input: -1}
 		r.picture.each(c.box, func(kind *Kind, _ []float64) { *kind = Undecided })

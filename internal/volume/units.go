@@ -9,6 +9,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/explain"
 	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/solve"
 )
@@ -59,6 +60,9 @@ func (s *Space) Count(ctx context.Context, g Grid) (*Picture, solve.Reason, erro
 		c.descend(s.newWorker(ctx), root, blocks[i])
 		return nil
 	})
+	if errors.Is(err, memory.ErrExhausted) {
+		return c.Picture, solve.Memory, nil
+	}
 	return c.Picture, solve.Reason(c.reason.Load()), err
 }
 
@@ -149,7 +153,7 @@ func (c *census) mark(b block, kind Kind) {
 func (c *census) settle(w *worker, unit part) Kind {
 	var safe, unsafe bool
 	open := []part{unit}
-	for effort := 0; !c.JudgeAll && effort < unitEffort && len(open) > 0; effort++ {
+	for looked := 0; !c.JudgeAll && looked < unitEffort && len(open) > 0 && w.ctx.Err() == nil; looked++ {
 		v := w.look(open[0])
 		if safe, unsafe = safe || v.safe > 0, unsafe || v.unsafe > 0; safe && unsafe {
 			return Mixed

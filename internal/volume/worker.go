@@ -5,8 +5,8 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"time"
 
+	"github.com/uintlab/uintlab/internal/effort"
 	"github.com/uintlab/uintlab/internal/logic"
 	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/net"
@@ -144,11 +144,11 @@ func (w *worker) truthOf(v *view, a int, b net.Bounds) truth {
 	return varying
 }
 
-// judgeTime limits the wait for one tie.
-const judgeTime = 2 * time.Second
+// judgeWork limits what is spent on one tie.
+const judgeWork = 2 * effort.Second
 
 func (w *worker) judged(b box, atom query.Atom) truth {
-	ctx, cancel := context.WithTimeout(w.ctx, judgeTime)
+	ctx, cancel := effort.Limit(w.ctx, judgeWork)
 	defer cancel()
 	switch {
 	case w.ask(ctx, b, logic.Not(logic.Atoms(atom))).Status == solve.Unsat:

@@ -1,0 +1,31 @@
+package uint
+
+import (
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/explain"
+	"github.com/uintlab/uintlab/internal/solve"
+)
+
+// inTurns is each for independent jobs of which some may be hard. Every job gets a share of the
+// time, so that none starves, and is called at least once. One that runs past its share is called again,
+// and must then start afresh: that way the clock changes no result unless the call's own time runs out.
+func (c *call) inTurns(n int, job func(turn *call, i int, e solve.Engine) error) error {
+	open, cutShort := firstN(n), make([]bool, n)
+	for len(open) > 0 {
+		err := c.each(len(open), func(k int, e solve.Engine) error {
+			turn, cores := *c, c.engines.Threads
+			var cancel func()
+			turn.ctx, cancel = explain.Share(c.ctx, (len(open)-k+cores-1)/cores)
+			defer cancel()
+			err := job(&turn, open[k], e)
+			cutShort[open[k]] = turn.ctx.Err() != nil
+			return err
+		})
+		if err != nil || c.ctx.Err() != nil {
+			return err
+		}
+		open = slices.DeleteFunc(open, func(i int) bool { return !cutShort[i] })
+	}
+	return nil
+}
