@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,7 @@ func Path(name string) (string, error) {
 // Fetch returns the path of f in the cache. If f is not there, or is damaged,
 // Fetch brings it first. Any number of processes may do so at once.
 func (f File) Fetch(ctx context.Context) (string, error) {
+	ctx = cmp.Or(ctx, ambient.Context())
 	if !filepath.IsLocal(f.Name) || strings.Count(f.Name, "/") < 2 {
 		return "", fmt.Errorf("%q is not a name of the form OWNER/REPO/path", f.Name)
 	}

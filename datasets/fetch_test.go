@@ -1,12 +1,14 @@
 package datasets
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/uintlab/uintlab/internal/testenv"
@@ -106,6 +108,27 @@ func TestUnavailableFileSaysWhatToDo(t *testing.T) {
 	}
 }
 
+func TestAFullDiskIsNotBlamedOnTheSource(t *testing.T) {
+	testenv.Published(t)
+	if !testenv.Apart(t) {
+		return
+	}
+	server := httptest.NewServer(http.FileServer(http.Dir(testenv.Published(t))))
+	defer server.Close()
+	for _, mirror := range []string{testenv.Published(t), server.URL} {
+		emptyCache(t)
+		t.Setenv("UINTLAB_MIRROR", mirror)
+		var err error
+		testenv.OnAFullDisk(t, 1000, func() { _, err = Path(small) })
+		if !errors.Is(err, syscall.EFBIG) || errors.Is(err, ErrUnavailable) || !strings.Contains(err.Error(), "UINTLAB_CACHE") {
+			t.Errorf("%s: error %v", mirror, err)
+		}
+		if _, err := Path(small); err != nil {
+			t.Errorf("%s, with room again: %v", mirror, err)
+		}
+	}
+}
+
 // Users keep caches and mirrors, so later releases must find files where this one puts them.
 func TestAFullCacheIsAMirror(t *testing.T) {
 	testenv.Published(t)
@@ -126,6 +149,22 @@ func TestANetworkHasOneNameHoweverItIsAskedFor(t *testing.T) {
 	for _, name := range []string{"Aurora_Small_Simple", "aurora_small_s*.onnx"} {
 		if m, err := Model(name); err != nil || m.Name != "nn4sys/aurora_small_simple" {
 			t.Errorf("%s: %v, %v", name, m, err)
+		}
+	}
+}
+
+func TestZeroValuesGetErrors(t *testing.T) {
+	emptyCache(t)
+	t.Setenv("UINTLAB_MIRROR", t.TempDir())
+	var none context.Context
+	f, _ := find(small)
+	_, fetching := f.Fetch(none)
+	_, gathering := SaveSuite(none, t.TempDir())
+	_, unnamed := File{}.Fetch(t.Context())
+	_, _, loading := Case{}.Load()
+	for i, err := range []error{fetching, gathering, unnamed, loading, (*Generated)(nil).Save(t.TempDir())} {
+		if err == nil {
+			t.Errorf("call %d gave no error", i)
 		}
 	}
 }

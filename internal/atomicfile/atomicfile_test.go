@@ -34,6 +34,9 @@ func wantFolder(t *testing.T, want string) {
 }
 
 func TestAFullDiskLeavesTheOldFileAndNamesIt(t *testing.T) {
+	if !testenv.Apart(t) {
+		return
+	}
 	t.Chdir(t.TempDir())
 	must(t, WriteBytes("f", []byte("old")))
 	for _, size := range []int{2000, 200_000} { // within the buffer, and past it

@@ -21,6 +21,9 @@ func wantOnly(t *testing.T, dest string) {
 }
 
 func TestAFullDiskLosesNothing(t *testing.T) {
+	if !testenv.Apart(t) {
+		return
+	}
 	address, requests := serve(t, whole)
 	dest := filepath.Join(t.TempDir(), "f")
 	if err := quick.Get(t.Context(), address, dest, want); err != nil {

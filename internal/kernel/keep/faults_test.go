@@ -12,6 +12,9 @@ import (
 )
 
 func TestAFullDiskLeavesNoFile(t *testing.T) {
+	if !testenv.Apart(t) {
+		return
+	}
 	dir, small, large := t.TempDir(), 1, make([]byte, 100_000)
 	var err error
 	testenv.OnAFullDisk(t, 10_000, func() { _, _, err = Save(dir, Variables{"a": &small, "b": &large}, nil) })
