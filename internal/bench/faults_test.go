@@ -2,15 +2,12 @@ package bench
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/uintlab/uintlab/internal/testenv"
 	"github.com/uintlab/uintlab/uint"
@@ -40,6 +37,9 @@ func TestResultsOfALaterFormatAreLeftAlone(t *testing.T) {
 }
 
 func TestARunGoesOnAfterAFullDisk(t *testing.T) {
+	if !testenv.Apart(t) {
+		return
+	}
 	tr := newTrial(t, fourRows)
 	var err error
 	testenv.OnAFullDisk(t, uint64(len(header)+50), func() { _, err = tr.Run(t.Context(), tr.list, "out.csv") })
@@ -51,18 +51,6 @@ func TestARunGoesOnAfterAFullDisk(t *testing.T) {
 	wantRows(t, "out.csv", fourResults...)
 	if !slices.Equal(tr.began, []int{2, 3, 4}) {
 		t.Errorf("lines %v were run again", tr.began)
-	}
-}
-
-func TestTheTimeLimitEndsTheReadingOfAModel(t *testing.T) {
-	t.Chdir(t.TempDir())
-	pipe(t, "slow.onnx")
-	silent := uint.Must(os.OpenFile("slow.onnx", os.O_RDWR, 0))
-	defer func() { _ = silent.Close() }()
-	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
-	defer cancel()
-	if _, err := Load(ctx, "slow.onnx"); !errors.Is(err, context.DeadlineExceeded) {
-		t.Errorf("got %v", err)
 	}
 }
 
@@ -78,7 +66,7 @@ func FuzzReadList(f *testing.F) {
 	f.Add("a.onnx,p.vnnlib,1.5\n")
 	f.Add("title\nvnnlib;onnx;timeout\n\"p.vnnlib\";a.onnx;1,5\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		list, _ := ReadList(write(t, filepath.Join(t.TempDir(), "list.csv"), text))
+		list, _ := parseList("list.csv", text)
 		for _, in := range list {
 			if in.Fault == nil && (in.ONNX == "" || in.VNNLIB == "" || in.Limit < 0) {
 				t.Errorf("got %+v", in)

@@ -37,6 +37,10 @@ func ReadList(path string) ([]Instance, error) {
 	if err != nil {
 		return nil, err
 	}
+	return parseList(path, text)
+}
+
+func parseList(path, text string) ([]Instance, error) {
 	lines := strings.Split(text, "\n")
 	l, first, found := findHeader(lines)
 	if !found {

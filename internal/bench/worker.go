@@ -51,6 +51,8 @@ func Work(in io.Reader, out io.Writer) error {
 func (t task) answer() answer {
 	outcome, err := t.verify()
 	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return answer{Verdict: Timeout}
 	case errors.Is(err, memory.ErrExhausted):
 		return answer{Unknown, err.Error()}
 	case err != nil:
@@ -65,7 +67,7 @@ func (t task) answer() answer {
 func (t task) verify() (uint.Outcome, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), t.Limit)
 	defer cancel()
-	m, err := uint.Load(t.Model)
+	m, err := uint.Load(t.Model, uint.Context(ctx))
 	if err != nil {
 		return uint.Outcome{}, err
 	}
@@ -121,6 +123,8 @@ func (w *worker) ask(ctx context.Context, t task) (a answer, took time.Duration)
 		a.Verdict = cmp.Or(a.Verdict, Timeout)
 	case err != nil:
 		a = w.bury()
+	case a.Verdict == Timeout || a.Verdict == Unknown: // what it left unfinished must not burden the next
+		w.stop()
 	}
 	return a, took
 }

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"runtime"
@@ -15,7 +16,7 @@ import (
 	"github.com/uintlab/uintlab/uint"
 )
 
-// pipe makes a file whose reader waits for ever, and heeds no time limit.
+// pipe makes a file whose reader waits for ever.
 func pipe(t *testing.T, name string) {
 	t.Helper()
 	if err := syscall.Mkfifo(name, 0o600); err != nil {
@@ -33,7 +34,19 @@ func wantStuckToBe(t *testing.T, verdict string) {
 	wantRows(t, "out.csv", "m.onnx,holds.vnnlib,unsat", "stuck.onnx,holds.vnnlib,"+verdict, "m.onnx,fails.vnnlib,sat")
 }
 
-func TestAnInstanceThatHeedsNoLimitIsEnded(t *testing.T) {
+func TestAWorkerThatHeedsNoLimitIsEnded(t *testing.T) {
+	tr := newTrial(t, "m.onnx,holds.vnnlib\n")
+	w := &worker{command: tr.Worker}
+	if err := cmp.Or(w.ready(), w.process.Process.Signal(syscall.SIGSTOP)); err != nil {
+		t.Fatal(err)
+	}
+	pipe(t, "stuck.onnx")
+	if a, _ := w.ask(t.Context(), task{Model: "stuck.onnx", Limit: time.Millisecond}); a.Verdict != Timeout || w.process != nil {
+		t.Errorf("got %+v from %v", a, w.process)
+	}
+}
+
+func TestTheTimeLimitEndsTheReading(t *testing.T) {
 	tr := newTrial(t, "stuck.onnx,holds.vnnlib,0.01\nm.onnx,stuck.vnnlib,0.01\nm.onnx,fails.vnnlib\n")
 	pipe(t, "stuck.onnx")
 	pipe(t, "stuck.vnnlib")
