@@ -18,8 +18,8 @@ func summarise(v any) (summary.Summary, bool) {
 
 func (c Card) summary() summary.Summary {
 	s := summary.Summary{
-		Headline: "In UINT Lab's simulator: " + c.Task,
-		Facts:    [][2]string{{"method", c.Method}, {c.Baseline + " wins on", strings.Join(c.losses(), "; ")}},
+		Headline: "Quality in UINT Lab's simulator",
+		Facts:    [][2]string{{"task", c.Task}, {"method", c.Method}, {c.Baseline + " wins on", strings.Join(c.losses(), "; ")}},
 		Columns:  []string{"measure", "learned", c.Baseline, c.Trivial},
 		Source:   c.whose(),
 	}

@@ -11,7 +11,8 @@
 //
 // # Answers
 //
-// Proofs are about the network read as real arithmetic on its stored weights.
+// Proofs are about the network read as real arithmetic on its stored weights:
+// they do not cover the rounding of a runtime that computes in float32.
 // Every witness has been replayed on the network as loaded. A number comes as a
 // [Bracket], which more time only narrows. A time limit or an interrupt is no
 // error: the result holds what is known so far, and its [Reason] says so.

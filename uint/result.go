@@ -44,8 +44,8 @@ func (r Reason) String() string {
 // is known, and both are +Inf for the least of nothing.
 type Bracket struct{ Lower, Upper float64 }
 
-// String gives one number if that is exact, and one after ≈ if the whole bracket
-// rounds to it. Otherwise it gives both ends, rounded outwards.
+// String gives one number if that is exact, and one after ≈ if the bracket is as narrow
+// as six digits or the default [Precision]. Otherwise it gives both ends, rounded outwards.
 func (b Bracket) String() string { return decimal.Outward(b.Lower, b.Upper) }
 
 // Interval is a closed range of values.

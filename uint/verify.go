@@ -3,10 +3,12 @@ package uint
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"strings"
 	"time"
 
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/replay"
 	"github.com/uintlab/uintlab/internal/search"
 	"github.com/uintlab/uintlab/internal/solve"
@@ -36,6 +38,15 @@ type settler interface {
 
 // verify settles one property. Progress, which may be nil, is told the margin.
 func (c *call) verify(p Property, e solve.Engine, progress func(lower, upper float64)) (Outcome, error) {
+	o, err := c.settle(p, e, progress)
+	if errors.Is(err, memory.ErrExhausted) {
+		o, err = c.unsettled(p), nil
+		o.Reason = OutOfMemory
+	}
+	return o, err
+}
+
+func (c *call) settle(p Property, e solve.Engine, progress func(lower, upper float64)) (Outcome, error) {
 	if s, ok := p.(settler); ok {
 		o, err := s.settle(c, e)
 		if o.Verdict == Violated && o.Parts == nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -201,4 +202,12 @@ func TestAFaultBecomesAnError(t *testing.T) {
 	damaged := bridge.Property("p", &query.Query{Inputs: 3, Outputs: 1, Regions: []query.Region{{}}})
 	refuses(t, "internal error")(uint.Verify(m, damaged))
 	refuses(t, "internal error")(uint.VerifyAll(m, slices.Repeat([]uint.Property{damaged}, 3)))
+}
+
+func TestAFormulaThatOutgrowsTheMemoryIsUnknown(t *testing.T) {
+	m, choices := ramp(t), strings.Repeat("(a + out < 1 || a - out > 2) && ", 17)
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(1 << 20))
+	if r := must(uint.Verify(m, uint.Formula(choices+"true", "out < 9")))(t); r.Verdict != uint.Unknown || r.Reason != uint.OutOfMemory {
+		t.Errorf("got %s", r)
+	}
 }

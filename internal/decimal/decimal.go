@@ -54,28 +54,23 @@ func Stated(v float64) string {
 	return "≈" + Nearest(v, Digits)
 }
 
-// Single prints one number for all from lower to upper, if they round alike: to n
-// digits or, for a narrow bracket, to as few as three. A narrow bracket around zero is ≈0.
+// Single prints one number of up to n digits for all from lower to upper, if they
+// round alike or the bracket is narrow. Its last digit is then off by at most one.
 func Single(lower, upper float64, n int) (text string, ok bool) {
-	if lower <= 0 && upper >= 0 && lower < upper && upper-lower <= narrow {
-		return "≈0", true
-	}
 	v, mark, ok := single(lower, upper, n)
 	return mark + Exact(v), ok
 }
 
 func single(lower, upper float64, n int) (v float64, mark string, ok bool) {
-	if lower == upper && nearest(lower, n) == lower {
-		return lower, "", true
-	}
-	fewest := n
-	if upper-lower <= narrow*max(1, math.Abs(lower)) {
-		fewest = min(n, 3)
-	}
-	for ; n >= fewest; n-- {
-		if v = nearest(lower, n); v == nearest(upper, n) {
-			return v, "≈", true
-		}
+	width, middle := upper-lower, lower/2+upper/2
+	switch v = nearest(lower, n); {
+	case v == lower && v == upper:
+		return v, "", true
+	case v == nearest(upper, n):
+		return v, "≈", true
+	case width > 0 && width <= narrow*max(1, math.Abs(middle)) && !math.IsInf(width, 0):
+		unit := max(math.Pow(10, math.Ceil(math.Log10(width))), 1e-300)
+		return nearest(math.Round(middle/unit)*unit, n), "≈", true
 	}
 	return v, "", false
 }
@@ -103,7 +98,7 @@ func Percent(lower, upper float64) string {
 	for upper < 1 && nearest(upper, n) >= 1 || n < Digits && nearest(lower, n) >= 1 {
 		n++
 	}
-	if v, mark, ok := single(lower, upper, n); ok && (v != 1 || mark == "") {
+	if v, mark, ok := single(lower, upper, n); ok && (mark == "" || lower > 0 && 0 < v && v < 1) {
 		return mark + hundredfold(v)
 	}
 	if lower == 0 {
