@@ -22,7 +22,7 @@ import (
 var (
 	content = bytes.Repeat([]byte("weights "), 20000)
 	want    = Want{Size: int64(len(content)), Sum: fmt.Sprintf("%x", sha256.Sum256(content))}
-	quick   = Patience{Attempts: 3, Pause: time.Millisecond, Longest: 5 * time.Second, Stall: 10 * time.Second}
+	quick   = Patience{Attempts: 3, Pause: time.Millisecond, Longest: 5 * time.Second, Stall: 5 * time.Minute}
 )
 
 func whole(w http.ResponseWriter, _ *http.Request)   { _, _ = w.Write(content) }

@@ -2,13 +2,14 @@ package download
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/uintlab/uintlab/internal/testenv"
 )
@@ -44,29 +45,37 @@ func TestTwoProcessesFillOneCache(t *testing.T) {
 		}
 		return
 	}
-	// Neither gets its second half before both have their first.
-	halfway := make(chan struct{})
-	send := func(w http.ResponseWriter, r *http.Request) {
+	// The first stays halfway until the second has come and gone.
+	secondIsDone := make(chan struct{})
+	address, requests := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		_, _ = w.Write(content[:100_000])
 		select {
-		case halfway <- struct{}{}:
-		case <-halfway:
+		case <-secondIsDone:
+			_, _ = w.Write(content[100_000:])
 		case <-r.Context().Done():
 		}
-		_, _ = w.Write(content[100_000:])
-	}
-	address, _ := serve(t, send)
+	}, whole)
 	dest := filepath.Join(t.TempDir(), "f")
-	var both sync.WaitGroup
-	for range 2 {
+	fetch := func() error {
 		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
 		child.Env = append(os.Environ(), "TEST_DEST="+dest, "TEST_ADDRESS="+address)
-		both.Go(func() {
-			if output, err := child.CombinedOutput(); err != nil {
-				t.Errorf("%v: %s", err, output)
-			}
-		})
+		if output, err := child.CombinedOutput(); err != nil {
+			return fmt.Errorf("%w: %s", err, output)
+		}
+		return nil
 	}
-	both.Wait()
+	first := make(chan error, 1)
+	go func() { first <- fetch() }()
+	for begun := []os.DirEntry(nil); len(begun) == 0 && len(first) == 0; time.Sleep(time.Millisecond) {
+		begun, _ = os.ReadDir(filepath.Dir(dest))
+	}
+	if _, err := os.Stat(dest); err == nil {
+		t.Error("half a file is in the cache")
+	}
+	second := fetch()
+	close(secondIsDone)
+	if err := errors.Join(<-first, second); err != nil || requests.Load() != 2 {
+		t.Errorf("%d requests, error %v", requests.Load(), err)
+	}
 	wantOnly(t, dest)
 }
