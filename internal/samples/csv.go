@@ -118,7 +118,7 @@ func splitAt(text string, separator rune) ([]record, error) {
 }
 
 // thousands matches a number whose comma may as well separate thousands.
-var thousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+var thousands = regexp.MustCompile(`^[-+\x{2212}]?[1-9]\d{0,2},\d{3}$`)
 
 // decimalComma reports whether the numbers show beyond doubt that a comma is their decimal mark.
 func (l layout) decimalComma() bool {
@@ -153,10 +153,12 @@ func (l layout) table() (Table, error) {
 	return table, nil
 }
 
+const typesetMinus = "\u2212"
+
 func number(cell string, decimalComma bool) (float64, error) {
-	spelt := cell
+	spelt := strings.Replace(cell, typesetMinus, "-", 1)
 	if decimalComma {
-		spelt = strings.Replace(cell, ",", ".", 1)
+		spelt = strings.Replace(spelt, ",", ".", 1)
 	}
 	v, err := strconv.ParseFloat(spelt, 64)
 	switch {
@@ -170,7 +172,7 @@ func number(cell string, decimalComma bool) (float64, error) {
 	return v, nil
 }
 
-var numeric = regexp.MustCompile(`^[-+]?[.,]?\d[\d.,\p{Zs}]*([eE][-+]?\d+)?$`)
+var numeric = regexp.MustCompile(`^[-+\x{2212}]?[.,]?\d[\d.,\p{Zs}]*([eE][-+]?\d+)?$`)
 
 func looksNumeric(cell string) bool { return numeric.MatchString(cell) }
 

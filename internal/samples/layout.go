@@ -22,7 +22,10 @@ const preamble = 50
 func layOut(records []record, width int, names []string) (layout, error) {
 	l, named := headedBy(records, names)
 	if !named {
-		l = headedByText(records)
+		var err error
+		if l, err = headedByText(records); err != nil {
+			return l, err
+		}
 	}
 	if len(l.body) == 0 {
 		return l, errors.New("there are no rows of numbers")
@@ -54,18 +57,22 @@ func headedBy(records []record, names []string) (l layout, found bool) {
 	return l, most > 0
 }
 
-// headedByText takes the line before the first numbers for the header.
-func headedByText(records []record) layout {
+// headedByText takes the line before the first numbers for the header, unless it is a title.
+func headedByText(records []record) (layout, error) {
 	first := slices.IndexFunc(records, record.hasNumber)
 	switch {
 	case first < 0:
-		return layout{}
+		return layout{}, nil
 	case countsColumns(records[first]):
-		return layout{header: &records[first], body: records[first+1:]}
-	case first == 0:
-		return layout{body: records}
+		return layout{header: &records[first], body: records[first+1:]}, nil
+	case first == 0 || len(records[first-1].cells) == 1 && len(records[first].cells) > 1:
+		return layout{body: records[first:]}, nil
 	}
-	return layout{header: &records[first-1], body: records[first:]}
+	header := &records[first-1]
+	if above := records[max(first-2, 0)]; above.line == header.line-1 && len(above.cells) == len(header.cells) && len(above.cells) > 1 {
+		return layout{}, fmt.Errorf("lines %d and %d could both be the header: delete a title or a row of units", above.line, header.line)
+	}
+	return layout{header: header, body: records[first:]}, nil
 }
 
 // countsColumns recognises the header that pandas gives to unnamed columns: 0, 1, 2, …
