@@ -40,3 +40,15 @@ func TestAClippedIndexNeedsNoGuard(t *testing.T) {
 		t.Error("the graph divides")
 	}
 }
+
+func TestACastThatWouldWrapIsUndefined(t *testing.T) {
+	const unsigned8, signed16 = 2, 5
+	for code, ends := range map[int][2]float64{unsigned8: {0, 255}, signed16: {-32768, 32767}} {
+		g := lookUp(t, step("y", "Cast", of("i"), castTo(code)))
+		for i, fits := range map[float64]bool{ends[0] - 1: false, ends[0]: true, ends[1]: true, ends[1] + 1: false} {
+			if lo, _, defined := replay.Enclose(g, []float64{0, 0, 0, i}); defined != fits || defined && lo[0] != i {
+				t.Errorf("%v as type %d gives %v", i, code, lo)
+			}
+		}
+	}
+}

@@ -108,11 +108,15 @@ func (b *Builder) Ceil(t Tensor) Tensor {
 
 // Convert changes the type of t. Every float type is read as the real numbers,
 // and every integer type as unbounded; between them, values round towards zero.
+// A value that an integer of 8 or 16 bits cannot hold is undefined, since a runtime wraps it.
 func (b *Builder) Convert(t Tensor, to Element) Tensor {
 	if to.Integer && !t.Integer {
 		t = b.rounded(t, func(t Tensor) Tensor { return b.Where(b.AtLeast(t, b.Scalar(0)), b.floor(t), b.Ceil(t)) })
 	}
-	t.Integer = to.Integer
+	if t.Integer = to.Integer; to.Integer && to.Width <= 2 {
+		least, most := to.span()
+		return b.within(t, least, most)
+	}
 	return t
 }
 

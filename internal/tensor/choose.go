@@ -99,23 +99,23 @@ func (b *Builder) forward(index Tensor, size int) Tensor {
 	index.Integer = true
 	if _, known := b.Constant(index); known {
 		at := b.Ints(index, "index")
-		return b.Generate(index.Shape, true, func(i int) float64 { return float64(Wrap(at[i], size, "index")) })
+		return b.Generate(index.Shape, true, func(i int) float64 { return float64(wrap(at[i], size, "index")) })
 	}
-	index = b.inRange(index, float64(size))
+	index = b.within(index, float64(-size), float64(size-1)) // a runtime fails outside
 	return b.Where(b.AtLeast(index, b.like(index, 0)), index, b.Binary(graph.Add, index, b.like(index, float64(size))))
 }
 
-// inRange leaves an index undefined where it is out of range, as a runtime fails there: it divides it by zero.
-func (b *Builder) inRange(index Tensor, size float64) Tensor {
-	if lo, hi := b.g.Hull(index.ID); -size <= lo && hi < size {
-		return index
+// within leaves integers undefined where they are not from least to most: it divides them by zero.
+func (b *Builder) within(t Tensor, least, most float64) Tensor {
+	if lo, hi := b.g.Hull(t.ID); least <= lo && hi <= most {
+		return t
 	}
-	b.spend(index.Shape...)
-	for _, inside := range []Tensor{b.AtLeast(index, b.like(index, -size)), b.AtLeast(b.like(index, size-1), index)} {
-		index.ID = b.g.Binary(graph.Div, index.ID, inside.ID)
+	b.spend(t.Shape...)
+	for _, inside := range []Tensor{b.AtLeast(t, b.like(t, least)), b.AtLeast(b.like(t, most), t)} {
+		t.ID = b.g.Binary(graph.Div, t.ID, inside.ID)
 	}
-	index.origin = nil
-	return index
+	t.origin = nil
+	return t
 }
 
 // Take replaces an axis of t by the axes of index, which holds positions along it.

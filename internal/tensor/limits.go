@@ -10,8 +10,8 @@ import (
 const (
 	// MaxSize is the most elements in one tensor, and in all stored weights together.
 	MaxSize = 1 << 29
-	// MaxRank is the most axes of one tensor.
-	MaxRank = 32
+	// maxRank is the most axes of one tensor.
+	maxRank = 32
 	// MaxInputs is the most inputs of a network.
 	MaxInputs = 1 << 21
 	// The computed tensors may take allowance bytes, and perWeight more for each stored weight.

@@ -48,6 +48,15 @@ func readFloat16(b []byte) float64 {
 	return math.NaN()
 }
 
+// span returns the least and the greatest value of an integer type.
+func (e Element) span() (least, most float64) {
+	values := math.Ldexp(1, 8*e.Width)
+	if signed := e.read(e.Pack([]int{-1})) < 0; signed {
+		return -values / 2, values/2 - 1
+	}
+	return 0, values - 1
+}
+
 // Pack returns the bytes of elements that a file lists as integers or bit patterns.
 func (e Element) Pack(values []int) []byte {
 	raw := make([]byte, 0, len(values)*e.Width+8)

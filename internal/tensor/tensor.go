@@ -28,10 +28,10 @@ func (t Tensor) Rank() int { return len(t.Shape) }
 func (t Tensor) Size() int { return Count(t.Shape) }
 
 // Axis resolves an axis that may count from the end.
-func (t Tensor) Axis(axis int) int { return Wrap(axis, t.Rank(), "axis") }
+func (t Tensor) Axis(axis int) int { return wrap(axis, t.Rank(), "axis") }
 
-// Wrap resolves a position among n that may count from the end.
-func Wrap(i, n int, what string) int {
+// wrap resolves a position among n that may count from the end.
+func wrap(i, n int, what string) int {
 	if i < -n || i >= n {
 		refuse.Now("%s %d is out of range: there are %d", what, i, n)
 	}
@@ -40,8 +40,8 @@ func Wrap(i, n int, what string) int {
 
 // Count returns the number of elements in a shape, and refuses one beyond the limits.
 func Count(shape []int) int {
-	if len(shape) > MaxRank {
-		refuse.Now("a tensor has %d axes; the limit is %d", len(shape), MaxRank)
+	if len(shape) > maxRank {
+		refuse.Now("a tensor has %d axes; the limit is %d", len(shape), maxRank)
 	}
 	count, extent := 1, 1
 	for _, d := range shape {
@@ -172,10 +172,10 @@ func (t Tensor) Reshape(shape ...int) Tensor {
 
 // marks returns which of rank axes are listed.
 func marks(axes []int, rank int) []bool {
-	refuse.Unless(rank <= MaxRank, "a tensor has %d axes; the limit is %d", rank, MaxRank)
+	refuse.Unless(rank <= maxRank, "a tensor has %d axes; the limit is %d", rank, maxRank)
 	listed := make([]bool, rank)
 	for _, axis := range axes {
-		axis = Wrap(axis, rank, "axis")
+		axis = wrap(axis, rank, "axis")
 		refuse.Unless(!listed[axis], "axis %d is listed twice", axis)
 		listed[axis] = true
 	}
