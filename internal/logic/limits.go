@@ -14,13 +14,13 @@ const (
 
 	maxCases = 4_000_000
 	maxAtoms = 16_000_000
-	maxParts = 8_000_000 // a shared part counts once for each use
+	maxParts = 4_000_000 // a shared part counts once for each use
 )
 
 // About how many bytes each piece takes.
 const (
-	formulaBytes = 128
-	caseBytes    = 96 // with a region of its own
+	formulaBytes = 176 // with its place in the lists that hold it
+	caseBytes    = 96  // with a region of its own
 	atomBytes    = 40
 	termBytes    = 16
 	boundBytes   = 8

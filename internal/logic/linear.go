@@ -17,20 +17,31 @@ func Const(c float64) query.Linear { return query.Linear{Const: c} }
 // variable once, in rising order, and has no zero coefficient.
 func Sum(parts ...query.Linear) query.Linear {
 	var sum query.Linear
-	var terms []query.Term
+	count := 0
 	for _, part := range parts {
-		terms = append(terms, part.Terms...)
+		count += len(part.Terms)
 		sum.Const += part.Const
 	}
+	terms := make([]query.Term, 0, count)
+	for _, part := range parts {
+		terms = append(terms, part.Terms...)
+	}
 	slices.SortStableFunc(terms, func(a, b query.Term) int { return a.Var - b.Var })
+	merged := terms[:0]
 	for len(terms) > 0 {
 		t := terms[0]
 		for terms = terms[1:]; len(terms) > 0 && terms[0].Var == t.Var; terms = terms[1:] {
 			t.Coef += terms[0].Coef
 		}
 		if t.Coef != 0 {
-			sum.Terms = append(sum.Terms, t)
+			merged = append(merged, t)
 		}
+	}
+	if len(merged) < count/2 {
+		merged = slices.Clone(merged) // lets go of the room
+	}
+	if len(merged) > 0 {
+		sum.Terms = slices.Clip(merged)
 	}
 	return sum
 }
@@ -46,11 +57,13 @@ func divide(a query.Linear, divisor float64) query.Linear {
 
 func mapped(a query.Linear, f func(float64) float64) query.Linear {
 	result := Const(f(a.Const))
+	result.Terms = slices.Grow(result.Terms, len(a.Terms))
 	for _, t := range a.Terms {
 		if coef := f(t.Coef); coef != 0 {
 			result.Terms = append(result.Terms, query.Term{Var: t.Var, Coef: coef})
 		}
 	}
+	result.Terms = slices.Clip(result.Terms)
 	return result
 }
 

@@ -70,7 +70,8 @@ func (p *Packer) Add(f *Formula) (kept bool) {
 
 // Bytes returns about the memory that the open conjunctions will take, without that of the formulas that Add kept.
 func (p *Packer) Bytes() int {
-	return 2*boundBytes*len(p.bounds) + (2*atomBytes+termBytes)*len(p.atoms)
+	const copies = 3 // that a growing list leaves behind, and that Close makes
+	return copies * (2*boundBytes*len(p.bounds) + atomBytes*len(p.atoms))
 }
 
 // Close returns the conjunction of all that was added since m was opened.

@@ -66,14 +66,15 @@ func Total(terms ...Term) Term {
 			common *= factor
 		}
 	}
-	parts := make([]query.Linear, len(terms))
-	for i, t := range terms {
+	parts := make([]query.Linear, 0, 2) // on the stack, for a comparison
+	for _, t := range terms {
 		if common%t.denominator() != 0 {
 			t = TermOf(t.rounded())
 		}
-		if parts[i] = t.numerator; common != t.denominator() {
-			parts[i] = Scale(t.numerator, float64(common/t.denominator()))
+		if common != t.denominator() {
+			t.numerator = Scale(t.numerator, float64(common/t.denominator()))
 		}
+		parts = append(parts, t.numerator)
 	}
 	return Term{Sum(parts...), common}
 }

@@ -44,7 +44,7 @@ var oversized = map[string]struct {
 	"many weights": {on(one, several(100, func(name string) []byte {
 		return wire.Message{}.Bytes(graphWeight, tensorHeader(name, typeFloat, []int{1 << 24}).Int(tensorLocation, 1))
 	})), "stores 1677721600 weights; the limit is", 1},
-	"many nodes": {on(one, slices.Repeat(wire.Message{}.Bytes(graphNode, nil), 1<<21)), "more than 1048576 nodes", 200},
+	"many nodes": {on(one, slices.Repeat(wire.Message{}.Bytes(graphNode, nil), 1<<21)), "more than 524288 nodes", 200},
 }
 
 func TestOversizedModelsAreRefusedBeforeTheyTakeMemory(t *testing.T) {

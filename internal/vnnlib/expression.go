@@ -128,7 +128,8 @@ func (p *parser) conditions(start place) (parts []*logic.Formula) {
 	return parts
 }
 
-func (p *parser) terms(start place, least int) (terms []logic.Term) {
+// terms appends the rest of a list to terms, whose room may lie on the stack.
+func (p *parser) terms(terms []logic.Term, start place, least int) []logic.Term {
 	for p.more(start) {
 		if terms = append(terms, p.term()); len(terms) > maxOperands {
 			p.fail(start, "this has more than %d arguments", maxOperands)
@@ -156,7 +157,7 @@ func (p *parser) implication(start place) *logic.Formula {
 
 // comparison reads a chain such as (<= 0 X_0 1).
 func (p *parser) comparison(start place, relation logic.Relation) *logic.Formula {
-	terms := p.terms(start, 2)
+	terms := p.terms(make([]logic.Term, 0, 2), start, 2)
 	if len(terms) == 2 {
 		return p.link(start, terms[0], relation, terms[1])
 	}
@@ -171,15 +172,19 @@ func (p *parser) comparison(start place, relation logic.Relation) *logic.Formula
 }
 
 func (p *parser) link(at place, a logic.Term, relation logic.Relation, b logic.Term) *logic.Formula {
+	if relation == logic.AtLeast || relation == logic.Greater {
+		a, b = b, a
+	}
 	difference := logic.Total(a, b.Times(-1)).Multiple()
 	if !logic.Finite(difference) {
 		p.fail(at, "the difference of the two sides is too large for float64")
 	}
-	f := logic.Compare(difference, relation, logic.Const(0))
-	if relation == logic.Equal || relation == logic.Unequal {
-		p.hold(2 * logic.Atoms(query.Atom{Linear: difference}).Bytes()) // for the two parts of f
+	atMost := logic.Atoms(query.Atom{Linear: difference, Strict: relation == logic.Less || relation == logic.Greater})
+	if relation != logic.Equal && relation != logic.Unequal {
+		return atMost
 	}
-	return f
+	p.hold(2 * atMost.Bytes()) // for the two parts that follow
+	return logic.Compare(difference, relation, logic.Const(0))
 }
 
 func (p *parser) arithmetic(start place, operator byte) logic.Term {
@@ -187,7 +192,7 @@ func (p *parser) arithmetic(start place, operator byte) logic.Term {
 	if operator == '/' {
 		least = 2
 	}
-	terms := p.terms(start, least)
+	terms := p.terms(make([]logic.Term, 0, 2), start, least)
 	result, rest := terms[0], terms[1:]
 	switch {
 	case operator == '+':

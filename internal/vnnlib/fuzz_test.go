@@ -32,7 +32,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		q, err := Parse(ctx, "spec", strings.NewReader(text), 2, 2)
+		q, err := parseFrom(ctx, "spec", strings.NewReader(text), 2, 2)
 		if err != nil {
 			if ctx.Err() == nil && !placed.MatchString(err.Error()) {
 				t.Fatalf("the error %q has no place", err)

@@ -34,6 +34,7 @@ var unending = map[string]struct {
 }{
 	"alternatives": {declared + "(assert (or", "(and (>= X_0 1) (<= X_0 2) (<= Y_0 3))", "over 256 MiB of memory", 64},
 	"assertions":   {declared, "(assert (<= Y_0 1))", "over 256 MiB of memory", 64},
+	"comparisons":  {declared, "(assert (< Y_0 Y_1))", "over 256 MiB of memory", 64},
 	"constants":    {declared + "(assert (or", " true", "over 256 MiB of memory", 16},
 	"bindings":     {declared + "(assert (let (", "(a 1)", "over 256 MiB of memory", 8},
 	"sum":          {declared + "(assert (<= 0 (+", " 1", "more than 1048576 arguments", 4},
@@ -46,7 +47,7 @@ var unending = map[string]struct {
 func readUnending(ctx context.Context, name string) (read int, err error) {
 	c := unending[name]
 	rest := &repeating{text: strings.Repeat(c.repeated, 1000)}
-	_, err = Parse(ctx, name, io.MultiReader(strings.NewReader(c.start), rest), 2, 2)
+	_, err = parseFrom(ctx, name, io.MultiReader(strings.NewReader(c.start), rest), 2, 2)
 	return rest.read, err
 }
 
@@ -77,7 +78,7 @@ func TestASpecificationThatDoesNotFitIsOutOfMemory(t *testing.T) {
 		t.Errorf("as it is written: got %v", err)
 	}
 	multiplied := declared + strings.Repeat("(assert (or (<= Y_0 0) (<= Y_1 0)))", 18)
-	if _, err := Parse(t.Context(), "spec", strings.NewReader(multiplied), 2, 2); !errors.Is(err, memory.ErrExhausted) {
+	if _, err := parseFrom(t.Context(), "spec", strings.NewReader(multiplied), 2, 2); !errors.Is(err, memory.ErrExhausted) {
 		t.Errorf("once multiplied out: got %v", err)
 	}
 }
@@ -102,7 +103,7 @@ func TestALongSumCannotBeUsedWithoutEnd(t *testing.T) {
 		fmt.Fprintf(&sum, " %s", variableName(v, inputs))
 	}
 	text := fmt.Sprintf("%s(assert (let ((s (+%s))) (<= 0 (+%s))))", &declarations, &sum, strings.Repeat(" s", 100_000))
-	_, err := Parse(t.Context(), "spec", strings.NewReader(text), inputs, 1)
+	_, err := parseFrom(t.Context(), "spec", strings.NewReader(text), inputs, 1)
 	if err == nil || !strings.Contains(err.Error(), "writing out the defined names") {
 		t.Errorf("got %v", err)
 	}

@@ -50,7 +50,7 @@ func TestEveryPublishedSpecificationParses(t *testing.T) {
 // checkPublished compares the query's cases with the branches counted in the text.
 func checkPublished(t *testing.T, path string) {
 	text, inputs, outputs := load(t, path)
-	q, err := Parse(t.Context(), path, bytes.NewReader(text), inputs, outputs)
+	q, err := parseFrom(t.Context(), path, bytes.NewReader(text), inputs, outputs)
 	if err != nil {
 		t.Error(err)
 		return
@@ -84,7 +84,7 @@ func BenchmarkLargeFiles(b *testing.B) {
 			})
 		}
 		run("text", func() error {
-			_, err := Parse(b.Context(), name, bytes.NewReader(text), inputs, outputs)
+			_, err := parseFrom(b.Context(), name, bytes.NewReader(text), inputs, outputs)
 			return err
 		})
 		run("gzip", func() error {

@@ -8,7 +8,8 @@ import (
 	"github.com/uintlab/uintlab/internal/query"
 )
 
-// Read is Parse for the file at path, which may be gzipped.
+// Read reads the specification at path, which may be gzipped, for a model with the given numbers
+// of inputs and outputs. Its errors start with the path, line and column; if ctx ends, the error is ctx's.
 func Read(ctx context.Context, path string, inputs, outputs int) (*query.Query, error) {
 	spec, err := read(ctx, path, inputs, outputs, false)
 	return spec.Query, err

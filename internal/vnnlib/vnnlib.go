@@ -25,13 +25,6 @@ type Spec struct {
 	tensors []tensor
 }
 
-// Parse reads a specification for a model with the given numbers of inputs and
-// outputs. Its errors start with name, line and column; if ctx ends, the error is ctx's.
-func Parse(ctx context.Context, name string, r io.Reader, inputs, outputs int) (*query.Query, error) {
-	spec, err := newParser(ctx, name, r, inputs, outputs).parse()
-	return spec.Query, err
-}
-
 func newParser(ctx context.Context, name string, r io.Reader, inputs, outputs int) *parser {
 	return &parser{
 		scanner: newScanner(ctx, name, r),

@@ -25,9 +25,15 @@ const (
 	network  = "(vnnlib-version <2.0>)(declare-network n (declare-input A float32 [1, 2] initialized) (declare-output U real []) (declare-output V Real [1]))\n"
 )
 
+// parseFrom is Read for a text that is in no file.
+func parseFrom(ctx context.Context, name string, r io.Reader, inputs, outputs int) (*query.Query, error) {
+	spec, err := newParser(ctx, name, r, inputs, outputs).parse()
+	return spec.Query, err
+}
+
 func parse(t testing.TB, text string) *query.Query {
 	t.Helper()
-	q, err := Parse(t.Context(), "spec", strings.NewReader(text), 2, 2)
+	q, err := parseFrom(t.Context(), "spec", strings.NewReader(text), 2, 2)
 	if err != nil {
 		t.Fatalf("%.200s: %v", text, err)
 	}
@@ -171,7 +177,7 @@ var mistakes = [][2]string{
 
 func TestMistakesGetPlaceAndCause(t *testing.T) {
 	for _, c := range mistakes {
-		q, err := Parse(t.Context(), "spec", strings.NewReader(c[0]), 2, 2)
+		q, err := parseFrom(t.Context(), "spec", strings.NewReader(c[0]), 2, 2)
 		if q != nil || err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%.200q: got %v, want %s", strings.TrimPrefix(c[0], declared), err, c[1])
 		}
@@ -206,7 +212,7 @@ func TestLongTextsReadTheSameFromAnySource(t *testing.T) {
 			t.Fatalf("region %d of %d is %+v", i, len(q.Regions), r)
 		}
 	}
-	if slow, err := Parse(t.Context(), "spec", iotest.OneByteReader(strings.NewReader(text)), 2, 2); err != nil || !reflect.DeepEqual(slow, q) {
+	if slow, err := parseFrom(t.Context(), "spec", iotest.OneByteReader(strings.NewReader(text)), 2, 2); err != nil || !reflect.DeepEqual(slow, q) {
 		t.Errorf("byte by byte the result differs, with error %v", err)
 	}
 	var packed bytes.Buffer
@@ -237,7 +243,7 @@ func (e endless) Read(p []byte) (int, error) {
 
 func TestTheEndOfTheContextStopsReading(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	if _, err := Parse(ctx, "spec", io.MultiReader(strings.NewReader(declared), endless{cancel}), 2, 2); !errors.Is(err, context.Canceled) {
+	if _, err := parseFrom(ctx, "spec", io.MultiReader(strings.NewReader(declared), endless{cancel}), 2, 2); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 	stalled, w := io.Pipe()
@@ -262,7 +268,7 @@ func TestCopiesLieEndToEnd(t *testing.T) {
 
 func TestWriting(t *testing.T) {
 	var text strings.Builder
-	if err := WriteCounterexample(&text, []float64{0.125, 1e-7}, []float64{-3}); err != nil || text.String() != "((X_0 0.125)\n (X_1 0.0000001)\n (Y_0 -3.0))\n" {
+	if err := (Spec{}).WriteCounterexample(&text, []float64{0.125, 1e-7}, []float64{-3}); err != nil || text.String() != "((X_0 0.125)\n (X_1 0.0000001)\n (Y_0 -3.0))\n" {
 		t.Errorf("got %q, %v", text.String(), err)
 	}
 	q := parse(t, declared+"(assert true)")

@@ -39,8 +39,8 @@ func Write(w io.Writer, q *query.Query) error {
 	return errors.Join(out.err, out.Flush())
 }
 
-// WriteCounterexample writes an input and its outputs in the competition's layout.
-func WriteCounterexample(w io.Writer, x, y []float64) error {
+// writePairs writes an input and its outputs in the layout of VNN-LIB 1.0.
+func writePairs(w io.Writer, x, y []float64) error {
 	var pairs []string
 	for v, value := range slices.Concat(x, y) {
 		pairs = append(pairs, fmt.Sprintf("(%s %s)", variableName(v, len(x)), decimal(value)))
@@ -53,7 +53,7 @@ func WriteCounterexample(w io.Writer, x, y []float64) error {
 // layout that goes with the specification's version.
 func (s Spec) WriteCounterexample(w io.Writer, x, y []float64) error {
 	if s.Network == "" {
-		return WriteCounterexample(w, x, y)
+		return writePairs(w, x, y)
 	}
 	out := bufio.NewWriter(w)
 	for _, t := range s.tensors {

@@ -20,7 +20,7 @@ type Field struct {
 }
 
 // mostParts bounds the nodes or weights of a graph, each of which takes far more memory than its bytes in the file.
-const mostParts = 1 << 20
+const mostParts = 1 << 19
 
 // Fields returns the fields of message in the order in which they are stored.
 func Fields(message []byte) iter.Seq[Field] {

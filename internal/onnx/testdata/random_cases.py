@@ -191,7 +191,7 @@ def case(options: Any) -> dict[str, Any] | None:
     model = helper.make_model(graph, ir_version=9, opset_imports=[helper.make_opsetid("", opset)]).SerializeToString()
     try:
         values = onnxruntime.InferenceSession(model, options).run(None, feed)
-    except Exception:  # onnxruntime's errors share no other base
+    except Exception:  # noqa: BLE001 (onnxruntime's errors share no other base)
         return None
     given = [v.tolist() if v.dtype.kind == "i" and v.ndim == 1 else v.shape for v in feed.values()]
     return {
