@@ -56,7 +56,7 @@ func TestInstallKilledIsRepaired(t *testing.T) {
 	contains(t, line, "building the kernel")
 	_, _ = install.Process.Kill(), install.Wait()
 	mustRun(t, "install")
-	open(t).shows("6 * 7", "42")
+	open(t).shows(`os.Getenv("UINTLAB_HOME")`, in("home"))
 }
 
 func TestRunOnAFullDiskKeepsTheLastCopy(t *testing.T) {
