@@ -52,7 +52,7 @@ func (c *call) anchor(ctx context.Context, d *decision, sets []FeatureSet) (*Anc
 	needed := a.Needed()
 	for part, pinned := range a.Pinned {
 		if pinned {
-			r.Pins = append(r.Pins, Pin{sets[part], c.model.point(needed[part])})
+			r.Pins = append(r.Pins, Pin{sets[part], c.point(needed[part])})
 		}
 	}
 	r.Fixed = slices.DeleteFunc(firstN(len(d.X)), func(i int) bool { return chosen[i] })
@@ -86,7 +86,7 @@ func AnchorRanges(m *Model, x []float64, options ...Option) (*AnchorRangesResult
 		}
 		r := &AnchorRangesResult{Reference: d.reference, Samples: len(m.Samples), Reason: cmp.Or(c.reason(w.Reason), reason)}
 		for pin, i := range dominant {
-			r.Spans = append(r.Spans, Span{i, Interval{w.Box.Lo[i], w.Box.Hi[i]}, m.point(w.Blockers[pin][0]), m.point(w.Blockers[pin][1])})
+			r.Spans = append(r.Spans, Span{i, Interval{w.Box.Lo[i], w.Box.Hi[i]}, c.point(w.Blockers[pin][0]), c.point(w.Blockers[pin][1])})
 		}
 		for _, sample := range m.Samples {
 			if w.Box.Contains(sample) {
@@ -131,7 +131,7 @@ func (c *call) proveAnchor(ctx context.Context, d *decision, named FeatureSet) (
 		return nil, Settled, err
 	case answer.Status == solve.Sat:
 		return nil, Settled, fmt.Errorf("%s is no anchor: the other features can change the decision to %s",
-			named.Name, c.model.point(answer.Witness.X).Decision)
+			named.Name, c.point(answer.Witness.X).Decision)
 	case answer.Status == solve.Unknown:
 		return firstN(len(d.X)), c.reason(answer.Reason), nil
 	}

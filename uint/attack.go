@@ -97,5 +97,5 @@ func (c *call) leastAttack(d *decision, moved FeatureSet, e solve.Engine) (expla
 }
 
 func (c *call) attack(moved FeatureSet, b explain.Bracket) Attack {
-	return Attack{moved, Bracket{b.Lower, b.Upper}, c.model.point(b.Witness), c.reason(b.Reason)}
+	return Attack{moved, Bracket{b.Lower, b.Upper}, c.point(b.Witness), c.reason(b.Reason)}
 }

@@ -248,18 +248,19 @@ func (c Condition) comparison(m *Model) (*logic.Formula, error) {
 }
 
 func (c Condition) decision(at *call) (query.Case, error) {
-	y, err := c.outputs(at.model)
+	y, err := c.outputs(at)
 	if err != nil {
 		return nil, err
 	}
 	return at.sameAs(y)
 }
 
-func (c Condition) outputs(m *Model) ([]float64, error) {
+func (c Condition) outputs(at *call) ([]float64, error) {
+	m := at.model
 	if c.kind == condDecides {
 		return m.outputsFor(c.numbers[0])
 	}
-	p, err := m.decide(c.x)
+	p, err := at.reference(c.x)
 	if err != nil {
 		return nil, err
 	}

@@ -19,28 +19,37 @@ import (
 func Counterfactual(m *Model, x []float64, target Condition, options ...Option) (*CounterfactualResult, error) {
 	takes := []optionKind{optDistance, optFeatures, optFrozen, optOnlyUp, optOnlyDown}
 	return perform("Counterfactual", m, options, takes, func(c *call) (*CounterfactualResult, error) {
-		reference, err := m.decide(x)
+		reference, err := c.reference(x)
 		if err != nil {
 			return nil, err
 		}
-		r := &CounterfactualResult{Reference: *reference, Metric: Metric(c.number(optDistance, float64(L1)))}
-		search, err := c.searchFor(reference.Input, target, r.Metric)
-		if err != nil {
-			return nil, err
-		}
-		if err := search.Solve(c.ctx, c.engine()); err != nil {
-			return nil, err
-		}
-		r.Target, r.Distance, r.Reason = c.aim(target), Bracket{search.Lower, search.Upper}, c.reason(search.Reason)
-		if r.Witness = m.point(search.Witness); r.Witness != nil {
-			r.Changed = changed(x, search.Witness, search.Scale)
-			if target.kind == condDecides && m.Rule != WithinTolerance {
-				r.Witness.Decision = m.Outputs[int(target.numbers[0])].Name // it may only tie
+		r := &CounterfactualResult{Reference: *reference, Metric: Metric(c.number(optDistance, float64(L1))), Distance: Bracket{0, math.Inf(1)}}
+		if err := c.counterfactual(target, r); err != nil {
+			if r.Reason, err = c.cutShort(err); err != nil {
+				return nil, err
 			}
 		}
-		r.Run = c.run()
+		r.Run, r.Target = c.run(), c.aim(target)
 		return r, nil
 	})
+}
+
+func (c *call) counterfactual(target Condition, r *CounterfactualResult) error {
+	search, err := c.searchFor(r.Reference.Input, target, r.Metric)
+	if err != nil {
+		return err
+	}
+	if err := search.Solve(c.ctx, c.engine()); err != nil {
+		return err
+	}
+	r.Distance, r.Reason = Bracket{search.Lower, search.Upper}, c.reason(search.Reason)
+	if r.Witness = c.point(search.Witness); r.Witness != nil {
+		r.Changed = changed(r.Reference.Input, search.Witness, search.Scale)
+		if target.kind == condDecides && c.model.Rule != WithinTolerance {
+			r.Witness.Decision = c.model.Outputs[int(target.numbers[0])].Name // it may only tie
+		}
+	}
+	return nil
 }
 
 // aim states a valid target in the model's terms.
@@ -69,9 +78,7 @@ func (c *call) searchFor(x []float64, target Condition, metric Metric) (*explain
 		return nil, err
 	}
 	n := &explain.Nearest{Graph: c.model.graph, Centre: x, Scale: scale, Sum: metric != LInf, Limit: math.Inf(1), Gap: c.gap()}
-	if n.Target, err = c.expand(logic.And(logic.Box(room.Lo, room.Hi), f)); stopped(err) {
-		return n, nil // Solve will see that too, and search nothing
-	} else if err != nil {
+	if n.Target, err = c.expand(logic.And(logic.Box(room.Lo, room.Hi), f)); err != nil {
 		return nil, err
 	}
 	n.Target.Legal, n.Progress = c.legal(x), c.narrowing("distance")

@@ -20,7 +20,7 @@ type decision struct {
 
 func (c *call) decisionAt(x []float64) (*decision, error) {
 	m := c.model
-	reference, err := m.decide(x)
+	reference, err := c.reference(x)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func (c *call) checkBand(x, y []float64, band query.Case) error {
 		return nil
 	}
 	kept := explain.Decision{Graph: m.graph, Changed: []query.Case{band}}.Query(explain.PointBox(x))
-	if replay.Check(m.graph, kept, 0, 0, x) == nil {
+	if replay.Until(c.ctx).Check(m.graph, kept, 0, 0, x) == nil && c.ctx.Err() == nil {
 		return fmt.Errorf("the tolerance %v is less than the rounding of the output of %s at this input: give a wider one", c.tolerance(), m.Name)
 	}
 	return nil

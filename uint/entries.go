@@ -141,9 +141,8 @@ func (p entryTable) settle(c *call, e solve.Engine) (Outcome, error) {
 	worst, rivals := table.Contenders(excesses)
 	switch {
 	case len(o.Table.Failures) > 0:
-		if !p.replay(c, worst, excesses[worst].At, &o) {
-			return o, fmt.Errorf("internal error in UINT Lab, please report it: the counterexample to entry %d does not replay", worst)
-		}
+		o.Verdict = Violated
+		p.show(c, worst, excesses[worst].At, &o)
 	case len(o.Table.Undecided) > 0:
 		o.Verdict, o.Reason = Unknown, c.reason(reason)
 	default:
@@ -202,7 +201,7 @@ func (p entryTable) decide(c *call, excesses []table.Excess) (solve.Reason, erro
 		case solve.Sat:
 			w := answer.Witness
 			atom := asked.query.Regions[0].Cases[w.Case][0]
-			excess.Lower, excess.At = max(-replay.Upper(asked.graph, w.X, query.Objective{atom.Linear}), math.SmallestNonzeroFloat64), w.X
+			excess.Lower, excess.At = max(-replay.Until(c.ctx).Upper(asked.graph, w.X, query.Objective{atom.Linear}), math.SmallestNonzeroFloat64), w.X
 		}
 		return err
 	})
@@ -222,15 +221,14 @@ func (p entryTable) tabulate(excesses []table.Excess, o *Outcome) {
 	}
 }
 
-// replay makes x the outcome's witness, and reports whether it breaks the entry on the network as loaded.
-func (p entryTable) replay(c *call, entry int, x []float64, o *Outcome) bool {
+// show makes x, which has been replayed and breaks the entry, the outcome's witness. It prefers an input nearby that fits float32.
+func (p entryTable) show(c *call, entry int, x []float64, o *Outcome) {
 	asked := p.about(c, entry)
 	for side := range asked.query.Regions[0].Cases {
-		if w := replay.Prefer32(asked.graph, asked.query, 0, side, x); w != nil {
-			o.Verdict = Violated
+		if w := replay.Until(c.ctx).Prefer32(asked.graph, asked.query, 0, side, x); w != nil {
 			c.show(asked, w, o)
-			return true
+			return
 		}
 	}
-	return false
+	o.Witness = c.point(x)
 }

@@ -33,35 +33,37 @@ func (m *Model) checkInput(x []float64) error {
 	return nil
 }
 
-// decide evaluates the model at a user's input.
-func (m *Model) decide(x []float64) (*Point, error) {
+// reference evaluates the model at a user's input.
+func (c *call) reference(x []float64) (*Point, error) {
+	m := c.model
 	if err := m.checkInput(x); err != nil {
 		return nil, err
 	}
 	if err := m.checkWhole(x); err != nil {
 		return nil, err
 	}
-	p := m.point(x)
+	p := c.point(x)
 	if slices.ContainsFunc(p.Output, notFinite) {
 		return nil, fmt.Errorf("%s makes no decision at this input: it overflows, divides by zero or indexes out of range", m.Name)
 	}
 	return p, nil
 }
 
-// point evaluates the model at x. It returns nil for nil.
-func (m *Model) point(x []float64) *Point {
+// point evaluates the model at x. It returns nil for nil. Once the call has ended, float64 stands in for exact arithmetic.
+func (c *call) point(x []float64) *Point {
 	if x == nil {
 		return nil
 	}
-	return m.pointAt(slices.Clone(x), replay.Outputs(m.graph, x))
+	return c.pointAt(slices.Clone(x), replay.Until(c.ctx).Outputs(c.model.graph, x))
 }
 
 // pointAt is pointOf with the class of real arithmetic, which rounded outputs may not show.
-func (m *Model) pointAt(x, y []float64) *Point {
+func (c *call) pointAt(x, y []float64) *Point {
+	m := c.model
 	if m.Rule == WithinTolerance || slices.ContainsFunc(y, notFinite) {
 		return m.pointOf(x, y)
 	}
-	return &Point{x, y, m.Outputs[replay.Winner(m.graph, x, m.Rule == Argmin)].Name}
+	return &Point{x, y, m.Outputs[replay.Until(c.ctx).Winner(m.graph, x, m.Rule == Argmin)].Name}
 }
 
 // standing returns outputs that plainly make the decision of p.

@@ -24,7 +24,7 @@ func Sensitivity(m *Model, x []float64, epsilon float64, options ...Option) (*Se
 		if err != nil {
 			return nil, err
 		}
-		reference, err := m.decide(x)
+		reference, err := c.reference(x)
 		if err != nil {
 			return nil, err
 		}
@@ -32,7 +32,7 @@ func Sensitivity(m *Model, x []float64, epsilon float64, options ...Option) (*Se
 		if err != nil {
 			return nil, err
 		}
-		changes, err := c.changes(g, x, output, epsilon, append(sets, c.together(sets)))
+		changes, err := c.changes(g, reference, output, epsilon, append(sets, c.together(sets)))
 		if err != nil {
 			return nil, err
 		}
@@ -62,12 +62,15 @@ func (c *call) watched(reference *Point) (g *graph.Graph, output int, err error)
 }
 
 // changes measures each set. The last must hold all the others.
-func (c *call) changes(g *graph.Graph, x []float64, output int, epsilon float64, sets []FeatureSet) ([]Change, error) {
+func (c *call) changes(g *graph.Graph, reference *Point, output int, epsilon float64, sets []FeatureSet) ([]Change, error) {
+	x := reference.Input
 	if _, err := c.near(x, epsilon, sets[len(sets)-1].Indices); err != nil {
 		return nil, err
 	}
-	lo, hi, ok := replay.Enclose(g, x)
-	if !ok {
+	lo, hi, ok := replay.Until(c.ctx).Enclose(g, x)
+	if !ok && c.ctx.Err() != nil {
+		lo, hi = make([]float64, g.Outputs()), make([]float64, g.Outputs()) // nothing will be measured from them
+	} else if !ok {
 		return nil, fmt.Errorf("%s may overflow or divide by zero at this input", c.model.Name)
 	}
 	// The engine measures from lo, and the true output at x lies up to doubt above it.
@@ -77,7 +80,7 @@ func (c *call) changes(g *graph.Graph, x []float64, output int, epsilon float64,
 		box, _ := c.near(x, epsilon, sets[i].Indices) // it lies in the box that was checked
 		return c.extent("change for "+sets[i].Name, g, anywhere.Query(box), explain.Scaled(len(x)+output, 1, -lo[output]))
 	})
-	changes, unchanged := make([]Change, len(sets)), c.model.point(x)
+	changes, unchanged := make([]Change, len(sets)), &Point{slices.Clone(x), slices.Clone(reference.Output), reference.Decision}
 	for i, found := range extremes {
 		found.Least.Lower, found.Greatest.Lower = explain.AddDown(found.Least.Lower, -doubt), explain.AddDown(found.Greatest.Lower, -doubt)
 		// x itself is in the box, so the least change is at most zero and the greatest at least zero.
@@ -106,7 +109,7 @@ func (c *call) extremes(n int, question func(i int) explain.Extent) ([]Extremes,
 		least, negated := known[i][0], known[i][1]
 		extremes[i] = Extremes{
 			Least: Bracket{least.Lower, least.Upper}, Greatest: Bracket{-negated.Upper, -negated.Lower},
-			LeastAt: c.model.point(least.Witness), GreatestAt: c.model.point(negated.Witness),
+			LeastAt: c.point(least.Witness), GreatestAt: c.point(negated.Witness),
 			Reason: turn.reason(cmp.Or(least.Reason, negated.Reason)),
 		}
 		return err
@@ -117,21 +120,29 @@ func (c *call) extremes(n int, question func(i int) explain.Extent) ([]Extremes,
 // region, which is read like the first argument of [Implies].
 func OutputRange(m *Model, region Condition, options ...Option) (*RangeResult, error) {
 	return perform("OutputRange", m, options, nil, func(c *call) (*RangeResult, error) {
-		f, err := c.region(region)
+		outputs, err := c.outputRange(region)
 		if err != nil {
-			return nil, err
+			anything := Bracket{math.Inf(-1), math.Inf(1)}
+			unknown := Extremes{Least: anything, Greatest: anything}
+			unknown.Reason, err = c.cutShort(err)
+			outputs = slices.Repeat([]Extremes{unknown}, len(m.Outputs))
 		}
-		q, err := c.expand(f)
-		if err != nil && !stopped(err) {
-			return nil, err
-		}
-		outputs, err := c.extremes(len(m.Outputs), func(j int) explain.Extent {
-			return c.extent(m.Outputs[j].Name, m.graph, q, explain.Scaled(len(m.Features)+j, 1, 0))
-		})
 		statement := region.String() + ", " + withinRanges(region)
 		if region.isTrue() {
 			statement = "every feature in its range"
 		}
-		return &RangeResult{c.run(), statement, math.IsInf(outputs[0].Least.Lower, 1), outputs}, err
+		empty := slices.ContainsFunc(outputs, func(e Extremes) bool { return math.IsInf(e.Least.Lower, 1) })
+		return &RangeResult{c.run(), statement, empty, outputs}, err
+	})
+}
+
+func (c *call) outputRange(region Condition) ([]Extremes, error) {
+	m := c.model
+	q, err := c.within(region)
+	if err != nil {
+		return nil, err
+	}
+	return c.extremes(len(m.Outputs), func(j int) explain.Extent {
+		return c.extent(m.Outputs[j].Name, m.graph, q, explain.Scaled(len(m.Features)+j, 1, 0))
 	})
 }

@@ -157,7 +157,7 @@ func (c *call) worstError(x, y [][]float64) (*WorstErrorResult, error) {
 // worst narrows the greatest of the excesses, which is not negative. Its Key is the entry.
 func (p entryTable) worst(c *call, excesses []table.Excess) (Worst, solve.Reason, error) {
 	entry, rivals := table.Contenders(excesses)
-	w := Worst{Error: Bracket{max(0, excesses[entry].Lower), 0}, Witness: c.model.point(excesses[entry].At), Key: entry}
+	w := Worst{Error: Bracket{max(0, excesses[entry].Lower), 0}, Witness: c.point(excesses[entry].At), Key: entry}
 	for _, i := range rivals {
 		w.Error.Upper = max(w.Error.Upper, excesses[i].Upper)
 	}

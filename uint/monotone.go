@@ -204,7 +204,8 @@ func (p Monotone) settle(c *call, e solve.Engine) (Outcome, error) {
 	if choice, _ := c.option(marginOptions...); choice.kind != optExactMargin || o.Margin.Upper-o.Margin.Lower <= c.gap() {
 		return o, nil
 	}
-	return o, unlessStopped(c.narrowFall(posed, e, &o))
+	_, err = c.cutShort(c.narrowFall(posed, e, &o))
+	return o, err
 }
 
 // narrowFall narrows the margin fully, and shows the worst pair.

@@ -155,6 +155,12 @@ func TestMonotoneMeasuresADip(t *testing.T) {
 	settled(t, m, uint.Monotone{Raise: "x0", Within: uint.Where("x0 <= 0.24 || x0 >= 0.51")}, uint.Violated)
 }
 
+func TestMonotoneMarginIsTheFallWhereTheRegionLimitsTheOutput(t *testing.T) {
+	// Both inputs of the worst pair are nearer to the limits on y0 than the fall is large.
+	p := uint.Monotone{Raise: "x0", Within: uint.And(uint.Between("x1", 0, 0), uint.Between("y0", -0.01, 0.26))}
+	encloses(t, "the margin", settled(t, dipping(), p, uint.Violated, uint.ExactMargin()).Margin, -0.25)
+}
+
 func TestMonotoneStepsOverIllegalValues(t *testing.T) {
 	d := dipping().Description()
 	d.Features[0].Values = []float64{-1, 0, 1}

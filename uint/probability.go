@@ -9,7 +9,6 @@ import (
 	"github.com/uintlab/uintlab/internal/explain"
 	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/solve"
 	"github.com/uintlab/uintlab/internal/volume"
 )
 
@@ -20,39 +19,10 @@ const (
 	defaultWidth = 1e-3
 	// measuringBytes bounds the boxes and nets that Probability keeps, unless the process has less than four times that.
 	measuringBytes = 512 << 20
-	// mostUnits bounds the memory of CountUnits.
-	mostUnits = 4096
 )
 
 // Threshold makes [Probability] decide whether the chance is at least p, and stop once it has.
 func Threshold(p float64) Option { return numeric(optThreshold, p) }
-
-// Safety is what is proved of one place on a [Map].
-type Safety uint8
-
-// The kinds of place.
-const (
-	Undecided Safety = iota
-	Safe             // the property holds there
-	Unsafe           // it fails there; for a unit, at every input
-	Mixed            // the unit has inputs of both kinds
-	Outside          // the property does not speak of it, or it is never drawn
-)
-
-// String returns the kind as one word.
-func (s Safety) String() string { return nameOf(s, "undecided", "safe", "unsafe", "mixed", "outside") }
-
-// Map is an even grid over one or two features.
-type Map struct {
-	Features []int
-	Window   []Interval // the values that the grid spans, for each of those features
-	// Cells[i][j] is step i along the first feature and step j along the second.
-	// With one feature, j is 0.
-	Cells [][]Safety
-	// Others counts the further features that vary. [Probability] draws a slice
-	// through their middle, and each unit of [CountUnits] spans them whole.
-	Others int
-}
 
 // ProbabilityResult is the answer of [Probability].
 type ProbabilityResult struct {
@@ -90,8 +60,10 @@ func Probability(m *Model, p Property, options ...Option) (*ProbabilityResult, e
 		err := c.probability(p, r)
 		if errors.Is(err, volume.ErrEmpty) {
 			r.Verdict, err = Vacuous, nil
-		} else if stopped(err) {
-			r.Statement, r.Reason, err = p.String(), c.reason(solve.Stopped), nil
+		} else if err != nil {
+			if r.Reason, err = c.cutShort(err); err == nil {
+				r.Statement = p.String()
+			}
 		}
 		r.Run = c.run()
 		return r, err
@@ -169,128 +141,4 @@ func (c *call) space(asked *problem) (*volume.Space, error) {
 		return nil, err
 	}
 	return space, c.model.checkMeasurable(space.Free)
-}
-
-// axes returns the features to map, as positions among those that vary.
-func (c *call) axes(space *volume.Space) ([]int, error) {
-	if !c.has(optFeatures) {
-		return firstN(min(2, len(space.Free))), nil
-	}
-	var axes []int
-	for _, name := range c.names(optFeatures) {
-		features, err := c.model.Select(name)
-		if err != nil {
-			return nil, err
-		}
-		for _, i := range features {
-			v, varies := slices.BinarySearch(space.Free, i)
-			if !varies {
-				return nil, fmt.Errorf("%s cannot be mapped: the property fixes it", c.model.Features[i].Name)
-			}
-			axes = append(axes, v)
-		}
-	}
-	if len(axes) == 0 || len(axes) > 2 || len(axes) == 2 && axes[0] == axes[1] {
-		return nil, errors.New("a map takes one feature, or two that differ")
-	}
-	return axes, nil
-}
-
-func mapOf(space *volume.Space, p *volume.Picture) *Map {
-	if p == nil {
-		return nil
-	}
-	m := &Map{Others: len(space.Free) - len(p.Axes)}
-	for _, v := range p.Axes {
-		i := space.Free[v]
-		m.Features, m.Window = append(m.Features, i), append(m.Window, Interval{space.Lo[i], space.Hi[i]})
-	}
-	safety := [...]Safety{volume.Undecided: Undecided, volume.Safe: Safe, volume.Unsafe: Unsafe, volume.Mixed: Mixed, volume.Outside: Outside}
-	for _, kinds := range p.Kinds {
-		column := make([]Safety, len(kinds))
-		for j, kind := range kinds {
-			column[j] = safety[kind]
-		}
-		m.Cells = append(m.Cells, column)
-	}
-	return m
-}
-
-// Count returns how many cells of the map are of a kind.
-func (m *Map) Count(s Safety) int {
-	if m == nil {
-		return 0
-	}
-	n := 0
-	for _, column := range m.Cells {
-		for _, cell := range column {
-			if cell == s {
-				n++
-			}
-		}
-	}
-	return n
-}
-
-// UnitsResult is the answer of [CountUnits].
-type UnitsResult struct {
-	Run
-	Statement string // the property in words
-	// Share brackets the part of the box on which the property holds: from the
-	// share of units that are safe, to that of all but the unsafe ones.
-	Share  Bracket
-	Reason Reason // why any unit is undecided
-	Map           // has a cell for each unit
-}
-
-// CountUnits cuts the property's box into n by n closed units and verifies each,
-// as the NN4SysBench paper does in place of [Probability]. It cuts the first two
-// features that vary, or those that [Features] names.
-func CountUnits(m *Model, p Property, n int, options ...Option) (*UnitsResult, error) {
-	return perform("CountUnits", m, options, []optionKind{optFeatures}, func(c *call) (*UnitsResult, error) {
-		if n < 1 || n > mostUnits {
-			return nil, fmt.Errorf("CountUnits makes from 1 to %d units along a side, not %d", mostUnits, n)
-		}
-		r := &UnitsResult{Share: Bracket{0, 1}}
-		err := c.countUnits(p, n, r)
-		if stopped(err) {
-			r.Statement, r.Reason, err = p.String(), c.reason(solve.Stopped), nil
-		}
-		r.Run = c.run()
-		return r, err
-	})
-}
-
-func (c *call) countUnits(p Property, n int, r *UnitsResult) error {
-	asked, err := c.plan(p)
-	if err != nil {
-		return err
-	}
-	space, err := c.space(asked)
-	if err != nil {
-		return err
-	}
-	// Units that the premise leaves out count as safe, so an empty one would make them all so.
-	covered := Outcome{Statement: cmp.Or(asked.statement, p.String())}
-	if err := asked.checkInhabited(c.ctx, c.engine(), &covered); err != nil {
-		return err
-	} else if covered.Verdict == Vacuous {
-		return volume.ErrEmpty
-	}
-	r.Statement = covered.Statement
-	grid := volume.Grid{Size: n, Pool: c.engines, JudgeAll: c.using() != Native}
-	grid.Progress = func(done float64) { c.report(done, "%s of the units", percent(done)) }
-	if grid.Axes, err = c.axes(space); err != nil {
-		return err
-	} else if len(grid.Axes) == 0 {
-		return errors.New("there is nothing to cut into units: the property fixes every feature")
-	}
-	picture, reason, err := space.Count(c.ctx, grid)
-	if err != nil {
-		return err
-	}
-	r.Map, r.Reason = *mapOf(space, picture), c.reason(reason)
-	units := len(r.Cells) * len(r.Cells[0])
-	r.Share = shareOf(r.Count(Safe), units-r.Count(Unsafe), units)
-	return nil
 }

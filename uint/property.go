@@ -164,7 +164,7 @@ func (p implication) plan(c *call) (*problem, error) {
 		return nil, err
 	}
 	if x := p.q.reference(); x != nil {
-		asked.reference = c.model.point(x)
+		asked.reference = c.point(x)
 	}
 	asked.query, err = c.expand(logic.And(region, logic.Not(claim)))
 	return asked, err

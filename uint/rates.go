@@ -1,6 +1,7 @@
 package uint
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -46,7 +47,8 @@ func FilterRates(m *Model, member Condition, keys, nonKeys [][]float64, options 
 			return nil, err
 		}
 		answers, err := table.Meets(c.ctx, m.graph, f, slices.Concat(keys, nonKeys), c.tableWork(len(keys)+len(nonKeys)))
-		if err != nil && !stopped(err) {
+		reason, err := c.cutShort(cmp.Or(err, c.ctx.Err()))
+		if err != nil {
 			return nil, err
 		}
 		r := &RatesResult{
@@ -55,9 +57,7 @@ func FilterRates(m *Model, member Condition, keys, nonKeys [][]float64, options 
 			FalsePositives: rateOf(nonKeys, answers[len(keys):], solve.Sat),
 		}
 		if slices.Contains(answers, solve.Unknown) {
-			if r.Reason = Undefined; c.ctx.Err() != nil {
-				r.Reason = c.reason(solve.Stopped)
-			}
+			r.Reason = cmp.Or(reason, Undefined)
 		}
 		r.Run = c.run()
 		return r, nil

@@ -36,6 +36,6 @@ func (p spec) plan(c *call) (*problem, error) {
 	runs, err := copies.Join(c.model.graph, read.Query)
 	return &problem{graph: runs.Graph, query: runs.Query, show: func(w *solve.Witness, o *Outcome) {
 		x := runs.Restore(w.X)
-		o.Reference, o.Witness = c.model.point(x[:n]), c.model.point(x[len(x)-n:])
+		o.Reference, o.Witness = c.point(x[:n]), c.point(x[len(x)-n:])
 	}}, err
 }

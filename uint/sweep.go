@@ -2,6 +2,7 @@ package uint
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/uintlab/uintlab/internal/solve"
 )
@@ -35,6 +36,9 @@ func SweepEpsilon(m *Model, x []float64, epsilons []float64, options ...Option) 
 		if len(epsilons) == 0 {
 			return nil, errors.New("SweepEpsilon needs at least one epsilon")
 		}
+		if len(sets)*len(epsilons) > mostCells {
+			return nil, fmt.Errorf("%s and %s make over %d cells: choose fewer", count(len(sets), "row"), count(len(epsilons), "epsilon"), mostCells)
+		}
 		s := &Sweep{Title: "Adversarial perturbation", RowHeading: "features", ColumnHeading: "ε", RowLabels: setNames(sets)}
 		for _, epsilon := range epsilons {
 			s.ColumnLabels = append(s.ColumnLabels, stated(epsilon))
@@ -42,11 +46,11 @@ func SweepEpsilon(m *Model, x []float64, epsilons []float64, options ...Option) 
 		for i := range len(sets) * len(epsilons) {
 			s.Cells = append(s.Cells, Cell{Row: i / len(epsilons), Column: i % len(epsilons)})
 		}
-		return s, c.fill(s, func(row, column int) Property { return Perturbation(x, epsilons[column], sets[row].Name) })
+		return s, c.fill(s, func(row, column int) Property { return perturbation{x, epsilons[column], []string{sets[row].Name}} })
 	})
 }
 
-// mostCells bounds the memory of a sweep of pairs.
+// mostCells bounds the memory of a sweep, and the time that it takes to end.
 const mostCells = 50_000
 
 // SweepPairs verifies [Missing] at x for every pair of features, or of the sets
@@ -57,11 +61,13 @@ func SweepPairs(m *Model, x []float64, options ...Option) (*Sweep, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(sets)*(len(sets)+1)/2 > mostCells {
+		pairs := len(sets) * (len(sets) + 1) / 2
+		if pairs > mostCells {
 			return nil, errors.New(count(len(sets), "feature") + " make too many pairs: choose some with Features or ByGroup")
 		}
 		names := setNames(sets)
 		s := &Sweep{Title: "Missing features", RowHeading: "missing", ColumnHeading: "also missing", RowLabels: names, ColumnLabels: names}
+		s.Cells = make([]Cell, 0, pairs)
 		for row := range sets {
 			for column := row; column < len(sets); column++ {
 				s.Cells = append(s.Cells, Cell{Row: row, Column: column})
@@ -69,9 +75,9 @@ func SweepPairs(m *Model, x []float64, options ...Option) (*Sweep, error) {
 		}
 		return s, c.fill(s, func(row, column int) Property {
 			if row == column {
-				return Missing(x, names[row])
+				return missing{x, names[row : row+1]}
 			}
-			return Missing(x, names[row], names[column])
+			return missing{x, []string{names[row], names[column]}}
 		})
 	})
 }

@@ -1,6 +1,7 @@
 package uint
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -8,7 +9,6 @@ import (
 
 	"github.com/uintlab/uintlab/internal/ambient"
 	"github.com/uintlab/uintlab/internal/logic"
-	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/restate"
 	"github.com/uintlab/uintlab/internal/solve"
@@ -153,16 +153,11 @@ func (p overTime) settle(c *call, e solve.Engine) (Outcome, error) {
 		decide = claim.Eventually
 	}
 	found, err := decide(c.ctx, e)
-	if stopped(err) {
-		found.Reason, err = solve.Stopped, nil
-	} else if errors.Is(err, memory.ErrExhausted) {
-		found.Reason, err = solve.Memory, nil
-	}
-	if found.Status != solve.Unknown {
-		found.Reason = solve.Settled
-	}
-	o.Verdict, o.Reason, o.Trace = verdictOf(found.Status), c.reason(found.Reason), p.trace(c, claim, found)
-	if o.Verdict == Violated {
+	reason, err := c.cutShort(err)
+	o.Verdict, o.Reason, o.Trace = verdictOf(found.Status), Settled, p.trace(c, claim, found)
+	if o.Verdict == Unknown {
+		o.Reason = cmp.Or(reason, c.reason(found.Reason))
+	} else if o.Verdict == Violated {
 		o.Witness, o.Float32 = &o.Trace.Points[len(o.Trace.Points)-1], found.Float32
 	}
 	return o, err

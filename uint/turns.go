@@ -1,9 +1,11 @@
 package uint
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/explain"
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/solve"
 )
 
@@ -28,4 +30,15 @@ func (c *call) inTurns(n int, job func(turn *call, i int, e solve.Engine) error)
 		open = slices.DeleteFunc(open, func(i int) bool { return !cutShort[i] })
 	}
 	return nil
+}
+
+// cutShort returns the reason that err stands for if it is only the end of the call's time or memory, and otherwise err.
+func (c *call) cutShort(err error) (Reason, error) {
+	switch {
+	case stopped(err):
+		return c.reason(solve.Stopped), nil
+	case errors.Is(err, memory.ErrExhausted):
+		return OutOfMemory, nil
+	}
+	return Settled, err
 }

@@ -133,7 +133,7 @@ func (p TwoRuns) plan(c *call) (*problem, error) {
 
 func (c *call) showPair(pair *tworun.Pair, w *solve.Witness, o *Outcome) {
 	first, second := pair.Split(w.X)
-	o.Reference, o.Witness = c.model.point(first), c.model.point(second)
+	o.Reference, o.Witness = c.point(first), c.point(second)
 }
 
 // Dual returns two copies of m side by side, as one model, for verifiers that see

@@ -108,9 +108,9 @@ func (c *call) show(p *problem, w *solve.Witness, o *Outcome) {
 	case p.show != nil:
 		p.show(w, o)
 	case p.graph == c.model.graph:
-		o.Witness = c.model.pointAt(w.X, w.Y)
+		o.Witness = c.pointAt(w.X, w.Y)
 	default:
-		o.Witness = c.model.point(w.X)
+		o.Witness = c.point(w.X)
 	}
 }
 

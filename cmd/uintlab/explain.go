@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uintlab/uintlab/internal/infile"
 	"github.com/uintlab/uintlab/models"
 	"github.com/uintlab/uintlab/uint"
 )
@@ -86,16 +87,9 @@ func runExplain(ctx context.Context, call *invocation) error {
 	if err != nil {
 		return err
 	}
-	options, cancel, err := flags.start(ctx)
-	if err != nil {
-		return err
-	}
+	ctx, cancel := flags.limit(ctx)
 	defer cancel()
-	q, err := flags.question(options, given)
-	if err != nil {
-		return err
-	}
-	result, report, err := kind.run(q)
+	result, report, err := flags.explain(ctx, kind, given)
 	if err != nil {
 		return err
 	}
@@ -104,6 +98,25 @@ func runExplain(ctx context.Context, call *invocation) error {
 	}
 	_, err = fmt.Fprintln(call.stdout, result)
 	return err
+}
+
+// explain returns the answer for reading and as JSON. If the model cannot be read within the limits, it has no bounds.
+func (f explainFlags) explain(ctx context.Context, kind explainer, given map[string]bool) (any, explainReport, error) {
+	options, err := f.options(ctx)
+	if err != nil {
+		return nil, explainReport{}, err
+	}
+	m, err := namedModel(ctx, *f.model)
+	if run, reason := (instance{model: *f.model}).unread(m, err); reason != uint.Settled {
+		return fmt.Sprintf("not finished: %s, before the model was read", reason), explainReport{runReport: newRunReport(run, reason)}, nil
+	} else if err != nil {
+		return nil, explainReport{}, err
+	}
+	q, err := f.question(m, options, given)
+	if err != nil {
+		return nil, explainReport{}, err
+	}
+	return kind.run(q)
 }
 
 func chooseExplainer(name string, given map[string]bool) (explainer, error) {
@@ -124,11 +137,8 @@ func chooseExplainer(name string, given map[string]bool) (explainer, error) {
 	return kind, nil
 }
 
-func (f explainFlags) question(options []uint.Option, given map[string]bool) (q question, err error) {
-	q = question{epsilon: *f.epsilon, options: options}
-	if q.model, err = namedModel(*f.model); err != nil {
-		return q, err
-	}
+func (f explainFlags) question(m *uint.Model, options []uint.Option, given map[string]bool) (question, error) {
+	q := question{model: m, epsilon: *f.epsilon, options: options}
 	if q.x = q.model.Sample(*f.sample); q.x == nil {
 		return q, fmt.Errorf("%s has no sample %d: it has %d, counted from 0", q.model.Name, *f.sample, len(q.model.Samples))
 	}
@@ -149,11 +159,11 @@ func (f explainFlags) question(options []uint.Option, given map[string]bool) (q 
 }
 
 // namedModel takes a name with an ending for a file, and any other for one of the catalogue.
-func namedModel(name string) (*uint.Model, error) {
+func namedModel(ctx context.Context, name string) (*uint.Model, error) {
 	if filepath.Ext(name) != "" {
-		return uint.Load(name)
+		return uint.Load(name, uint.Context(ctx))
 	}
-	return models.Load(name)
+	return infile.Await(ctx, func() (*uint.Model, error) { return models.Load(name) })
 }
 
 func (q question) withFeatures() []uint.Option {

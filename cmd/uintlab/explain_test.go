@@ -48,6 +48,17 @@ func TestExplainGivesTheReferenceBrackets(t *testing.T) {
 	}
 }
 
+func TestExplainCountsReadingAgainstItsTimeLimit(t *testing.T) {
+	inRampFolder(t, map[string]string{})
+	for _, model := range []string{"ramp.onnx", "aurora"} {
+		asked := "explain radius --timeout 1e-9 --model " + model
+		wantCommand(t, asked, 0, "the time limit was reached, before the model was read")
+		if got := jsonOf[bracketJSON](t, asked+" --json"); got.Lower != nil || got.Upper != nil {
+			t.Errorf("%s: got %+v", model, got)
+		}
+	}
+}
+
 func TestExplainReadsAFileAndRefusesBadInput(t *testing.T) {
 	inRampFolder(t, map[string]string{
 		"ramp.json": `{"uintlab": 1, "features": [{"name": "load", "min": 0, "max": 2}], "tolerance": 1, "samples": [[1.5]]}`,

@@ -38,16 +38,6 @@ func addSolverFlags(call *invocation, timeout float64) solverFlags {
 	}
 }
 
-// start returns the flags as options, whose time limit runs from now.
-func (f solverFlags) start(ctx context.Context) ([]uint.Option, context.CancelFunc, error) {
-	ctx, cancel := f.limit(ctx)
-	options, err := f.options(ctx)
-	if err != nil {
-		cancel()
-	}
-	return options, cancel, err
-}
-
 func (f solverFlags) limit(ctx context.Context) (context.Context, context.CancelFunc) {
 	if limit := *f.timeout * float64(time.Second); limit > 0 && limit < math.MaxInt64 {
 		return context.WithTimeout(ctx, time.Duration(limit))

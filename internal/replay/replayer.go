@@ -49,9 +49,3 @@ func Upper(g *graph.Graph, x []float64, objective query.Objective) float64 {
 func Enclose(g *graph.Graph, x []float64) (lo, hi []float64, ok bool) {
 	return Replayer{}.Enclose(g, x)
 }
-
-// Outputs is [Replayer.Outputs] for a caller that has no context.
-func Outputs(g *graph.Graph, x []float64) []float64 { return Replayer{}.Outputs(g, x) }
-
-// Winner is [Replayer.Winner] for a caller that has no context.
-func Winner(g *graph.Graph, x []float64, least bool) int { return Replayer{}.Winner(g, x, least) }

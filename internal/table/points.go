@@ -43,7 +43,7 @@ func Meets(ctx context.Context, g *graph.Graph, f *logic.Formula, points [][]flo
 	}
 	if g.Inputs() <= manyInputs {
 		if err := t.walk(len(points), work); err != nil {
-			return nil, err
+			return s.answers, err
 		}
 	}
 	return s.answers, work.Pool.Each(len(points), func(i int, _ solve.Engine) error {

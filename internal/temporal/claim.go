@@ -34,7 +34,7 @@ type Claim struct {
 // Finding is what became of a claim. Unsat means that it holds.
 type Finding struct {
 	Status solve.Status
-	Reason solve.Reason
+	Reason solve.Reason // if the status is Unknown
 	// Run has each step's state and outputs, laid end to end.
 	Run     [][]float64
 	Float32 bool
@@ -108,9 +108,7 @@ func (c *Claim) Always(ctx context.Context, e solve.Engine) (Finding, error) {
 			f.Status, f.Run, f.Float32 = solve.Sat, q.Run(answer.Witness), answer.Witness.Float32
 			return f, nil
 		case solve.Unknown:
-			if f.Status != solve.Sat {
-				f.Reason = answer.Reason
-			}
+			f.Reason = answer.Reason
 			return f, err
 		}
 		if f.Proved = step; f.Status != solve.Sat && c.Steps > MostSteps && proof.proves(ctx, e, step, effort.Of(counted).Spent()) {

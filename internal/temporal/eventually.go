@@ -33,7 +33,6 @@ func (c *Claim) Eventually(ctx context.Context, e solve.Engine) (Finding, error)
 			return f, err
 		}
 	}
-	f.Reason = solve.Settled
 	return f, c.tighten(ctx, e, &f)
 }
 

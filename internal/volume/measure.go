@@ -219,7 +219,7 @@ func (r *run) weigh(w *worker, p part) *piece {
 		return &piece{kind: Outside}
 	}
 	v := w.look(p)
-	r.picture.paint(&v)
+	r.picture.paint(r.ctx, &v)
 	grainsOf := func(share float64) int64 {
 		if share == 1 {
 			return int64(mass.low * r.scale)

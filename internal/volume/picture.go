@@ -1,6 +1,10 @@
 package volume
 
-import "slices"
+import (
+	"cmp"
+	"context"
+	"slices"
+)
 
 // Kind is what is proved of a point or a unit.
 type Kind uint8
@@ -81,14 +85,18 @@ func (p *Picture) each(b box, visit func(kind *Kind, x []float64)) {
 	}
 }
 
-// paint marks the points that a view decides.
-func (p *Picture) paint(v *view) {
-	if v.err != nil || v.open() == 1 {
+// mostPainted is how many atoms are still worth combining at each point of a box that is not decided as a whole.
+const mostPainted = 64
+
+// paint marks the points that a view decides, until ctx ends.
+func (p *Picture) paint(ctx context.Context, v *view) {
+	whole := v.kind()
+	if v.err != nil || v.open() == 1 || whole == Undecided && len(v.atoms) > mostPainted {
 		return
 	}
 	atoms := slices.Clone(v.atoms)
 	p.each(v.box, func(kind *Kind, x []float64) {
-		if *kind != Undecided {
+		if *kind = cmp.Or(*kind, whole); *kind != Undecided || ctx.Err() != nil {
 			return
 		}
 		for a, known := range v.truths {

@@ -67,9 +67,13 @@ type view struct {
 	atoms   []odds
 }
 
+// lookWork is the least that bounding a part costs.
+const lookWork = 15
+
 // look bounds a part. The part in the view is the one to hand on to smaller boxes.
 func (w *worker) look(p part) (v view) {
 	defer memory.Catch(&v.err)
+	defer effort.Of(w.ctx).Spend(lookWork)
 	w.scratch.Reset()
 	v = view{part: p, atoms: make([]odds, len(p.cell.atoms))}
 	v.truths = make([]truth, len(v.atoms))
