@@ -8,6 +8,7 @@ import (
 	"github.com/uintlab/uintlab/internal/logic"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/replay"
+	"github.com/uintlab/uintlab/internal/seeded"
 )
 
 func TestSoftmaxGoesOnlyUnderComparisonsWithinARun(t *testing.T) {
@@ -44,5 +45,34 @@ func TestSoftmaxGoesOnlyUnderComparisonsWithinARun(t *testing.T) {
 		if _, again := DropSoftmax(got, q); again {
 			t.Errorf("%s: a graph without Softmax was changed", name)
 		}
+	}
+}
+
+func TestTheSameInputsMeetAQueryWithoutTheSoftmax(t *testing.T) {
+	dropped, met := 0, 0
+	for seed := range 400 {
+		s, b := seeded.New(seed), graph.NewBuilder(2)
+		g := seeded.Finish(b, b.Softmax(b.Inline(s.Graph(seeded.All, 2, 4), b.Input()), 2+2*s.IntN(2)))
+		// Each atom compares two variables, and now and then not only by their order.
+		var atoms query.Case
+		for range 1 + s.IntN(2) {
+			pair, scale := s.Perm(5), s.NormFloat64()
+			terms := []query.Term{{Var: 1 + pair[0], Coef: scale}, {Var: 1 + pair[1], Coef: -scale * []float64{1, 1, 1, 2}[s.IntN(4)]}}
+			atoms = append(atoms, query.Atom{Linear: query.Linear{Terms: terms, Const: []float64{0, 0, 0, 0.1}[s.IntN(4)]}})
+		}
+		q := &query.Query{Inputs: 2, Outputs: 4, Regions: []query.Region{{Lo: []float64{-9, -9}, Hi: []float64{9, 9}, Cases: []query.Case{atoms}}}}
+		logits, changed := DropSoftmax(g, q)
+		for k := 0; changed && k < 20; k++ {
+			x := s.Normal(2, 1)
+			before, after := replay.Check(g, q, 0, 0, x) != nil, replay.Check(logits, q, 0, 0, x) != nil
+			if dropped++; before != after {
+				t.Fatalf("seed %d: at %v the query is met: %v with the softmax, and %v without", seed, x, before, after)
+			} else if before {
+				met++
+			}
+		}
+	}
+	if dropped < 500 || met < 100 {
+		t.Errorf("only %d inputs were compared, of which %d met the query", dropped, met)
 	}
 }
