@@ -36,9 +36,10 @@ func (m meaning) text(v any) string {
 	case nil:
 		return ""
 	case float64:
-		if m == witnessValues {
+		switch m {
+		case witnessValues:
 			return decimal.Exact(v)
-		} else if m == lowerBounds {
+		case lowerBounds:
 			return atLeast(v)
 		}
 		return number(v)
