@@ -102,6 +102,13 @@ func TestShippedModelsDoTheirTasks(t *testing.T) {
 	})
 }
 
+func TestACardDoesNotRoundAShareUpToAll(t *testing.T) {
+	card := Card{Scores: []Score{{"link used, %", true, 99.996, 100, 12.345}}}
+	if text := strings.Join(strings.Fields(card.String()), " "); !strings.Contains(text, "99.996 100 12.3") {
+		t.Error(text)
+	}
+}
+
 func TestACardOwnsUpToItsLosses(t *testing.T) {
 	card := Card{Baseline: "FIFO", Scores: []Score{{"time", false, 2, 1, 3}, {"work", true, 2, 1, 0}, {"use", true, 1, 2, 0}, {"tie", true, 1, 1, 0}}}
 	if !strings.HasSuffix(card.String(), "FIFO wins on: time; use") {

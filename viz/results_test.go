@@ -195,6 +195,7 @@ func TestCharts(t *testing.T) {
 	for cause, err := range map[string]error{
 		"logarithmic axis":   failure(Lines(chart, Series{Y: []float64{1, 0}})),
 		"1 values of X":      failure(Scatter(chart, Series{X: []float64{1}})),
+		"too far out":        failure(Lines(chart, Series{Y: []float64{5e-324, 1e308}})),
 		"no finite values":   failure(Lines(chart)),
 		"values for 2 names": failure(Bars(Chart{}, []string{"a", "b"}, Series{Y: []float64{1}})),
 	} {

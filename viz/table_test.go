@@ -117,6 +117,9 @@ func TestFailedSaveKeepsTheOldFile(t *testing.T) {
 	if data, _ := os.ReadFile(path); string(data) != "old" {
 		t.Errorf("the file now holds %q", data)
 	}
+	if err := Save(NewTable("", "a"), path+"/t.csv"); err == nil || strings.Count(err.Error(), "t.csv") != 1 {
+		t.Errorf("error %v, want the file named once", err)
+	}
 	if err := Save(NewTable("", "a"), path+".xls"); err == nil || !strings.Contains(err.Error(), "must end in") {
 		t.Errorf("error %v", err)
 	}

@@ -178,10 +178,11 @@ func PlotOf(v any) (*Figure, error) {
 // Save writes v to a file. The extension chooses the form: .svg, .png or .pdf
 // for its plot; .csv, .md or .tex for its whole table; .html for its card.
 func Save(v any, path string) error {
-	if err := atomicfile.Write(path, func(w io.Writer) error { return write(w, v, strings.ToLower(filepath.Ext(path))) }); err != nil {
-		return fmt.Errorf("saving %s: %w", path, err)
+	err := atomicfile.Write(path, func(w io.Writer) error { return write(w, v, strings.ToLower(filepath.Ext(path))) })
+	if _, named := errors.AsType[*atomicfile.WriteError](err); err == nil || named {
+		return err
 	}
-	return nil
+	return fmt.Errorf("saving %s: %w", path, err)
 }
 
 func write(w io.Writer, v any, extension string) error {
