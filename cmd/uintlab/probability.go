@@ -25,7 +25,7 @@ type probabilityReport struct {
 }
 
 func runProbability(ctx context.Context, call *invocation) error {
-	flags := addSolverFlags(call, 60)
+	flags := addNativeFlags(call, 60)
 	precision := call.flags.Float64("precision", 1e-4, "stop once the bracket is this `wide`")
 	files, err := call.parse(2, 2)
 	if err != nil {

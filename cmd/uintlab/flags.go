@@ -1,0 +1,54 @@
+package main
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/uintlab/uintlab/uint"
+)
+
+// solverFlags are the flags of every command that asks the engine something.
+type solverFlags struct {
+	timeout *float64
+	threads *int
+	engine  *string
+	json    *bool
+}
+
+func addSolverFlags(call *invocation, timeout float64) solverFlags {
+	flags := addNativeFlags(call, timeout)
+	call.flags.StringVar(flags.engine, "engine", *flags.engine, "native, z3 or plain-z3")
+	return flags
+}
+
+// addNativeFlags is addSolverFlags for a command that has no choice of engine.
+func addNativeFlags(call *invocation, timeout float64) solverFlags {
+	return solverFlags{
+		timeout: call.flags.Float64("timeout", timeout, "give up after this many `seconds`, reading included; 0 sets no limit"),
+		threads: call.flags.Int("threads", 0, "use this many processor cores; 0 uses all"),
+		engine:  new("native"),
+		json:    call.flags.Bool("json", false, "print one JSON object"),
+	}
+}
+
+func (f solverFlags) limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	if limit := *f.timeout * float64(time.Second); limit > 0 && limit < math.MaxInt64 {
+		return context.WithTimeout(ctx, time.Duration(limit))
+	}
+	return ctx, func() {}
+}
+
+// options leaves the time limit to ctx.
+func (f solverFlags) options(ctx context.Context) ([]uint.Option, error) {
+	engine, known := map[string]uint.Engine{"native": uint.Native, "z3": uint.Z3, "plain-z3": uint.PlainZ3}[*f.engine]
+	switch {
+	case !known:
+		return nil, usagef("--engine is %q, and must be native, z3 or plain-z3", *f.engine)
+	case !(*f.timeout >= 0):
+		return nil, usagef("--timeout is %v, and must be zero or more", *f.timeout)
+	case *f.threads < 0:
+		return nil, usagef("--threads is %d, and must be zero or more", *f.threads)
+	}
+	return []uint.Option{uint.Context(ctx), uint.TimeLimit(0), uint.Threads(*f.threads), uint.Using(engine)}, nil
+}
