@@ -43,10 +43,11 @@ const firstPatience = 50 * effort.Moment
 func (a *Anchor) Solve(ctx context.Context, e solve.Engine) error {
 	a.engine, a.Pinned = e, slices.Repeat([]bool{true}, len(a.Parts))
 	a.proved, a.order = [][]bool{a.Pinned}, a.byInfluence(ctx)
-	for a.patience = firstPatience; ctx.Err() == nil; a.patience *= 4 {
+	for a.patience = firstPatience; ctx.Err() == nil; {
 		a.hurried = false
 		candidate, err := a.raiseLower(ctx)
-		if err == nil {
+		// Larger anchors get the next round's patience first: their proofs are easier, and may leave only the candidate.
+		if a.patience *= 4; err == nil {
 			err = a.lowerUpper(ctx, candidate)
 		}
 		if err != nil {
