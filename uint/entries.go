@@ -84,6 +84,11 @@ func (m *Model) checkEntry(e table.Entry) error {
 			return fmt.Errorf("%s runs backwards, from %v to %v", m.Features[i].Name, lo, e.Hi[i])
 		}
 	}
+	if slices.Equal(e.Lo, e.Hi) {
+		if err := m.checkWhole(e.Lo); err != nil {
+			return err // or a key that cannot be looked up would pass
+		}
+	}
 	switch {
 	case e.Output < 0 || e.Output >= len(m.Outputs):
 		return fmt.Errorf("there is no output %d: %s has %d", e.Output, m.Name, len(m.Outputs))

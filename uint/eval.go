@@ -49,12 +49,12 @@ func (c *call) reference(x []float64) (*Point, error) {
 	return p, nil
 }
 
-// point evaluates the model at x. It returns nil for nil. Once the call has ended, float64 stands in for exact arithmetic.
+// point evaluates the model at x. It returns nil for nil. Soon after the call has ended, float64 stands in for exact arithmetic.
 func (c *call) point(x []float64) *Point {
 	if x == nil {
 		return nil
 	}
-	return c.pointAt(slices.Clone(x), replay.Until(c.ctx).Outputs(c.model.graph, x))
+	return c.pointAt(slices.Clone(x), c.reporter.Outputs(c.model.graph, x))
 }
 
 // pointAt is pointOf with the class of real arithmetic, which rounded outputs may not show.
@@ -63,7 +63,7 @@ func (c *call) pointAt(x, y []float64) *Point {
 	if m.Rule == WithinTolerance || slices.ContainsFunc(y, notFinite) {
 		return m.pointOf(x, y)
 	}
-	return &Point{x, y, m.Outputs[replay.Until(c.ctx).Winner(m.graph, x, m.Rule == Argmin)].Name}
+	return &Point{x, y, m.Outputs[c.reporter.Winner(m.graph, x, m.Rule == Argmin)].Name}
 }
 
 // standing returns outputs that plainly make the decision of p.

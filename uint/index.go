@@ -13,7 +13,8 @@ import (
 
 // ErrorBound is the property that at each key the output is within the bound of
 // its position. Keys and positions are numbers, or the inputs and outputs of any
-// model. It is a table like [Entries], with an entry for each key and output.
+// model. It is a table like [Entries], with an entry for each key and output, whose
+// ends are the position less and plus the bound, rounded to float64.
 //
 // With a monotone index it bounds every lookup, since a query between two keys is
 // then answered between their answers: see [All].
@@ -119,6 +120,9 @@ func WorstError[T float64 | []float64](m *Model, keys, positions []T, options ..
 		case len(x) == 0:
 			return nil, errors.New("WorstError was given no keys")
 		}
+		if err := m.checkInputs("key", x); err != nil {
+			return nil, err
+		}
 		return c.worstError(x, y)
 	})
 }
@@ -166,7 +170,7 @@ func (p entryTable) worst(c *call, excesses []table.Excess) (Worst, solve.Reason
 	}
 	asked := p.about(c, rivals...)
 	found, err := c.engine().Minimize(c.ctx, asked.graph, asked.query, solve.Goal{Gap: c.gap()})
-	if w.Error.Upper = min(w.Error.Upper, -found.Lower); found.Witness != nil && -found.Upper > w.Error.Lower {
+	if w.Error.Upper = min(w.Error.Upper, max(0, -found.Lower)); found.Witness != nil && -found.Upper > w.Error.Lower {
 		w.Error.Lower, w.Witness, w.Key = -found.Upper, c.model.pointOf(found.Witness.X, found.Witness.Y), rivals[found.Witness.Region]
 	}
 	return w, found.Reason, err

@@ -167,6 +167,16 @@ func TestAnInterruptedTableIsUnknown(t *testing.T) {
 	}
 }
 
+func TestAKeyThatIsNoInputIsRefused(t *testing.T) {
+	m := build(t, 1, uint.Description{Features: []uint.Feature{{Max: 9}}}, func(b *graph.Builder) graph.ID {
+		b.MarkInteger(b.Input(), 0)
+		return b.Binary(graph.Mul, b.Input(), b.Const(2))
+	})
+	keys, positions := []float64{1, 2.5}, []float64{2, 99}
+	refuses(t, "entry 1: the input has 2.5")(uint.Verify(m, uint.ErrorBound(keys, positions, 1)))
+	refuses(t, "key 1: the input has 2.5")(uint.WorstError(m, keys, positions))
+}
+
 func TestBadTablesAreRefused(t *testing.T) {
 	m, one, two := tent(t, 1), []float64{1}, []float64{2, 1}
 	for cause, p := range map[string]uint.Property{

@@ -184,3 +184,15 @@ func TestEveryPlannerSaysWhenMemoryRunsOut(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEndedCallStillReportsRealOutputs(t *testing.T) {
+	m := squareOf(t, uint.Description{Tolerance: 0.25}, func(b *graph.Builder) graph.ID {
+		return b.Binary(graph.Sub, b.Binary(graph.Add, b.Slice(b.Input(), 0, 1), b.Const(1e20)), b.Const(1e20))
+	})
+	synctest.Test(t, func(t *testing.T) { // in which no time passes
+		if y := must(uint.Radius(m, []float64{0.5, 0}, interrupted()))(t).Reference.Output[0]; y != 0.5 {
+			t.Errorf("the output is %v, want 0.5", y)
+		}
+		time.Sleep(time.Second)
+	})
+}

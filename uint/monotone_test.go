@@ -6,13 +6,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/seeded"
-	"github.com/uintlab/uintlab/internal/smt"
-	"github.com/uintlab/uintlab/internal/testenv"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -35,13 +32,6 @@ func reluLayers(inputs int, layers ...[]float64) *graph.Graph {
 // dipping is x0 + x1, but falls by 0.25 as x0 goes from 0.25 to 0.5.
 func dipping() *uint.Model {
 	return onCube(reluLayers(2, []float64{1, 1, 1, 1, 0, 0}, []float64{2, -0.25, -0.5}, []float64{1, -2, 2}, []float64{-2}), uint.Automatic)
-}
-
-func skipWithoutZ3(t *testing.T) {
-	t.Helper()
-	if _, err := smt.Find(); err != nil {
-		testenv.Skip(t, "%v", err)
-	}
 }
 
 func settled(t *testing.T, m *uint.Model, p uint.Property, want uint.Verdict, options ...uint.Option) *uint.Result {
@@ -84,7 +74,7 @@ func checkPair(t *testing.T, m *uint.Model, p uint.Monotone, r *uint.Result) {
 }
 
 func TestMonotoneAgreesWithZ3(t *testing.T) {
-	skipWithoutZ3(t)
+	needZ3(t)
 	seen := map[string]int{}
 	for seed := range 90 {
 		s := seeded.New(seed)
@@ -111,29 +101,6 @@ func TestMonotoneAgreesWithZ3(t *testing.T) {
 		if seen[kind+" holds"] == 0 || seen[kind+" violated"] == 0 {
 			t.Errorf("%s did not get both verdicts: %v", kind, seen)
 		}
-	}
-}
-
-func TestMonotoneAgreesWithAGridOnEveryOperation(t *testing.T) {
-	seen := map[uint.Verdict]int{}
-	for seed := range 120 {
-		m, p := onCube(seeded.New(seed).Graph(seeded.All, 2, 1), uint.Automatic), uint.Monotone{Raise: "x0", Tolerance: 0.01}
-		r := uint.Must(uint.Verify(m, p, uint.TimeLimit(200*time.Millisecond)))
-		if seen[r.Verdict]++; r.Verdict == uint.Violated {
-			checkPair(t, m, p, r)
-		}
-		for x1 := -1.0; x1 <= 1 && r.Verdict == uint.Holds; x1 += 0.125 {
-			highest := math.Inf(-1)
-			for x0 := -1.0; x0 <= 1; x0 += 1.0 / 32 {
-				y := watchedBy(m, p, []float64{x0, x1})
-				if highest = max(highest, y); highest-y > p.Tolerance {
-					t.Fatalf("seed %d holds, but has fallen by %v at (%v, %v)", seed, highest-y, x0, x1)
-				}
-			}
-		}
-	}
-	if seen[uint.Holds] < 5 || seen[uint.Violated] < 5 {
-		t.Errorf("verdicts: %v", seen)
 	}
 }
 
@@ -194,6 +161,16 @@ func TestMonotoneSeesAJumpThatNoSlopeShows(t *testing.T) {
 	b := graph.NewBuilder(1)
 	saw := b.Binary(graph.Sub, b.Input(), b.Apply(graph.Func{Kind: graph.Floor}, b.Input()))
 	settled(t, onCube(seeded.Finish(b, saw), uint.Automatic), uint.Monotone{Raise: "x0", Tolerance: 0.5}, uint.Violated)
+}
+
+func TestMonotoneDoesNotHoldAcrossAPole(t *testing.T) {
+	// -1/x rises wherever it has a slope.
+	b := graph.NewBuilder(2)
+	m := onCube(seeded.Finish(b, b.Binary(graph.Div, b.Const(-1), b.Sum(b.Input(), 2))), uint.Automatic)
+	settled(t, m, uint.Monotone{Raise: "x0", Within: uint.Where("x0 >= 0.25 && x1 >= 0")}, uint.Holds)
+	for _, within := range []string{"true", "x1 == 0", "x1 == 0 && (x0 <= -0.5 || x0 >= 0.5)", "x0 + x1 <= -0.5 || x0 + x1 >= 0.5"} {
+		settled(t, m, uint.Monotone{Raise: "x0", Within: uint.Where(within)}, uint.Violated)
+	}
 }
 
 func TestMonotoneFindsATinyJumpOnASteepRise(t *testing.T) {

@@ -97,7 +97,7 @@ func TestTemporalAgreesWithEveryRun(t *testing.T) {
 }
 
 func TestTemporalAgreesWithZ3(t *testing.T) {
-	skipWithoutZ3(t)
+	needZ3(t)
 	seen := map[uint.Verdict]int{}
 	for seed := range 16 {
 		m := withHistory(onCube(seeded.New(seed).Stack(graph.Func{}, 3, 3, 1), uint.Automatic), 2)

@@ -1,11 +1,14 @@
 package uint
 
 import (
+	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/uintlab/uintlab/internal/explain"
 	"github.com/uintlab/uintlab/internal/memory"
+	"github.com/uintlab/uintlab/internal/replay"
 	"github.com/uintlab/uintlab/internal/solve"
 )
 
@@ -41,4 +44,13 @@ func (c *call) cutShort(err error) (Reason, error) {
 		return OutOfMemory, nil
 	}
 	return Settled, err
+}
+
+// grace is how long after its end a call still evaluates, in exact arithmetic, the points that it reports.
+const grace = 200 * time.Millisecond
+
+// withGrace returns a replayer that gives up a moment after ctx ends. The caller must call release.
+func withGrace(ctx context.Context) (r replay.Replayer, release func() bool) {
+	late, giveUp := context.WithCancel(context.Background())
+	return replay.Until(late), context.AfterFunc(ctx, func() { time.AfterFunc(grace, giveUp) })
 }
