@@ -50,6 +50,12 @@ func (a arc) support(at float64) (slope, intercept float64) {
 // intercept bounds the least value of arc(z) - slope*z from below, and says
 // about where it is taken. The guess only saves time.
 func (a arc) intercept(slope, guess float64) (least, where float64) {
+	// What repeats is least in the period where -slope*z is lowest.
+	if period := curves[a.f.Kind].period; period > 0 && slope > 0 {
+		a.lo = max(a.lo, a.hi-period)
+	} else if period > 0 {
+		a.hi = min(a.hi, a.lo+period)
+	}
 	least = math.Inf(1)
 	consider := func(z, bound float64) {
 		if bound < least || math.IsNaN(bound) {

@@ -19,6 +19,8 @@ type curve struct {
 	// scale is added to a value's magnitude where package math errs absolutely, not relatively.
 	scale  float64
 	rising bool
+	// period, if it is not zero, is more than the distance after which the function repeats.
+	period float64
 }
 
 var curves = [...]curve{
@@ -53,13 +55,13 @@ var curves = [...]curve{
 		value:      func(z, _ float64) float64 { return math.Sin(z) },
 		slope:      func(z, _ float64) float64 { return math.Cos(z) },
 		convex:     func(z, _ float64) bool { return math.Sin(z) < 0 },
-		inflection: everyHalfTurn(0), defined: fewTurns, limits: between(-1, 1), scale: 1,
+		inflection: everyHalfTurn(0), defined: fewTurns, limits: between(-1, 1), scale: 1, period: 7,
 	},
 	graph.Cos: {
 		value:      func(z, _ float64) float64 { return math.Cos(z) },
 		slope:      func(z, _ float64) float64 { return -math.Sin(z) },
 		convex:     func(z, _ float64) bool { return math.Cos(z) < 0 },
-		inflection: everyHalfTurn(0.5), defined: fewTurns, limits: between(-1, 1), scale: 1,
+		inflection: everyHalfTurn(0.5), defined: fewTurns, limits: between(-1, 1), scale: 1, period: 7,
 	},
 }
 

@@ -117,32 +117,38 @@ func (w *worker) losses(v *view) []float64 {
 
 // inputGains shares out each neuron's loss among the inputs, by how much of its
 // argument's range each accounts for. Halving an input wins back about half its share.
+// The part that earlier jumps account for, in a column of its own, goes to no input.
 func (w *worker) inputGains(v *view, losses []float64) []float64 {
 	n, s := v.net, &w.scratch
-	padded := (n.Inputs + simd.Lanes - 1) / simd.Lanes * simd.Lanes
-	slopes, gains := s.Matrix(n.Vars(), padded), s.Floats.Take(n.Inputs)
+	padded := (n.Inputs + simd.Lanes) / simd.Lanes * simd.Lanes
+	slopes, gains := s.Matrix(n.Vars(), padded), s.Floats.Take(n.Inputs+1)
 	for i := range n.Inputs {
 		slopes.Row(i)[i] = v.hi[i] - v.lo[i]
 	}
 	for _, layer := range n.Layers {
 		simd.MulAdd(slopes.RowRange(layer.First, layer.First+layer.Len()), layer.W.T(), slopes.RowRange(0, layer.W.Rows))
 		for j := range layer.Len() {
-			k, row := layer.First-n.Inputs+j, slopes.Row(layer.First + j)[:n.Inputs]
+			k, row := layer.First-n.Inputs+j, slopes.Row(layer.First + j)[:n.Inputs+1]
 			total := net.Tiny
 			for _, slope := range row {
 				total += math.Abs(slope)
 			}
 			share, chord := losses[k]/total, n.Neurons[k].Lines.HighSlope
-			if n.Neurons[k].Fn.Jumps() {
+			jumps := n.Neurons[k].Fn.Jumps()
+			if jumps {
 				share = 0 // a jump is as high in any box that holds it
 			}
 			for i, slope := range row {
 				gains[i] += share * math.Abs(slope)
 				row[i] = slope * chord
 			}
+			if jumps {
+				row[n.Inputs] = math.Abs(row[n.Inputs]) + 1
+			}
 		}
 	}
-	total := simd.Dot(gains, ones(s, n.Inputs)) + net.Tiny
+	total := simd.Dot(gains, ones(s, len(gains))) + net.Tiny
+	gains = gains[:n.Inputs]
 	for i, gain := range gains {
 		// An input that accounts for much also narrows the other neurons' bounds, which no cut does.
 		gains[i] = gain * max(0.5, 8*(gain/total)*(gain/total))

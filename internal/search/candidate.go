@@ -123,21 +123,21 @@ func landmarks(n *node) [][]float64 {
 	return points
 }
 
-// tryUnguided replays the landmarks of a box for which there is no net.
+// tryUnguided evaluates the graph itself at the landmarks of a box for which there is no net, and
+// replays those that look good. A box that has no job yet is tried for each case of its region.
 func (w *worker) tryUnguided(n *node) {
-	for _, x := range landmarks(n) {
-		w.replay(n, x)
-	}
-}
-
-// probe evaluates the graph itself at a region's landmarks, and replays those that look bad.
-func (w *worker) probe(n *node) {
 	for _, free := range landmarks(n) {
 		x := n.region.full(free)
 		values := append(x, replay.Eval(w.loaded, x)...)
 		for c, atoms := range w.query.Regions[n.region.index].Cases {
-			if atoms.SeemsMet(values) && w.replay(&node{region: n.region, job: &job{index: c}}, free) {
+			switch {
+			case w.stopped():
 				return
+			case n.job != nil && n.job.index != c:
+			case w.goal == nil && atoms.SeemsMet(values):
+				w.replay(&node{region: n.region, job: &job{index: c}}, free)
+			case w.goal != nil && !slices.ContainsFunc(values, math.IsNaN):
+				w.replay(n, free)
 			}
 		}
 	}

@@ -23,7 +23,21 @@ type Engine struct {
 	Threads int
 	// Judge is an exact engine for ties that floating point cannot settle.
 	Judge solve.Engine
+
+	// Tests compare each pass on against off, and limit a verdict's work as Goal.Effort does a bracket's.
+	without pass
+	effort  int
 }
+
+// A pass is a rewrite that saves work and must change no answer.
+type pass uint8
+
+const (
+	dropSoftmax pass = iota + 1
+	shareDivisors
+	stripHeads
+	sweepFamilies
+)
 
 // Decide implements solve.Engine.
 func (e Engine) Decide(ctx context.Context, g *graph.Graph, q *query.Query) (solve.Answer, error) {
@@ -39,7 +53,7 @@ func (e Engine) Decide(ctx context.Context, g *graph.Graph, q *query.Query) (sol
 	if answer.Reason = r.reason(); answer.Reason == solve.Settled {
 		answer.Status = solve.Unsat
 	} else if answer.Reason == solve.Tie && e.Judge != nil {
-		return r.judged(ctx, e.Judge, answer), nil
+		return r.judged(ctx, answer), nil
 	}
 	return answer, nil
 }
@@ -49,6 +63,7 @@ func (e Engine) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, go
 	if goal.Gap <= 0 {
 		goal.Gap = 1e-7
 	}
+	e.effort = goal.Effort
 	r, err := e.search(ctx, g, q, &goal)
 	if err != nil {
 		return solve.Optimum{}, err
@@ -68,7 +83,7 @@ func (e Engine) search(ctx context.Context, g *graph.Graph, q *query.Query, goal
 	if e.Threads > 0 {
 		threads = min(e.Threads, 4*threads)
 	}
-	r := newRun(ctx, g, q, goal)
+	r := e.newRun(ctx, g, q, goal)
 	r.work(threads)
 	return r, r.err
 }

@@ -21,7 +21,7 @@ type family struct {
 func (r *run) regionsToSearch() []int {
 	regions := r.query.Regions
 	cleared := make([]bool, len(regions))
-	if r.goal == nil && len(regions) >= smallestFamily {
+	if r.goal == nil && len(regions) >= smallestFamily && r.without != sweepFamilies {
 		for _, f := range families(regions) {
 			if len(f.members) >= smallestFamily {
 				r.sweepFamily(f, cleared)

@@ -6,14 +6,17 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/uintlab/uintlab/internal/formula"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/logic"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/replay"
 	"github.com/uintlab/uintlab/internal/seeded"
 	"github.com/uintlab/uintlab/internal/smt"
 	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/testenv"
 )
 
 type builder = graph.Builder
@@ -266,5 +269,26 @@ func TestTheHintOfADistanceChangesNoBracket(t *testing.T) {
 		if err != nil || err2 != nil || hinted.Reason != solve.Settled || hinted.Lower > plain.Upper || plain.Lower > hinted.Upper {
 			t.Errorf("seed %d: %+v (%v) without the hint, and %+v (%v) with it", seed, plain, err, hinted, err2)
 		}
+	}
+}
+
+func decide(t *testing.T, e solve.Engine, g *graph.Graph, q *query.Query) solve.Answer {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	answer, err := e.Decide(ctx, g, q)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if w := answer.Witness; answer.Status == solve.Sat && replay.Check(g, q, w.Region, w.Case, w.X) == nil {
+		t.Fatalf("the witness %+v does not replay", w)
+	}
+	return answer
+}
+
+func needZ3(t *testing.T) {
+	t.Helper()
+	if _, err := smt.Find(); err != nil {
+		testenv.Skip(t, "%v", err)
 	}
 }

@@ -20,6 +20,7 @@ import (
 
 // A run is what the workers of one search share.
 type run struct {
+	Engine
 	ctx    context.Context
 	stop   context.CancelFunc
 	budget *effort.Budget
@@ -47,12 +48,12 @@ type run struct {
 	reported time.Time
 }
 
-func newRun(ctx context.Context, g *graph.Graph, q *query.Query, goal *solve.Goal) *run {
-	r := &run{loaded: g, replayer: replay.Until(ctx), query: q, goal: goal, upper: math.Inf(1), stuck: stuck{bound: math.Inf(1)}}
+func (e Engine) newRun(ctx context.Context, g *graph.Graph, q *query.Query, goal *solve.Goal) *run {
+	r := &run{Engine: e, loaded: g, replayer: replay.Until(ctx), query: q, goal: goal, upper: math.Inf(1), stuck: stuck{bound: math.Inf(1)}}
 	r.ctx, r.stop = context.WithCancel(ctx)
 	r.wake.L, r.budget = &r.mu, effort.Of(ctx)
 	if goal == nil {
-		if logits, ok := rewrite.DropSoftmax(g, q); ok {
+		if logits, ok := rewrite.DropSoftmax(g, q); ok && e.without != dropSoftmax {
 			g = logits
 		}
 		r.open.budget = decidingBytes
@@ -60,7 +61,9 @@ func newRun(ctx context.Context, g *graph.Graph, q *query.Query, goal *solve.Goa
 		r.cutoffBits.Store(math.Float64bits(math.Inf(1)))
 		r.open.budget = int(min(minimisingBytes, memory.Limit()/4))
 	}
-	r.prepared = specialise.Prepare(g)
+	if r.prepared = g; e.without != shareDivisors {
+		r.prepared = specialise.Prepare(g)
+	}
 	r.unopened = r.regionsToSearch()
 	r.proved.Store(int64(len(q.Regions) - len(r.unopened)))
 	return r
@@ -146,13 +149,10 @@ func (r *run) giveBack(id int, left []*node) {
 	r.busy[id] = math.Inf(1)
 	r.holders--
 	r.wake.Broadcast()
-	if r.goal == nil {
-		return
-	}
-	if r.goal.Effort > 0 && r.nodes.Load() >= int64(r.goal.Effort) {
+	if r.effort > 0 && r.nodes.Load() >= int64(r.effort) {
 		r.stop()
 	}
-	if r.goal.Progress != nil && time.Since(r.reported) > 50*time.Millisecond {
+	if r.goal != nil && r.goal.Progress != nil && time.Since(r.reported) > 50*time.Millisecond {
 		r.reported = time.Now()
 		r.goal.Progress(r.lower(), r.upper)
 	}

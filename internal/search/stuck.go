@@ -29,8 +29,8 @@ const mostMisses = 64
 
 // tied reports whether only rounding keeps a subproblem open, so that splitting it would not help.
 func (w *worker) tied(v *view) bool {
-	noise := 64 * v.noise()
-	if w.goal == nil && v.seen <= noise && (v.bound >= -noise || v.job.misses.Load() > mostMisses) {
+	noise, missing := 64*v.noise(), v.job.misses.Load() > mostMisses
+	if w.goal == nil && (v.seen <= noise && (v.bound >= -noise || missing) || v.sliver && missing) {
 		return true
 	}
 	if !v.sliver {
@@ -72,14 +72,14 @@ func (r *run) giveUp(n *node, reason solve.Reason) {
 
 // judged puts the ties, which are all that is open, to an exact engine.
 // If that cannot take the question, they stay ties.
-func (r *run) judged(ctx context.Context, judge solve.Engine, answer solve.Answer) solve.Answer {
+func (r *run) judged(ctx context.Context, answer solve.Answer) solve.Answer {
 	tied := *r.query
 	tied.Regions = nil
 	for _, t := range r.stuck.ties {
 		atoms := r.query.Regions[t.region.index].Cases[t.job.index]
 		tied.Regions = append(tied.Regions, query.Region{Lo: t.region.full(t.lo), Hi: t.region.full(t.hi), Cases: []query.Case{atoms}})
 	}
-	ruling, err := judge.Decide(ctx, r.loaded, &tied)
+	ruling, err := r.Judge.Decide(ctx, r.loaded, &tied)
 	switch {
 	case err != nil:
 	case ruling.Status == solve.Unsat:

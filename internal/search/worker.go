@@ -102,7 +102,7 @@ func (w *worker) openRegion(n *node) {
 		}
 	}
 	if w.goal == nil && r.index == 0 && w.compiler.Neurons() > manyNeurons {
-		w.probe(n)
+		w.tryUnguided(n)
 	}
 	// A failure is met again, and dealt with, when the subproblems are visited.
 	result, err := w.compiler.Compile(lo, hi, r.free)
@@ -122,7 +122,7 @@ func (w *worker) openRegion(n *node) {
 // ask gives n the net whose outputs are its job's rows.
 func (w *worker) ask(n *node, result *specialise.Result) {
 	n.net, n.columns, n.curved = result.Asking(&w.scratch, n.job.rows()), nil, result.Curved
-	if n.dual = (lp.Dual{}); w.goal == nil {
+	if n.dual = (lp.Dual{}); w.goal == nil && w.without != stripHeads {
 		n.net.StripHeads()
 	}
 }

@@ -1,4 +1,4 @@
-// Package seeded makes random graphs and boxes for tests. The same seed gives the same case.
+// Package seeded makes random graphs, boxes and queries for tests. The same seed gives the same case.
 package seeded
 
 import (
@@ -9,16 +9,34 @@ import (
 )
 
 // Source draws one case.
-type Source struct{ *rand.Rand }
+type Source struct {
+	*rand.Rand
+	grain grain
+}
+
+// A grain is a kind of numbers to draw.
+type grain uint8
+
+const (
+	fine   grain = iota
+	coarse       // quarters, with which ties are everywhere
+	wild         // some are far larger or smaller than the rest
+)
 
 // New returns the source of the given seed.
-func New(seed int) Source { return Source{rand.New(rand.NewPCG(uint64(seed), 0x5eed))} }
+func New(seed int) Source { return Source{Rand: rand.New(rand.NewPCG(uint64(seed), 0x5eed))} }
 
 // Normal returns n float32 values of about the given size.
 func (s Source) Normal(n int, size float64) []float64 {
 	values := make([]float64, n)
 	for i := range values {
-		values[i] = float64(float32(size * s.NormFloat64()))
+		v := size * s.NormFloat64()
+		if s.grain == coarse {
+			v = math.Round(4*v) / 4
+		} else if s.grain == wild && s.IntN(8) == 0 {
+			v *= pick(s, 1e-9, 1e-4, 1e-4, 1e3, 1e3, 1e9)
+		}
+		values[i] = float64(float32(v))
 	}
 	return values
 }
@@ -77,7 +95,10 @@ func (s Source) Box(inputs int) (lo, hi []float64) {
 func (s Source) Point(lo, hi []float64) []float64 {
 	x := make([]float64, len(lo))
 	for i := range x {
-		x[i] = min(max(lo[i]+(1.4*s.Float64()-0.2)*(hi[i]-lo[i]), lo[i]), hi[i])
+		if x[i] = lo[i] + (1.4*s.Float64()-0.2)*(hi[i]-lo[i]); s.grain == coarse {
+			x[i] = math.Round(4*x[i]) / 4
+		}
+		x[i] = min(max(x[i], lo[i]), hi[i])
 	}
 	return x
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 )
 
-// Step applies one operation to two vectors of the same even length. It is defined for all their values.
+// Step applies one operation to two vectors of the same even length. Outside Partial, it is defined for all their values.
 type Step struct {
 	Name  string
 	Build func(b *graph.Builder, x, y graph.ID) graph.ID
@@ -50,6 +50,11 @@ var All = slices.Concat(Piecewise, []Step{
 	{"matmul", func(b *graph.Builder, x, y graph.ID) graph.ID {
 		return b.MatMul(x, y, graph.Dims{Batch: b.Size(x) / 2, M: 1, K: 2, N: 1})
 	}},
+})
+
+// Partial has steps that are undefined, or overflow, at some values.
+var Partial = slices.Concat(Piecewise, []Step{
+	binary("any div", graph.Div), apply("any log", graph.Log, 0), apply("any root", graph.Pow, 0.5), apply("any exp", graph.Exp, 0),
 })
 
 func apply(name string, kind graph.Kind, param float64) Step {

@@ -3,7 +3,7 @@
 package simd
 
 // There is no assembly for this build, so none of the functions below is reached.
-const vectorised = false
+var vectorised = false
 
 func panel(int, *float64, int, int, *float64, int, int, *float64, int, *int32, int) {}
 func axpy(*float64, float64, *float64, int)                                         {}

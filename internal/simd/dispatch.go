@@ -1,5 +1,12 @@
 package simd
 
+// WithoutAssembly runs work on the pure Go kernels. It is for tests: nothing else may be computing meanwhile.
+func WithoutAssembly(work func()) {
+	defer func(usual bool) { vectorised = usual }(vectorised)
+	vectorised = false
+	work()
+}
+
 // Axpy adds a*x to y.
 func Axpy(y []float64, a float64, x []float64) {
 	x = x[:len(y)]

@@ -3,7 +3,7 @@
 package simd
 
 // Every arm64 processor has NEON.
-const vectorised = true
+var vectorised = true
 
 // panel equals plainBlock for one to four rows. The variant is their number, plus four for magnitudes.
 //

@@ -10,28 +10,33 @@ import (
 // workPerStep converts the count of steps that z3 keeps, which is the same in every run.
 const workPerStep = 4
 
-// checkWithinBudget sends commands and check-sat, and lets z3 take the steps that the context's budget has left.
-func (p *process) checkWithinBudget(commands []string) (string, error) {
+// checkWithin sends commands and check-sat. It lets z3 do the given work, or what the context's budget has left.
+func (p *process) checkWithin(patience effort.Work, commands []string) (string, error) {
 	budget := effort.Of(p.ctx)
-	if budget == nil {
-		return p.send(append(commands, "\n(check-sat)")...)
-	}
-	allowed := budget.Left()/workPerStep + 1
+	allowed := min(patience, budget.Left())/workPerStep + 1
 	if allowed > math.MaxInt32 {
 		allowed = 0 // no limit
 	}
-	reply, err := p.send(append(commands, fmt.Sprintf("\n(set-option :rlimit %d)\n(check-sat)", allowed))...)
+	reply, err := p.send(append(commands, fmt.Sprintf("\n(set-option :rlimit %d)\n(check-sat)\n(set-option :rlimit 0)", allowed))...)
+	if err != nil || budget == nil {
+		return reply, err
+	}
+	before := p.work
+	err = p.countWork()
+	budget.Spend(max(p.work-before, 0))
+	return reply, err
+}
+
+// countWork brings p.work up to date.
+func (p *process) countWork() error {
+	reply, err := p.send("(get-info :rlimit)")
 	if err != nil {
-		return "", err
+		return err
 	}
-	count, err := p.send("(set-option :rlimit 0)\n(get-info :rlimit)")
-	if err != nil {
-		return "", err
+	var steps effort.Work
+	if _, err := fmt.Sscanf(reply, "(:rlimit %d)", &steps); err != nil {
+		return p.unexpected(reply)
 	}
-	before := p.steps
-	if _, err := fmt.Sscanf(count, "(:rlimit %d)", &p.steps); err != nil {
-		return "", p.unexpected(count)
-	}
-	budget.Spend(effort.Work(max(p.steps-before, 0) * workPerStep))
-	return reply, nil
+	p.work = steps * workPerStep
+	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"math"
 
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/solve"
 )
@@ -46,7 +47,7 @@ func interruption(ctx context.Context, err error) (solve.Reason, error) {
 	switch {
 	case ctx.Err() != nil:
 		return solve.Stopped, nil
-	case errors.Is(err, errMemory):
+	case errors.Is(err, memory.ErrExhausted):
 		return solve.Memory, nil
 	}
 	return solve.Stopped, err

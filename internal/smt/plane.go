@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/effort"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/sweep"
@@ -61,7 +62,7 @@ func (p plane) pieces(z3 *process) ([]sweep.Piece, error) {
 	var pieces []sweep.Piece
 	choices := p.choices()
 	for commands := p.logic() + p.text.String(); ; {
-		switch answer, err := z3.check(commands); {
+		switch answer, err := z3.check(effort.Endless, commands); {
 		case err != nil:
 			return nil, err
 		case answer == unsat:

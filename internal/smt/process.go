@@ -14,21 +14,19 @@ import (
 	"strings"
 	"time"
 
+	"github.com/uintlab/uintlab/internal/effort"
 	"github.com/uintlab/uintlab/internal/home"
+	"github.com/uintlab/uintlab/internal/memory"
 )
 
 const (
-	memoryLimit = "-memory:4096" // MiB
-	endOfReply  = "end-of-reply"
-	howToGet    = "run `uintlab install`, or install z3 yourself (`pip install z3-solver`, `apt install z3` or `brew install z3`) and put it on PATH or name it in UINTLAB_Z3"
+	mostMemory = 4 << 30
+	endOfReply = "end-of-reply"
+	howToGet   = "run `uintlab install`, or install z3 yourself (`pip install z3-solver`, `apt install z3` or `brew install z3`) and put it on PATH or name it in UINTLAB_Z3"
 )
 
-var (
-	// ErrMissing is wrapped by the error for a z3 that cannot be found.
-	ErrMissing = errors.New("the z3 program was not found")
-
-	errMemory = errors.New("z3 ran out of memory")
-)
+// ErrMissing is wrapped by the error for a z3 that cannot be found.
+var ErrMissing = errors.New("the z3 program was not found")
 
 // Find returns the z3 program: the one that $UINTLAB_Z3 names, else the one on
 // PATH, else the one in uintlab's private environment.
@@ -60,8 +58,8 @@ type process struct {
 	output  *io.PipeReader
 	replies *bufio.Reader
 	ended   chan struct{}
-	steps   int64 // that z3 has counted so far
-	status  error // how it ended; read only after ended is closed
+	work    effort.Work // that z3 has counted so far
+	status  error       // how it ended; read only after ended is closed
 }
 
 func start(ctx context.Context) (*process, error) {
@@ -71,7 +69,7 @@ func start(ctx context.Context) (*process, error) {
 	}
 	p := &process{path: path, ended: make(chan struct{})}
 	p.ctx, p.kill = context.WithCancel(ctx)
-	cmd := exec.CommandContext(p.ctx, path, "-smt2", "-in", memoryLimit)
+	cmd := exec.CommandContext(p.ctx, path, "-smt2", "-in", fmt.Sprint("-memory:", max(min(mostMemory, memory.Limit()/2)>>20, 32)))
 	output, sink := io.Pipe()
 	p.output, p.replies = output, bufio.NewReader(output)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = sink, sink, 100*time.Millisecond
@@ -137,7 +135,7 @@ func (p *process) died(lastWords string) error {
 	case p.ctx.Err() != nil:
 		return p.ctx.Err()
 	case strings.Contains(lastWords, "out of memory"):
-		return errMemory
+		return memory.ErrExhausted
 	}
 	err := fmt.Errorf("z3 (%s) ended before it answered: %w", p.path, cmp.Or(p.status, errors.New("exit status 0")))
 	if lastWords != "" {
@@ -157,8 +155,8 @@ const (
 
 // check gives z3 commands that print nothing, and then asks for a verdict.
 // z3 carries on after an error, so anything besides the verdict voids it.
-func (p *process) check(commands ...string) (verdict, error) {
-	reply, err := p.checkWithinBudget(commands)
+func (p *process) check(patience effort.Work, commands ...string) (verdict, error) {
+	reply, err := p.checkWithin(patience, commands)
 	switch {
 	case err != nil:
 		return unknown, err
@@ -169,7 +167,7 @@ func (p *process) check(commands ...string) (verdict, error) {
 	case reply == "unknown" || strings.Contains(reply, "canceled") || strings.Contains(reply, "resource limit"):
 		return unknown, nil
 	case strings.Contains(reply, "out of memory"):
-		return unknown, errMemory
+		return unknown, memory.ErrExhausted
 	}
 	return unknown, p.unexpected(reply)
 }

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/uintlab/uintlab/internal/effort"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/replay"
@@ -64,7 +65,7 @@ func TestRandomGraphsAreEncodedFaithfully(t *testing.T) {
 		}
 		at := fmt.Sprintf("(reset)%s%s(assert (and (= X_0 %v) (= X_1 %v)))", n.logic(), &n.text, number(x[0]), number(x[1]))
 		for condition, want := range map[string]verdict{expected: sat, "(not " + expected + ")": unsat} {
-			if got, err := z3.check(at, "(assert "+condition+")"); got != want || err != nil {
+			if got, err := z3.check(effort.Endless, at, "(assert "+condition+")"); got != want || err != nil {
 				t.Fatalf("round %d: got verdict %d, %v for %s in\n%s", round, got, err, condition, at)
 			}
 		}

@@ -1,12 +1,13 @@
 package smt
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/big"
 	"slices"
-	"time"
 
+	"github.com/uintlab/uintlab/internal/effort"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/solve"
 )
@@ -64,20 +65,17 @@ func (r *region) targets(level float64) ([]target, error) {
 type question struct {
 	text     string
 	integers bool
-	patience time.Duration // zero for no limit
+	patience effort.Work // zero for no limit
 }
 
 // ask starts afresh each time, since z3 simplifies less once it works incrementally.
 func (r *region) ask(q question) (verdict, error) {
 	r.checks++
-	milliseconds, logic := int64(math.MaxUint32), r.logic()
-	if q.patience > 0 {
-		milliseconds = q.patience.Milliseconds()
-	}
+	logic := r.logic()
 	if q.integers {
 		logic = ""
 	}
-	return r.z3.check(fmt.Sprintf("(reset)\n(set-option :timeout %d)\n", milliseconds), logic, r.text.String(), q.text)
+	return r.z3.check(cmp.Or(q.patience, effort.Endless), "(reset)\n", logic, r.text.String(), q.text)
 }
 
 // asserted states a condition at an input where the network is defined.
@@ -96,7 +94,6 @@ func (r *region) search(targets []target) (*solve.Witness, solve.Reason, error) 
 		for i, t := range targets {
 			conditions[i] = t.condition("", "")
 		}
-		began := time.Now()
 		answer, err := r.ask(question{text: r.asserted(join("or", "false", conditions))})
 		if answer == unsat {
 			break
@@ -105,11 +102,11 @@ func (r *region) search(targets []target) (*solve.Witness, solve.Reason, error) 
 			return nil, solve.Stopped, err
 		}
 		met, err := r.z3.values(conditions)
-		if err != nil {
+		if err = cmp.Or(err, r.z3.countWork()); err != nil {
 			return nil, solve.Stopped, err
 		}
 		first := max(0, slices.IndexFunc(met, func(v *big.Rat) bool { return v.Sign() != 0 }))
-		h := &hunt{region: r, target: targets[first], patience: max(leastPatience, 2*time.Since(began))}
+		h := &hunt{region: r, target: targets[first], patience: max(leastPatience, 2*r.z3.work)}
 		if h.run(); h.best != nil || h.err != nil {
 			return h.best, solve.Stopped, h.err
 		}

@@ -8,14 +8,14 @@ import (
 	"fmt"
 	"math"
 	"strings"
-	"time"
 
+	"github.com/uintlab/uintlab/internal/effort"
 	"github.com/uintlab/uintlab/internal/replay"
 	"github.com/uintlab/uintlab/internal/solve"
 )
 
-// leastPatience is the time that each request for a better point may always take.
-const leastPatience = 2 * time.Second
+// leastPatience is the work that each request for a better point may always take.
+const leastPatience = 2 * effort.Second
 
 // Amounts by which a case is asked to hold, so that it survives rounding.
 var (
@@ -27,7 +27,7 @@ var (
 type hunt struct {
 	*region
 	target
-	patience time.Duration
+	patience effort.Work
 	best     *solve.Witness
 	err      error
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/simd"
 )
@@ -104,7 +105,7 @@ func (c *Compiler) matMul(a, b value, d graph.Dims) value {
 	}
 	count := d.Batch * d.M * d.N * d.K
 	if count > mostProducts {
-		return c.fail(ErrTooLarge, d.Batch*d.M*d.N)
+		return c.fail(memory.ErrExhausted, d.Batch*d.M*d.N)
 	}
 	left, right := c.temp.Indices.Take(count)[:0], c.temp.Indices.Take(count)[:0]
 	for row := range d.Batch * d.M {

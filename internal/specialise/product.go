@@ -3,6 +3,7 @@ package specialise
 import (
 	"math"
 
+	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/relax"
 )
@@ -123,20 +124,24 @@ func shiftedQuotient(t, aLo, aHi, bLo, bHi float64) (lo, hi float64) {
 	return t + lo - pad(lo), t + hi + pad(hi)
 }
 
-// softmax computes each element as 1 / Σ exp(other - own). The differences are
-// bounded as wholes, and the sum is never less than one.
+// softmax computes each element as 1 / (1 + Σ exp(other - own)). The differences
+// are bounded as wholes, and the divisor is never less than one.
 func (c *Compiler) softmax(a value, width int) value {
 	if a.len()*width > mostProducts {
-		return c.fail(ErrTooLarge, a.len())
+		return c.fail(memory.ErrExhausted, a.len())
 	}
-	own := c.indices(a.len()*width, func(k int) int { return k / width })
-	other := c.indices(len(own), func(k int) int { return k/width/width*width + k%width })
+	ones, others := c.repeat(1, a.len()), width-1
+	if others == 0 {
+		return c.add(c.exact(ones), c.scale(a, c.repeat(0, a.len()))) // which fails if a is not finite
+	}
+	own := c.indices(a.len()*others, func(k int) int { return k / others })
+	other := c.indices(len(own), func(k int) int { return k/others/width*width + (k/others+1+k%others)%width })
 	differences := c.sub(c.gather(a, other), c.gather(a, own))
 	// Beyond this difference an element is negligible, and capping it changes it by less.
 	const widest = 150
 	excess := c.apply(relax.Relu, c.sub(differences, c.exact(c.repeat(widest, len(own)))))
-	sums := c.sum(c.apply(relax.Exp, c.sub(differences, excess)), width)
-	v := c.applyWithin(relax.Reciprocal, sums, c.repeat(1, a.len()), c.repeat(math.Inf(1), a.len()))
+	sums := c.add(c.exact(ones), c.sum(c.apply(relax.Exp, c.sub(differences, excess)), others))
+	v := c.applyWithin(relax.Reciprocal, sums, ones, c.repeat(math.Inf(1), a.len()))
 	for i := range v.err {
 		v.err[i] += math.Exp(1-widest) + 2*net.Unit*v.err[i]
 	}

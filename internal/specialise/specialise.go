@@ -15,9 +15,6 @@ import (
 	"github.com/uintlab/uintlab/internal/relax"
 )
 
-// ErrTooLarge says that the net would not fit in memory.
-var ErrTooLarge = memory.ErrExhausted
-
 // mostWeights limits the forms of one node to 2 GB.
 const mostWeights = 1 << 28
 
@@ -104,7 +101,7 @@ func Free(lo, hi []float64) []int {
 }
 
 // Compile specialises the graph to the box [lo, hi], which must fix every input
-// that is not listed as free. It fails with net.ErrUndefined, ErrTooLarge, or
+// that is not listed as free. It fails with net.ErrUndefined, memory.ErrExhausted, or
 // context.Canceled once its context has ended.
 func (c *Compiler) Compile(lo, hi []float64, free []int) (_ *Result, err error) {
 	defer memory.Catch(&err)
@@ -172,7 +169,7 @@ func (c *Compiler) input(lo, hi []float64, free []int) value {
 func (c *Compiler) run(node *graph.Node, values []value) value {
 	arg := func(i int) value { return values[node.Args[i]] }
 	if node.Op != graph.Const && node.Size*c.net.Vars() > mostWeights {
-		return c.fail(ErrTooLarge, 0)
+		return c.fail(memory.ErrExhausted, 0)
 	}
 	switch node.Op {
 	case graph.Const:
