@@ -62,7 +62,7 @@ func confirm(ctx context.Context, in instance, x []float64) error {
 	}
 	for r, region := range q.Regions {
 		for c := range region.Cases {
-			if replay.Check(g, q, r, c, x) != nil {
+			if replay.Until(ctx).Check(g, q, r, c, x) != nil {
 				return nil
 			}
 		}

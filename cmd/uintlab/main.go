@@ -14,6 +14,8 @@ import (
 	"syscall"
 
 	"github.com/uintlab/uintlab/internal/about"
+	"github.com/uintlab/uintlab/internal/memory"
+	_ "github.com/uintlab/uintlab/internal/memory/oneheap" // to run under ulimit -v
 )
 
 // A command is one word of the command line. Each lives in a file of its own.
@@ -46,7 +48,10 @@ func commands() []command {
 }
 
 func main() {
+	memory.CollectInTime()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal ends the process, should a command be slow to heed the first.
+	context.AfterFunc(ctx, stop)
 	status := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()
 	os.Exit(status)

@@ -25,7 +25,8 @@ func Descend(s *net.Scratch, n *net.Net, rng *rand.Rand, plan Plan) []float64 {
 	copy(t.Vars.Row(0), plan.Start)
 	trials := n.NewTrace(s, min(plan.Draws, 16))
 	for p := 1; p < plan.Points; p++ {
-		draw(t.Vars.Row(p), trials, n, rng, plan)
+		copy(t.Vars.Row(p), plan.Start)
+		draw(s, t.Vars.Row(p), trials, n, rng, plan)
 	}
 	best, least := s.Floats.Take(n.Inputs), math.Inf(1)
 	copy(best, plan.Start)
@@ -59,9 +60,9 @@ func Descend(s *net.Scratch, n *net.Net, rng *rand.Rand, plan Plan) []float64 {
 
 // draw sets x to the best of some random points. Networks are often flat over
 // most of a box, where no gradient leads anywhere, and at their worst on its faces.
-func draw(x []float64, trials net.Trace, n *net.Net, rng *rand.Rand, plan Plan) {
+func draw(s *net.Scratch, x []float64, trials net.Trace, n *net.Net, rng *rand.Rand, plan Plan) {
 	least := math.Inf(1)
-	for drawn := 0; drawn < plan.Draws; drawn += trials.Vars.Rows {
+	for drawn := 0; drawn < plan.Draws && !s.Stopped(); drawn += trials.Vars.Rows {
 		for p := range trials.Vars.Rows {
 			// Points are drawn from a wider box and clamped, so they fall on faces of every dimension.
 			point, overhang := trials.Vars.Row(p), rng.Float64()*rng.Float64()*2

@@ -5,13 +5,18 @@ import (
 	"math"
 	"os"
 	"path"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
 )
 
-// arena is the step by which Go's runtime maps addresses.
-const arena = 64 << 20
+const (
+	// arena is the step by which Go's runtime maps addresses.
+	arena = 64 << 20
+	// cStack is what the C library usually maps for each thread.
+	cStack = 8 << 20
+)
 
 func readCaps() caps {
 	root := os.DirFS("/")
@@ -29,6 +34,9 @@ func readCaps() caps {
 		pages, _ := number(root, "proc/self/statm", field)
 		mapped, _ := usage()
 		left := int64(limit.Cur) - pages*int64(os.Getpagesize())
+		if runtime.NumCgoCall() > 0 { // the C library is linked
+			left -= int64(runtime.GOMAXPROCS(0)+2) * cStack
+		}
 		// The first arena is mapped already, and the last that seems to fit may not.
 		c.mapped = min(c.mapped, max(mapped+left-arena, arena))
 	}

@@ -36,6 +36,10 @@ func Limit() int64 {
 	return min(debug.SetMemoryLimit(-1), system().resident, system().mapped)
 }
 
+// CollectInTime has Go collect garbage before the limit is reached, also in work that is not watched.
+// It changes the whole process, so only a main package calls it.
+func CollectInTime() { debug.SetMemoryLimit(Limit()) }
+
 // Fits reports whether that many more bytes can be allocated. It may collect garbage to make room.
 func Fits(bytes int) bool { return bytes < small || fits(int64(bytes)) }
 

@@ -1,6 +1,7 @@
 package net
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -19,7 +20,7 @@ type Cut struct {
 // Restrict specialises the net further, to a box inside its own and to the
 // inputs that meet the cuts. The new net's outputs are the given columns of
 // Out, followed by one for each cut that is at most zero where the cut is met.
-// It says nothing about inputs that do not meet the cuts.
+// It says nothing about inputs that do not meet the cuts. Once s is stopped, it fails with context.Canceled.
 func (n *Net) Restrict(s *Scratch, lo, hi []float64, columns []int32, cuts ...Cut) (_ *Net, err error) {
 	defer memory.Catch(&err)
 	child, err := New(lo, hi, len(n.Neurons))
@@ -45,7 +46,9 @@ func (n *Net) Restrict(s *Scratch, lo, hi []float64, columns []int32, cuts ...Cu
 			return nil, err
 		}
 	}
-	child.Out = r.rewrite(out, NewForms)
+	if child.Out = r.rewrite(out, NewForms); s.Stopped() {
+		return nil, context.Canceled
+	}
 	return child, nil
 }
 
@@ -135,7 +138,7 @@ func newRenaming(s *Scratch, parent, child *Net) *renaming {
 	return r
 }
 
-// rewrite expresses forms of the parent's variables in the child's.
+// rewrite expresses forms of the parent's variables in the child's. They mean nothing if the work is stopped.
 func (r *renaming) rewrite(f Forms, allocate func(vars, count int) Forms) Forms {
 	vars, _ := slices.BinarySearch(r.kept, int32(f.W.Rows))
 	count, _ := slices.BinarySearch(r.replaced, int32(f.W.Rows))
@@ -152,7 +155,7 @@ func (r *renaming) rewrite(f Forms, allocate func(vars, count int) Forms) Forms 
 	// What is added to is rounded too.
 	size := r.s.Floats.Take(f.Len())
 	simd.MulAddAbs(Row(size), Row(r.child.Mag[:vars]), z.W, nil)
-	simd.MulAddRows(z.W, r.slopes.RowRange(0, count).ColRange(0, vars).T(), f.W, pick)
+	r.s.MulAddRows(z.W, r.slopes.RowRange(0, count).ColRange(0, vars).T(), f.W, pick)
 	simd.MulAddRows(Row(z.Bias), Row(r.bias[:count]), f.W, pick)
 	simd.MulAddAbs(Row(z.Err), Row(r.doubt[:count]), f.W, pick)
 	for j := range z.Err {
@@ -172,6 +175,9 @@ func (r *renaming) addLayer(layer Layer, known []Neuron, live []int32) error {
 		layer.Forms = layer.Pick(columns)
 	}
 	z := r.rewrite(layer.Forms, r.s.Forms)
+	if r.s.Stopped() {
+		return context.Canceled
+	}
 	outcomes, err := r.child.Activate(r.s, z, neurons)
 	for j, outcome := range outcomes {
 		switch v := int32(layer.First) + columns[j]; {

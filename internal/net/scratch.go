@@ -56,7 +56,7 @@ type Scratch struct {
 	outcomes Pool[Outcome]
 	// weights serves one back-substitution at a time.
 	weights Pool[float64]
-	// Stop, if set, is polled in long computations, which give up once it is true.
+	// Stop, if set, is polled in long computations, which give up once it is true. It must stay true.
 	Stop func() bool
 }
 
@@ -70,6 +70,16 @@ func (s *Scratch) Reset() {
 
 // Stopped reports whether the work should be given up.
 func (s *Scratch) Stopped() bool { return s.Stop != nil && s.Stop() }
+
+// MulAddRows is simd.MulAddRows for products that may take seconds. If s is stopped, c is left unfinished.
+func (s *Scratch) MulAddRows(c, a, b simd.Matrix, pick []int32) {
+	const productsBetweenPolls = 1 << 28
+	band := max(productsBetweenPolls/(a.Cols*c.Cols+1), 96)
+	for from := 0; from < c.Rows && (from == 0 || !s.Stopped()); from += band {
+		to := min(from+band, c.Rows)
+		simd.MulAddRows(c.RowRange(from, to), a.RowRange(from, to), b, pick)
+	}
+}
 
 // Matrix returns a matrix of zeros.
 func (s *Scratch) Matrix(rows, cols int) simd.Matrix {

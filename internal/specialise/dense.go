@@ -94,7 +94,7 @@ func (c *Compiler) denseTerms(results, row []term, w simd.Matrix) {
 	}
 	left := c.temp.Matrix(blockVars, count)
 	c.scatter(left, terms, nil)
-	simd.MulAddRows(product.RowRange(0, blockVars), left, w, pick)
+	c.scratch.MulAddRows(product.RowRange(0, blockVars), left, w, pick)
 	c.blockTerms(results, product)
 }
 
