@@ -6,14 +6,14 @@ cd "$(dirname "$0")/.."
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-# mutate WHAT FILE FROM TO PACKAGE TEST
+# mutate WHAT FILE FROM TO PACKAGE TEST [FLAG...]
 mutate() {
   local source
   source=$(<"$2")
   [[ $source == *"$3"* ]] || { echo "$2 no longer holds: $3"; exit 1; }
   printf '%s\n' "${source%%"$3"*}$4${source#*"$3"}" >"$scratch/broken.go"
   printf '{"Replace": {"%s": "%s"}}' "$2" "$scratch/broken.go" >"$scratch/overlay.json"
-  go test -overlay "$scratch/overlay.json" -failfast "$5" -run "$6" >"$scratch/log" 2>&1 || true
+  go test -overlay "$scratch/overlay.json" -failfast "$5" -run "$6" "${@:7}" >"$scratch/log" 2>&1 || true
   grep -q -- "^--- FAIL: $6" "$scratch/log" || { cat "$scratch/log"; echo "not caught: $1"; exit 1; }
   echo "caught: $1"
 }
@@ -24,5 +24,10 @@ mutate "no allowance for rounding" internal/net/rounding.go \
   "float64(n+8) * Unit" "0 * float64(n)" ./internal/specialise TestRoundingIsChargedToTheBounds
 mutate "a graph pass that changes the function" internal/specialise/prepare.go \
   "b.Binary(graph.Div, weighted" "b.Binary(graph.Mul, weighted" ./internal/specialise TestEveryOperationStaysWithinItsBounds
+trials=(./internal/search TestAnswersAgreeOnRandomTrials -z3=false)
 mutate "a box that is clipped too far" internal/search/box.go \
-  "room := (limit-least)*" "room := 0.5*(limit-least)*" ./internal/search TestAnswersAgreeWithSamplingAndWithEachOther
+  "room := (limit-least)*" "room := 0.5*(limit-least)*" "${trials[@]}"
+mutate "a threshold that is off by 1e-9" internal/net/head.go \
+  "n.Out.Shift(j, -sign*far)" "n.Out.Shift(j, 1e-9-sign*far)" "${trials[@]}"
+mutate "no allowance for rounding, in random trials" internal/net/rounding.go \
+  "Unit = 0x1p-52" "Unit = 0x1p-72" "${trials[@]}"

@@ -143,22 +143,22 @@ func (n *Net) Under(s *Scratch, f Forms, slack []float64) Planes {
 	}
 	p := Planes{Weights: s.Matrix(n.Vars(), count), Const: s.Floats.Take(count), Least: s.Floats.Take(count)}
 	n.substitute(a, sums, &p.Weights)
+	sizes := s.Floats.Take(count)
 	for i := range n.Inputs {
-		copy(p.Weights.Row(i), a.Row(i))
-	}
-	for j := range count {
-		size, least := 0.0, 0.0
-		for i := range n.Inputs {
-			slope := a.At(i, j)
-			size += math.Abs(slope) * n.Mag[i]
-			least += min(slope*n.Lo[i], slope*n.Hi[i])
+		slopes, lo, hi, mag := p.Weights.Row(i), n.Lo[i], n.Hi[i], n.Mag[i]
+		copy(slopes, a.Row(i))
+		for j, slope := range slopes {
+			sizes[j] += math.Abs(slope) * mag
+			p.Least[j] += min(slope*lo, slope*hi)
 		}
+	}
+	for j, size := range sizes {
 		constant := sums[j] + f.Bias[j] - slack[j]
 		if size += math.Abs(constant); !(size <= Huge) {
 			constant = math.NaN()
 		}
 		p.Const[j] = constant - n.gamma*size
-		p.Least[j] = p.Const[j] + least
+		p.Least[j] += p.Const[j]
 	}
 	return p
 }

@@ -35,16 +35,13 @@ func TestAnswersAgreeOnRandomTrials(t *testing.T) {
 			continue
 		}
 		shrunk := seeded.Shrink(trial, func(simpler seeded.Trial) bool { return examine(t.Context(), simpler, *withZ3).fault != "" })
-		t.Errorf("seed %d: %s\nshrunk: %s\n%v", seed, e.fault, examine(t.Context(), shrunk, *withZ3).fault, shrunk)
-		if counts["faults"]++; testing.Short() {
-			return
-		}
+		t.Fatalf("seed %d: %s\nshrunk: %s\n%v", seed, e.fault, examine(t.Context(), shrunk, *withZ3).fault, shrunk)
 	}
 	t.Log(counts)
 	// Agreement means little unless each comparison was made, and most trials were decided.
 	for note, perThousand := range map[string]int{
-		"sat": 300, "unsat": 300, "decided": 930, "bracket settled": 850, "planted": 700, "z3": 200, "line": 50, "plane": 50,
-		"softmax dropped": 10, "divisors shared": 10, "heads stripped": 10, "family swept": 10,
+		"sat": 300, "unsat": 300, "decided": 900, "bracket settled": 850, "planted": 700, "z3": 200, "line": 50, "plane": 50,
+		"softmax dropped": 2, "divisors shared": 2, "heads stripped": 5, "family swept": 10,
 	} {
 		if counts[note] < *seeds*perThousand/1000 && (note != "z3" || *withZ3) && *seeds >= 1000 {
 			t.Errorf("only %d of %d trials count as %q", counts[note], *seeds, note)

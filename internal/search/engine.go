@@ -45,15 +45,15 @@ func (e Engine) Decide(ctx context.Context, g *graph.Graph, q *query.Query) (sol
 	if err != nil {
 		return solve.Answer{}, err
 	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	answer := solve.Answer{Witness: r.witness, Proved: int(r.proved.Load()), Nodes: int(r.nodes.Load())}
 	if r.witness != nil {
 		answer.Status = solve.Sat
-		return answer, nil
-	}
-	if answer.Reason = r.reason(); answer.Reason == solve.Settled {
+	} else if answer.Reason = r.reason(); answer.Reason == solve.Settled {
 		answer.Status = solve.Unsat
 	} else if answer.Reason == solve.Tie && e.Judge != nil {
-		return r.judged(ctx, answer), nil
+		answer = r.judged(answer)
 	}
 	return answer, nil
 }
@@ -68,6 +68,8 @@ func (e Engine) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, go
 	if err != nil {
 		return solve.Optimum{}, err
 	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	optimum := solve.Optimum{Lower: r.lower(), Upper: r.upper, Witness: r.witness, Nodes: int(r.nodes.Load())}
 	if optimum.Lower < r.cutoff() {
 		optimum.Reason = r.reason()
@@ -85,6 +87,8 @@ func (e Engine) search(ctx context.Context, g *graph.Graph, q *query.Query, goal
 	}
 	r := e.newRun(ctx, g, q, goal)
 	r.work(threads)
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	return r, r.err
 }
 

@@ -8,9 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/uintlab/uintlab/internal/formula"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/logic"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/replay"
 	"github.com/uintlab/uintlab/internal/seeded"
@@ -28,19 +26,6 @@ func network(inputs int, build func(b *builder, x graph.ID) graph.ID) *graph.Gra
 
 func function(kind graph.Kind) *graph.Graph {
 	return network(1, func(b *builder, x graph.ID) graph.ID { return b.Apply(graph.Func{Kind: kind}, x) })
-}
-
-func ask(t *testing.T, g *graph.Graph, text string) *query.Query {
-	t.Helper()
-	f, err := formula.Parse(text, formula.Scope{Inputs: g.Inputs(), Outputs: g.Outputs()})
-	if err != nil {
-		t.Fatal(err)
-	}
-	q, err := logic.Expand(t.Context(), f, g.Inputs(), g.Outputs())
-	if err != nil {
-		t.Fatal(err)
-	}
-	return q
 }
 
 // spike is zero but for a peak of height one, within width of the point at.
@@ -116,7 +101,7 @@ func TestKnownPitfalls(t *testing.T) {
 		{"an infinite weight", infinite, unit + "y >= 2", solve.Unknown},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if got := decide(t, Engine{Judge: smt.Engine{}}, c.g, ask(t, c.g, c.query)); got.Status != c.want {
+			if got := decide(t, Engine{Judge: smt.Engine{}}, c.g, seeded.BadWhen(c.g, c.query)); got.Status != c.want {
 				t.Errorf("got %+v, want status %d", got, c.want)
 			}
 		})
@@ -124,7 +109,7 @@ func TestKnownPitfalls(t *testing.T) {
 }
 
 func TestATieIsUnknownWithoutAJudge(t *testing.T) {
-	if got := decide(t, Engine{}, relu, ask(t, relu, "x >= -1 && x <= 1 && y < 0")); got.Status != solve.Unknown || got.Reason != solve.Tie {
+	if got := decide(t, Engine{}, relu, seeded.BadWhen(relu, "x >= -1 && x <= 1 && y < 0")); got.Status != solve.Unknown || got.Reason != solve.Tie {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -132,7 +117,7 @@ func TestATieIsUnknownWithoutAJudge(t *testing.T) {
 func TestANarrowSpikeIsFoundInManyDimensions(t *testing.T) {
 	for _, inputs := range []int{2, 30, 200} {
 		g := spike(seeded.New(inputs).Normal(inputs, 0.2), 1e-5)
-		if got := decide(t, Engine{}, g, ask(t, g, "x >= -2 && x <= 2 && y >= 0.5")); got.Status != solve.Sat {
+		if got := decide(t, Engine{}, g, seeded.BadWhen(g, "x >= -2 && x <= 2 && y >= 0.5")); got.Status != solve.Sat {
 			t.Errorf("%d inputs: got %+v", inputs, got)
 		}
 	}
@@ -167,7 +152,7 @@ func clauses(s seeded.Source, variables, count int) (g *graph.Graph, satisfiable
 func TestCasesMetOnlyAtCornersNeedNoJudge(t *testing.T) {
 	for seed := range 12 {
 		g, satisfiable := clauses(seeded.New(seed), 18, 80)
-		got := decide(t, Engine{}, g, ask(t, g, "x >= 0 && x <= 1 && y <= 0"))
+		got := decide(t, Engine{}, g, seeded.BadWhen(g, "x >= 0 && x <= 1 && y <= 0"))
 		if got.Status == solve.Unknown || got.Status == solve.Sat != satisfiable {
 			t.Errorf("seed %d: got %+v, but satisfiable is %v", seed, got, satisfiable)
 		}
@@ -179,7 +164,7 @@ func hard(t *testing.T, inputs int, slack float64) (*graph.Graph, *query.Query) 
 	t.Helper()
 	g := seeded.New(7).Stack(graph.Func{}, inputs, 60, 60, 1)
 	reach := map[int]string{3: "1", 400: "0.005"}[inputs]
-	q := ask(t, g, "x >= -"+reach+" && x <= "+reach+" && y <= 0")
+	q := seeded.BadWhen(g, "x >= -"+reach+" && x <= "+reach+" && y <= 0")
 	least, err := Engine{}.Minimize(t.Context(), g, q, solve.Goal{Effort: 5000})
 	if err != nil || least.Reason != solve.Settled {
 		t.Fatalf("got %+v, %v", least, err)
@@ -235,7 +220,7 @@ func TestAnEndedContextProvesNothing(t *testing.T) {
 }
 
 func TestAnUnboundedInputIsRefused(t *testing.T) {
-	_, err := Engine{}.Decide(t.Context(), difference, ask(t, difference, "x[0] >= 0 && x[0] <= 1 && x[1] >= 0 && y >= 1"))
+	_, err := Engine{}.Decide(t.Context(), difference, seeded.BadWhen(difference, "x[0] >= 0 && x[0] <= 1 && x[1] >= 0 && y >= 1"))
 	if err == nil || !strings.Contains(err.Error(), "input 1") {
 		t.Errorf("got %v", err)
 	}
@@ -244,7 +229,7 @@ func TestAnUnboundedInputIsRefused(t *testing.T) {
 func TestOneBadRegionAmongManyOnALineIsFound(t *testing.T) {
 	g := spike([]float64{0.7005}, 1e-4)
 	q := &query.Query{Inputs: 1, Outputs: 1}
-	high := ask(t, g, "x >= 0 && x <= 1 && y >= 0.5").Regions[0].Cases
+	high := seeded.BadWhen(g, "x >= 0 && x <= 1 && y >= 0.5").Regions[0].Cases
 	for i := range 1000 {
 		q.Regions = append(q.Regions, query.Region{Lo: []float64{float64(i) / 1000}, Hi: []float64{float64(i+1) / 1000}, Cases: high})
 	}
@@ -261,7 +246,7 @@ func TestTheHintOfADistanceChangesNoBracket(t *testing.T) {
 			changes := b.Apply(graph.Func{Param: -1}, b.Binary(graph.Sub, x, b.Const(centre...)))
 			return b.Concat(b.Inline(inner, x), b.Dense(changes, weights, []float64{0}))
 		})
-		q := ask(t, g, "x >= -1 && x <= 1.5 && y[1] <= 3 && abs(y[0] - 0.6) <= 0.1")
+		q := seeded.BadWhen(g, "x >= -1 && x <= 1.5 && y[1] <= 3 && abs(y[0] - 0.6) <= 0.1")
 		goal := solve.Goal{Objective: query.Objective{{Terms: []query.Term{{Var: 5, Coef: 1}}}}}
 		plain, err := Engine{}.Minimize(t.Context(), g, q, goal)
 		goal.Distance = &solve.Distance{Centre: centre, Weights: weights, Limit: 3}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,9 +22,10 @@ import (
 // A run is what the workers of one search share.
 type run struct {
 	Engine
-	ctx    context.Context
-	stop   context.CancelFunc
-	budget *effort.Budget
+	// asked is the caller's context. ctx also ends at a counterexample.
+	asked, ctx context.Context
+	stop       context.CancelFunc
+	budget     *effort.Budget
 	// loaded is the graph that witnesses are replayed on, and prepared the one that is searched.
 	loaded, prepared *graph.Graph
 	replayer         replay.Replayer // heeds only the caller's context
@@ -49,7 +51,7 @@ type run struct {
 }
 
 func (e Engine) newRun(ctx context.Context, g *graph.Graph, q *query.Query, goal *solve.Goal) *run {
-	r := &run{Engine: e, loaded: g, replayer: replay.Until(ctx), query: q, goal: goal, upper: math.Inf(1), stuck: stuck{bound: math.Inf(1)}}
+	r := &run{Engine: e, asked: ctx, loaded: g, replayer: replay.Until(ctx), query: q, goal: goal, upper: math.Inf(1), stuck: stuck{bound: math.Inf(1)}}
 	r.ctx, r.stop = context.WithCancel(ctx)
 	r.wake.L, r.budget = &r.mu, effort.Of(ctx)
 	if goal == nil {
@@ -74,18 +76,52 @@ func (r *run) cutoff() float64 { return math.Float64frombits(r.cutoffBits.Load()
 
 func (r *run) stopped() bool { return r.ctx.Err() != nil }
 
+const (
+	// manyElements is the size of a graph from which one step may be long.
+	manyElements = 2000
+	// grace is how long a stopped search waits for its workers.
+	grace = 200 * time.Millisecond
+)
+
+// work returns when the search is over. Not every step can be interrupted, so in a large
+// graph a worker that is slow to stop is left to end by itself: what it holds counts as open.
 func (r *run) work(threads int) {
 	defer r.stop()
-	r.busy = make([]float64, threads)
-	for id := range r.busy {
-		r.busy[id] = math.Inf(1)
+	r.busy = slices.Repeat([]float64{math.Inf(1)}, threads)
+	serveAll := func() {
+		var others sync.WaitGroup
+		for id := 1; id < threads; id++ {
+			others.Go(func() { r.serve(id) })
+		}
+		r.serve(0)
+		others.Wait()
 	}
-	var others sync.WaitGroup
-	for id := 1; id < threads; id++ {
-		others.Go(func() { r.serve(id) })
+	if computedElements(r.prepared) < manyElements {
+		serveAll()
+		return
 	}
-	r.serve(0)
-	others.Wait()
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		serveAll()
+	}()
+	select {
+	case <-done:
+	case <-r.asked.Done():
+		select {
+		case <-done:
+		case <-time.After(grace):
+		}
+	}
+}
+
+func computedElements(g *graph.Graph) (count int) {
+	for _, node := range g.Nodes {
+		if node.Op != graph.Const {
+			count += node.Size
+		}
+	}
+	return count
 }
 
 // serve takes subproblems until none is left.
@@ -152,7 +188,7 @@ func (r *run) giveBack(id int, left []*node) {
 	if r.effort > 0 && r.nodes.Load() >= int64(r.effort) {
 		r.stop()
 	}
-	if r.goal != nil && r.goal.Progress != nil && time.Since(r.reported) > 50*time.Millisecond {
+	if r.goal != nil && r.goal.Progress != nil && !r.stopped() && time.Since(r.reported) > 50*time.Millisecond {
 		r.reported = time.Now()
 		r.goal.Progress(r.lower(), r.upper)
 	}
@@ -172,7 +208,7 @@ func (r *run) lower() float64 {
 
 // reason says why a search that has ended left something open.
 func (r *run) reason() solve.Reason {
-	if len(r.unopened) > 0 || r.open.len() > 0 {
+	if len(r.unopened) > 0 || r.open.len() > 0 || r.holders > 0 {
 		return solve.Stopped
 	}
 	return r.stuck.reason

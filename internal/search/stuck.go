@@ -1,7 +1,6 @@
 package search
 
 import (
-	"context"
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/query"
@@ -72,14 +71,14 @@ func (r *run) giveUp(n *node, reason solve.Reason) {
 
 // judged puts the ties, which are all that is open, to an exact engine.
 // If that cannot take the question, they stay ties.
-func (r *run) judged(ctx context.Context, answer solve.Answer) solve.Answer {
+func (r *run) judged(answer solve.Answer) solve.Answer {
 	tied := *r.query
 	tied.Regions = nil
 	for _, t := range r.stuck.ties {
 		atoms := r.query.Regions[t.region.index].Cases[t.job.index]
 		tied.Regions = append(tied.Regions, query.Region{Lo: t.region.full(t.lo), Hi: t.region.full(t.hi), Cases: []query.Case{atoms}})
 	}
-	ruling, err := r.Judge.Decide(ctx, r.loaded, &tied)
+	ruling, err := r.Judge.Decide(r.asked, r.loaded, &tied)
 	switch {
 	case err != nil:
 	case ruling.Status == solve.Unsat:
@@ -89,6 +88,8 @@ func (r *run) judged(ctx context.Context, answer solve.Answer) solve.Answer {
 		if answer.Witness = r.replayer.Prefer32(r.loaded, r.query, t.region.index, t.job.index, ruling.Witness.X); answer.Witness != nil {
 			answer.Status, answer.Reason = solve.Sat, solve.Settled
 		}
+	case ruling.Reason == solve.Memory || r.asked.Err() != nil:
+		answer.Reason = ruling.Reason
 	}
 	return answer
 }

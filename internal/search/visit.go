@@ -95,6 +95,9 @@ func (w *worker) closedByPlanes(v *view) bool {
 // clip shrinks a box within v's by all that is known there, and reports whether anything is left.
 func (w *worker) clip(v *view, n *node) bool {
 	for j := range v.planes.Least {
+		if j%64 == 63 && w.stopped() {
+			break
+		}
 		if !planeOf(v.planes, j).clip(n.lo, n.hi, w.limit(v, j)) {
 			return false
 		}
@@ -115,13 +118,16 @@ func (w *worker) clip(v *view, n *node) bool {
 	return snapBox(n.region.legal, n.lo, n.hi)
 }
 
+// mostMixed limits the slopes of the planes that an LP mixes. Laying out its tableau cannot be interrupted.
+const mostMixed = 1 << 22
+
 // closedByMixing bounds the best mix of the outputs' planes, and tries the input where they are lowest.
 func (w *worker) closedByMixing(v *view) bool {
 	s, inputs, outputs := &w.scratch, v.net.Inputs, v.net.Out.Len()
 	mix := s.Floats.Take(outputs)
 	mix[v.leader], v.point = 1, s.Floats.Take(inputs)
 	planeOf(v.planes, v.leader).lowest(v.point, v.lo, v.hi)
-	if outputs > 1 && len(v.net.Neurons) > 0 && v.dual.Mix == nil {
+	if outputs > 1 && outputs*inputs <= mostMixed && len(v.net.Neurons) > 0 && v.dual.Mix == nil {
 		if flat, err := net.New(v.lo, v.hi, 0); err == nil {
 			flat.Out = net.Forms{W: v.planes.Weights.RowRange(0, inputs), Bias: v.planes.Const}
 			solution := w.solver.Solve(s, flat, v.objectives, w.cutoff(), false)

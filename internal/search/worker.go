@@ -109,7 +109,7 @@ func (w *worker) openRegion(n *node) {
 	w.owed += w.compiler.Neurons()
 	for c, atoms := range slices.Backward(given.Cases) {
 		root := *n
-		if root.job = w.newJob(atoms, c); err == nil {
+		if root.job = w.newJob(atoms, c); err == nil && !w.stopped() {
 			w.ask(&root, result)
 			if root.job.root = root.net; r.centre != nil {
 				root.columns = everyColumn(root.net) // to be restricted to the ball

@@ -2,10 +2,14 @@
 package seeded
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 
+	"github.com/uintlab/uintlab/internal/formula"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/query"
 )
 
 // Source draws one case.
@@ -101,4 +105,17 @@ func (s Source) Point(lo, hi []float64) []float64 {
 		x[i] = min(max(x[i], lo[i]), hi[i])
 	}
 	return x
+}
+
+// BadWhen returns the query for a test's own formula over x and y.
+func BadWhen(g *graph.Graph, text string) *query.Query {
+	f, err := formula.Parse(text, formula.Scope{Inputs: g.Inputs(), Outputs: g.Outputs()})
+	if err != nil {
+		panic(err)
+	}
+	q, err := logic.Expand(context.Background(), f, g.Inputs(), g.Outputs())
+	if err != nil {
+		panic(err)
+	}
+	return q
 }

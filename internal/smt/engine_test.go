@@ -9,6 +9,7 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/logic/logictest"
 	"github.com/uintlab/uintlab/internal/replay"
+	"github.com/uintlab/uintlab/internal/seeded"
 	"github.com/uintlab/uintlab/internal/solve"
 )
 
@@ -106,7 +107,7 @@ func TestEachOperationIsDecidedExactly(t *testing.T) {
 	for _, c := range questions {
 		g := c.model.graph(t, c.inputs)
 		for text, want := range c.asks {
-			q := badWhen(t, g, text)
+			q := seeded.BadWhen(g, text)
 			for _, engine := range encodings {
 				answer, err := engine.Decide(t.Context(), g, q)
 				if err != nil || (outcome{answer.Status, answer.Reason}) != want {
@@ -134,13 +135,13 @@ func TestWhatCannotBeExactIsRefused(t *testing.T) {
 		{func(b *graph.Builder, x graph.ID) graph.ID { return b.Binary(graph.Add, x, b.Const(math.NaN())) }, "y > 0", "not a number"},
 	} {
 		g := c.model.graph(t, 2)
-		answer, err := Engine{}.Decide(t.Context(), g, badWhen(t, g, c.text))
+		answer, err := Engine{}.Decide(t.Context(), g, seeded.BadWhen(g, c.text))
 		if err == nil || !strings.Contains(err.Error(), c.want) || answer.Status != solve.Unknown {
 			t.Errorf("%s: got %+v, %v; want an error with %q", c.text, answer, err, c.want)
 		}
 	}
 	g := relu.graph(t, 1)
-	if _, err := (Engine{}).Decide(t.Context(), g, badWhen(t, relu.graph(t, 2), "y > 0")); err == nil {
+	if _, err := (Engine{}).Decide(t.Context(), g, seeded.BadWhen(relu.graph(t, 2), "y > 0")); err == nil {
 		t.Error("a query for another network was accepted")
 	}
 }
@@ -151,7 +152,7 @@ func TestOnlyLegalValuesCount(t *testing.T) {
 	for text, want := range map[string]solve.Status{
 		"0.1 < y && y < 0.7": solve.Unsat, "0.1 < y && y <= 0.7": solve.Sat, "0.2 <= x && x <= 0.6": solve.Unsat, "x >= 0.8 && y < 1": solve.Unsat,
 	} {
-		q := badWhen(t, g, text)
+		q := seeded.BadWhen(g, text)
 		q.Legal = [][]float64{{0.1, 0.7, 1}}
 		for _, engine := range encodings {
 			answer, err := engine.Decide(t.Context(), g, q)
@@ -171,18 +172,18 @@ func TestRandomNetworksAgreeWithSampling(t *testing.T) {
 		ticks = append(ticks, -0.25+float64(i)/100)
 	}
 	for seed := range uint64(6) {
-		g := randomNetwork(t, seed, 2, 6, 5, 1)
+		g := randomNetwork(int(seed), 2, 6, 5, 1)
 		sampled := math.Inf(1)
 		for _, x := range logictest.Grid(2, ticks...) {
 			sampled = min(sampled, replay.Eval(g, x)[0])
 		}
-		best, err := Engine{}.Minimize(t.Context(), g, badWhen(t, g, box+" && y <= 0"), solve.Goal{})
+		best, err := Engine{}.Minimize(t.Context(), g, seeded.BadWhen(g, box+" && y <= 0"), solve.Goal{})
 		if err != nil || best.Reason != solve.Settled || best.Lower > sampled || best.Upper < sampled-0.1 {
 			t.Fatalf("seed %d: got %+v, %v; sampling found %v", seed, best, err, sampled)
 		}
 		for level, want := range map[float64]solve.Status{best.Lower: solve.Unsat, best.Upper + 1e-3: solve.Sat} {
 			for _, engine := range encodings {
-				answer, err := engine.Decide(t.Context(), g, badWhen(t, g, fmt.Sprintf("%s && y <= %v", box, level)))
+				answer, err := engine.Decide(t.Context(), g, seeded.BadWhen(g, fmt.Sprintf("%s && y <= %v", box, level)))
 				if err != nil || answer.Status != want || want == solve.Sat && !answer.Witness.Float32 {
 					t.Errorf("seed %d, %+v, level %v: got %+v, %v", seed, engine, level, answer, err)
 				}

@@ -1,13 +1,10 @@
 package smt
 
 import (
-	"math/rand/v2"
 	"testing"
 
-	"github.com/uintlab/uintlab/internal/formula"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/logic"
-	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/seeded"
 	"github.com/uintlab/uintlab/internal/testenv"
 )
 
@@ -55,36 +52,6 @@ var (
 )
 
 // randomNetwork has dense layers of the given sizes, input first, with ReLUs between them.
-func randomNetwork(t testing.TB, seed uint64, sizes ...int) *graph.Graph {
-	random := rand.New(rand.NewPCG(seed, 1))
-	draw := func(n int) []float64 {
-		values := make([]float64, n)
-		for i := range values {
-			values[i] = float64(float32(random.NormFloat64()))
-		}
-		return values
-	}
-	return model(func(b *graph.Builder, x graph.ID) graph.ID {
-		for i, size := range sizes[1:] {
-			if i > 0 {
-				x = relu(b, x)
-			}
-			x = b.Dense(x, draw(sizes[i]*size), draw(size))
-		}
-		return x
-	}).graph(t, sizes[0])
-}
-
-// badWhen returns the query for a formula over x and y.
-func badWhen(t testing.TB, g *graph.Graph, text string) *query.Query {
-	t.Helper()
-	f, err := formula.Parse(text, formula.Scope{Inputs: g.Inputs(), Outputs: g.Outputs()})
-	if err != nil {
-		t.Fatal(err)
-	}
-	q, err := logic.Expand(t.Context(), f, g.Inputs(), g.Outputs())
-	if err != nil {
-		t.Fatal(err)
-	}
-	return q
+func randomNetwork(seed int, sizes ...int) *graph.Graph {
+	return seeded.New(seed).Stack(graph.Func{}, sizes...)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/logic"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/seeded"
 	"github.com/uintlab/uintlab/internal/solve"
 )
 
@@ -46,7 +47,7 @@ func TestMinimizeBracketsKnownInfima(t *testing.T) {
 			}
 			lower, upper = l, u
 		}
-		best, err := Engine{}.Minimize(t.Context(), g, badWhen(t, g, c.text), solve.Goal{Objective: c.objective, Progress: progress})
+		best, err := Engine{}.Minimize(t.Context(), g, seeded.BadWhen(g, c.text), solve.Goal{Objective: c.objective, Progress: progress})
 		if err != nil || best.Reason != c.reason || best.Lower > c.want || best.Upper < c.want || (best.Witness == nil) != math.IsInf(best.Upper, 1) {
 			t.Errorf("%s: got %+v, %v; want %v", c.name, best, err, c.want)
 		}
@@ -62,8 +63,8 @@ func TestMinimizeBracketsKnownInfima(t *testing.T) {
 
 func TestEffortEndsMinimize(t *testing.T) {
 	needZ3(t)
-	g := randomNetwork(t, 1, 2, 6, 1)
-	best, err := Engine{}.Minimize(t.Context(), g, badWhen(t, g, "abs(x) <= 1 && y <= 0"), solve.Goal{Effort: 1})
+	g := randomNetwork(1, 2, 6, 1)
+	best, err := Engine{}.Minimize(t.Context(), g, seeded.BadWhen(g, "abs(x) <= 1 && y <= 0"), solve.Goal{Effort: 1})
 	if err != nil || best.Reason != solve.Stopped || best.Witness == nil || best.Nodes != 1 {
 		t.Errorf("got %+v, %v", best, err)
 	}

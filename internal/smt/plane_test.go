@@ -23,7 +23,7 @@ func TestPiecesTileThePlaneAndMatchTheNetwork(t *testing.T) {
 	lo, hi := []float64{-1, 0.5, -2}, []float64{2, 0.5, 2}
 	// The last network has patterns that occur only along a line.
 	both := model(func(b *graph.Builder, x graph.ID) graph.ID { return b.Concat(x, b.Binary(graph.Mul, x, b.Const(-1))) })
-	for _, g := range []*graph.Graph{randomNetwork(t, 1, 3, 5, 3, 2), identity.graph(t, 3), step.graph(t, 3), both.then(relu).graph(t, 3)} {
+	for _, g := range []*graph.Graph{randomNetwork(1, 3, 5, 3, 2), identity.graph(t, 3), step.graph(t, 3), both.then(relu).graph(t, 3)} {
 		for _, engine := range encodings {
 			pieces, err := engine.Plane(t.Context(), g, lo, hi)
 			if err != nil {

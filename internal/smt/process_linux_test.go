@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uintlab/uintlab/internal/seeded"
 	"github.com/uintlab/uintlab/internal/solve"
 )
 
@@ -32,7 +33,7 @@ func TestFindPrefersTheVariableThenPathThenTheEnvironment(t *testing.T) {
 	t.Setenv("UINTLAB_HOME", data)
 	t.Setenv("UINTLAB_Z3", "")
 	g := relu.graph(t, 1)
-	if _, err := (Engine{}).Decide(t.Context(), g, badWhen(t, g, "y < 0")); !errors.Is(err, ErrMissing) || !strings.Contains(err.Error(), "uintlab install") {
+	if _, err := (Engine{}).Decide(t.Context(), g, seeded.BadWhen(g, "y < 0")); !errors.Is(err, ErrMissing) || !strings.Contains(err.Error(), "uintlab install") {
 		t.Errorf("without z3 the error is %v", err)
 	}
 	finds := func(want string) {
@@ -63,7 +64,7 @@ func TestOnlyACleanReplyIsAVerdict(t *testing.T) {
 		"echo unsat; exit 3":                                                        {solve.Stopped, "exit status 3"},
 	} {
 		t.Setenv("UINTLAB_Z3", program(t, t.TempDir(), reply))
-		answer, err := Engine{}.Decide(t.Context(), g, badWhen(t, g, "y < 0"))
+		answer, err := Engine{}.Decide(t.Context(), g, seeded.BadWhen(g, "y < 0"))
 		if answer.Status != solve.Unknown || answer.Reason != want.reason || (err == nil) != (want.err == "") || !strings.Contains(fmt.Sprint(err), want.err) {
 			t.Errorf("%s: got %+v, %v", reply, answer, err)
 		}
@@ -72,8 +73,8 @@ func TestOnlyACleanReplyIsAVerdict(t *testing.T) {
 
 // decideForAges puts a question that z3 cannot answer in any test's time.
 func decideForAges(ctx context.Context, t *testing.T) (solve.Answer, error) {
-	g := randomNetwork(t, 1, 20, 60, 60, 60, 1)
-	return Engine{Plain: true}.Decide(ctx, g, badWhen(t, g, "abs(x) <= 1 && y >= 1e5"))
+	g := randomNetwork(1, 20, 60, 60, 60, 1)
+	return Engine{Plain: true}.Decide(ctx, g, seeded.BadWhen(g, "abs(x) <= 1 && y >= 1e5"))
 }
 
 // watchZ3 returns a function that waits until the next z3 is busy, and gives its process ID.

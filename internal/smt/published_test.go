@@ -12,6 +12,7 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/graphdef"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/seeded"
 	"github.com/uintlab/uintlab/internal/solve"
 	"github.com/uintlab/uintlab/internal/testenv"
 )
@@ -60,7 +61,7 @@ func loadPublished(t testing.TB, name string) published {
 
 // query moves the features that a reference row names: by its epsilon, or else over their ranges.
 func (p published) query(t testing.TB, row map[string]string) *query.Query {
-	q := badWhen(t, p.g, p.changed)
+	q := seeded.BadWhen(p.g, p.changed)
 	lo, hi := q.Regions[0].Lo, q.Regions[0].Hi
 	copy(lo, p.sample)
 	copy(hi, p.sample)

@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/uintlab/uintlab/internal/seeded"
 )
 
 func TestScriptsGetTheSameAnswerFromZ3Alone(t *testing.T) {
@@ -15,7 +17,7 @@ func TestScriptsGetTheSameAnswerFromZ3Alone(t *testing.T) {
 		g := c.model.graph(t, c.inputs)
 		for text, outcome := range c.asks {
 			for _, engine := range encodings {
-				script, err := Script(t.Context(), g, badWhen(t, g, text), engine.Plain)
+				script, err := Script(t.Context(), g, seeded.BadWhen(g, text), engine.Plain)
 				if err != nil {
 					t.Fatalf("%s, %s: %v", c.name, text, err)
 				}
@@ -43,7 +45,7 @@ func TestScriptsGetTheSameAnswerFromZ3Alone(t *testing.T) {
 
 func TestOnlyUnstableRelusAreLeftUnlessPlain(t *testing.T) {
 	g := relu.graph(t, 4)
-	q := badWhen(t, g, "x[0] >= 0 && x[1] <= -1 && x[2] == 3 && abs(x[3]) <= 1 && y > 0")
+	q := seeded.BadWhen(g, "x[0] >= 0 && x[1] <= -1 && x[2] == 3 && abs(x[3]) <= 1 && y > 0")
 	for plain, want := range map[bool]string{true: "Case splits: 4.", false: "Case splits: 1."} {
 		if script, err := Script(t.Context(), g, q, plain); err != nil || !strings.Contains(script, want) {
 			t.Errorf("plain %v: got %s, %v", plain, script, err)

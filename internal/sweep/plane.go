@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/graph"
@@ -60,7 +61,7 @@ func (t *tiling) enter(polygon [][2]float64, l int) error {
 	if l < len(t.net.Layers) {
 		layer := t.net.Layers[l]
 		t.compose(t.args.ColRange(layer.First, layer.First+layer.Len()), layer.Forms)
-		return t.cut(polygon, l, layer.First)
+		return t.cut(polygon, l, layer.First, anywhere)
 	}
 	if len(t.pieces) == mostPieces {
 		return memory.ErrExhausted
@@ -74,23 +75,30 @@ func (t *tiling) enter(polygon [][2]float64, l int) error {
 	return t.ctx.Err()
 }
 
-// cut goes on with a polygon on which layer l is affine up to variable v.
-func (t *tiling) cut(polygon [][2]float64, l, v int) error {
-	for layer := t.net.Layers[l]; v < layer.First+layer.Len(); v++ {
+// A span holds the values that earlier cuts leave to an argument. Heeding it ends the cutting, however corners round.
+type span struct{ lo, hi float64 }
+
+var anywhere = span{math.Inf(-1), math.Inf(1)}
+
+// cut goes on with a polygon on which layer l is affine up to variable v, whose argument is within left.
+func (t *tiling) cut(polygon [][2]float64, l, v int, left span) error {
+	if len(polygon) == 0 {
+		return nil
+	}
+	for layer := t.net.Layers[l]; v < layer.First+layer.Len(); v, left = v+1, anywhere {
 		neuron, arg := &t.net.Neurons[v-t.net.Inputs], column(t.args, v)
 		lo, hi := extent(polygon, arg)
 		// A break that only grazes the polygon is one that was just cut along.
 		graze := min(4*neuron.Slack, (hi-lo)/2)
-		slope, intercept := neuron.Fn.Piece(lo + graze)
-		if otherSlope, other := neuron.Fn.Piece(hi - graze); hi-lo > 2*graze && (otherSlope != slope || other != intercept) {
-			_, at := neuron.Fn.Split(lo+graze, hi-graze)
+		lo, hi = min(max(lo+graze, left.lo), left.hi), min(max(hi-graze, left.lo), left.hi)
+		slope, intercept := neuron.Fn.Piece(lo)
+		if otherSlope, other := neuron.Fn.Piece(hi); lo < hi && (otherSlope != slope || other != intercept) {
+			_, at := neuron.Fn.Split(lo, hi)
 			below := [3]float64{arg[0], arg[1], arg[2] - at}
-			for _, side := range [][3]float64{below, {-below[0], -below[1], -below[2]}} {
-				if err := t.cut(Clip(polygon, side), l, v); err != nil {
-					return err
-				}
+			if err := t.cut(Clip(polygon, below), l, v, span{lo, math.Nextafter(at, math.Inf(-1))}); err != nil {
+				return err
 			}
-			return nil
+			return t.cut(Clip(polygon, [3]float64{-below[0], -below[1], -below[2]}), l, v, span{at, hi})
 		}
 		t.vars.Row(0)[v], t.vars.Row(1)[v], t.vars.Row(2)[v] = slope*arg[0], slope*arg[1], slope*arg[2]+intercept
 	}
