@@ -183,7 +183,7 @@ func (e *exam) try(at *sample, values []float64) float64 {
 	for _, f := range objectives {
 		margin = max(margin, seeded.Value(f, values))
 	}
-	if math.IsNaN(margin) && e.claims[solve.Unsat] != "" && slices.ContainsFunc(replay.Outputs(e.Graph, at.x), math.IsNaN) {
+	if math.IsNaN(margin) && e.claims[solve.Unsat] != "" && slices.ContainsFunc(replay.Until(e.ctx).Outputs(e.Graph, at.x), math.IsNaN) {
 		e.fail("%s says unsat, but the network is undefined at %v", e.claims[solve.Unsat], at.x)
 	}
 	if margin <= 0 && e.claims[solve.Sat] == "" && replay.Check(e.Graph, e.Query, at.region, at.bad, at.x) != nil {
