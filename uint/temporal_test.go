@@ -150,6 +150,15 @@ func TestInductionAssumesNoRange(t *testing.T) {
 	}
 }
 
+func TestInductionDoesNotProveWhatOnlyAnUnsteadyRunBreaks(t *testing.T) {
+	// The output is |x0 - x1| + |x1 - x2|, which no steady choice, as in a simulation, takes past 1.
+	zigzag := reluLayers(3, []float64{1, -1, 0, 0, -1, 1, 1, -1, 0, 0, -1, 1}, make([]float64, 4), []float64{1, 1, 1, 1}, []float64{0})
+	p := uint.Always(uint.Between("h", 0, 0), uint.Step{Shift: []string{"h"}}, uint.Where("y0 < 3.5"), uint.Forever)
+	if r := settled(t, withHistory(onCube(zigzag, uint.Automatic), 3), p, uint.Violated); len(r.Trace.Points) != 4 || !r.Trace.Tight {
+		t.Error(r)
+	}
+}
+
 func TestTemporalEdges(t *testing.T) {
 	q := uint.Where("y0 > 0")
 	settled(t, echo(), uint.Always(uint.Where("x0 > 2"), uint.Step{}, q, 3), uint.Vacuous)
