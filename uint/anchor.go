@@ -52,7 +52,7 @@ func (c *call) anchor(ctx context.Context, d *decision, sets []FeatureSet) (*Anc
 	needed := a.Needed()
 	for part, pinned := range a.Pinned {
 		if pinned {
-			r.Pins = append(r.Pins, Pin{sets[part], c.point(needed[part])})
+			r.Pins = append(r.Pins, Pin{sets[part], c.oneOfMany(needed[part], &r.Reason)})
 		}
 	}
 	r.Fixed = slices.DeleteFunc(firstN(len(d.X)), func(i int) bool { return chosen[i] })
@@ -86,7 +86,8 @@ func AnchorRanges(m *Model, x []float64, options ...Option) (*AnchorRangesResult
 		}
 		r := &AnchorRangesResult{Reference: d.reference, Samples: len(m.Samples), Reason: cmp.Or(c.reason(w.Reason), reason)}
 		for pin, i := range dominant {
-			r.Spans = append(r.Spans, Span{i, Interval{w.Box.Lo[i], w.Box.Hi[i]}, c.point(w.Blockers[pin][0]), c.point(w.Blockers[pin][1])})
+			below, above := c.oneOfMany(w.Blockers[pin][0], &r.Reason), c.oneOfMany(w.Blockers[pin][1], &r.Reason)
+			r.Spans = append(r.Spans, Span{i, Interval{w.Box.Lo[i], w.Box.Hi[i]}, below, above})
 		}
 		for _, sample := range m.Samples {
 			if w.Box.Contains(sample) {

@@ -12,7 +12,6 @@ import (
 	"github.com/uintlab/uintlab/internal/ambient"
 	"github.com/uintlab/uintlab/internal/explain"
 	"github.com/uintlab/uintlab/internal/memory"
-	"github.com/uintlab/uintlab/internal/replay"
 	"github.com/uintlab/uintlab/internal/solve"
 )
 
@@ -28,7 +27,7 @@ var everywhere = []optionKind{optTimeLimit, optContext, optThreads, optUsing, op
 // A call is one use of the API: a model, the options, and the time that is left.
 type call struct {
 	ctx      context.Context
-	reporter replay.Replayer // for the points of the result
+	late     context.Context // ends a moment after ctx, and limits the work on the points of the result
 	model    *Model
 	options  []Option
 	engines  explain.Pool
@@ -60,7 +59,7 @@ func perform[R any](name string, m *Model, options []Option, takes []optionKind,
 	c.ctx, stopWatching = memory.Watch(c.ctx)
 	defer stopWatching()
 	var release func() bool
-	c.reporter, release = withGrace(c.ctx)
+	c.late, release = withGrace(c.ctx)
 	defer release()
 	c.engines = explain.Pool{Threads: cmp.Or(int(min(c.number(optThreads, 0), mostThreads)), runtime.GOMAXPROCS(0)), Engine: c.using().new}
 	defer c.showProgress(name + " on " + m.Name)()

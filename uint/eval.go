@@ -54,7 +54,7 @@ func (c *call) point(x []float64) *Point {
 	if x == nil {
 		return nil
 	}
-	return c.pointAt(slices.Clone(x), c.reporter.Outputs(c.model.graph, x))
+	return c.pointAt(slices.Clone(x), replay.Until(c.late).Outputs(c.model.graph, x))
 }
 
 // pointAt is pointOf with the class of real arithmetic, which rounded outputs may not show.
@@ -63,7 +63,7 @@ func (c *call) pointAt(x, y []float64) *Point {
 	if m.Rule == WithinTolerance || slices.ContainsFunc(y, notFinite) {
 		return m.pointOf(x, y)
 	}
-	return &Point{x, y, m.Outputs[c.reporter.Winner(m.graph, x, m.Rule == Argmin)].Name}
+	return &Point{x, y, m.Outputs[replay.Until(c.late).Winner(m.graph, x, m.Rule == Argmin)].Name}
 }
 
 // standing returns outputs that plainly make the decision of p.

@@ -17,7 +17,9 @@ func (s *scene) aLaw() (uint.Option, func(x []float64) float64) {
 	switch f := s.m.Features[1]; s.IntN(4) {
 	case 0:
 		mean, deviation := f.Min+oneOf(s, 0.25, 1.5)*s.width(1), s.width(1)/2
-		return uint.Normal("x1", mean, deviation), func(x []float64) float64 { return math.Exp(-math.Pow((x[1]-mean)/deviation, 2) / 2) }
+		return uint.Normal("x1", mean, deviation), func(x []float64) float64 {
+			return math.Exp(-(x[1] - mean) * (x[1] - mean) / (2 * deviation * deviation))
+		}
 	case 1:
 		edges := []float64{f.Min - s.width(1)/4, f.Min + s.width(1)/4, f.Min + s.width(1)/2, f.Min + s.width(1)*3/4}
 		return uint.Histogram("x1", edges, []float64{2, 0, 3}), func(x []float64) float64 { return [...]float64{1, 0, 3, 0, 0}[int(4*share(x, 1))] }

@@ -155,9 +155,10 @@ func (p overTime) settle(c *call, e solve.Engine) (Outcome, error) {
 	found, err := decide(c.ctx, e)
 	reason, err := c.cutShort(err)
 	o.Verdict, o.Reason, o.Trace = verdictOf(found.Status), Settled, p.trace(c, claim, found)
-	if o.Verdict == Unknown {
+	switch o.Verdict {
+	case Unknown:
 		o.Reason = cmp.Or(reason, c.reason(found.Reason))
-	} else if o.Verdict == Violated {
+	case Violated:
 		o.Witness, o.Float32 = &o.Trace.Points[len(o.Trace.Points)-1], found.Float32
 	}
 	return o, err

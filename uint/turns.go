@@ -8,7 +8,6 @@ import (
 
 	"github.com/uintlab/uintlab/internal/explain"
 	"github.com/uintlab/uintlab/internal/memory"
-	"github.com/uintlab/uintlab/internal/replay"
 	"github.com/uintlab/uintlab/internal/solve"
 )
 
@@ -49,8 +48,17 @@ func (c *call) cutShort(err error) (Reason, error) {
 // grace is how long after its end a call still evaluates, in exact arithmetic, the points that it reports.
 const grace = 200 * time.Millisecond
 
-// withGrace returns a replayer that gives up a moment after ctx ends. The caller must call release.
-func withGrace(ctx context.Context) (r replay.Replayer, release func() bool) {
+// withGrace returns a context that ends a moment after ctx does. The caller must call release.
+func withGrace(ctx context.Context) (late context.Context, release func() bool) {
 	late, giveUp := context.WithCancel(context.Background())
-	return replay.Until(late), context.AfterFunc(ctx, func() { time.AfterFunc(grace, giveUp) })
+	return late, context.AfterFunc(ctx, func() { time.AfterFunc(grace, giveUp) })
+}
+
+// oneOfMany is point for results that have any number of them. Once the grace is over it returns nil, and sets the reason.
+func (c *call) oneOfMany(x []float64, reason *Reason) *Point {
+	if x != nil && c.late.Err() != nil {
+		*reason = c.reason(solve.Stopped)
+		return nil
+	}
+	return c.point(x)
 }
