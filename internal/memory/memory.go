@@ -80,7 +80,7 @@ func Need(bytes int) {
 	}
 }
 
-// Catch, when deferred, turns the panic of Need into the error that err points to.
+// Catch turns the panic of Need into the error that err points to. It must be deferred.
 func Catch(err *error) {
 	if fault := recover(); fault == ErrExhausted { //nolint:errorlint // Need panics with just this value
 		*err = ErrExhausted

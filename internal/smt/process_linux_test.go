@@ -72,7 +72,7 @@ func TestOnlyACleanReplyIsAVerdict(t *testing.T) {
 }
 
 // decideForAges puts a question that z3 cannot answer in any test's time.
-func decideForAges(ctx context.Context, t *testing.T) (solve.Answer, error) {
+func decideForAges(ctx context.Context) (solve.Answer, error) {
 	g := randomNetwork(1, 20, 60, 60, 60, 1)
 	return Engine{Plain: true}.Decide(ctx, g, seeded.BadWhen(g, "abs(x) <= 1 && y >= 1e5"))
 }
@@ -114,7 +114,7 @@ func TestTheEndOfTheContextKillsZ3(t *testing.T) {
 		pid <- started()
 		cancel()
 	}()
-	answer, err := decideForAges(ctx, t)
+	answer, err := decideForAges(ctx)
 	if alive := !gone(<-pid); err != nil || answer.Status != solve.Unknown || answer.Reason != solve.Stopped || alive {
 		t.Errorf("got %+v, %v; z3 is alive: %v", answer, err, alive)
 	}
@@ -127,7 +127,7 @@ func TestZ3KilledFromOutsideIsAnError(t *testing.T) {
 			_ = syscall.Kill(pid, syscall.SIGKILL)
 		}
 	}()
-	answer, err := decideForAges(t.Context(), t)
+	answer, err := decideForAges(t.Context())
 	if answer.Status != solve.Unknown || !strings.Contains(fmt.Sprint(err), "ended before it answered: signal: killed") {
 		t.Errorf("got %+v, %v", answer, err)
 	}
@@ -136,7 +136,7 @@ func TestZ3KilledFromOutsideIsAnError(t *testing.T) {
 func TestZ3DiesWithItsParent(t *testing.T) {
 	const asParent = "UINTLAB_TEST_AS_PARENT"
 	if os.Getenv(asParent) != "" {
-		_, err := decideForAges(t.Context(), t)
+		_, err := decideForAges(t.Context())
 		t.Fatalf("the parent was not killed: %v", err)
 	}
 	started := watchZ3(t)
