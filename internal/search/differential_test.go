@@ -18,13 +18,14 @@ var (
 
 // A failure is printed in its shrunk form, to be kept in testdata/shrunk.
 func TestAnswersAgreeOnRandomTrials(t *testing.T) {
+	z3 := false
 	if *withZ3 {
-		needZ3(t)
+		t.Run("with z3", func(t *testing.T) { needZ3(t); z3 = true })
 	}
 	counts := map[string]int{}
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		trial := seeded.NewTrial(seed)
-		e := examine(t.Context(), trial, *withZ3)
+		e := examine(t.Context(), trial, z3)
 		for _, note := range e.notes {
 			counts[note]++
 		}
@@ -34,8 +35,8 @@ func TestAnswersAgreeOnRandomTrials(t *testing.T) {
 		if e.fault == "" {
 			continue
 		}
-		shrunk := seeded.Shrink(trial, func(simpler seeded.Trial) bool { return examine(t.Context(), simpler, *withZ3).fault != "" })
-		t.Fatalf("seed %d: %s\nshrunk: %s\n%v", seed, e.fault, examine(t.Context(), shrunk, *withZ3).fault, shrunk)
+		shrunk := seeded.Shrink(trial, func(simpler seeded.Trial) bool { return examine(t.Context(), simpler, z3).fault != "" })
+		t.Fatalf("seed %d: %s\nshrunk: %s\n%v", seed, e.fault, examine(t.Context(), shrunk, z3).fault, shrunk)
 	}
 	t.Log(counts)
 	// Agreement means little unless each comparison was made, and most trials were decided.
@@ -43,7 +44,7 @@ func TestAnswersAgreeOnRandomTrials(t *testing.T) {
 		"sat": 300, "unsat": 300, "decided": 900, "bracket settled": 850, "planted": 700, "z3": 200, "line": 50, "plane": 50,
 		"softmax dropped": 2, "divisors shared": 2, "heads stripped": 5, "family swept": 10,
 	} {
-		if counts[note] < *seeds*perThousand/1000 && (note != "z3" || *withZ3) && *seeds >= 1000 {
+		if counts[note] < *seeds*perThousand/1000 && (note != "z3" || z3) && *seeds >= 1000 {
 			t.Errorf("only %d of %d trials count as %q", counts[note], *seeds, note)
 		}
 	}

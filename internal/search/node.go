@@ -36,9 +36,8 @@ type job struct {
 	objectives  query.Objective
 	constraints query.Case
 	root        *net.Net // holds on the whole region; may be nil
-	// nodes counts its subproblems, failures those that could not be specialised,
-	// misses the candidates that did not replay, and polished the steps of descent.
-	nodes, failures, misses, polished atomic.Int64
+	// nodes counts its subproblems, misses the candidates that did not replay, and polished the steps of descent.
+	nodes, misses, polished atomic.Int64
 }
 
 func (r *run) newJob(atoms query.Case, index int) *job {
@@ -78,6 +77,8 @@ type node struct {
 	// bound is a lower bound on the objective wherever it is not above the cutoff.
 	bound float64
 	depth int
+	// failures is how much of mostFailures is used up for this box.
+	failures int
 
 	// net is the node's own if columns is nil. Otherwise it is the parent's, to
 	// be restricted to those columns and the cuts. If it is nil, the graph is specialised afresh.

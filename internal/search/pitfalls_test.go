@@ -277,3 +277,18 @@ func needZ3(t *testing.T) {
 		testenv.Skip(t, "%v", err)
 	}
 }
+
+// The counterexamples lie between two planes of poles, on each of which a search could spend all its splits.
+func TestAVerdictBetweenPolesIsTheSameOnAnyThreads(t *testing.T) {
+	g := network(3, func(b *builder, x graph.ID) graph.ID {
+		return b.Binary(graph.Div, b.Const(1), b.Dense(x, []float64{1, 0, 0, 1, 1, 1}, []float64{0, 0}))
+	})
+	for _, sides := range []string{"y[0] >= 1 && y[1] <= -1", "y[0] <= -1 && y[1] >= 1"} {
+		q := seeded.BadWhen(g, "abs(x) <= 1 && abs(y) <= 1.5 && "+sides)
+		for threads := 1; threads <= 4; threads++ {
+			if got := decide(t, Engine{Threads: threads}, g, q); got.Status != solve.Sat {
+				t.Errorf("%s, %d threads: got %+v", sides, threads, got)
+			}
+		}
+	}
+}

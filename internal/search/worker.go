@@ -143,15 +143,21 @@ func (w *worker) ball(r *region) *net.Ball {
 	return &net.Ball{Centre: r.centre, Weights: r.weights, Radius: max(min(w.goal.Distance.Limit, w.cutoff(), net.Huge), 0)}
 }
 
+// compile gives n a net that is made afresh from the graph.
+func (w *worker) compile(n *node) error {
+	w.owed += w.compiler.Neurons()
+	result, err := w.compiler.Compile(n.region.full(n.lo), n.region.full(n.hi), n.region.free)
+	if err == nil {
+		w.ask(n, result)
+	}
+	return err
+}
+
 // specialise gives n its own net. If it cannot, it deals with n and reports false.
 func (w *worker) specialise(n *node) bool {
 	var err error
 	if n.net == nil {
-		var result *specialise.Result
-		w.owed += w.compiler.Neurons()
-		if result, err = w.compiler.Compile(n.region.full(n.lo), n.region.full(n.hi), n.region.free); err == nil {
-			w.ask(n, result)
-		}
+		err = w.compile(n)
 	} else if n.columns != nil {
 		if ball := w.ball(n.region); ball != nil {
 			// What holds only inside the ball is no guide outside it.
@@ -174,23 +180,4 @@ func (w *worker) specialise(n *node) bool {
 		w.splitUndefined(n)
 	}
 	return false
-}
-
-// mostFailures limits the boxes of one job that are split for want of finite bounds.
-const mostFailures = 500
-
-// splitUndefined halves a box on which the network could not be bounded. That
-// helps where a divisor only seemed to reach zero, and elsewhere may turn up a counterexample.
-func (w *worker) splitUndefined(n *node) {
-	w.tryUnguided(n)
-	n.uncut = nil
-	for turn := range n.lo {
-		i := (n.depth + turn) % len(n.lo)
-		if below, above, ok := halves(n, i); ok && n.depth < 12+8*len(n.lo) && n.job.failures.Add(1) < mostFailures {
-			w.push(n.withInput(i, n.lo[i], below))
-			w.push(n.withInput(i, above, n.hi[i]))
-			return
-		}
-	}
-	w.giveUp(n, solve.Undefined)
 }
