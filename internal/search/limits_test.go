@@ -1,6 +1,9 @@
 package search
 
 import (
+	"context"
+	"math"
+	"sync/atomic"
 	"testing"
 
 	"github.com/uintlab/uintlab/internal/graph"
@@ -23,5 +26,36 @@ func TestANetThatDoesNotFitInMemoryIsUnknown(t *testing.T) {
 	}
 	if got := decide(t, Engine{}, g, seeded.BadWhen(g, "abs(x) <= 1e-6 && y >= 1000")); got.Status != solve.Unsat {
 		t.Errorf("a query that needs little memory then gives %+v", got)
+	}
+}
+
+// stalling holds up the worker that asks it for the second time, which has then taken a subproblem.
+type stalling struct {
+	context.Context
+	asked atomic.Int32
+	stall func()
+}
+
+func (c *stalling) Err() error {
+	if c.asked.Add(1) == 2 {
+		c.stall()
+	}
+	return c.Context.Err()
+}
+
+func TestAStoppedSearchLeavesASlowWorkerAndProvesNothing(t *testing.T) {
+	g := seeded.New(1).Stack(graph.Func{}, 1, manyElements, 1)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	r := Engine{}.newRun(ctx, g, seeded.BadWhen(g, "abs(x) <= 1 && y >= 1000"), nil)
+	r.ctx = &stalling{Context: r.ctx, stall: func() {
+		cancel()
+		<-t.Context().Done()
+	}}
+	r.work(1)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.holders != 1 || r.reason() != solve.Stopped || !math.IsInf(r.lower(), -1) {
+		t.Errorf("%d workers hold a subproblem, the reason is %d, and the bound %v", r.holders, r.reason(), r.lower())
 	}
 }
