@@ -120,11 +120,7 @@ func nearest(g *graph.Graph, region query.Region, c int, chance *rand.Rand) (bes
 func worstAtom(atoms query.Case, variables []float64) float64 {
 	worst := math.Inf(-1)
 	for _, atom := range atoms {
-		sum := atom.Const
-		for _, t := range atom.Terms {
-			sum += t.Coef * variables[t.Var]
-		}
-		worst = max(worst, sum)
+		worst = max(worst, atom.At(variables))
 	}
 	return worst
 }

@@ -18,6 +18,15 @@ type Linear struct {
 	Const float64
 }
 
+// At evaluates f in plain floating point, at the inputs followed by the outputs.
+func (f Linear) At(values []float64) float64 {
+	sum := f.Const
+	for _, t := range f.Terms {
+		sum += t.Coef * values[t.Var]
+	}
+	return sum
+}
+
 // Atom is the condition Linear <= 0, or Linear < 0 if it is strict.
 type Atom struct {
 	Linear
@@ -30,11 +39,7 @@ type Case []Atom
 // SeemsMet tests c in plain floating point, which proves nothing.
 func (c Case) SeemsMet(values []float64) bool {
 	for _, atom := range c {
-		sum := atom.Const
-		for _, t := range atom.Terms {
-			sum += t.Coef * values[t.Var]
-		}
-		if !(sum < 0 || sum == 0 && !atom.Strict) {
+		if sum := atom.At(values); !(sum < 0 || sum == 0 && !atom.Strict) {
 			return false
 		}
 	}

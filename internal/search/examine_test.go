@@ -181,7 +181,7 @@ func (e *exam) try(at *sample, values []float64) float64 {
 	}
 	margin := math.Inf(-1)
 	for _, f := range objectives {
-		margin = max(margin, seeded.Value(f, values))
+		margin = max(margin, f.At(values))
 	}
 	if math.IsNaN(margin) && e.claims[solve.Unsat] != "" && slices.ContainsFunc(replay.Until(e.ctx).Outputs(e.Graph, at.x), math.IsNaN) {
 		e.fail("%s says unsat, but the network is undefined at %v", e.claims[solve.Unsat], at.x)

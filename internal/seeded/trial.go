@@ -116,7 +116,7 @@ func (s Source) least(g *graph.Graph, region query.Region, f query.Linear, point
 	least := math.Inf(1)
 	for range points {
 		x := s.Point(region.Lo, region.Hi)
-		if y := Value(f, append(x, replay.Eval(g, x)...)); y < least {
+		if y := f.At(append(x, replay.Eval(g, x)...)); y < least {
 			least = y
 		}
 	}
@@ -124,13 +124,4 @@ func (s Source) least(g *graph.Graph, region query.Region, f query.Linear, point
 		return 0
 	}
 	return least
-}
-
-// Value evaluates f in plain floating point, at the inputs followed by the outputs.
-func Value(f query.Linear, variables []float64) float64 {
-	sum := f.Const
-	for _, t := range f.Terms {
-		sum += t.Coef * variables[t.Var]
-	}
-	return sum
 }
