@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/uintlab/uintlab/internal/ambient"
 )
 
 // The content goes to a draft beside the file, which is then renamed.
@@ -29,7 +31,7 @@ func (e *WriteError) Error() string { return e.Path + " cannot be written: " + e
 func (e *WriteError) Unwrap() error { return e.Err }
 
 // Write makes path hold what fill writes, and makes its folder if need be.
-// If it fails, a file that was at path stays as it was.
+// If it fails, as it does in a cell that was interrupted, a file that was at path stays as it was.
 func Write(path string, fill func(io.Writer) error) error {
 	return WriteChecked(path, fill, func(string) error { return nil })
 }
@@ -62,6 +64,9 @@ func WriteChecked(path string, fill func(io.Writer) error, check func(draft stri
 	}
 	if err := check(draft.Name()); err != nil {
 		return err
+	}
+	if ambient.Context().Err() != nil { // the content may be an unfinished result
+		return &WriteError{path, errors.New("the cell was interrupted")}
 	}
 	return blame(path, os.Rename(draft.Name(), target))
 }

@@ -13,8 +13,10 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/janpfeifer/gonb/gonbui"
@@ -58,11 +60,16 @@ func Run(p Program) {
 	ambient.Install(ambient.Host{Context: ctx, Report: bar.report})
 
 	done := make(chan Outcome, 1)
-	go func() { done <- p.execute() }()
+	go func() {
+		var outcome Outcome
+		defer func() { done <- outcome }() // also if the cell halts
+		outcome = p.execute()
+	}()
 	var outcome Outcome
 	select {
 	case outcome = <-done:
 	case <-interrupts:
+		interrupted.Store(true)
 		cancel()
 		select {
 		case outcome = <-done:
@@ -83,6 +90,15 @@ func Run(p Program) {
 	signal.Stop(interrupts)
 	// The tests of a %test cell run after this, and must not inherit a context that has ended.
 	ambient.Install(ambient.Host{Context: context.Background(), Report: func(ambient.Progress) {}})
+}
+
+var interrupted atomic.Bool
+
+// HaltIfInterrupted ends the goroutine, after its deferred calls, once the user has interrupted the cell.
+func HaltIfInterrupted() {
+	if interrupted.Load() {
+		runtime.Goexit()
+	}
 }
 
 func (p Program) execute() (outcome Outcome) {

@@ -25,11 +25,13 @@ func (d *draft) translate() {
 	for _, decl := range d.file.Decls {
 		if decl != d.body {
 			d.useVariables(decl)
+			d.haltWithin(decl)
 			d.declare(decl)
 		}
 	}
 	for i, stmt := range d.statements {
 		d.useVariables(stmt)
+		d.haltWithin(stmt)
 		if expr, ok := stmt.(*ast.ExprStmt); ok {
 			hushed := strings.HasPrefix(strings.TrimSpace(d.text[d.offset(expr.End()):]), ";")
 			d.evaluate(expr.X, i == len(d.statements)-1 && !hushed)
@@ -38,7 +40,10 @@ func (d *draft) translate() {
 	d.takeFlags()
 	d.hoistLiterals(d.liftVariables())
 	body := "func " + bodyName + "() {\n"
-	for _, stmt := range d.statements {
+	for i, stmt := range d.statements {
+		if showsValue := i == len(d.statements)-1 && d.shows != nil && !types.Identical(d.shows, errorType); !showsValue {
+			body += d.halt(stmt)
+		}
 		if varSpecs(stmt) != nil {
 			body += "var "
 		}
