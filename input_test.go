@@ -81,6 +81,7 @@ func makers(ctx context.Context) []use {
 		{uint.MaxEpsilon, 1.0}, {uint.OfOutput, "y"}, {uint.Distance, uint.L1MAD}, {uint.Frozen, names}, {uint.OnlyUp, names},
 		{uint.OnlyDown, names}, {uint.Window, "a", 0.0, 0.5}, {uint.Decision, 1.0}, {uint.Threshold, 0.5}, {uint.Normal, "a", 0.5, 0.1},
 		{uint.Histogram, "a", []float64{0, 1}, []float64{1}}, {uint.JointHistogram, m.Samples, 2},
+		{uint.RealArithmetic}, {uint.Unlimited}, {uint.Given, uint.Where("a <= 0.75")},
 	}
 }
 
@@ -91,7 +92,7 @@ func others(ended context.Context) []use {
 	data := models.Data{X: m.Samples, Y: [][]float64{{0}, {0}}}
 	return []use{
 		{Source}, {uint.Load, "absent.onnx"}, {uint.Dual, m}, {uint.Chain, m, step, 2}, {uint.IndexEntries[float64], keys, keys, 0.5},
-		{(*uint.Model).Eval, m, x}, {(*uint.Model).Sample, m, 0}, {(*uint.Model).Select, m, names}, {uint.Info.Select, m.Info, names},
+		{(*uint.Model).EvalAll, m, m.Samples}, {(*uint.Model).Eval, m, x}, {(*uint.Model).Sample, m, 0}, {(*uint.Model).Select, m, names}, {uint.Info.Select, m.Info, names},
 		{(*uint.Model).Describe, m, m.Description()}, {(*uint.Model).Description, m}, {(*uint.Model).String, m},
 		{(*uint.Model).WithData, m, "absent.csv", names}, {(*uint.Model).SaveDescription, m, "toy.json"},
 
@@ -121,7 +122,7 @@ var withMethods = []any{
 	uint.Trace{}, uint.Map{}, uint.Result{}, uint.Sweep{}, uint.RadiusResult{}, uint.ImportanceResult{}, uint.SensitivityResult{},
 	uint.RangeResult{}, uint.AnchorResult{}, uint.AnchorRangesResult{}, uint.CounterfactualResult{}, uint.BoundaryResult{},
 	uint.ProbabilityResult{}, uint.UnitsResult{}, uint.RatesResult{}, uint.WorstErrorResult{},
-	uint.Native, uint.L1, uint.UserFile, uint.Settled, uint.Argmax, uint.Safe, uint.Holds,
+	uint.LeftOut{}, uint.Outcome{}, uint.Run{}, uint.Native, uint.L1, uint.UserFile, uint.Settled, uint.Argmax, uint.Safe, uint.Holds,
 	viz.Table{}, viz.Figure{}, models.Card{}, models.Claim{}, models.Data{}, models.Repaired{},
 	datasets.Case{}, datasets.File{}, datasets.Generated{},
 }

@@ -245,7 +245,7 @@ func (j *job) generate() (*Generated, error) {
 			q.Regions = append(q.Regions, j.adjust(p.box(row), chance))
 		}
 		g.queries = append(g.queries, q)
-		g.Properties = append(g.Properties, bridge.Property(fmt.Sprintf("%s (%s, case %d)", j.Statement, j.Name, i), q))
+		g.Properties = append(g.Properties, bridge.RealProperty(fmt.Sprintf("%s (%s, case %d)", j.Statement, j.Name, i), q))
 	}
 	return g, nil
 }

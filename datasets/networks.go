@@ -47,7 +47,8 @@ func loadNetwork(ctx context.Context, stem string) (*uint.Model, string, error) 
 	if unpublished[stem] > 0 {
 		origin = uint.UserFile // no checksum vouches for it
 	}
-	m, err = bridge.Model(bridge.Graph(m), d, origin, m.SHA256)
+	m.Origin = origin
+	m, err = m.Describe(d)
 	return m, file, err
 }
 

@@ -143,7 +143,7 @@ func readPublishedPensieve(path string) (*graph.Graph, error) {
 		}
 	}
 	b := graph.NewBuilder(features)
-	return b.Finish(b.Inline(actor, b.Gather(cells, b.Input(), b.Const(0))))
+	return b.Finish(b.Inline(actor.Graph.Real(), b.Gather(cells, b.Input(), b.Const(0))))
 }
 
 func publishedPensieve() uint.Description {

@@ -59,7 +59,7 @@ func Repair(m *uint.Model, p uint.Property, data Data, label func(x []float64) [
 	if err := check(m); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(checkEffort(t.Effort), data.check(m)); err != nil {
+	if err := cmp.Or(checkEffort(t.Effort), checkOneTensor(m), data.check(m)); err != nil {
 		return nil, fmt.Errorf("repairing %s: %w", m.Name, err)
 	}
 	if t.Rounds < 0 {
@@ -166,7 +166,7 @@ func (r *repair) retrain(run *system.Run) error {
 func lossOf(m *uint.Model) train.Loss {
 	g := bridge.Graph(m)
 	switch last := g.Nodes[g.Output]; {
-	case m.Rule == uint.WithinTolerance:
+	case m.Rule == uint.WithinTolerance || m.Rule == uint.AboveThreshold:
 		return train.Squared
 	case m.Rule == uint.Argmin:
 		return train.Negated(train.CrossEntropy)

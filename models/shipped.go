@@ -80,13 +80,13 @@ func (s shipped) load() (*uint.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	g, err := onnx.Decode(s.name, file)
+	network, err := onnx.Decode(s.name, file)
 	if err != nil {
 		return nil, err
 	}
 	d := s.Describe()
 	d.Name = s.name
-	return bridge.Model(g, d, uint.Shipped, checksum(file))
+	return bridge.Model(network.Graph, d, uint.Shipped, checksum(file))
 }
 
 func checksum(file []byte) string { return fmt.Sprintf("%x", sha256.Sum256(file)) }

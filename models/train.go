@@ -90,12 +90,25 @@ func checkEffort(effort float64) error {
 
 // trained makes the model that is exactly what Save would write of g.
 func trained(g *graph.Graph, d uint.Description, origin uint.Origin) (*uint.Model, error) {
-	g = train.Rounded(g)
+	g, d.Decider = train.Rounded(g), ""
 	file, err := encode(g, d.Name, origin)
 	if err != nil {
 		return nil, err
 	}
 	return bridge.Model(g, d, origin, checksum(file))
+}
+
+// checkOneTensor refuses a model that would decide otherwise if its outputs were one tensor of floats.
+func checkOneTensor(m *uint.Model) error {
+	var scores []string
+	for _, output := range m.Outputs {
+		scores = append(scores, output.Name)
+	}
+	switch classifies := m.Rule == uint.Argmax || m.Rule == uint.Argmin; {
+	case classifies && !slices.Equal(m.Classes, scores), len(m.OutputTensors) > 1 && (m.Decider != "" || m.Rule == uint.Automatic):
+		return errors.New("its decision is a label, or one of several output tensors: export the deciding scores alone")
+	}
+	return nil
 }
 
 func encode(g *graph.Graph, name string, origin uint.Origin) ([]byte, error) {
@@ -106,10 +119,13 @@ func encode(g *graph.Graph, name string, origin uint.Origin) ([]byte, error) {
 }
 
 // Save writes m's network as ONNX, with float32 weights, from an "input" of shape
-// [1, features] to an "output" of shape [1, outputs].
+// [1, features] to an "output" of shape [1, outputs]. It refuses a model whose
+// decision is a label or one of several tensors, since that file would lose it.
 func Save(m *uint.Model, path string) error {
 	if err := check(m); err != nil {
 		return err
+	} else if err := checkOneTensor(m); err != nil {
+		return fmt.Errorf("saving %s: %w", m.Name, err)
 	}
 	file, err := encode(bridge.Graph(m), m.Name, m.Origin)
 	if err != nil {

@@ -44,13 +44,15 @@ func (p compound) settle(c *call, e solve.Engine) (Outcome, error) {
 	var statements []string
 	gravity := [...]int{Holds: 0, Vacuous: 1, Unknown: 2, Violated: 3}
 	for _, property := range p.parts {
-		part, err := c.verify(property, e, nil)
+		own := *c // a specification may change the arithmetic
+		part, err := own.verify(property, e, nil)
 		if err != nil {
 			return o, err
 		}
 		o.Parts, statements = append(o.Parts, part), append(statements, part.Statement)
 		if gravity[part.Verdict] > gravity[o.Verdict] {
 			o.Verdict, o.Reason, o.Witness, o.Float32 = part.Verdict, part.Reason, part.Witness, part.Float32
+			o.RoundingBound = part.RoundingBound
 		}
 	}
 	o.Statement = strings.Join(statements, conjunction)

@@ -19,17 +19,25 @@ const defaultSpanPrecision = 1e-4
 //
 // At the time limit it returns the smallest anchor that it has proved.
 func Anchor(m *Model, x []float64, options ...Option) (*AnchorResult, error) {
-	return perform("Anchor", m, options, []optionKind{optFeatures, optByGroup}, func(c *call) (*AnchorResult, error) {
-		d, sets, err := c.decisionAndSets(x)
+	return perform("Anchor", m, options, []optionKind{optFeatures, optByGroup, optGiven}, func(c *call) (*AnchorResult, error) {
+		d, sets, err := c.decisionAndSets(x, c.sets)
 		if err != nil {
 			return nil, err
 		}
-		return c.anchor(c.ctx, d, sets)
+		free, err := c.free(x, union("", sets).Indices)
+		if err != nil {
+			return nil, err
+		}
+		return c.anchor(c.ctx, d, sets, free)
 	})
 }
 
-func (c *call) anchor(ctx context.Context, d *decision, sets []FeatureSet) (*AnchorResult, error) {
-	a := explain.Anchor{Decision: d.Decision, Free: c.model.ranges(d.X), Progress: func(lower, upper int) {
+func (c *call) anchor(ctx context.Context, d *decision, sets []FeatureSet, free explain.Box) (*AnchorResult, error) {
+	// A feature with one value in all the data was never tried elsewhere, so it is reported as fixed.
+	sets = slices.DeleteFunc(slices.Clone(sets), func(set FeatureSet) bool {
+		return !slices.ContainsFunc(set.Indices, func(i int) bool { return free.Lo[i] < free.Hi[i] || !c.model.Features[i].fromData() })
+	})
+	a := explain.Anchor{Decision: d.Decision, Free: free, Progress: func(lower, upper int) {
 		c.report(-1, "size: %s", Bracket{float64(lower), float64(upper)})
 	}}
 	chosen := make([]bool, len(d.X))
@@ -41,9 +49,6 @@ func (c *call) anchor(ctx context.Context, d *decision, sets []FeatureSet) (*Anc
 			chosen[i] = true
 		}
 		a.Parts = append(a.Parts, set.Indices)
-	}
-	if _, err := c.model.widths(slices.Concat(a.Parts...)); err != nil {
-		return nil, err
 	}
 	if err := a.Solve(ctx, c.engine()); err != nil {
 		return nil, err
@@ -68,17 +73,21 @@ func (c *call) anchor(ctx context.Context, d *decision, sets []FeatureSet) (*Anc
 // with [ByGroup]. Or [Features] names them; they must be an anchor. If that half
 // ends first, the box is still proved, over more features, and the Reason says so.
 func AnchorRanges(m *Model, x []float64, options ...Option) (*AnchorRangesResult, error) {
-	return perform("AnchorRanges", m, options, []optionKind{optFeatures, optByGroup}, func(c *call) (*AnchorRangesResult, error) {
-		d, sets, err := c.decisionAndSets(x)
+	return perform("AnchorRanges", m, options, []optionKind{optFeatures, optByGroup, optGiven}, func(c *call) (*AnchorRangesResult, error) {
+		d, sets, err := c.decisionAndSets(x, c.sets)
 		if err != nil {
 			return nil, err
 		}
-		dominant, reason, err := c.dominant(d, sets)
+		free, err := c.free(x, firstN(len(x)))
+		if err != nil {
+			return nil, err
+		}
+		dominant, reason, err := c.dominant(d, sets, free)
 		if err != nil {
 			return nil, err
 		}
 		w := explain.Widening{
-			Decision: d.Decision, Pinned: dominant, Free: m.ranges(x), Precision: c.number(optPrecision, defaultSpanPrecision),
+			Decision: d.Decision, Pinned: dominant, Free: free, Precision: c.number(optPrecision, defaultSpanPrecision),
 			Progress: func(done, sides int) { c.report(float64(done)/float64(sides), "%d of %d ends found", done, sides) },
 		}
 		if err := w.Solve(c.ctx, c.engine()); err != nil {
@@ -100,16 +109,13 @@ func AnchorRanges(m *Model, x []float64, options ...Option) (*AnchorRangesResult
 }
 
 // dominant returns the features of a proved anchor, and why it may not be the one that was asked for.
-func (c *call) dominant(d *decision, sets []FeatureSet) ([]int, Reason, error) {
-	if _, err := c.model.widths(firstN(len(d.X))); err != nil {
-		return nil, Settled, err
-	}
+func (c *call) dominant(d *decision, sets []FeatureSet, free explain.Box) ([]int, Reason, error) {
 	ctx, cancel := explain.Share(c.ctx, 2)
 	defer cancel()
 	if len(c.names(optFeatures)) > 0 {
-		return c.proveAnchor(ctx, d, c.together(sets))
+		return c.proveAnchor(ctx, d, c.together(sets), free.Clone())
 	}
-	r, err := c.anchor(ctx, d, sets)
+	r, err := c.anchor(ctx, d, sets, free)
 	if err != nil {
 		return nil, Settled, err
 	}
@@ -121,8 +127,7 @@ func (c *call) dominant(d *decision, sets []FeatureSet) ([]int, Reason, error) {
 }
 
 // proveAnchor returns the named features, or if that stays open all of them, which need no proof.
-func (c *call) proveAnchor(ctx context.Context, d *decision, named FeatureSet) ([]int, Reason, error) {
-	box := c.model.ranges(d.X)
+func (c *call) proveAnchor(ctx context.Context, d *decision, named FeatureSet, box explain.Box) ([]int, Reason, error) {
 	for _, i := range named.Indices {
 		box.Lo[i], box.Hi[i] = d.X[i], d.X[i]
 	}

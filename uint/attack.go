@@ -14,12 +14,15 @@ const defaultMaxEpsilon = 64
 // Radius finds the least epsilon at which [Perturbation] of x fails, for all
 // features moved together, or for those that [Features] names.
 func Radius(m *Model, x []float64, options ...Option) (*RadiusResult, error) {
-	return perform("Radius", m, options, []optionKind{optFeatures, optMaxEpsilon}, func(c *call) (*RadiusResult, error) {
-		d, sets, err := c.decisionAndSets(x)
+	return perform("Radius", m, options, []optionKind{optFeatures, optMaxEpsilon, optGiven}, func(c *call) (*RadiusResult, error) {
+		d, sets, err := c.decisionAndSets(x, c.sets)
 		if err != nil {
 			return nil, err
 		}
 		moved := c.together(sets)
+		if _, e, err := c.near(x, 0, moved.Indices); err == nil {
+			c.noteScope(e)
+		}
 		found, err := c.leastAttack(d, moved, c.engine())
 		attack := c.attack(moved, found)
 		return &RadiusResult{c.run(), d.reference, attack}, err
@@ -30,9 +33,9 @@ func Radius(m *Model, x []float64, options ...Option) (*RadiusResult, error) {
 // decision: the less it takes, the more the feature matters. [Features] and
 // [ByGroup] rank sets of features instead.
 func Importance(m *Model, x []float64, options ...Option) (*ImportanceResult, error) {
-	takes := []optionKind{optFeatures, optByGroup, optMaxEpsilon}
+	takes := []optionKind{optFeatures, optByGroup, optMaxEpsilon, optGiven}
 	return perform("Importance", m, options, takes, func(c *call) (*ImportanceResult, error) {
-		d, sets, err := c.decisionAndSets(x)
+		d, sets, err := c.decisionAndSets(x, c.rows)
 		if err != nil {
 			return nil, err
 		}
@@ -48,12 +51,12 @@ func Importance(m *Model, x []float64, options ...Option) (*ImportanceResult, er
 	})
 }
 
-func (c *call) decisionAndSets(x []float64) (*decision, []FeatureSet, error) {
-	sets, err := c.sets()
+func (c *call) decisionAndSets(x []float64, choose func() ([]FeatureSet, error)) (*decision, []FeatureSet, error) {
+	sets, err := choose()
 	if err != nil {
 		return nil, nil, err
 	}
-	d, err := c.decisionAt(x)
+	d, err := c.explained(x)
 	return d, sets, err
 }
 
@@ -83,10 +86,7 @@ func (c *call) leastAttack(d *decision, moved FeatureSet, e solve.Engine) (expla
 	if err != nil || c.ctx.Err() != nil {
 		return explain.Bracket{Upper: math.Inf(1), Reason: solve.Stopped}, err
 	}
-	room := explain.Ball(d.X, widths, math.Inf(1))
-	if c.has(optClip) {
-		room = room.Meet(c.model.ranges(d.X))
-	}
+	room := explain.Ball(d.X, widths, math.Inf(1)).Meet(c.room(d.X))
 	limit := c.number(optMaxEpsilon, defaultMaxEpsilon)
 	n := explain.Nearest{
 		Graph: d.Graph, Target: d.Query(room), Centre: d.X, Scale: widths, Limit: limit, Gap: c.gap(),

@@ -1,12 +1,16 @@
 package uint
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/explain"
+	"github.com/uintlab/uintlab/internal/logic"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/rewrite"
 	"github.com/uintlab/uintlab/internal/solve"
 )
 
@@ -17,52 +21,76 @@ const defaultSharePrecision = 0.01
 // [Window] says otherwise.
 //
 // A piecewise-linear network gets exact polygons. Any other gets rectangles in
-// which a decision is proved, and an undecided rest.
+// which a decision is proved, and an undecided rest. A discrete feature gets a strip for each value.
+// With [Given], which must be one conjunction, the shares are of the part that meets it.
 func Boundary(m *Model, x []float64, a, b string, options ...Option) (*BoundaryResult, error) {
-	return perform("Boundary", m, options, []optionKind{optWindow, optDecision}, func(c *call) (*BoundaryResult, error) {
+	return perform("Boundary", m, options, []optionKind{optWindow, optDecision, optGiven}, func(c *call) (*BoundaryResult, error) {
 		d, err := c.decisionAt(x)
 		if err != nil {
 			return nil, err
 		}
-		plane := &explain.Plane{Graph: d.Graph}
-		if plane.Axes, plane.Window, err = c.window(x, a, b); err != nil {
+		var plane explain.Plane
+		given, err := c.window(&plane, x, a, b)
+		if err != nil {
 			return nil, err
 		}
 		r := &BoundaryResult{Reference: d.reference, Features: plane.Axes}
 		if r.Areas, plane.Decisions, err = c.decisions(d); err != nil {
 			return nil, err
 		}
-		if err := c.divide(plane); err != nil {
+		plane.Graph = rewrite.DropUnused(c.graph, explain.Decision{Graph: c.graph, Changed: plane.Decisions}.Query(plane.Window))
+		tiles, window, err := c.tiles(plane, given)
+		if err != nil {
 			return nil, err
 		}
-		r.take(plane)
-		if r.Pieces > 0 && r.Share.Upper-r.Share.Lower > c.number(optPrecision, defaultSharePrecision)+defaultPrecision {
-			plane.Reason = solve.Tie
+		reason, err := c.divide(tiles)
+		if err != nil {
+			return nil, err
 		}
-		r.Run, r.Reason = c.run(), c.reason(plane.Reason)
+		r.Window = window
+		if r.take(tiles); r.Share.Upper-r.Share.Lower > c.number(optPrecision, defaultSharePrecision)+defaultPrecision {
+			reason = cmp.Or(reason, c.tie())
+		}
+		r.Run, r.Reason = c.run(), c.reason(reason)
 		return r, nil
 	})
 }
 
-func (c *call) divide(plane *explain.Plane) error {
-	if exact, err := plane.Sweep(c.ctx, c.using().enumerator()); exact || err != nil {
-		return err
+func (c *call) divide(tiles []*explain.Plane) (reason solve.Reason, err error) {
+	for k, tile := range tiles {
+		exact, err := tile.Sweep(c.ctx, c.using().enumerator())
+		if !exact && err == nil {
+			err = tile.Subdivide(c.ctx, c.engines, c.number(optPrecision, defaultSharePrecision)*tile.Allowed(), func(undecided float64) {
+				c.report((float64(k+1)-undecided)/float64(len(tiles)), "%s undecided", percent(undecided))
+			})
+		}
+		if err != nil {
+			return reason, err
+		}
+		reason = cmp.Or(reason, tile.Reason)
 	}
-	return plane.Subdivide(c.ctx, c.engines, c.number(optPrecision, defaultSharePrecision), func(undecided float64) {
-		c.report(1-undecided, "%s undecided", percent(undecided))
-	})
+	return reason, nil
 }
 
-func (r *BoundaryResult) take(plane *explain.Plane) {
-	r.Pieces, r.Undecided = plane.Pieces, polygons(plane.Undecided)
-	for axis, i := range plane.Axes {
-		r.Window[axis] = Interval{plane.Window.Lo[i], plane.Window.Hi[i]}
+// take joins the tiles, which count alike.
+func (r *BoundaryResult) take(tiles []*explain.Plane) {
+	allowed := 0.0
+	for _, tile := range tiles {
+		allowed += tile.Allowed()
+		r.Pieces, r.Undecided = r.Pieces+tile.Pieces, append(r.Undecided, polygons(tile.Undecided)...)
+		for k, found := range tile.Areas {
+			area := &r.Areas[k]
+			area.Polygons, area.Share = append(area.Polygons, polygons(found.Polygons)...), Bracket{area.Share.Lower + found.Lower, area.Share.Upper + found.Upper}
+		}
 	}
-	for k, found := range plane.Areas {
+	for k := range r.Areas {
 		area := &r.Areas[k]
-		if area.Polygons, area.Share = polygons(found.Polygons), (Bracket{found.Lower, found.Upper}); area.Same {
+		if area.Share = (Bracket{min(1, area.Share.Lower/allowed), min(1, area.Share.Upper/allowed)}); area.Same {
 			r.Share = area.Share
 		}
+	}
+	if r.Undecided != nil {
+		r.Pieces = 0
 	}
 }
 
@@ -74,35 +102,54 @@ func polygons(found []explain.Polygon) []Polygon {
 	return all
 }
 
-// window returns the two features, and the box in which only they move.
-func (c *call) window(x []float64, a, b string) (axes [2]int, box explain.Box, err error) {
-	m := c.model
+// window gives a plane its two features, and the box in which only they move. It returns the other conditions on that box.
+func (c *call) window(plane *explain.Plane, x []float64, a, b string) (given query.Case, err error) {
+	m, axes := c.model, &plane.Axes
 	for axis, name := range []string{a, b} {
 		if axes[axis], err = m.single(name); err != nil {
-			return axes, box, err
+			return nil, err
+		} else if set := m.Features[axes[axis]].OneHot; set != "" && c.discrete() {
+			return nil, fmt.Errorf("%s is in the one-hot set %s, so it cannot be an axis", name, set)
 		}
 	}
 	if axes[0] == axes[1] {
-		return axes, box, errors.New("a boundary needs two different features")
+		return nil, errors.New("a boundary needs two different features")
 	}
-	if err := m.checkMeasurable(axes[:]); err != nil {
-		return axes, box, err
+	box := freed(x, axes[:], unbounded(len(x)))
+	if err := c.applyWindows(*axes, box); err != nil {
+		return nil, err
 	}
-	box = freed(x, axes[:], m.ranges(nil))
-	if err := c.applyWindows(axes, box); err != nil {
-		return axes, box, err
+	f, err := c.givenFormula()
+	if err != nil {
+		return nil, err
+	}
+	// The input's own values stand only for the features that stay fixed.
+	own := slices.Clone(x)
+	for _, i := range axes {
+		own[i] = min(max(x[i], m.Features[i].Min), m.Features[i].Max)
+	}
+	late := *c
+	late.ctx = context.WithoutCancel(c.ctx)
+	r, err := late.region(logic.And(logic.Box(box.Lo, box.Hi), f), own)
+	if err != nil {
+		return nil, err
+	}
+	c.noteScope(r.extent)
+	parts := slices.DeleteFunc(slices.Clone(r.Regions), func(r query.Region) bool { return r.Empty() })
+	if len(parts) > 1 || len(parts) == 1 && len(parts[0].Cases) > 1 || len(r.Also) > len(c.oneHotSets()) {
+		return nil, errors.New("the given condition of a boundary must be comparisons joined by &&")
+	} else if len(parts) == 1 {
+		box, given = boxOf(parts[0]), parts[0].Cases[0]
 	}
 	for _, i := range axes {
-		switch f := m.Features[i]; {
-		case notFinite(box.Hi[i] - box.Lo[i]):
-			return axes, box, m.noRange(i)
-		case box.Lo[i] >= box.Hi[i]:
-			return axes, box, fmt.Errorf("the window %s of %s has no width", Interval{box.Lo[i], box.Hi[i]}, f.Name)
-		case c.has(optDiscrete) && len(f.Values) > 0:
-			return axes, box, fmt.Errorf("the legal values of %s have no area: leave out the option Discrete", f.Name)
+		if box.Lo[i] >= box.Hi[i] {
+			return nil, fmt.Errorf("the window %s of %s has no width", Interval{box.Lo[i], box.Hi[i]}, m.Features[i].Name)
 		}
 	}
-	return axes, box, nil
+	if plane.Window = box; len(parts) == 0 {
+		return nil, errors.New("no part of the window is within the limits and meets the given condition")
+	}
+	return given, nil
 }
 
 func (c *call) applyWindows(axes [2]int, box explain.Box) error {
@@ -137,29 +184,27 @@ func (info Info) single(name string) (int, error) {
 
 // decisions lists every decision of the model, each with its condition.
 func (c *call) decisions(d *decision) (areas []Area, conditions []query.Case, err error) {
-	m, y := c.model, c.model.standing(&d.reference)
+	m, r := c.model, &c.rule
 	if o, ok := c.option(optDecision); ok {
-		if y, err = m.outputsFor(o.numbers[0]); err != nil {
+		if d, err = c.decides(o.numbers[0]); err != nil {
 			return nil, nil, err
 		}
 	}
-	if m.Rule != WithinTolerance {
-		for class, o := range m.Outputs {
-			areas, conditions = append(areas, Area{Decision: o.Name, Same: class == m.class(y)}), append(conditions, m.wins(class))
+	if !r.banded {
+		for class, name := range r.classes {
+			areas, conditions = append(areas, Area{Decision: name, Same: class == d.class}), append(conditions, r.wins(class))
 		}
 		return areas, conditions, nil
 	}
-	band, err := c.sameAs(y)
-	if err != nil {
-		return nil, nil, err
-	}
-	areas = []Area{{Decision: m.pointOf(nil, y).Decision + " ± " + stated(c.tolerance()), Same: true}}
+	band, y := d.same, d.reference.Output
+	areas = []Area{{Decision: d.reference.Decision + " ± " + stated(r.tolerance), Same: true}}
 	conditions = []query.Case{band}
 	// An input belongs to the first limit of the band that it breaks.
 	for k, outside := range explain.Outside(band) {
-		label := fmt.Sprintf("%s < %s", m.Outputs[k/2].Name, number(y[k/2]-c.tolerance()))
+		j := r.watched[k/2]
+		label := fmt.Sprintf("%s < %s", m.Outputs[j].Name, number(y[j]-r.tolerance))
 		if k%2 == 1 {
-			label = fmt.Sprintf("%s > %s", m.Outputs[k/2].Name, number(y[k/2]+c.tolerance()))
+			label = fmt.Sprintf("%s > %s", m.Outputs[j].Name, number(y[j]+r.tolerance))
 		}
 		areas, conditions = append(areas, Area{Decision: label}), append(conditions, append(outside, band[:k]...))
 	}

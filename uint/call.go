@@ -11,6 +11,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/ambient"
 	"github.com/uintlab/uintlab/internal/explain"
+	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/solve"
 )
@@ -22,13 +23,19 @@ const (
 )
 
 // everywhere has the options that every call takes.
-var everywhere = []optionKind{optTimeLimit, optContext, optThreads, optUsing, optPrecision, optTolerance, optClip, optDiscrete}
+var everywhere = []optionKind{optTimeLimit, optContext, optThreads, optUsing, optPrecision, optTolerance, optClip, optDiscrete, optReal, optUnlimited}
 
 // A call is one use of the API: a model, the options, and the time that is left.
 type call struct {
-	ctx      context.Context
-	late     context.Context // ends a moment after ctx, and limits the work on the points of the result
-	model    *Model
+	ctx   context.Context
+	late  context.Context // ends a moment after ctx, and limits the work on the points of the result
+	model *Model
+	// graph is the network in the call's arithmetic, with the rule's scores after its outputs.
+	graph    *graph.Graph
+	rule     rule
+	exact    bool         // the arithmetic is real
+	drawn    *explain.Box // stands in for the ranges, if a distribution reaches past them
+	scope    string       // of an explanation, in words
 	options  []Option
 	engines  explain.Pool
 	started  time.Time
@@ -64,7 +71,9 @@ func perform[R any](name string, m *Model, options []Option, takes []optionKind,
 	c.engines = explain.Pool{Threads: cmp.Or(int(min(c.number(optThreads, 0), mostThreads)), runtime.GOMAXPROCS(0)), Engine: c.using().new}
 	defer c.showProgress(name + " on " + m.Name)()
 	err = explain.Guard(func() error {
-		result, err = work(c)
+		if err = c.use(m, c.has(optReal)); err == nil {
+			result, err = work(c)
+		}
 		return err
 	})
 	if err != nil {
@@ -72,6 +81,26 @@ func perform[R any](name string, m *Model, options []Option, takes []optionKind,
 		return none, err
 	}
 	return result, nil
+}
+
+// use makes m the call's model, in real arithmetic or in its file's.
+func (c *call) use(m *Model, exact bool) (err error) {
+	c.model, c.exact = m, exact
+	g := m.network.Graph
+	if exact {
+		g = g.Real()
+	}
+	c.rule, err = m.rule(g.WithIntegers(c.integers()), c.number(optTolerance, 0))
+	c.graph = c.rule.graph
+	return err
+}
+
+// outputsOnly returns the call's graph without the scores after the model's outputs.
+func (c *call) outputsOnly() *graph.Graph {
+	if c.graph.Outputs() == len(c.model.Outputs) {
+		return c.graph
+	}
+	return c.graph.Only(firstN(len(c.model.Outputs)))
 }
 
 // maxSeconds is about the longest time.Duration.
@@ -137,15 +166,27 @@ func (c *call) engine() solve.Engine { return c.engines.Engine(c.engines.Threads
 
 func (c *call) gap() float64 { return c.number(optPrecision, defaultPrecision) }
 
-// sets returns the rows or parts that the options ask for.
+// rows is sets for a question that moves each set by itself. Data with one value says nothing of how far.
+func (c *call) rows() ([]FeatureSet, error) {
+	sets, err := c.sets()
+	for _, set := range sets {
+		features := c.model.Features
+		if i := set.Indices[0]; features[i].fromData() && !slices.ContainsFunc(set.Indices, func(i int) bool { return features[i].Min < features[i].Max }) {
+			return nil, c.model.noWidth(i)
+		}
+	}
+	return sets, err
+}
+
+// sets returns the rows or parts that the options ask for. By default each feature is one, and so is each one-hot set.
 func (c *call) sets() ([]FeatureSet, error) {
 	var sets []FeatureSet
 	if c.has(optByGroup) {
-		sets = c.model.groups()
+		sets = c.joinOneHot(c.model.groups())
 	}
 	for _, name := range c.names(optFeatures) {
 		indices, err := c.model.Select(name)
-		if err != nil {
+		if err = cmp.Or(err, c.checkMoves(name)); err != nil {
 			return nil, err
 		}
 		if len(indices) == 1 && c.model.named(name) == nil {
@@ -157,15 +198,40 @@ func (c *call) sets() ([]FeatureSet, error) {
 		for i, f := range c.model.Features {
 			sets = append(sets, FeatureSet{f.Name, []int{i}})
 		}
+		sets = c.joinOneHot(sets)
 	}
 	return sets, nil
+}
+
+// joinOneHot puts each one-hot set in the place of its members, if those stand alone.
+func (c *call) joinOneHot(sets []FeatureSet) []FeatureSet {
+	for _, oneHot := range c.oneHotSets() {
+		member := func(set FeatureSet) bool {
+			return len(set.Indices) == 1 && slices.Contains(oneHot.Indices, set.Indices[0])
+		}
+		rest := slices.DeleteFunc(slices.Clone(sets), member)
+		if len(sets)-len(rest) == len(oneHot.Indices) {
+			sets = slices.Insert(rest, slices.IndexFunc(sets, member), oneHot)
+		}
+	}
+	return sets
 }
 
 // run describes the call, once its work is done.
 func (c *call) run() Run {
 	info := c.model.Info
-	info.Tolerance = c.tolerance()
-	return Run{Model: info, Engine: c.using(), Elapsed: time.Since(c.started)}
+	if c.has(optTolerance) {
+		info.Rule, info.Tolerance = WithinTolerance, c.rule.tolerance
+	}
+	return Run{Model: info, Engine: c.using(), Elapsed: time.Since(c.started), RealArithmetic: c.exact, Unlimited: c.has(optUnlimited), Scope: c.scope}
+}
+
+// tie is the reason for a question that only rounding leaves open.
+func (c *call) tie() solve.Reason {
+	if c.graph.Rounded() {
+		return solve.Rounding
+	}
+	return solve.Tie
 }
 
 func (c *call) reason(r solve.Reason) Reason {
@@ -178,5 +244,6 @@ func (c *call) reason(r solve.Reason) Reason {
 	}
 	return [...]Reason{
 		solve.Settled: Settled, solve.Stopped: TimedOut, solve.Memory: OutOfMemory, solve.Tie: Tie, solve.Undefined: Undefined,
+		solve.Rounding: Rounding,
 	}[r]
 }

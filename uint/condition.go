@@ -1,6 +1,7 @@
 package uint
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -44,6 +45,7 @@ const (
 //	send_ratio > 2 && latency_ratio_10 < 1.01
 //	!(abs(rate - 3) <= 0.5) || 2*buffer - x[0] >= 1
 //	argmax == 3
+//	decision == "slow"
 //
 // Terms are linear. A comparison with a group holds if it does for every member.
 // A name that is no Go identifier goes in double quotes, as in "send_ratio[-5:]".
@@ -78,8 +80,8 @@ func weighted(kind conditionKind, weights map[string]float64, bound float64) Con
 	return c
 }
 
-// Decides is the condition that the model picks the class at this position, or
-// that its output is within its tolerance of this value. A tie counts.
+// Decides is the condition that the model picks a class, or that its output is within its tolerance
+// of a value. The class is the one with this label if the labels are numbers, and otherwise the one at this position.
 func Decides(classOrValue float64) Condition {
 	return Condition{kind: condDecides, numbers: []float64{classOrValue}}
 }
@@ -162,7 +164,7 @@ func (c Condition) formula(at *call) (*logic.Formula, error) {
 	m := at.model
 	switch c.kind {
 	case condWhere:
-		f, err := formula.Parse(c.names[0], formula.Scope{Inputs: len(m.Features), Outputs: len(m.Outputs), Resolve: m.variables})
+		f, err := formula.Parse(c.names[0], formula.Scope{Inputs: len(m.Features), Outputs: len(m.Outputs), Resolve: m.variables, Choice: at.choice})
 		if err != nil {
 			return nil, fmt.Errorf("the formula %.200q: %w", c.names[0], err)
 		}
@@ -178,8 +180,11 @@ func (c Condition) formula(at *call) (*logic.Formula, error) {
 	case condAtMost, condAtLeast:
 		return c.comparison(m)
 	case condDecides, condSameDecision:
-		same, err := c.decision(at)
-		return logic.Atoms(same...), err
+		d, err := c.decision(at)
+		if err != nil {
+			return nil, err
+		}
+		return logic.Atoms(d.same...), nil
 	}
 	parts := make([]*logic.Formula, len(c.parts))
 	for i, part := range c.parts {
@@ -218,12 +223,13 @@ func (c Condition) interval(m *Model) (*logic.Formula, error) {
 func (c Condition) box(at *call) (explain.Box, error) {
 	features, err := at.model.Select(c.names...)
 	if err == nil {
-		err = at.model.checkInput(c.x)
+		err = cmp.Or(at.model.checkInput(c.x), at.checkMoves(c.names...))
 	}
 	if err != nil {
 		return explain.Box{}, err
 	}
-	return at.near(c.x, c.numbers[0], features)
+	box, _, err := at.near(c.x, c.numbers[0], features)
+	return box, err
 }
 
 func (c Condition) comparison(m *Model) (*logic.Formula, error) {
@@ -247,22 +253,9 @@ func (c Condition) comparison(m *Model) (*logic.Formula, error) {
 	return logic.Compare(logic.Sum(terms...), relation, logic.Const(c.numbers[0])), nil
 }
 
-func (c Condition) decision(at *call) (query.Case, error) {
-	y, err := c.outputs(at)
-	if err != nil {
-		return nil, err
-	}
-	return at.sameAs(y)
-}
-
-func (c Condition) outputs(at *call) ([]float64, error) {
-	m := at.model
+func (c Condition) decision(at *call) (*decision, error) {
 	if c.kind == condDecides {
-		return m.outputsFor(c.numbers[0])
+		return at.decides(c.numbers[0])
 	}
-	p, err := at.reference(c.x)
-	if err != nil {
-		return nil, err
-	}
-	return m.standing(p), nil
+	return at.decisionAt(c.x)
 }

@@ -11,13 +11,13 @@ import (
 	"github.com/uintlab/uintlab/internal/rewrite"
 )
 
-// Counterfactual finds the input nearest to x, within the features' ranges, that
+// Counterfactual finds the input nearest to x, within the features' limits and ranges, that
 // meets the target, such as Decides(2) or Not(SameDecision(x)); or proves that none does.
 //
-// [Distance] chooses the metric. [Frozen], [OnlyUp], [OnlyDown] and [Discrete]
+// [Distance] chooses the metric. [Frozen], [OnlyUp], [OnlyDown] and [Given]
 // limit the changes, and [Features] freezes all features but those that it names.
 func Counterfactual(m *Model, x []float64, target Condition, options ...Option) (*CounterfactualResult, error) {
-	takes := []optionKind{optDistance, optFeatures, optFrozen, optOnlyUp, optOnlyDown}
+	takes := []optionKind{optDistance, optFeatures, optFrozen, optOnlyUp, optOnlyDown, optGiven}
 	return perform("Counterfactual", m, options, takes, func(c *call) (*CounterfactualResult, error) {
 		reference, err := c.reference(x)
 		if err != nil {
@@ -45,31 +45,22 @@ func (c *call) counterfactual(target Condition, r *CounterfactualResult) error {
 	r.Distance, r.Reason = Bracket{search.Lower, search.Upper}, c.reason(search.Reason)
 	if r.Witness = c.point(search.Witness); r.Witness != nil {
 		r.Changed = changed(r.Reference.Input, search.Witness, search.Scale)
-		if target.kind == condDecides && c.model.Rule != WithinTolerance {
-			r.Witness.Decision = c.model.Outputs[int(target.numbers[0])].Name // it may only tie
-		}
 	}
 	return nil
 }
 
 // aim states a valid target in the model's terms.
 func (c *call) aim(target Condition) string {
-	m := c.model
-	switch {
-	case target.kind != condDecides:
-		return target.String()
-	case m.Rule == WithinTolerance:
-		return fmt.Sprintf("%s is within %s of %s", m.Outputs[0].Name, stated(c.tolerance()), stated(target.numbers[0]))
+	if target.kind == condDecides {
+		if d, err := target.decision(c); err == nil {
+			return d.kept
+		}
 	}
-	return "the decision is " + m.Outputs[int(target.numbers[0])].Name
+	return target.String()
 }
 
 func (c *call) searchFor(x []float64, target Condition, metric Metric) (*explain.Nearest, error) {
-	room, err := c.room(x)
-	if err != nil {
-		return nil, err
-	}
-	scale, err := c.model.scale(room, metric)
+	allowed, err := c.allowed(x)
 	if err != nil {
 		return nil, err
 	}
@@ -77,23 +68,33 @@ func (c *call) searchFor(x []float64, target Condition, metric Metric) (*explain
 	if err != nil {
 		return nil, err
 	}
-	n := &explain.Nearest{Graph: c.model.graph, Centre: x, Scale: scale, Sum: metric != LInf, Limit: math.Inf(1), Gap: c.gap()}
-	if n.Target, err = c.expand(logic.And(logic.Box(room.Lo, room.Hi), f)); err != nil {
+	given, err := c.givenFormula()
+	if err != nil {
 		return nil, err
 	}
-	n.Target.Legal, n.Progress = c.legal(x), c.narrowing("distance")
-	n.Graph, _ = rewrite.DropSoftmax(n.Graph, n.Target)
-	return n, nil
+	r, err := c.region(logic.And(logic.Box(allowed.Lo, allowed.Hi), f, given), x)
+	if err != nil {
+		return nil, err
+	}
+	c.noteScope(r.extent)
+	scale, err := c.model.scale(stretched(hull(r.Query), x), metric)
+	if err != nil {
+		return nil, err
+	}
+	g := rewrite.For(c.graph, r.Query)
+	return &explain.Nearest{
+		Graph: g, Target: r.Query, Centre: x, Scale: scale, Sum: metric != LInf, Limit: math.Inf(1), Gap: c.gap(), Progress: c.narrowing("distance"),
+	}, nil
 }
 
-// room returns the box in which a counterfactual may lie.
-func (c *call) room(x []float64) (explain.Box, error) {
+// allowed returns the box that the options allow a counterfactual. Its other ends are open.
+func (c *call) allowed(x []float64) (explain.Box, error) {
 	movable, err := c.model.Select(c.names(optFeatures)...)
-	if err != nil {
+	if err = cmp.Or(err, c.checkMoves(c.names(optFeatures)...)); err != nil {
 		return explain.Box{}, err
 	}
 	movable = slices.DeleteFunc(movable, func(i int) bool { return c.model.Features[i].Min == c.model.Features[i].Max })
-	room := freed(x, movable, c.model.ranges(x))
+	room := freed(x, movable, unbounded(len(x)))
 	for _, kind := range []optionKind{optFrozen, optOnlyUp, optOnlyDown} {
 		for _, name := range c.names(kind) {
 			features, err := c.model.Select(name)

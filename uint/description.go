@@ -22,16 +22,21 @@ type Description struct {
 	Rule      Rule
 	Tolerance float64
 	Samples   [][]float64
+	// Decider names the output tensor that decides, for a file that has several and no label.
+	Decider string
+	// Threshold is what the one score must exceed, for the rule AboveThreshold. For a sigmoid, zero stands for 0.5.
+	Threshold float64
 }
 
 // Description returns a copy of what m was told, to be edited and given to [Model.Describe].
+// An end of a range that came from data is infinite in it, and is kept as Observed.
 func (m *Model) Description() Description {
 	if m == nil {
 		return Description{}
 	}
-	d := Description{m.Name, slices.Clone(m.Features), slices.Clone(m.Outputs), m.Rule, m.Tolerance, cloneRows(m.Samples)}
-	for i := range d.Features {
-		d.Features[i].Values = slices.Clone(d.Features[i].Values)
+	d := Description{m.Name, slices.Clone(m.Features), slices.Clone(m.Outputs), m.stated, m.Tolerance, cloneRows(m.Samples), m.Decider, m.Threshold}
+	for i, f := range d.Features {
+		d.Features[i] = f.declared()
 	}
 	return d
 }
@@ -42,15 +47,20 @@ func (m *Model) Describe(d Description) (*Model, error) {
 		return nil, err
 	}
 	d.Name = cmp.Or(d.Name, m.Name)
-	return newModel(m.graph, d, m.Origin, m.SHA256)
+	described, err := newModel(m.file, d, m.Origin, m.SHA256)
+	if err == nil && slices.EqualFunc(d.Samples, m.Samples, slices.Equal) {
+		described.LeftOut = m.LeftOut
+	}
+	return described, err
 }
 
 // check refuses a model that no call of ours made, or whose lists were resized since.
 func (m *Model) check() error {
 	switch {
-	case m == nil || m.graph == nil:
+	case m == nil || m.network == nil:
 		return errors.New("the model is empty: make one with uint.Load or the package models")
-	case len(m.Features) != m.graph.Inputs() || len(m.Outputs) != m.graph.Outputs():
+	case len(m.Features) != m.network.Graph.Inputs() || len(m.Outputs) != graph.Count(m.network.Outputs),
+		!slices.EqualFunc(m.OutputTensors, tensorsOf(m.network.Outputs), func(a, b Tensor) bool { return slices.Equal(a.Indices, b.Indices) }):
 		return fmt.Errorf("%s: its features or outputs no longer fit its network: change them with Describe", m.Name)
 	}
 	return nil
@@ -62,7 +72,8 @@ const mostFeatures = tensor.MaxInputs
 // featureBytes is about the memory that a feature takes while its model is being checked.
 const featureBytes = 256
 
-func newModel(g *graph.Graph, d Description, origin Origin, sha256 string) (*Model, error) {
+func newModel(f file, d Description, origin Origin, sha256 string) (*Model, error) {
+	g := f.network.Graph
 	if g.Inputs()+g.Outputs() > mostFeatures {
 		return nil, fmt.Errorf("%s: it has %s and %s; the limit is %d together",
 			d.Name, count(g.Inputs(), "input"), count(g.Outputs(), "output"), mostFeatures)
@@ -71,10 +82,12 @@ func newModel(g *graph.Graph, d Description, origin Origin, sha256 string) (*Mod
 		return nil, fmt.Errorf("%s: %w", d.Name, memory.ErrExhausted)
 	}
 	m := &Model{
-		Info:    Info{Name: d.Name, Origin: origin, SHA256: sha256, Rule: d.Rule, Tolerance: d.Tolerance},
+		Info:    Info{Name: d.Name, Origin: origin, SHA256: sha256, Decider: d.Decider, Rule: d.Rule, Tolerance: d.Tolerance, Threshold: d.Threshold},
 		Samples: cloneRows(d.Samples),
-		graph:   g,
+		file:    f,
+		stated:  d.Rule,
 	}
+	m.InputTensors, m.OutputTensors = tensorsOf(f.network.Inputs), tensorsOf(f.network.Outputs)
 	err := m.setFeatures(d.Features)
 	if err == nil {
 		err = m.setOutputs(d.Outputs)
@@ -89,7 +102,7 @@ func newModel(g *graph.Graph, d Description, origin Origin, sha256 string) (*Mod
 }
 
 func (m *Model) setFeatures(given []Feature) error {
-	n := m.graph.Inputs()
+	n := m.network.Graph.Inputs()
 	if len(given) != 0 && len(given) != n {
 		return fmt.Errorf("the description has %s, but the network has %s", count(len(given), "feature"), count(n, "input"))
 	}
@@ -101,43 +114,32 @@ func (m *Model) setFeatures(given []Feature) error {
 			return fmt.Errorf("value %d of sample %d is %v", at, i, x[at])
 		}
 	}
+	if err := m.checkUnits(m.Samples); err != nil {
+		return err
+	}
 	m.Features = make([]Feature, n)
 	copy(m.Features, given)
-	for i := range m.Features {
+	inFile := m.fileNames()
+	for i, t := range m.types {
 		f := &m.Features[i]
-		f.Name, f.Group = cmp.Or(strings.TrimSpace(f.Name), defaultName("x", i)), strings.TrimSpace(f.Group)
-		if err := f.settleRange(column(m.Samples, i)); err != nil {
+		if f.Name = strings.TrimSpace(f.Name); f.Name == "" && len(m.InputTensors) > 1 {
+			f.Name = inFile[i]
+		}
+		f.Name, f.Group, f.OneHot = cmp.Or(f.Name, defaultName("x", i)), strings.TrimSpace(f.Group), strings.TrimSpace(f.OneHot)
+		if err := f.settle(column(m.Samples, i), m.header(i), t); err != nil {
 			return fmt.Errorf("feature %q: %w", f.Name, err)
+		}
+	}
+	for _, set := range m.oneHotSets() {
+		if len(set.Indices) == 1 {
+			return fmt.Errorf("the one-hot set %q has only one member", set.Name)
 		}
 	}
 	return nil
 }
 
-// settleRange orders the legal values and fills in a range that was left out.
-func (f *Feature) settleRange(seen []float64) error {
-	f.Values = slices.Compact(slices.Sorted(slices.Values(f.Values)))
-	if slices.ContainsFunc(f.Values, notFinite) {
-		return errors.New("a legal value is not a finite number")
-	}
-	if !(f.Min <= f.Max) || math.IsInf(f.Min, 1) || math.IsInf(f.Max, -1) {
-		return fmt.Errorf("its range [%v, %v] is empty", f.Min, f.Max)
-	}
-	if leftOut := f.Min == 0 && f.Max == 0 || math.IsInf(f.Min, -1) && math.IsInf(f.Max, 1); !leftOut {
-		return nil
-	}
-	switch {
-	case len(f.Values) > 0:
-		f.Min, f.Max = f.Values[0], f.Values[len(f.Values)-1]
-	case len(seen) > 1: // one sample would shrink every region to a point
-		f.Min, f.Max = slices.Min(seen), slices.Max(seen)
-	default:
-		f.Min, f.Max = math.Inf(-1), math.Inf(1)
-	}
-	return nil
-}
-
 func (m *Model) setOutputs(given []Output) error {
-	n := m.graph.Outputs()
+	n := graph.Count(m.network.Outputs)
 	if len(given) != 0 && len(given) != n {
 		return fmt.Errorf("the description has %s, but the network has %d", count(len(given), "output"), n)
 	}
@@ -146,21 +148,7 @@ func (m *Model) setOutputs(given []Output) error {
 	for i := range m.Outputs {
 		m.Outputs[i].Name = cmp.Or(strings.TrimSpace(m.Outputs[i].Name), defaultName("y", i))
 	}
-	if m.Rule == Automatic {
-		m.Rule = Argmax
-		if n == 1 || m.Tolerance > 0 {
-			m.Rule = WithinTolerance
-		}
-	}
-	switch {
-	case m.Rule > WithinTolerance:
-		return fmt.Errorf("the rule is %s", m.Rule)
-	case m.Rule != WithinTolerance && n < 2:
-		return fmt.Errorf("the rule %s needs several outputs, and the network has one", m.Rule)
-	case notFinite(m.Tolerance) || m.Tolerance < 0:
-		return fmt.Errorf("the tolerance is %v, and must be zero or more", m.Tolerance)
-	}
-	return nil
+	return m.settleRule()
 }
 
 // checkNames makes sure that a name means one thing.

@@ -15,7 +15,8 @@ const (
 )
 
 // Normal makes [Probability] draw each named feature on its own from a normal
-// distribution, cut off at the bounds that the property gives it.
+// distribution, cut off at its limits and at the bounds that the property states.
+// A discrete feature takes the value that is nearest to the draw.
 func Normal(features string, mean, deviation float64) Option {
 	return Option{kind: optNormal, names: []string{features}, numbers: [2]float64{mean, deviation}}
 }
@@ -31,6 +32,74 @@ func Histogram(features string, edges, weights []float64) Option {
 // bin of one of the inputs that lie in the box, and draws evenly from that.
 func JointHistogram(inputs [][]float64, bins int) Option {
 	return Option{kind: optJointHistogram, numbers: [2]float64{float64(bins)}, values: cloneRows(inputs)}
+}
+
+// farthest is how many deviations of a normal distribution stand in for an open end.
+// Past a bound that is stated within half of that, the rest is under tailShare of what is measured.
+const farthest, tailShare = 14, 1e-30
+
+// draw lets the distributions stand in for the ends of ranges that are not declared, since data must not cut them.
+func (c *call) draw() error {
+	box := c.model.ranges(nil)
+	reach := func(i int, within Interval) {
+		if notFinite(c.model.Features[i].limits().Min) {
+			box.Lo[i] = min(within.Min, box.Hi[i])
+		}
+		if notFinite(c.model.Features[i].limits().Max) {
+			box.Hi[i] = max(within.Max, box.Lo[i])
+		}
+	}
+	for _, o := range c.options {
+		switch o.kind {
+		case optNormal, optHistogram:
+			features, err := c.model.Select(o.names...)
+			if _, _, flaw := o.marginal(); err != nil || flaw != nil {
+				continue // law says what is wrong
+			}
+			for _, i := range features {
+				reach(i, o.support())
+			}
+		case optJointHistogram:
+			if err := c.checkInputs("JointHistogram's input", o.values); err != nil || len(o.values) == 0 {
+				return err
+			}
+			for i := range box.Lo {
+				seen := column(o.values, i)
+				if !notFinite(box.Hi[i] - box.Lo[i]) {
+					seen = append(seen, box.Lo[i], box.Hi[i])
+				}
+				reach(i, Interval{slices.Min(seen), slices.Max(seen)})
+			}
+		}
+	}
+	c.drawn = &box
+	return nil
+}
+
+// support returns where a valid Normal or Histogram has its weight.
+func (o Option) support() Interval {
+	if o.kind == optNormal {
+		return Interval{o.numbers[0] - farthest*o.numbers[1], o.numbers[0] + farthest*o.numbers[1]}
+	}
+	return Interval{o.values[0][0], slices.Max(o.values[0])}
+}
+
+// cutsTail reports whether the space leaves out the far tail of a normal distribution, as neither the property nor a limit did.
+func (c *call) cutsTail(space *volume.Space) (cut bool, err error) {
+	for _, o := range c.options {
+		if o.kind != optNormal {
+			continue
+		}
+		features, _ := c.model.Select(o.names...) // law has checked the names
+		for _, i := range features {
+			ends, near := o.support(), farthest/2*o.numbers[1]
+			below, above := space.Lo[i] <= ends.Min+1 && c.drawn.Lo[i] == ends.Min, space.Hi[i] >= ends.Max-1 && c.drawn.Hi[i] == ends.Max
+			if cut = cut || below || above; below && space.Hi[i] < o.numbers[0]-near || above && space.Lo[i] > o.numbers[0]+near {
+				return cut, fmt.Errorf("the property puts %s far out in the tail of its distribution: bound it on both sides", c.model.Features[i].Name)
+			}
+		}
+	}
+	return cut, nil
 }
 
 // law returns the distribution that the options ask for, and says it in words.
@@ -101,20 +170,17 @@ func (c *call) jointLaw(space *volume.Space, o Option) (volume.Law, string, erro
 	case len(o.values) == 0:
 		return nil, "", errors.New("the option JointHistogram was given no inputs")
 	}
-	if err := c.model.checkInputs("JointHistogram's input", o.values); err != nil {
-		return nil, "", err
-	}
 	words := fmt.Sprintf("a joint histogram of %s, with %s a side", count(len(o.values), "input"), count(int(bins), "bin"))
 	return space.Joint(o.values, int(bins)), words, nil
 }
 
 // checkInputs names the first row that is no input of m.
-func (m *Model) checkInputs(what string, rows [][]float64) error {
+func (c *call) checkInputs(what string, rows [][]float64) error {
 	for i, x := range rows {
-		if err := m.checkRow(x); err != nil {
+		if err := c.model.checkRow(x); err != nil {
 			return fmt.Errorf("%s %d: %w", what, i, err)
 		}
-		if err := m.checkWhole(x); err != nil {
+		if err := c.checkWhole(x); err != nil {
 			return fmt.Errorf("%s %d: %w", what, i, err)
 		}
 	}

@@ -7,9 +7,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/explain"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/replay"
 	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/specialise"
 	"github.com/uintlab/uintlab/internal/table"
 )
 
@@ -59,23 +61,43 @@ type entryTable struct {
 	statement string
 	entries   []table.Entry
 	flaw      string // why the table could not be made
+	discrete  bool   // some entry frees a discrete feature
 }
 
 func (p entryTable) String() string { return p.statement }
 
-func (p entryTable) check(m *Model) error {
+// limited checks the table, and returns it with its boxes within the limits. A value that an entry fixes counts as within them.
+func (p entryTable) limited(c *call) (entryTable, error) {
 	if p.flaw != "" {
-		return errors.New(p.flaw)
+		return p, errors.New(p.flaw)
 	}
-	for i, e := range p.entries {
-		if err := m.checkEntry(e); err != nil {
-			return fmt.Errorf("entry %d: %w", i, err)
+	limits, cut := c.limits(nil), newExtent(c.model.Info)
+	g, entries := grids{c.legal(nil), c.whole}, slices.Clone(p.entries)
+	for k, e := range entries {
+		if err := c.checkEntry(e); err != nil {
+			return p, fmt.Errorf("entry %d: %w", k, err)
 		}
+		inside := true
+		for i, lo := range e.Lo {
+			free := lo != e.Hi[i]
+			p.discrete = p.discrete || free && (c.whole(i) || g.legal != nil && g.legal[i] != nil)
+			inside = inside && (!free || lo >= limits.Lo[i] && e.Hi[i] <= limits.Hi[i])
+		}
+		if inside {
+			continue
+		}
+		q := &query.Query{Regions: []query.Region{regionOf(explain.Box{Lo: e.Lo, Hi: e.Hi})}}
+		if cut.cut(q, freed(e.Lo, specialise.Free(e.Lo, e.Hi), limits)); q.Regions[0].Empty() {
+			return p, fmt.Errorf("entry %d lies outside the limits of %s", k, c.model.Name)
+		}
+		entries[k].Lo, entries[k].Hi = q.Regions[0].Lo, q.Regions[0].Hi
 	}
-	return nil
+	p.entries, p.statement = entries, p.statement+cut.String()
+	return p, nil
 }
 
-func (m *Model) checkEntry(e table.Entry) error {
+func (c *call) checkEntry(e table.Entry) error {
+	m := c.model
 	if err := cmp.Or(m.checkRow(e.Lo), m.checkRow(e.Hi)); err != nil {
 		return err
 	}
@@ -85,7 +107,7 @@ func (m *Model) checkEntry(e table.Entry) error {
 		}
 	}
 	if slices.Equal(e.Lo, e.Hi) {
-		if err := m.checkWhole(e.Lo); err != nil {
+		if err := c.checkWhole(e.Lo); err != nil {
 			return err // or a key that cannot be looked up would pass
 		}
 	}
@@ -99,7 +121,8 @@ func (m *Model) checkEntry(e table.Entry) error {
 }
 
 func (p entryTable) plan(c *call) (*problem, error) {
-	if err := p.check(c.model); err != nil {
+	p, err := p.limited(c)
+	if err != nil {
 		return nil, err
 	}
 	return p.about(c, firstN(len(p.entries))...), nil
@@ -111,24 +134,46 @@ func (p entryTable) about(c *call, positions ...int) *problem {
 	for k, i := range positions {
 		some[k] = p.entries[i]
 	}
-	q := table.Query(c.model.graph, some...)
+	q := table.Query(c.graph, some...)
+	if !p.discrete {
+		return &problem{graph: c.graph, query: q}
+	}
 	q.Legal = c.legal(nil)
-	return &problem{graph: c.model.graph, query: q}
+	for _, e := range some {
+		for i, values := range q.Legal {
+			if at, legal := slices.BinarySearch(values, e.Lo[i]); values != nil && !legal && e.Lo[i] == e.Hi[i] {
+				q.Legal[i] = slices.Insert(values, at, e.Lo[i])
+			}
+		}
+	}
+	for _, set := range c.oneHotSets() {
+		either := c.model.categories(set, nil, q.Inputs, func(i int) int { return i })
+		for _, e := range some {
+			if !slices.ContainsFunc(set.Indices, func(i int) bool { return e.Lo[i] != e.Hi[i] }) &&
+				!slices.ContainsFunc(either, func(r query.Region) bool { return r.Contains(e.Lo) }) {
+				either = append(either, regionOf(freed(e.Lo, slices.DeleteFunc(firstN(q.Inputs), func(i int) bool { return slices.Contains(set.Indices, i) }), unbounded(q.Inputs))))
+			}
+		}
+		q.Also = append(q.Also, either)
+	}
+	return &problem{graph: c.graph, query: q}
 }
 
 // bound brackets the excesses all together, where the native engine's planes apply.
 func (p entryTable) bound(c *call) ([]table.Excess, error) {
 	// The planes are measured at an entry's corners, so those must be inputs.
-	offGrid := func(e table.Entry) bool { return c.model.checkWhole(e.Lo) != nil || c.model.checkWhole(e.Hi) != nil }
-	if c.using() != Native || c.has(optDiscrete) || slices.ContainsFunc(p.entries, offGrid) {
+	listed := p.discrete && c.legal(nil) != nil
+	offGrid := func(e table.Entry) bool { return c.checkWhole(e.Lo) != nil || c.checkWhole(e.Hi) != nil }
+	if c.using() != Native || listed || len(c.graph.Integers()) > 0 && slices.ContainsFunc(p.entries, offGrid) {
 		return table.Unknown(len(p.entries)), nil
 	}
-	return table.Bound(c.ctx, c.model.graph, p.entries, c.tableWork(len(p.entries)))
+	return table.Bound(c.ctx, c.outputsOnly(), p.entries, c.tableWork(len(p.entries)))
 }
 
 func (p entryTable) settle(c *call, e solve.Engine) (Outcome, error) {
+	p, err := p.limited(c)
 	o := Outcome{Statement: p.statement, Verdict: Vacuous, Margin: Bracket{math.Inf(1), math.Inf(1)}, Table: &TableOutcome{}}
-	if err := p.check(c.model); err != nil || len(p.entries) == 0 {
+	if err != nil || len(p.entries) == 0 {
 		return o, err
 	}
 	excesses, err := p.bound(c)
@@ -149,11 +194,14 @@ func (p entryTable) settle(c *call, e solve.Engine) (Outcome, error) {
 		o.Verdict = Violated
 		p.show(c, worst, excesses[worst].At, &o)
 	case len(o.Table.Undecided) > 0:
-		o.Verdict, o.Reason = Unknown, c.reason(reason)
+		if o.Verdict, o.Reason = Unknown, c.reason(reason); o.Reason == Rounding {
+			open := p.about(c, o.Table.Undecided...)
+			o.RoundingBound = c.roundingBound(open.graph, open.query)
+		}
 	default:
 		o.Verdict = Holds
 	}
-	if o.Verdict == Holds && c.discrete() {
+	if o.Verdict == Holds && p.discrete {
 		if err := p.about(c, firstN(len(p.entries))...).checkInhabited(c.ctx, e, &o); o.Verdict == Vacuous || err != nil {
 			return o, err
 		}

@@ -6,9 +6,10 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/replay"
+	"github.com/uintlab/uintlab/internal/solve"
 )
 
-// Eval returns the model's outputs for the input x, in float64 arithmetic.
+// Eval returns the model's outputs for the input x, with each step rounded to the types of its file.
 func (m *Model) Eval(x []float64) ([]float64, error) {
 	if err := m.check(); err != nil {
 		return nil, err
@@ -16,7 +17,23 @@ func (m *Model) Eval(x []float64) ([]float64, error) {
 	if err := m.checkInput(x); err != nil {
 		return nil, err
 	}
-	return replay.Eval(m.graph, x), nil
+	return slices.Clip(replay.Eval(m.network.Graph, x)[:len(m.Outputs)]), nil
+}
+
+// EvalAll returns the outputs and the decision for each input, whether or not it is within the limits.
+// If the model has no classes, a decision is the outputs' values. With [RealArithmetic] no step is rounded.
+func (m *Model) EvalAll(inputs [][]float64, options ...Option) ([]Point, error) {
+	return perform("EvalAll", m, append([]Option{Unlimited(), TimeLimit(0)}, options...), nil, func(c *call) ([]Point, error) {
+		if err := c.checkInputs("input", inputs); err != nil {
+			return nil, err
+		}
+		points := make([]Point, len(inputs))
+		err := c.each(len(inputs), func(i int, _ solve.Engine) error {
+			points[i] = *c.point(inputs[i])
+			return c.ctx.Err()
+		})
+		return points, err
+	})
 }
 
 func (m *Model) checkInput(x []float64) error {
@@ -39,7 +56,7 @@ func (c *call) reference(x []float64) (*Point, error) {
 	if err := m.checkInput(x); err != nil {
 		return nil, err
 	}
-	if err := m.checkWhole(x); err != nil {
+	if err := c.checkWhole(x); err != nil {
 		return nil, err
 	}
 	p := c.point(x)
@@ -54,48 +71,50 @@ func (c *call) point(x []float64) *Point {
 	if x == nil {
 		return nil
 	}
-	return c.pointAt(slices.Clone(x), replay.Until(c.late).Outputs(c.model.graph, x))
+	if c.graph.Rounded() {
+		return c.pointOf(slices.Clone(x), replay.Eval(c.graph, x))
+	}
+	return c.pointAt(slices.Clone(x), replay.Until(c.late).Outputs(c.graph, x))
 }
 
-// pointAt is pointOf with the class of real arithmetic, which rounded outputs may not show.
+// pointAt is pointOf with the class of real arithmetic, which outputs in float64 may not show.
 func (c *call) pointAt(x, y []float64) *Point {
-	m := c.model
-	if m.Rule == WithinTolerance || slices.ContainsFunc(y, notFinite) {
-		return m.pointOf(x, y)
+	p, r := c.pointOf(x, y), &c.rule
+	if !r.banded && !c.graph.Rounded() && !slices.ContainsFunc(y, notFinite) {
+		p.Decision = r.classes[replay.Until(c.late).Winner(c.graph.Only(r.scores), x)]
 	}
-	return &Point{x, y, m.Outputs[replay.Until(c.late).Winner(m.graph, x, m.Rule == Argmin)].Name}
+	return p
 }
 
-// standing returns outputs that plainly make the decision of p.
-func (info Info) standing(p *Point) []float64 {
-	if info.Rule == WithinTolerance {
-		return p.Output
+// pointOf returns the point at which the call's graph has the outputs y.
+func (c *call) pointOf(x, y []float64) *Point {
+	p := &Point{Input: x, Output: slices.Clip(y[:len(c.model.Outputs)])}
+	if c.rule.banded {
+		p.Decision = c.values(y)
+	} else {
+		p.Decision = c.rule.classes[c.rule.winner(y)]
 	}
-	y, _ := info.outputsFor(float64(slices.Index(info.outputNames(), p.Decision)))
-	return y
+	return p
 }
 
-func (info Info) pointOf(x, y []float64) *Point {
-	if info.Rule != WithinTolerance {
-		return &Point{x, y, info.Outputs[info.class(y)].Name}
-	}
-	var values []string
-	for j, v := range y[:min(len(y), screen+1)] {
-		values = append(values, info.Outputs[j].Name+" = "+number(v))
-	}
-	if len(y) > screen {
-		values[screen] = "…"
-	}
-	return &Point{x, y, joined(values)}
-}
-
-// class returns the first output that wins.
-func (info Info) class(y []float64) int {
-	best := 0
-	for j, v := range y {
-		if info.Rule == Argmin && v < y[best] || info.Rule != Argmin && v > y[best] {
-			best = j
+// winner returns the first class with the greatest score.
+func (r *rule) winner(y []float64) (best int) {
+	for class, j := range r.scores {
+		if y[j] > y[r.scores[best]] {
+			best = class
 		}
 	}
 	return best
+}
+
+// values says the watched outputs in words.
+func (c *call) values(y []float64) string {
+	var values []string
+	for _, j := range c.rule.watched[:min(len(c.rule.watched), screen+1)] {
+		values = append(values, c.model.Outputs[j].Name+" = "+number(y[j]))
+	}
+	if len(values) > screen {
+		values[screen] = "…"
+	}
+	return joined(values)
 }

@@ -43,7 +43,8 @@ type SensitivityResult struct {
 	Run
 	Reference Point
 	Epsilon   float64
-	Output    int      // the output that is watched
+	Output    int      // the output that is watched; of a classifier that gives out no scores, its label
+	Watched   string   // the same in words
 	Changes   []Change // the greatest change first
 	Together  Change   // all those features at once
 }
@@ -121,7 +122,7 @@ type BoundaryResult struct {
 	Reference Point
 	Features  [2]int
 	Window    [2]Interval
-	// Areas has one entry for each class, even if it is empty; a tie belongs to both. For a model with a
+	// Areas has one entry for each class, even if it is empty; a tie belongs to the first. For a model with a
 	// tolerance it has the same decision, and then for each output below it and above it.
 	Areas     []Area
 	Undecided []Polygon // where the decision is not proved; none if Pieces is positive

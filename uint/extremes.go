@@ -18,9 +18,9 @@ import (
 // feature, or as [Features] and [ByGroup] say. A classifier's output is the logit
 // of the class that it picks, unless [OfOutput] names another.
 func Sensitivity(m *Model, x []float64, epsilon float64, options ...Option) (*SensitivityResult, error) {
-	takes := []optionKind{optFeatures, optByGroup, optOfOutput}
+	takes := []optionKind{optFeatures, optByGroup, optOfOutput, optGiven}
 	return perform("Sensitivity", m, options, takes, func(c *call) (*SensitivityResult, error) {
-		sets, err := c.sets()
+		sets, err := c.rows()
 		if err != nil {
 			return nil, err
 		}
@@ -28,43 +28,70 @@ func Sensitivity(m *Model, x []float64, epsilon float64, options ...Option) (*Se
 		if err != nil {
 			return nil, err
 		}
-		g, output, err := c.watched(reference)
+		r := &SensitivityResult{Reference: *reference, Epsilon: epsilon}
+		output, err := c.watch(r)
 		if err != nil {
 			return nil, err
 		}
-		changes, err := c.changes(g, reference, output, epsilon, append(sets, c.together(sets)))
+		changes, err := c.changes(c.graph, reference, output, epsilon, append(sets, c.together(sets)))
 		if err != nil {
 			return nil, err
 		}
 		ranking := changes[:len(sets):len(sets)]
 		slices.SortStableFunc(ranking, func(a, b Change) int { return cmp.Compare(b.reached(), a.reached()) })
-		return &SensitivityResult{c.run(), *reference, epsilon, output, ranking, changes[len(sets)]}, nil
+		r.Run, r.Changes, r.Together = c.run(), ranking, changes[len(sets)]
+		return r, nil
 	})
 }
 
-// reached returns the greatest change, up or down, that has a witness.
-func (c Change) reached() float64 { return max(-c.Least.Upper, c.Greatest.Lower) }
+// reached returns the greatest change, up or down, that has a witness. Rounding
+// widens both ends of a bracket alike, so of one that is settled the middle counts.
+func (c Change) reached() float64 {
+	if reached := max(-c.Least.Lower-c.Least.Upper, c.Greatest.Lower+c.Greatest.Upper) / 2; c.Reason == Settled && !notFinite(reached) {
+		return reached
+	}
+	return max(-c.Least.Upper, c.Greatest.Lower)
+}
 
-// watched returns the output whose changes are asked for, and the graph that has it.
-func (c *call) watched(reference *Point) (g *graph.Graph, output int, err error) {
-	g = c.model.graph
-	if c.model.Rule != WithinTolerance {
-		d, err := c.decisionAt(reference.Input)
-		if err != nil {
-			return nil, 0, err
-		}
-		g, output = d.Graph, c.model.class(c.model.standing(reference))
+// watch says which output's changes are asked for, and returns its position among the graph's.
+func (c *call) watch(result *SensitivityResult) (output int, err error) {
+	m, r := c.model, &c.rule
+	switch o, named := c.option(optOfOutput); {
+	case named:
+		output, err = m.output(o.names[0])
+	case r.outputs == nil:
+		err = m.whichTensor()
+	case r.banded || m.Rule == AboveThreshold:
+		output = r.watched[0]
+	default:
+		output = r.outputs[slices.Index(r.classes, result.Reference.Decision)]
 	}
-	if o, ok := c.option(optOfOutput); ok {
-		output, err = c.model.output(o.names[0])
+	if err != nil {
+		return 0, err
 	}
-	return g, output, err
+	if output < len(m.Outputs) {
+		result.Output, result.Watched = output, m.Outputs[output].Name
+	}
+	class := slices.Index(r.outputs, output)
+	if class < 0 || r.banded || m.Rule == AboveThreshold {
+		return output, nil
+	}
+	if r.values[class] != output {
+		result.Watched = "the logit of " + r.classes[class]
+	} else if r.label != nil {
+		result.Watched = "the score of " + r.classes[class]
+	}
+	return r.values[class], nil
 }
 
 // changes measures each set. The last must hold all the others.
 func (c *call) changes(g *graph.Graph, reference *Point, output int, epsilon float64, sets []FeatureSet) ([]Change, error) {
 	x := reference.Input
-	if _, err := c.near(x, epsilon, sets[len(sets)-1].Indices); err != nil {
+	if _, _, err := c.near(x, epsilon, sets[len(sets)-1].Indices); err != nil {
+		return nil, err
+	}
+	also, err := c.also(x)
+	if err != nil {
 		return nil, err
 	}
 	lo, hi, ok := replay.Until(c.ctx).Enclose(g, x)
@@ -75,9 +102,9 @@ func (c *call) changes(g *graph.Graph, reference *Point, output int, epsilon flo
 	}
 	// The engine measures from lo, and the true output at x lies up to doubt above it.
 	doubt := explain.AddUp(hi[output], -lo[output])
-	anywhere := explain.Decision{Graph: g, Changed: []query.Case{nil}, Legal: c.legal(x)}
+	anywhere := explain.Decision{Graph: g, Changed: []query.Case{nil}, Legal: c.legal(x), Also: also}
 	extremes, err := c.extremes(len(sets), func(i int) explain.Extent {
-		box, _ := c.near(x, epsilon, sets[i].Indices) // it lies in the box that was checked
+		box, _, _ := c.near(x, epsilon, sets[i].Indices) // it lies in the box that was checked
 		return c.extent("change for "+sets[i].Name, g, anywhere.Query(box), explain.Scaled(len(x)+output, 1, -lo[output]))
 	})
 	changes, unchanged := make([]Change, len(sets)), &Point{slices.Clone(x), slices.Clone(reference.Output), reference.Decision}
@@ -120,29 +147,30 @@ func (c *call) extremes(n int, question func(i int) explain.Extent) ([]Extremes,
 // region, which is read like the first argument of [Implies].
 func OutputRange(m *Model, region Condition, options ...Option) (*RangeResult, error) {
 	return perform("OutputRange", m, options, nil, func(c *call) (*RangeResult, error) {
-		outputs, err := c.outputRange(region)
+		outputs, bounds, err := c.outputRange(region)
 		if err != nil {
-			anything := Bracket{math.Inf(-1), math.Inf(1)}
-			unknown := Extremes{Least: anything, Greatest: anything}
+			open := Bracket{math.Inf(-1), math.Inf(1)}
+			unknown := Extremes{Least: open, Greatest: open}
 			unknown.Reason, err = c.cutShort(err)
 			outputs = slices.Repeat([]Extremes{unknown}, len(m.Outputs))
 		}
-		statement := region.String() + ", " + withinRanges(region)
-		if region.isTrue() {
-			statement = "every feature in its range"
+		statement := region.String() + bounds.String()
+		if bounds.ranged = false; region.isTrue() {
+			statement = "every feature is in its range" + bounds.String()
 		}
 		empty := slices.ContainsFunc(outputs, func(e Extremes) bool { return math.IsInf(e.Least.Lower, 1) })
 		return &RangeResult{c.run(), statement, empty, outputs}, err
 	})
 }
 
-func (c *call) outputRange(region Condition) ([]Extremes, error) {
+func (c *call) outputRange(region Condition) ([]Extremes, extent, error) {
 	m := c.model
-	q, err := c.within(region)
+	within, err := c.within(region)
 	if err != nil {
-		return nil, err
+		return nil, extent{}, err
 	}
-	return c.extremes(len(m.Outputs), func(j int) explain.Extent {
-		return c.extent(m.Outputs[j].Name, m.graph, q, explain.Scaled(len(m.Features)+j, 1, 0))
+	extremes, err := c.extremes(len(m.Outputs), func(j int) explain.Extent {
+		return c.extent(m.Outputs[j].Name, c.graph, within.Query, explain.Scaled(len(m.Features)+j, 1, 0))
 	})
+	return extremes, within.extent, err
 }

@@ -43,6 +43,9 @@ func (info Info) lookUp(name string) ([]int, error) {
 	if indices := info.named(name); indices != nil {
 		return indices, nil
 	}
+	if indices := info.namedByFile(name); indices != nil {
+		return indices, nil
+	}
 	if i, err := strconv.Atoi(name); err == nil {
 		if i < 0 || i >= len(info.Features) {
 			return nil, fmt.Errorf("%s has no feature %d: they count from 0 to %d", info.Name, i, len(info.Features)-1)
@@ -72,12 +75,25 @@ func (info Info) named(name string) []int {
 		if f.Name == name {
 			return []int{i}
 		}
-		if f.Group == name && name != "" {
+		if (f.Group == name || f.OneHot == name) && name != "" {
 			members = append(members, i)
 		}
 	}
 	info.oldestFirst(members)
 	return members
+}
+
+// namedByFile returns the elements of the input tensor with this name. A feature that has its name from the file is also x0, x1, …
+func (info Info) namedByFile(name string) []int {
+	if _, err := strconv.Atoi(name); err == nil {
+		return nil // a position
+	}
+	for i, inFile := range info.fileNames() {
+		if inFile == info.Features[i].Name && name == defaultName("x", i) {
+			return []int{i}
+		}
+	}
+	return elementsOf(info.InputTensors, name)
 }
 
 func (info Info) oldestFirst(members []int) {
@@ -119,6 +135,9 @@ func (info Info) output(name string) (int, error) {
 	if j, err := strconv.Atoi(name); err == nil && j >= 0 && j < len(info.Outputs) {
 		return j, nil
 	}
+	if elements := elementsOf(info.OutputTensors, name); len(elements) == 1 {
+		return elements[0], nil
+	}
 	return 0, fmt.Errorf("%s has no output %q; %s", info.Name, name, spelling.Suggest(name, info.outputNames()))
 }
 
@@ -128,6 +147,12 @@ func (info Info) variables(name string) ([]int, error) {
 		return []int{len(info.Features) + j}, nil
 	}
 	indices, err := info.lookUp(name)
+	if elements := elementsOf(info.OutputTensors, name); err != nil && elements != nil {
+		for k := range elements {
+			elements[k] += len(info.Features)
+		}
+		return elements, nil
+	}
 	if err != nil && !strings.ContainsAny(name, "[+") {
 		err = fmt.Errorf("%s has no feature, group or output %q; %s",
 			info.Name, name, spelling.Suggest(name, append(info.outputNames(), info.inputNames()...)))

@@ -4,10 +4,14 @@ import (
 	"github.com/uintlab/uintlab/internal/bridge/hook"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/vnnlib"
 )
 
 func init() {
-	hook.Model = newModel
-	hook.Graph = func(m *Model) *graph.Graph { return m.graph }
-	hook.Property = func(statement string, q *query.Query) Property { return posed{statement, q} }
+	hook.Model = func(n *graph.Network, d Description, origin Origin, sha256 string) (*Model, error) {
+		return newModel(file{network: n}, d, origin, sha256)
+	}
+	hook.Network = func(m *Model) *graph.Network { return m.network }
+	hook.Property = func(statement string, q *query.Query, exact bool) Property { return posed{statement, q, exact} }
+	hook.Spec = func(path string, record *vnnlib.Record) Property { return spec{path, record} }
 }

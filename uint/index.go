@@ -120,7 +120,7 @@ func WorstError[T float64 | []float64](m *Model, keys, positions []T, options ..
 		case len(x) == 0:
 			return nil, errors.New("WorstError was given no keys")
 		}
-		if err := m.checkInputs("key", x); err != nil {
+		if err := c.checkInputs("key", x); err != nil {
 			return nil, err
 		}
 		return c.worstError(x, y)
@@ -135,6 +135,10 @@ func (c *call) worstError(x, y [][]float64) (*WorstErrorResult, error) {
 		lookups.entries = append(lookups.entries,
 			table.Entry{Lo: x[i], Hi: x[i], Min: y[i][0], Max: y[i][0]},
 			table.Entry{Lo: x[i], Hi: x[next], Min: min(y[i][0], y[next][0]), Max: max(y[i][0], y[next][0])})
+	}
+	lookups, err := lookups.limited(c)
+	if err != nil {
+		return nil, err
 	}
 	excesses, err := lookups.bound(c)
 	if err != nil {
@@ -171,7 +175,7 @@ func (p entryTable) worst(c *call, excesses []table.Excess) (Worst, solve.Reason
 	asked := p.about(c, rivals...)
 	found, err := c.engine().Minimize(c.ctx, asked.graph, asked.query, solve.Goal{Gap: c.gap()})
 	if w.Error.Upper = min(w.Error.Upper, max(0, -found.Lower)); found.Witness != nil && -found.Upper > w.Error.Lower {
-		w.Error.Lower, w.Witness, w.Key = -found.Upper, c.model.pointOf(found.Witness.X, found.Witness.Y), rivals[found.Witness.Region]
+		w.Error.Lower, w.Witness, w.Key = -found.Upper, c.pointOf(found.Witness.X, found.Witness.Y), rivals[found.Witness.Region]
 	}
 	return w, found.Reason, err
 }

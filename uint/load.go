@@ -6,25 +6,21 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/ambient"
 	"github.com/uintlab/uintlab/internal/explain"
-	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/graphdef"
 	"github.com/uintlab/uintlab/internal/infile"
 	"github.com/uintlab/uintlab/internal/nnet"
 	"github.com/uintlab/uintlab/internal/onnx"
-	"github.com/uintlab/uintlab/internal/samples"
 )
 
 // Load reads a network: a TensorFlow frozen graph if the file's name ends in .pb,
 // the NNet format for .nnet, and otherwise ONNX. The file may be gzipped. An NNet
-// model is in its normalised units, and has the file's bounds as its ranges.
+// model is in raw units, and has the file's bounds as its limits.
 //
 // If model.json lies beside model.onnx, it is read as the description;
 // see [Model.SaveDescription].
@@ -68,12 +64,11 @@ func load(path string) (*Model, error) {
 	defer cancel()
 	sum := make(chan string, 1)
 	go func() { sum <- checksum(ctx, path) }()
-	g, d, err := readNetwork(path, strings.ToLower(extension), stored)
+	f, err := readNetwork(path, strings.ToLower(extension), stored)
 	if err != nil {
 		return nil, err
 	}
-	d.Name = filepath.Base(stem)
-	m, err := newModel(g, d, UserFile, <-sum)
+	m, err := newModel(f, Description{Name: filepath.Base(stem)}, UserFile, <-sum)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	} else if stored == nil {
@@ -85,36 +80,28 @@ func load(path string) (*Model, error) {
 	return m, nil
 }
 
-// readNetwork also returns what the file itself says of the network.
-func readNetwork(path, extension string, stored *storedDescription) (g *graph.Graph, d Description, err error) {
+// readNetwork reads the file as its description, which may be nil, says.
+func readNetwork(path, extension string, stored *storedDescription) (f file, err error) {
+	if stored == nil {
+		stored = &storedDescription{}
+	}
 	switch extension {
 	case ".pb":
-		if stored == nil {
-			stored = &storedDescription{}
-		}
-		g, err = graphdef.Read(path, stored.InputNode, stored.OutputNode)
+		f.network, err = graphdef.Read(path, stored.InputNode, stored.OutputNode)
 	case ".nnet":
-		return readNNet(path)
+		f.nnet, err = nnet.Read(path)
 	default:
-		g, err = onnx.Read(path)
-	}
-	return g, d, err
-}
-
-// readNNet takes the network in normalised units, which is what its property files speak of.
-func readNNet(path string) (g *graph.Graph, d Description, err error) {
-	n, err := nnet.Read(path)
-	if err != nil {
-		return nil, d, err
-	}
-	for i := range n.Min {
-		lo, hi := (n.Min[i]-n.Mean[i])/n.Range[i], (n.Max[i]-n.Mean[i])/n.Range[i]
-		if notFinite(lo) || notFinite(hi) { // a range of zero gives no units
-			lo, hi = math.Inf(-1), math.Inf(1)
+		if f.network, err = onnx.Read(path); err == nil && f.network.Defaults {
+			f.path, err = filepath.Abs(path)
 		}
-		d.Features = append(d.Features, Feature{Min: min(lo, hi), Max: max(lo, hi)})
 	}
-	return n.Layers, d, nil
+	if err != nil {
+		return f, err
+	}
+	if stored.migrate(f); f.nnet != nil {
+		return nnetFile(f.nnet, strings.EqualFold(stored.Units, unitsName(true)))
+	}
+	return f, nil
 }
 
 // checksum returns "" for a pipe, which can be read only once, and if reading fails or ctx ends.
@@ -133,46 +120,4 @@ func checksum(ctx context.Context, path string) string {
 		return ""
 	}
 	return hex.EncodeToString(hash.Sum(nil))
-}
-
-// WithData returns m with the rows of a CSV or .npy file as its samples. A
-// feature with no range gets that of the data.
-//
-// A CSV file's columns are matched to the features by name. If the features have
-// no names yet, they take those of the file's numeric columns, in order. To read
-// other columns, list one for each feature.
-func (m *Model) WithData(path string, columns ...string) (*Model, error) {
-	if err := m.check(); err != nil {
-		return nil, err
-	}
-	named := !slices.Equal(m.featureNames(), defaultNames("x", len(m.Features)))
-	switch {
-	case len(columns) > 0 && len(columns) != len(m.Features):
-		return nil, fmt.Errorf("%s named, but %s has %s", count(len(columns), "column"), m.Name, count(len(m.Features), "feature"))
-	case len(columns) == 0 && named:
-		columns = m.featureNames()
-	}
-	table, err := samples.Read(path, len(m.Features), columns)
-	if err != nil {
-		return nil, err
-	}
-	d := m.Description()
-	d.Samples = table.Rows
-	for i, name := range table.Names {
-		if !named {
-			d.Features[i].Name = name
-		}
-	}
-	if m, err = m.Describe(d); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return m, nil
-}
-
-func defaultNames(prefix string, n int) []string {
-	names := make([]string, n)
-	for i := range names {
-		names[i] = defaultName(prefix, i)
-	}
-	return names
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/nnet"
 )
 
 // Model is a network with the meaning of its inputs and outputs.
@@ -14,18 +15,43 @@ import (
 type Model struct {
 	Info
 	Samples [][]float64 // typical inputs
-	graph   *graph.Graph
+	LeftOut LeftOut     // of its data
+
+	file
+	stated Rule // as it was described
+}
+
+// LeftOut is what was passed over when a model's data was read.
+type LeftOut struct {
+	Notes []string // which columns and lines, and why
+	Rows  []int    // the positions, among all rows of data, of those that had an empty cell
+}
+
+// String joins the notes.
+func (l LeftOut) String() string { return strings.Join(l.Notes, "; ") }
+
+// A file is what a model keeps of the file that it was read from.
+type file struct {
+	network    *graph.Network
+	nnet       *nnet.Network // if it is in that format
+	normalised bool          // the model speaks of a .nnet file's normalised inputs and outputs
+	path       string        // if the file lists inputs that have stored values
 }
 
 // Info is what every result keeps of its model.
 type Info struct {
-	Name      string
-	Origin    Origin
-	SHA256    string // of the network's file, in hexadecimal
-	Features  []Feature
-	Outputs   []Output
-	Rule      Rule    // never Automatic
-	Tolerance float64 // for the rule WithinTolerance
+	Name     string
+	Origin   Origin
+	SHA256   string // of the network's file, in hexadecimal
+	Features []Feature
+	Outputs  []Output
+	// InputTensors and OutputTensors are those of the network's file.
+	InputTensors, OutputTensors []Tensor
+	Decider                     string   // the output tensor that decides, if one was chosen
+	Rule                        Rule     // Automatic only while a Decider must still be chosen
+	Tolerance                   float64  // for the rule WithinTolerance
+	Threshold                   float64  // for the rule AboveThreshold
+	Classes                     []string // as decisions print: the file's labels, or else the names of the outputs
 }
 
 // Feature describes one input of a network.
@@ -34,11 +60,19 @@ type Feature struct {
 	Group string // shared by features of one kind; may be empty
 	Step  int    // place in the group's history, greater for newer; ties go by position
 	Unit  string
-	// Min and Max give the range of the feature. In a Description, leave both
-	// zero to take it from Values or else from the samples. In a Model they are
-	// infinite if the range is not known.
+	// Min and Max give the range of the feature. In a Description they are limits, which every
+	// question respects. Leave both zero, or one infinite, to take it from Values or else from the data.
+	// In a Model they are infinite if the range is not known.
 	Min, Max float64
-	Values   []float64 // the legal values of a discrete feature; see [Discrete]
+	Values   []float64 // the legal values of a discrete feature
+	Whole    bool      // it takes only whole numbers
+	OneHot   string    // names a set of features of which exactly one is 1, and the others are 0
+
+	// Observed is the range in the data; leave it zero to take it from the samples. It gives
+	// epsilon its scale, and stands in for bounds that a question leaves open, but limits nothing.
+	Observed Interval
+	// MinObserved and MaxObserved say, in a Model, that an end of the range is only observed.
+	MinObserved, MaxObserved bool
 }
 
 // Output describes one output of a network. A classifier's outputs are named after its classes.
@@ -50,16 +84,19 @@ type Output struct {
 // Rule says when two outputs are the same decision.
 type Rule uint8
 
-// The rules. A tie for the greatest or least output keeps the decision.
+// The rules. Of tied outputs the first is chosen, as in a runtime.
 const (
-	Automatic       Rule = iota // WithinTolerance for one output or a positive tolerance, else Argmax
+	Automatic       Rule = iota // by the tolerance or threshold that is given, else by the file's label, else Argmax of its one tensor
 	Argmax                      // the same output is the greatest
 	Argmin                      // the same output is the least
 	WithinTolerance             // no output differs by more than the tolerance
+	AboveThreshold              // the one score is on the same side of the threshold
 )
 
 // String returns the rule's name in a description file.
-func (r Rule) String() string { return nameOf(r, "automatic", "argmax", "argmin", "tolerance") }
+func (r Rule) String() string {
+	return nameOf(r, "automatic", "argmax", "argmin", "tolerance", "threshold")
+}
 
 // Origin says who made a model.
 type Origin uint8
@@ -91,12 +128,13 @@ func (m *Model) checkFields() error {
 	}
 	var flaw string
 	badRange := slices.IndexFunc(m.Features, func(f Feature) bool {
-		return !(f.Min <= f.Max) || math.IsInf(f.Min, 1) || math.IsInf(f.Max, -1) || slices.ContainsFunc(f.Values, notFinite)
+		return !(f.Min <= f.Max) || math.IsInf(f.Min, 1) || math.IsInf(f.Max, -1) || slices.ContainsFunc(f.Values, notFinite) ||
+			notFinite(f.Observed.Max-f.Observed.Min)
 	})
 	switch {
 	case badRange >= 0:
 		flaw = "the range or a legal value of " + m.Features[badRange].Name
-	case m.Rule == Automatic || m.Rule > WithinTolerance || m.Rule != WithinTolerance && len(m.Outputs) < 2:
+	case !m.ruleFits():
 		flaw = "its rule"
 	case notFinite(m.Tolerance) || m.Tolerance < 0:
 		flaw = "its tolerance"
@@ -106,6 +144,17 @@ func (m *Model) checkFields() error {
 		return nil
 	}
 	return fmt.Errorf("%s: %s is no longer valid: change a model with Describe", m.Name, flaw)
+}
+
+func (m *Model) ruleFits() bool {
+	d, err := m.decider()
+	switch {
+	case err != nil || m.Rule > AboveThreshold || notFinite(m.Threshold):
+		return false
+	case d.outputs == nil || m.Rule == WithinTolerance:
+		return true
+	}
+	return m.Rule != Automatic && (m.Rule == AboveThreshold) == (len(d.outputs) == 1)
 }
 
 // Sample returns a copy of sample i. If there is none it returns nil, which
@@ -140,9 +189,28 @@ func (m *Model) String() string {
 		}
 		sets = append(sets, set.Name)
 	}
-	fmt.Fprintf(&text, "features: %s\noutputs: %s\ndecision: %s", list(sets), list(m.outputNames()), m.Rule)
-	if m.Rule == WithinTolerance {
-		fmt.Fprintf(&text, " %s", stated(m.Tolerance))
+	fmt.Fprintf(&text, "features: %s\noutputs: %s\ndecision: %s", list(sets), list(m.outputNames()), m.RuleText())
+	if m.LeftOut.Notes != nil {
+		fmt.Fprintf(&text, "\nleft out of the data: %s", m.LeftOut)
 	}
 	return text.String()
+}
+
+// RuleText says in words what the decision is.
+func (info Info) RuleText() string {
+	text := info.Rule.String()
+	switch {
+	case info.Rule == Automatic:
+		return "not chosen among the output tensors " + list(tensorNames(info.OutputTensors))
+	case info.Rule == WithinTolerance:
+		text += " " + stated(info.Tolerance)
+	case info.Rule == AboveThreshold:
+		text += " " + stated(info.Threshold)
+	case len(info.Classes) > 0 && !slices.Contains(info.outputNames(), info.Classes[0]):
+		return "the label, one of " + list(info.Classes)
+	}
+	if info.Decider != "" {
+		text += " of " + info.Decider
+	}
+	return text
 }

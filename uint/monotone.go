@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/explain"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/restate"
 	"github.com/uintlab/uintlab/internal/solve"
@@ -31,7 +31,8 @@ type Monotone struct {
 	// Output may be left out for the only output, or for a classifier's chosen
 	// class. Classes are ordered by position, and of equals the first is chosen.
 	Output string
-	// Tolerance is in the output's unit, or in classes.
+	// Tolerance is in the output's unit, or in classes. Without one, and for the chosen
+	// class, the claim allows for a runtime's rounding, and the outcome says how much.
 	Tolerance float64
 	// Within is met by both inputs, and is read as in [Implies].
 	Within Condition
@@ -98,72 +99,95 @@ func (p Monotone) moves(m *Model) ([]tworun.Move, error) {
 	return moves, nil
 }
 
-// watch sets the claim's graph and output.
-func (p Monotone) watch(m *Model, claim *tworun.Claim) (err error) {
-	switch claim.Graph = m.graph; {
+// watch sets the claim's graph and output. The graph has just the outputs that the claim reads, with any scores first.
+func (p Monotone) watch(c *call, claim *tworun.Claim) (name string, err error) {
+	m, r := c.model, &c.rule
+	kept := []int{0}
+	switch {
 	case p.Output != "":
-		claim.Output, err = m.output(p.Output)
-	case m.Rule == Argmax:
-		claim.Output = tworun.Class
-	case m.Rule == Argmin:
-		b := graph.NewBuilder(len(m.Features))
-		claim.Output, claim.Within = tworun.Class, negatedOutputs(claim.Within)
-		claim.Graph, err = b.Finish(b.Binary(graph.Sub, b.Const(0), b.Inline(m.graph, b.Input())))
-	case len(m.Outputs) > 1:
-		err = fmt.Errorf("%s has %d outputs and chooses no class: name one as the Output", m.Name, len(m.Outputs))
+		kept[0], err = m.output(p.Output)
+	case r.outputs == nil:
+		err = m.whichTensor()
+	case m.Rule != WithinTolerance:
+		kept, claim.Output, claim.Scores = slices.Clone(r.scores), tworun.Class, len(r.scores)
+	case len(r.watched) > 1:
+		err = fmt.Errorf("%s has %d outputs and chooses no class: name one as the Output", m.Name, len(r.watched))
+	default:
+		kept[0] = r.watched[0]
 	}
-	return err
-}
-
-// negatedOutputs restates q for a network whose outputs have the other sign.
-func negatedOutputs(q *query.Query) *query.Query {
-	return restate.Edit(q, func(a *query.Atom) {
+	if err != nil {
+		return "", err
+	} else if claim.Output != tworun.Class {
+		name = m.Outputs[kept[0]].Name
+	}
+	n := len(m.Features)
+	if claim.Graph = c.graph; claim.Output != tworun.Class && len(m.OutputTensors) == 1 && c.graph.Outputs() == len(m.Outputs) {
+		claim.Output = kept[0] // the graph stays whole, so that a final sigmoid or tanh is seen
+		return name, nil
+	}
+	claim.Within = restate.Edit(claim.Within, func(a *query.Atom) {
 		for t, term := range a.Terms {
-			if term.Var >= q.Inputs {
-				a.Terms[t].Coef = -term.Coef
+			if term.Var >= n && !slices.Contains(kept, term.Var-n) {
+				kept = append(kept, term.Var-n)
+			}
+			if term.Var >= n {
+				a.Terms[t].Var = n + slices.Index(kept, term.Var-n)
 			}
 		}
 	})
+	claim.Graph, claim.Within.Outputs = c.graph.Only(kept), len(kept)
+	return name, nil
 }
 
-// pose returns the claim, and the region as the model itself sees it.
-func (p Monotone) pose(c *call) (*tworun.Monotone, *query.Query, error) {
+// A posedMonotone is a claim with the region that it is about, as the model itself sees it.
+type posedMonotone struct {
+	*tworun.Monotone
+	within region
+	output string // empty for the chosen class
+}
+
+func (p Monotone) pose(c *call) (posed posedMonotone, err error) {
 	claim := tworun.Claim{Tolerance: c.number(optTolerance, p.Tolerance)}
 	if notFinite(claim.Tolerance) || claim.Tolerance < 0 {
-		return nil, nil, fmt.Errorf("the tolerance is %v, and must be zero or more", claim.Tolerance)
+		return posed, fmt.Errorf("the tolerance is %v, and must be zero or more", claim.Tolerance)
 	}
-	within, err := c.within(p.Within)
-	if claim.Within = within; err == nil {
+	posed.within, err = c.within(p.Within)
+	if claim.Within = posed.within.Query; err == nil {
 		claim.Moves, err = p.moves(c.model)
 	}
 	if err == nil {
-		err = p.watch(c.model, &claim)
+		err = c.checkMovesIn(posed.within, p.Raise, p.Lower)
 	}
-	if err != nil {
-		return nil, nil, err
+	if err == nil {
+		posed.output, err = p.watch(c, &claim)
 	}
-	posed, err := tworun.Pose(c.ctx, claim)
-	return posed, within, err
+	if err == nil {
+		posed.Monotone, err = tworun.Pose(c.ctx, claim)
+	}
+	return posed, err
 }
 
 func (p Monotone) plan(c *call) (*problem, error) {
-	posed, _, err := p.pose(c)
+	posed, err := p.pose(c)
 	if err != nil {
 		return nil, err
 	}
 	return c.monotoneProblem(posed), nil
 }
 
-func (c *call) monotoneProblem(posed *tworun.Monotone) *problem {
+func (c *call) monotoneProblem(posed posedMonotone) *problem {
 	return &problem{graph: posed.Pair.Graph, query: posed.Query, show: func(w *solve.Witness, o *Outcome) {
 		c.showPair(posed.Pair, w, o)
-		found := posed.Between(c.ctx, w)
-		o.Curve = &Curve{X: found.X, Y: found.Y, First: found.First, Second: found.Second, Pieces: found.Pieces}
+		drawn, claim := posed.Monotone, posed.Claim
+		if claim.Graph = claim.Graph.Real(); claim.Graph != posed.Graph {
+			if exact, err := tworun.Pose(c.late, claim); err == nil {
+				drawn = exact // which has linear pieces
+			}
+		}
+		found := drawn.Between(c.ctx, w)
+		o.Curve = &Curve{Output: posed.output, X: found.X, Y: found.Y, First: found.First, Second: found.Second, Pieces: found.Pieces}
 		if found.Input >= 0 {
 			o.Curve.Feature = c.model.Features[found.Input].Name
-		}
-		if posed.Output != tworun.Class {
-			o.Curve.Output = c.model.Outputs[posed.Output].Name
 		}
 		for _, piece := range found.Falling {
 			o.Curve.Falling = append(o.Curve.Falling, Interval{piece[0], piece[1]})
@@ -173,51 +197,54 @@ func (c *call) monotoneProblem(posed *tworun.Monotone) *problem {
 
 func (p Monotone) settle(c *call, e solve.Engine) (Outcome, error) {
 	o := c.unsettled(p)
-	posed, within, err := p.pose(c)
+	posed, err := p.pose(c)
 	if err != nil {
 		return o, unlessStopped(err)
 	}
-	if p.Tolerance = posed.Tolerance; posed.Output == tworun.Class {
-		o.Statement = p.about("the chosen class")
-	} else {
-		o.Statement = p.about(c.model.Outputs[posed.Output].Name)
-	}
-	if done, err := c.cover(within, e, &o); done || err != nil {
+	p.Tolerance = posed.Tolerance
+	o.Statement = p.about(cmp.Or(posed.output, "the chosen class")) + posed.within.String()
+	if done, err := c.cover(posed.within.Query, e, &o); done || err != nil {
 		return o, err
 	}
-	found := tworun.Finding{MostFall: math.Inf(1)}
-	if c.using() == Native {
-		found, err = posed.Settle(c.ctx, e)
-	} else {
-		found.Answer, err = e.Decide(c.ctx, posed.Pair.Graph, posed.Query)
-	}
+	m := &monotonicity{call: c, engine: e, asked: posed.Monotone}
+	found, err := m.settle()
 	if err != nil {
-		return o, err
+		return o, unlessStopped(err)
 	}
-	if o.Verdict, o.Reason = verdictOf(found.Status), c.reason(found.Reason); o.Verdict == Violated {
+	o.Verdict, o.Reason, o.Statement, o.RoundingBound = verdictOf(found.Status), c.reason(found.Reason), o.Statement+m.caveat(), m.allowance
+	if o.Verdict == Violated {
 		c.show(c.monotoneProblem(posed), found.Witness, &o)
+	} else if o.Reason == Rounding {
+		o.RoundingBound = m.jitter
 	}
-	if posed.Output == tworun.Class {
+	if posed.Output == tworun.Class || m.exact == nil {
 		return o, nil
 	}
-	o.Margin.Lower, o.Margin.Upper = posed.Margin(c.ctx, found)
+	o.Margin = m.margin(explain.AddDown(m.exact.Tolerance, -found.MostFall), m.exact.Tolerance)
+	if lower, upper := posed.Margin(c.ctx, tworun.Finding{Answer: found.Answer, MostFall: math.Inf(1)}); o.Verdict != Unknown {
+		o.Margin = Bracket{max(o.Margin.Lower, lower), min(o.Margin.Upper, upper+m.allowance)}
+	}
 	if choice, _ := c.option(marginOptions...); choice.kind != optExactMargin || o.Margin.Upper-o.Margin.Lower <= c.gap() {
 		return o, nil
 	}
-	_, err = c.cutShort(c.narrowFall(posed, e, &o))
+	_, err = c.cutShort(m.narrowFall(posed, &o))
 	return o, err
 }
 
 // narrowFall narrows the margin fully, and shows the worst pair.
-func (c *call) narrowFall(posed *tworun.Monotone, e solve.Engine, o *Outcome) error {
-	worst, err := posed.Worst(c.ctx, e, solve.Goal{Gap: c.gap()})
+func (m *monotonicity) narrowFall(posed posedMonotone, o *Outcome) error {
+	worst, err := m.exact.Worst(m.ctx, m.engine, solve.Goal{Gap: m.gap()})
 	if err != nil {
 		return err
 	}
-	o.Margin = Bracket{max(o.Margin.Lower, worst.Lower), min(o.Margin.Upper, worst.Upper)}
-	if worst.Witness != nil {
+	margin := m.margin(worst.Lower, worst.Upper)
+	o.Margin = Bracket{max(o.Margin.Lower, margin.Lower), min(o.Margin.Upper, margin.Upper)}
+	if worst.Witness == nil || o.Verdict == Holds {
+		return nil
+	}
+	if w := posed.Confirm(m.ctx, worst.Witness); w != nil {
 		o.Verdict, o.Reason = Violated, Settled
-		c.show(c.monotoneProblem(posed), worst.Witness, o)
+		m.show(m.monotoneProblem(posed), w, o)
 	}
 	return nil
 }

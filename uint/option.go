@@ -9,11 +9,12 @@ import (
 // its kind, except that those which name features add up. An option that a call
 // has no use for is an error.
 type Option struct {
-	kind    optionKind
-	numbers [2]float64
-	names   []string
-	values  [][]float64
-	ctx     context.Context
+	kind      optionKind
+	numbers   [2]float64
+	names     []string
+	values    [][]float64
+	ctx       context.Context
+	condition *Condition
 }
 
 // An optionKind is the name of the function that makes the option.
@@ -28,6 +29,8 @@ const (
 	optTolerance   optionKind = "Tolerance"
 	optClip        optionKind = "Clip"
 	optDiscrete    optionKind = "Discrete"
+	optReal        optionKind = "RealArithmetic"
+	optUnlimited   optionKind = "Unlimited"
 	optExactMargin optionKind = "ExactMargin"
 	optNoMargin    optionKind = "NoMargin"
 	optFeatures    optionKind = "Features"
@@ -75,14 +78,22 @@ func Using(e Engine) Option { return numeric(optUsing, float64(e)) }
 // for [AnchorRanges], and 0.01 where [Boundary] has to subdivide.
 func Precision(width float64) Option { return numeric(optPrecision, width) }
 
-// Tolerance replaces the model's tolerance for one call.
+// Tolerance replaces the model's tolerance for one call. On a model that chooses
+// a class, "the same decision" then means that each output stays that close.
 func Tolerance(t float64) Option { return numeric(optTolerance, t) }
 
-// Clip keeps perturbed features inside their ranges.
+// RealArithmetic reads the network as real arithmetic on its stored weights, as the papers do.
+// By default an answer holds for the number types of its file.
+func RealArithmetic() Option { return Option{kind: optReal} }
+
+// Unlimited lets features leave their declared limits and take any real value, as the papers do.
+// Their ranges still stand in for open bounds, and an integer type still holds only its own values.
+func Unlimited() Option { return Option{kind: optUnlimited} }
+
+// Clip keeps perturbed features inside their ranges, even where those are only observed or the call is [Unlimited].
 func Clip() Option { return Option{kind: optClip} }
 
-// Discrete lets features that have legal values take only those.
-// Without it every feature is a real number.
+// Discrete keeps the legal values, whole numbers and one-hot sets in a call that is [Unlimited].
 func Discrete() Option { return Option{kind: optDiscrete} }
 
 // ExactMargin makes [Verify] and the sweeps narrow the margin fully, and return the

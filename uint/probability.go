@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/explain"
+	"github.com/uintlab/uintlab/internal/logic"
 	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/volume"
@@ -45,7 +46,7 @@ type ProbabilityResult struct {
 // those that it speaks of: for Formula(p, q), that is Pr[q | p].
 //
 // Features are independent and uniform, unless [Normal], [Histogram] or
-// [JointHistogram] is given. The bracket is narrowed to 0.001, or as [Precision]
+// [JointHistogram] is given; a discrete one is uniform over its values. The bracket is narrowed to 0.001, or as [Precision]
 // and [Threshold] say. [Features] chooses the two that are mapped.
 func Probability(m *Model, p Property, options ...Option) (*ProbabilityResult, error) {
 	takes := []optionKind{optThreshold, optFeatures, optNormal, optHistogram, optJointHistogram}
@@ -71,6 +72,9 @@ func Probability(m *Model, p Property, options ...Option) (*ProbabilityResult, e
 }
 
 func (c *call) probability(p Property, r *ProbabilityResult) error {
+	if err := c.draw(); err != nil {
+		return err
+	}
 	asked, err := c.plan(p)
 	if err != nil {
 		return err
@@ -84,7 +88,15 @@ func (c *call) probability(p Property, r *ProbabilityResult) error {
 	if goal.Axes, err = c.axes(space); err != nil {
 		return err
 	}
-	if goal.Law, r.Distribution, err = c.law(space); err != nil {
+	counting := space.Counting()
+	if goal.Law, r.Distribution, err = c.law(counting); err != nil {
+		return err
+	}
+	if space.Discrete() {
+		r.Distribution += ", over the legal values of discrete features"
+	}
+	tailless, err := c.cutsTail(space)
+	if err != nil {
 		return err
 	}
 	width := c.number(optPrecision, defaultWidth)
@@ -92,11 +104,14 @@ func (c *call) probability(p Property, r *ProbabilityResult) error {
 		width = c.number(optPrecision, 0)
 	}
 	goal.Enough = func(e volume.Estimate) bool {
+		if tailless {
+			e.Safe, e.Unsafe = max(0, explain.AddDown(e.Safe, -tailShare)), max(0, explain.AddDown(e.Unsafe, -tailShare))
+		}
 		r.take(e)
 		return r.Holds.Upper-r.Holds.Lower <= width || c.has(optThreshold) && r.Verdict != Unknown
 	}
 	goal.Progress = func(e volume.Estimate) { c.report(e.Safe+e.Unsafe, "probability: %s", r.Holds) }
-	found, err := space.Measure(c.ctx, goal)
+	found, err := counting.Measure(c.ctx, goal)
 	if err != nil {
 		return err
 	}
@@ -105,7 +120,7 @@ func (c *call) probability(p Property, r *ProbabilityResult) error {
 		return volume.ErrEmpty
 	}
 	if r.Reason == Settled && !goal.Enough(found.Estimate) {
-		r.Reason = Tie // every box is decided, and only rounding is left
+		r.Reason = c.reason(c.tie()) // every box is decided, and only rounding is left
 	}
 	return nil
 }
@@ -121,24 +136,25 @@ func (r *ProbabilityResult) take(e volume.Estimate) {
 
 // space prepares a problem to be measured.
 func (c *call) space(asked *problem) (*volume.Space, error) {
-	if c.has(optDiscrete) {
-		return nil, errors.New("shares are measured over real numbers, so the option Discrete has no use")
-	}
 	if asked.show != nil || asked.query.Inputs != len(c.model.Features) {
 		return nil, errors.New("only a property of one input can be measured, and this one is about several runs")
 	}
-	premise := asked.premise
-	if premise == nil {
-		premise = &query.Query{Regions: slices.Clone(asked.query.Regions)}
-		for i, r := range premise.Regions {
-			premise.Regions[i].Cases = aboutInputs(r.Cases, asked.query.Inputs)
-		}
-	}
-	space, err := volume.NewSpace(asked.graph, premise, asked.query, c.engines.Engine(1))
-	if unbounded := (volume.Unbounded{}); errors.As(err, &unbounded) {
-		return nil, fmt.Errorf("the property leaves %s unbounded, so it has no shares to measure", c.model.Features[unbounded.Input].Name)
-	} else if err != nil {
+	bad, err := logic.MultiplyOut(c.ctx, asked.query)
+	if err != nil {
 		return nil, err
 	}
-	return space, c.model.checkMeasurable(space.Free)
+	premise := &query.Query{Regions: slices.Clone(bad.Regions)}
+	for i, r := range premise.Regions {
+		premise.Regions[i].Cases = aboutInputs(r.Cases, bad.Inputs)
+	}
+	if asked.premise != nil {
+		if premise, err = logic.MultiplyOut(c.ctx, asked.premise); err != nil {
+			return nil, err
+		}
+	}
+	space, err := volume.NewSpace(asked.graph, premise, bad, c.engines.Engine(1))
+	if unbounded := (volume.Unbounded{}); errors.As(err, &unbounded) {
+		return nil, fmt.Errorf("the property leaves %s unbounded, so it has no shares to measure", c.model.Features[unbounded.Input].Name)
+	}
+	return space, err
 }

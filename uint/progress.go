@@ -66,6 +66,9 @@ func (c *call) each(n int, job func(i int, e solve.Engine) error) error {
 		err := job(i, e)
 		counting.Lock()
 		defer counting.Unlock()
+		if c.ctx.Err() != nil {
+			return err // the job was cut short or skipped
+		}
 		done++
 		c.report(float64(done)/float64(n), "%d of %d done", done, n)
 		return err

@@ -30,6 +30,8 @@ type problem struct {
 	premise *query.Query
 	// show puts a witness into the outcome. It may be nil if graph has the model's inputs.
 	show func(w *solve.Witness, o *Outcome)
+	// accept, if set, returns a witness that meets what the query cannot say, or nil.
+	accept func(*solve.Witness) *solve.Witness
 
 	statement string // if it says more than the property's String
 	reference *Point
@@ -44,15 +46,16 @@ func (c *call) plan(p Property) (*problem, error) {
 
 // Perturbation is the property that the decision at x stays the same when each
 // named feature moves by up to epsilon times the width of its range. With no
-// names, all features move. They may leave their ranges, unless [Clip] is given.
+// names, all features move. They keep to their limits, but may leave a range that is only observed.
 func Perturbation(x []float64, epsilon float64, features ...string) Property {
-	return perturbation{slices.Clone(x), epsilon, slices.Clone(features)}
+	return perturbation{x: slices.Clone(x), epsilon: epsilon, features: slices.Clone(features)}
 }
 
 type perturbation struct {
 	x        []float64
 	epsilon  float64
 	features []string
+	row      bool // of a sweep, which has checked the features
 }
 
 func (p perturbation) String() string { return "the decision stays the same when " + p.change() }
@@ -62,11 +65,7 @@ func (p perturbation) change() string {
 }
 
 func (p perturbation) plan(c *call) (*problem, error) {
-	change := p.change()
-	if c.has(optClip) {
-		change += ", and stays inside it"
-	}
-	return c.robustness(p.x, p.features, change, func(features []int) (explain.Box, error) {
+	return c.robustness(p.x, p.features, p.row, p.change(), func(features []int) (explain.Box, extent, error) {
 		return c.near(p.x, p.epsilon, features)
 	})
 }
@@ -74,12 +73,13 @@ func (p perturbation) plan(c *call) (*problem, error) {
 // Missing is the property that the decision at x stays the same wherever in
 // their ranges the named features are. With no names, all are missing.
 func Missing(x []float64, features ...string) Property {
-	return missing{slices.Clone(x), slices.Clone(features)}
+	return missing{x: slices.Clone(x), features: slices.Clone(features)}
 }
 
 type missing struct {
 	x        []float64
 	features []string
+	row      bool // of a sweep, which has checked the features
 }
 
 func (p missing) String() string { return "the decision stays the same when " + p.change() }
@@ -87,9 +87,16 @@ func (p missing) String() string { return "the decision stays the same when " + 
 func (p missing) change() string { return eachOf(p.features) + " is anywhere in its range" }
 
 func (p missing) plan(c *call) (*problem, error) {
-	return c.robustness(p.x, p.features, p.change(), func(features []int) (explain.Box, error) {
-		_, err := c.model.widths(features)
-		return freed(p.x, features, c.model.ranges(nil)), err
+	return c.robustness(p.x, p.features, p.row, p.change(), func(features []int) (explain.Box, extent, error) {
+		e, ranges := newExtent(c.model.Info), c.standIns(nil).Meet(c.limits(nil))
+		for _, i := range features {
+			if notFinite(ranges.Hi[i] - ranges.Lo[i]) {
+				return ranges, e, c.model.noRange(i)
+			}
+		}
+		e.noteRanges(features, ranges)
+		e.ranged = false
+		return freed(p.x, features, ranges), e, nil
 	})
 }
 
@@ -104,8 +111,11 @@ func eachOf(features []string) string {
 }
 
 // robustness asks whether the decision at x changes in a box of the named features.
-func (c *call) robustness(x []float64, names []string, change string, box func([]int) (explain.Box, error)) (*problem, error) {
+func (c *call) robustness(x []float64, names []string, checked bool, change string, box func([]int) (explain.Box, extent, error)) (*problem, error) {
 	features, err := c.model.Select(names...)
+	if err == nil && !checked {
+		err = c.checkMoves(names...)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -113,19 +123,23 @@ func (c *call) robustness(x []float64, names []string, change string, box func([
 	if err != nil {
 		return nil, err
 	}
-	b, err := box(features)
+	b, e, err := box(features)
 	if err != nil {
 		return nil, err
 	}
-	if slices.Equal(b.Lo, x) && slices.Equal(b.Hi, x) {
+	q, err := c.withValues(d.Query(b), x)
+	if err != nil {
+		return nil, err
+	}
+	if change += e.String(); slices.Equal(q.Regions[0].Lo, x) && slices.Equal(q.Regions[0].Hi, x) {
 		change += " (which is no change at all)"
 	}
-	return &problem{graph: d.Graph, query: d.Query(b), statement: d.kept + " when " + change, reference: &d.reference}, nil
+	return &problem{graph: d.Graph, query: q, statement: d.kept + " when " + change, reference: &d.reference}, nil
 }
 
 // Extreme is the property that the formula q holds whenever the named features
-// are in the given intervals, which may reach past their ranges, and all others
-// are in their ranges. See [Where] for the syntax of q.
+// are in the given intervals, and all others are in their ranges. An interval may reach
+// past an observed range, but past a limit only if the call is [Unlimited]. See [Where] for the syntax of q.
 func Extreme(values map[string]Interval, q string) Property {
 	var extremes []Condition
 	for _, name := range slices.Sorted(maps.Keys(values)) {
@@ -134,13 +148,11 @@ func Extreme(values map[string]Interval, q string) Property {
 	return Implies(And(extremes...), Where(q))
 }
 
-// Formula is the property that q holds for every input in the features' ranges
-// for which p does. See [Where] for the syntax; p may be "true".
+// Formula is [Implies] for two formulas. See [Where] for the syntax; p may be "true".
 func Formula(p, q string) Property { return Implies(Where(p), Where(q)) }
 
-// Implies is the property that q holds for every input in the features' ranges
-// for which p does. If p is [Between] or [Near], or an [And] with such parts,
-// they stand in for the ranges of the features that they bound.
+// Implies is the property that q holds for every input within the limits for which p does.
+// The features' ranges stand in for the bounds that p leaves open.
 func Implies(p, q Condition) Property { return implication{p, q} }
 
 type implication struct{ p, q Condition }
@@ -148,7 +160,7 @@ type implication struct{ p, q Condition }
 func (p implication) String() string { return fmt.Sprintf("%s whenever %s", p.q, p.p) }
 
 func (p implication) plan(c *call) (*problem, error) {
-	region, err := c.region(p.p)
+	region, err := c.within(p.p)
 	if err != nil {
 		return nil, err
 	}
@@ -156,36 +168,13 @@ func (p implication) plan(c *call) (*problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	asked := &problem{graph: c.model.graph, statement: p.String() + ", " + withinRanges(p.p)}
+	asked := &problem{graph: c.graph, premise: region.Query, statement: p.String() + region.String()}
 	if p.p.isTrue() {
-		asked.statement = fmt.Sprintf("%s, %s", p.q, withinRanges(p.p))
-	}
-	if asked.premise, err = c.expand(region); err != nil {
-		return nil, err
+		asked.statement = p.q.String() + region.String()
 	}
 	if x := p.q.reference(); x != nil {
 		asked.reference = c.point(x)
 	}
-	asked.query, err = c.expand(logic.And(region, logic.Not(claim)))
+	asked.query, err = c.meeting(region, logic.Not(claim), p.p.centre())
 	return asked, err
-}
-
-// A posed property is a ready-made query over the model's own inputs and outputs.
-type posed struct {
-	statement string
-	query     *query.Query
-}
-
-func (p posed) String() string { return p.statement }
-
-func (p posed) plan(c *call) (*problem, error) {
-	m, q := c.model, *p.query
-	if q.Inputs != len(m.Features) || q.Outputs != len(m.Outputs) {
-		return nil, fmt.Errorf("the property is about %s and %s, but %s has %d and %d",
-			count(q.Inputs, "input"), count(q.Outputs, "output"), m.Name, len(m.Features), len(m.Outputs))
-	}
-	if q.Legal == nil {
-		q.Legal = c.legal(nil)
-	}
-	return &problem{graph: m.graph, query: &q}, nil
 }

@@ -29,24 +29,24 @@ type RatesResult struct {
 }
 
 // FilterRates finds the keys that a learned filter turns away, and the non-keys
-// that it lets in. It accepts an input that meets the condition member in real
-// arithmetic. Either list may be empty.
+// that it lets in. It accepts an input that meets the condition member;
+// one that is within a runtime's rounding of the border is undecided. Either list may be empty.
 func FilterRates(m *Model, member Condition, keys, nonKeys [][]float64, options ...Option) (*RatesResult, error) {
 	return perform("FilterRates", m, options, nil, func(c *call) (*RatesResult, error) {
 		if len(keys)+len(nonKeys) == 0 {
 			return nil, errors.New("FilterRates was given no keys and no non-keys")
 		}
-		if err := m.checkInputs("key", keys); err != nil {
+		if err := c.checkInputs("key", keys); err != nil {
 			return nil, err
 		}
-		if err := m.checkInputs("non-key", nonKeys); err != nil {
+		if err := c.checkInputs("non-key", nonKeys); err != nil {
 			return nil, err
 		}
 		f, err := member.formula(c)
 		if err != nil {
 			return nil, err
 		}
-		answers, err := table.Meets(c.ctx, m.graph, f, slices.Concat(keys, nonKeys), c.tableWork(len(keys)+len(nonKeys)))
+		answers, err := table.Meets(c.ctx, c.graph, f, slices.Concat(keys, nonKeys), c.tableWork(len(keys)+len(nonKeys)))
 		reason, err := c.cutShort(cmp.Or(err, c.ctx.Err()))
 		if err != nil {
 			return nil, err
@@ -56,8 +56,10 @@ func FilterRates(m *Model, member Condition, keys, nonKeys [][]float64, options 
 			FalseNegatives: rateOf(keys, answers, solve.Unsat),
 			FalsePositives: rateOf(nonKeys, answers[len(keys):], solve.Sat),
 		}
-		if slices.Contains(answers, solve.Unknown) {
-			r.Reason = cmp.Or(reason, Undefined)
+		if at := slices.Index(answers, solve.Unknown); at >= 0 {
+			if r.Reason = cmp.Or(reason, Rounding); slices.ContainsFunc(c.point(slices.Concat(keys, nonKeys)[at]).Output, notFinite) || !c.graph.Rounded() {
+				r.Reason = cmp.Or(reason, Undefined)
+			}
 		}
 		r.Run = c.run()
 		return r, nil

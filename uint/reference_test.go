@@ -3,6 +3,7 @@ package uint_test
 import (
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -105,7 +106,8 @@ func decidesOtherwise(t testing.TB, m *uint.Model, reference, witness *uint.Poin
 			t.Errorf("feature %d of the witness is %v, outside %v", i, v, side)
 		}
 	}
-	if y := must(m.Eval(witness.Input))(t); violation(m, reference.Output, y) < -1e-12 {
+	if y := witness.Output; violation(m, reference.Output, y) < -1e-12 ||
+		!slices.Equal(y, must(m.Eval(witness.Input))(t)) && violation(m, reference.Output, exactly(t, m, witness.Input)) < -1e-12 {
 		t.Errorf("the witness gives %v, the same decision as %v", y, reference.Output)
 	}
 }

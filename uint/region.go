@@ -12,74 +12,87 @@ import (
 	"github.com/uintlab/uintlab/internal/solve"
 )
 
-// region returns the inputs that meet p, among those in the features' ranges.
-func (c *call) region(p Condition) (*logic.Formula, error) {
+// A region is the inputs that a condition covers, and how its bounds came about.
+type region struct {
+	*query.Query
+	extent
+}
+
+// within returns the inputs that meet p.
+func (c *call) within(p Condition) (region, error) {
 	f, err := p.formula(c)
+	if err != nil {
+		return region{}, err
+	}
+	return c.region(f, p.centre())
+}
+
+// centre returns the input of a Near that all of c is within, or nil.
+func (c Condition) centre() []float64 {
+	if c.kind == condNear {
+		return c.x
+	}
+	for _, part := range c.parts {
+		if x := part.centre(); x != nil && c.kind == condAnd {
+			return x
+		}
+	}
+	return nil
+}
+
+// region returns the inputs that meet f. Limits cut the bounds that it states. A bound
+// that it leaves open comes from its constraints, or else from the feature's range.
+// The values of x, unless that is nil, count as within both.
+func (c *call) region(f *logic.Formula, x []float64) (region, error) {
+	q, err := c.expand(f)
+	if err != nil {
+		return region{}, err
+	}
+	r := region{extent: newExtent(c.model.Info)}
+	r.cut(q, c.declared(x))
+	q = logic.Enclosed(c.ctx, q)
+	if err := r.fill(q, c.standIns(x)); err != nil {
+		return r, err
+	}
+	r.cut(q, c.limits(x))
+	if r.Query, err = c.withValues(q, x); err != nil {
+		return r, err
+	}
+	r.Also = append(r.Also, c.oneHot(x)...)
+	for _, box := range r.Regions {
+		for i := range box.Lo {
+			if notFinite(box.Hi[i]-box.Lo[i]) && !box.Empty() {
+				return r, c.model.noRange(i)
+			}
+		}
+	}
+	return r, nil
+}
+
+// standIns returns the box that stands in for bounds that a question leaves open.
+func (c *call) standIns(x []float64) explain.Box {
+	if c.drawn != nil {
+		return stretched(c.drawn.Clone(), x)
+	}
+	return c.model.ranges(x)
+}
+
+// expand turns a formula into a query on the call's graph.
+func (c *call) expand(f *logic.Formula) (*query.Query, error) {
+	return logic.ExpandLazily(c.ctx, f, c.graph.Inputs(), c.graph.Outputs())
+}
+
+// meeting returns the query that is met by the inputs of r that meet f.
+func (c *call) meeting(r region, f *logic.Formula, x []float64) (*query.Query, error) {
+	q, err := c.expand(logic.And(logic.Of(r.Query), f))
 	if err != nil {
 		return nil, err
 	}
-	ranges := c.model.ranges(nil)
-	for _, part := range p.bounds() {
-		if part.kind == condNear {
-			return f, nil // it bounds every feature
-		}
-		variables, _ := c.model.variables(part.names[0]) // formula has checked the name
-		for _, v := range variables {
-			if v < len(ranges.Lo) && !notFinite(part.numbers[0]) {
-				ranges.Lo[v] = math.Inf(-1)
-			}
-			if v < len(ranges.Hi) && !notFinite(part.numbers[1]) {
-				ranges.Hi[v] = math.Inf(1)
-			}
-		}
-	}
-	return logic.And(logic.Box(ranges.Lo, ranges.Hi), f), nil
-}
-
-// bounds returns the parts of c that stand in for ranges.
-func (c Condition) bounds() []Condition {
-	if c.kind == condBetween || c.kind == condNear {
-		return []Condition{c}
-	}
-	var bounds []Condition
-	for _, part := range c.parts {
-		if c.kind == condAnd {
-			bounds = append(bounds, part.bounds()...)
-		}
-	}
-	return bounds
+	return c.withValues(q, x)
 }
 
 // isTrue says whether c is written as "true", which a statement can leave out.
 func (c Condition) isTrue() bool { return c.String() == "true" }
-
-// withinRanges says in words what region adds to p.
-func withinRanges(p Condition) string {
-	switch bounds := p.bounds(); {
-	case slices.ContainsFunc(bounds, func(c Condition) bool { return c.kind == condNear }):
-		return "around the given input"
-	case len(bounds) > 0:
-		return "with the other features in their ranges"
-	}
-	return "with every feature in its range"
-}
-
-// expand turns a formula into a query whose boxes are bounded.
-func (c *call) expand(f *logic.Formula) (*query.Query, error) {
-	q, err := logic.Expand(c.ctx, f, len(c.model.Features), len(c.model.Outputs))
-	if err != nil {
-		return nil, err
-	}
-	q.Legal = c.legal(nil)
-	for _, r := range q.Regions {
-		for i := range r.Lo {
-			if (notFinite(r.Lo[i]) || notFinite(r.Hi[i])) && len(r.Cases) > 0 && !boxOf(r).Empty(nil) {
-				return nil, c.model.noRange(i)
-			}
-		}
-	}
-	return q, nil
-}
 
 // stopped reports whether err is only the end of a context, which is no error to the caller.
 func stopped(err error) bool {
@@ -87,6 +100,26 @@ func stopped(err error) bool {
 }
 
 func boxOf(r query.Region) explain.Box { return explain.Box{Lo: r.Lo, Hi: r.Hi} }
+
+// regionOf returns the region of every input in a box.
+func regionOf(b explain.Box) query.Region {
+	return query.Region{Lo: b.Lo, Hi: b.Hi, Cases: []query.Case{nil}}
+}
+
+func unbounded(inputs int) explain.Box {
+	return explain.Box{Lo: slices.Repeat([]float64{anything.Min}, inputs), Hi: slices.Repeat([]float64{anything.Max}, inputs)}
+}
+
+// hull returns the least box around the inputs of q. Its bounds are crossed if there are none.
+func hull(q *query.Query) explain.Box {
+	regions := slices.DeleteFunc(slices.Clone(q.Regions), func(r query.Region) bool { return r.Empty() })
+	if len(regions) == 0 {
+		all := unbounded(q.Inputs)
+		return explain.Box{Lo: all.Hi, Hi: all.Lo}
+	}
+	lo, hi := query.Either(regions).Hull()
+	return explain.Box{Lo: lo, Hi: hi}
+}
 
 const perhapsVacuous = " (perhaps vacuously: no input of the region was found)"
 
@@ -104,20 +137,21 @@ func (p *problem) checkInhabited(ctx context.Context, e solve.Engine, o *Outcome
 
 // inhabited looks for an input that the property speaks of.
 func (p *problem) inhabited(ctx context.Context, e solve.Engine) (solve.Status, error) {
-	premise := query.Query{Inputs: p.query.Inputs, Outputs: p.query.Outputs, Legal: p.query.Legal}
+	premise := query.Query{Inputs: p.query.Inputs, Outputs: p.query.Outputs, Legal: p.query.Legal, Also: p.query.Also}
 	stated := p.premise != nil
 	regions := p.query.Regions
 	if stated {
-		regions = p.premise.Regions
+		regions, premise.Also, premise.Legal = p.premise.Regions, p.premise.Also, p.premise.Legal
+	} else {
+		premise.Also = alsoAboutInputs(premise.Also, premise.Inputs)
 	}
-	legal := withIntegers(p.graph, &query.Query{Inputs: premise.Inputs, Regions: regions, Legal: premise.Legal}).Legal
 	for _, r := range regions {
 		if !stated {
 			r.Cases = aboutInputs(r.Cases, premise.Inputs)
 		}
 		switch {
-		case len(r.Cases) == 0 || boxOf(r).Empty(legal):
-		case slices.ContainsFunc(r.Cases, func(c query.Case) bool { return len(c) == 0 }):
+		case r.Empty() || boxOf(r).Empty(premise.Legal) || slices.ContainsFunc(p.graph.Integers(), func(i int32) bool { return math.Ceil(r.Lo[i]) > r.Hi[i] }):
+		case len(premise.Also) == 0 && slices.ContainsFunc(r.Cases, func(c query.Case) bool { return len(c) == 0 }):
 			return solve.Sat, nil
 		default:
 			premise.Regions = append(premise.Regions, r)
@@ -134,9 +168,18 @@ func (p *problem) inhabited(ctx context.Context, e solve.Engine) (solve.Status, 
 func aboutInputs(cases []query.Case, inputs int) []query.Case {
 	stripped := make([]query.Case, len(cases))
 	for i, c := range cases {
-		stripped[i] = slices.DeleteFunc(slices.Clone(c), func(atom query.Atom) bool {
-			return slices.ContainsFunc(atom.Terms, func(t query.Term) bool { return t.Var >= inputs })
-		})
+		stripped[i] = slices.DeleteFunc(slices.Clone(c), func(atom query.Atom) bool { return atom.Reads(inputs) })
+	}
+	return stripped
+}
+
+func alsoAboutInputs(also []query.Either, inputs int) (stripped []query.Either) {
+	for _, either := range also {
+		either = slices.Clone(either)
+		for k := range either {
+			either[k].Cases = aboutInputs(either[k].Cases, inputs)
+		}
+		stripped = append(stripped, either)
 	}
 	return stripped
 }

@@ -32,12 +32,13 @@ const (
 	OutOfMemory               // the search outgrew its memory
 	Tie                       // the answer hangs on less than a rounding error
 	Undefined                 // the network overflows, or may divide by zero, in the region
+	Rounding                  // the answer hangs on how a runtime rounds
 )
 
 // String says the reason in words.
 func (r Reason) String() string {
 	return nameOf(r, "settled", "the time limit was reached", "interrupted", "out of memory",
-		"the answer hangs on less than a rounding error", "the network overflows or may divide by zero")
+		"the answer hangs on less than a rounding error", "the network overflows or may divide by zero", "the answer hangs on how a runtime rounds")
 }
 
 // Bracket is a proved enclosure of a number. An end is infinite where nothing
@@ -65,6 +66,21 @@ type Run struct {
 	Model   Info
 	Engine  Engine
 	Elapsed time.Duration
+	// RealArithmetic and Unlimited say which of the papers' idealisations the answer is about.
+	RealArithmetic, Unlimited bool
+	Scope                     string // of an explanation: its given condition, and the bounds that came from data
+}
+
+// Method names the engine, and any idealisation that the answer is about.
+func (r Run) Method() string {
+	text := r.Engine.String() + " engine"
+	if r.RealArithmetic {
+		text += ", real arithmetic"
+	}
+	if r.Unlimited {
+		text += ", no limits"
+	}
+	return text
 }
 
 // Result is the answer of [Verify].
@@ -81,15 +97,38 @@ type Outcome struct {
 	// Margin is how far the worst input of the region is from breaking the
 	// property, in units of the output. It is negative for a violation, and
 	// unbounded if it was not computed.
-	Margin    Bracket
-	Witness   *Point        // an input that breaks the property, if it is Violated
-	Float32   bool          // the witness fits float32, and breaks the property in float32 arithmetic too
-	Reference *Point        // the input whose decision is to be kept, if the property has one
-	Region    []Interval    // for each feature, the values that the property covers; nil if there are several boxes
-	Curve     *Curve        // through the two inputs that break a [Monotone]
-	Trace     *Trace        // of an [Always] or an [Eventually]
-	Table     *TableOutcome // for [Entries] and [ErrorBound]
-	Parts     []Outcome     // for [All]
+	Margin  Bracket
+	Witness *Point // an input that breaks the property, if it is Violated
+	// Float32 says that the witness breaks the property in the file's own number types. By default every
+	// witness does, but one for an equality. In real arithmetic it is what our own evaluation in float32 gives.
+	Float32 bool
+	// Nearest says that some input is proved to meet an equality of outputs, and that the witness only comes nearest to it.
+	Nearest bool
+	// RoundingBound is the most that a runtime's rounding may move what the property compares, if the
+	// verdict hangs on that or allows for it. Otherwise it is zero.
+	RoundingBound float64
+	RealVerdict   Verdict       // the verdict in real arithmetic, if the Reason is Rounding
+	Reference     *Point        // the input whose decision is to be kept, if the property has one
+	Region        []Interval    // for each feature, the values that the property covers; nil if there are several boxes
+	Curve         *Curve        // through the two inputs that break a [Monotone]
+	Trace         *Trace        // of an [Always] or an [Eventually]
+	Table         *TableOutcome // for [Entries] and [ErrorBound]
+	Parts         []Outcome     // for [All]
+}
+
+// Why says why the verdict is Unknown, and what is known.
+func (o Outcome) Why() string {
+	text := o.Reason.String()
+	if o.Reason != Rounding {
+		return text
+	}
+	if o.RoundingBound > 0 && !notFinite(o.RoundingBound) {
+		text += ", which may move what is compared by up to " + decimal.Up(o.RoundingBound, 2)
+	}
+	if o.RealVerdict != Unknown {
+		text += "; in real arithmetic the verdict is " + o.RealVerdict.String()
+	}
+	return text
 }
 
 // Sweep is a table of outcomes: the answer of [VerifyAll], [SweepEpsilon] and [SweepPairs].

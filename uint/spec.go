@@ -1,41 +1,129 @@
 package uint
 
 import (
+	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/copies"
+	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/solve"
 	"github.com/uintlab/uintlab/internal/vnnlib"
 )
 
 // Spec is the property that no input meets the assertions of a VNN-LIB or
-// SMT-LIB file, in which X_i are the inputs and Y_j the outputs. The file alone
-// bounds the inputs. [Verify] reads it, within its time limit.
+// SMT-LIB file, in which X_i are the inputs and Y_j the outputs. The file and the
+// model's limits bound the inputs. [Verify] reads it, within its time limit.
 //
-// VNN-LIB 2.0 may declare further networks that are equal-to the first. In a
-// violation the outcome's Reference is then the first one's input, and its Witness the last one's.
-func Spec(path string) Property { return spec{path} }
+// A file of Real variables is about real arithmetic, as its standard says. VNN-LIB 2.0 may declare
+// floats instead, and further networks that are equal-to the first. In a violation
+// the outcome's Reference is then the first one's input, and its Witness the last one's.
+// For a .nnet model the file, and so the outcome, is in normalised units.
+func Spec(path string) Property { return spec{path: path} }
 
-type spec struct{ path string }
+type spec struct {
+	path   string
+	record *vnnlib.Record // may be nil
+}
 
 func (p spec) String() string { return "no input meets the assertions of " + filepath.Base(p.path) }
 
+// plan also makes the call's model and arithmetic those that the file speaks of.
 func (p spec) plan(c *call) (*problem, error) {
-	n := len(c.model.Features)
-	read, err := vnnlib.ReadSpec(c.ctx, p.path, n, len(c.model.Outputs))
+	m, err := c.model.inNormalisedUnits()
 	if err != nil {
 		return nil, err
 	}
-	if read.Copies == 1 {
-		return posed{query: read.Query}.plan(c)
+	fitted := fit{model: m}
+	read, err := vnnlib.ReadSpec(c.ctx, p.path, len(m.Features), len(m.Outputs), fitted.check)
+	if err == nil {
+		err = p.record.Take(p.path, read)
 	}
-	if legal := c.legal(nil); legal != nil {
-		read.Query.Legal = slices.Repeat(legal, read.Copies)
+	if err == nil {
+		err = c.use(fitted.model, c.has(optReal) || !read.FloatTypes)
 	}
-	runs, err := copies.Join(c.model.graph, read.Query)
-	return &problem{graph: runs.Graph, query: runs.Query, show: func(w *solve.Witness, o *Outcome) {
+	if err != nil {
+		return nil, err
+	}
+	q, bounds, err := c.limited(read.Query)
+	if err != nil {
+		return nil, err
+	}
+	asked := &problem{graph: c.graph, query: q, statement: p.String() + bounds.String()}
+	if c.model.nnet != nil {
+		asked.statement += ", in normalised units"
+	}
+	if read.Copies > 1 {
+		err = c.joinRuns(asked, p.record)
+	} else if q.Outputs = c.graph.Outputs(); p.record != nil {
+		asked.accept = func(w *solve.Witness) *solve.Witness {
+			p.record.X, p.record.Y = w.X, w.Y[:len(c.model.Outputs)]
+			return w
+		}
+	}
+	if err == nil && !c.exact {
+		c.inDeclaredTypes(asked, fitted)
+	}
+	return asked, err
+}
+
+// limited returns q within the limits, and within the bounds that its constraints imply.
+func (c *call) limited(q *query.Query) (*query.Query, extent, error) {
+	e, own, n := newExtent(c.model.Info), *q, len(c.model.Features)
+	e.cut(&own, c.declared(nil))
+	q = logic.Enclosed(c.ctx, &own)
+	e.cut(q, c.limits(nil))
+	q, err := c.withValues(q, nil)
+	for first := 0; err == nil && first < q.Inputs; first += n {
+		for _, set := range c.oneHotSets() {
+			q.Also = append(slices.Clip(q.Also), c.model.categories(set, nil, q.Inputs, func(i int) int { return first + i }))
+		}
+	}
+	e.ranged = false
+	return q, e, err
+}
+
+// joinRuns makes a problem of several runs, whose inputs lie end to end, into one of a single graph.
+func (c *call) joinRuns(asked *problem, record *vnnlib.Record) error {
+	q, err := logic.MultiplyOut(c.ctx, asked.query)
+	if err != nil {
+		return err
+	}
+	runs, err := copies.Join(c.outputsOnly(), q)
+	if err != nil {
+		return err
+	}
+	n := len(c.model.Features)
+	asked.graph, asked.query, asked.show = runs.Graph, runs.Query, func(w *solve.Witness, o *Outcome) {
 		x := runs.Restore(w.X)
-		o.Reference, o.Witness = c.point(x[:n]), c.point(x[len(x)-n:])
-	}}, err
+		if o.Reference, o.Witness = c.point(x[:n]), c.point(x[len(x)-n:]); record != nil {
+			record.X, record.Y = x, w.Y
+		}
+	}
+	return nil
+}
+
+// A posed property is a ready-made query over the model's own inputs and outputs.
+type posed struct {
+	statement string
+	query     *query.Query
+	exact     bool // it stands for a file of Real variables
+}
+
+func (p posed) String() string { return p.statement }
+
+func (p posed) plan(c *call) (*problem, error) {
+	m := c.model
+	if q := p.query; q.Inputs != len(m.Features) || q.Outputs != len(m.Outputs) {
+		return nil, fmt.Errorf("the property is about %s and %s, but %s has %d and %d",
+			count(q.Inputs, "input"), count(q.Outputs, "output"), m.Name, len(m.Features), len(m.Outputs))
+	}
+	q, bounds, err := c.limited(p.query)
+	if err = errors.Join(err, c.use(m, c.exact || p.exact)); err != nil {
+		return nil, err
+	}
+	q.Outputs = c.graph.Outputs()
+	return &problem{graph: c.graph, query: q, statement: p.statement + bounds.String()}, nil
 }

@@ -33,8 +33,8 @@ type Step struct {
 	//	"download_time": "clip(next_size[argmax] / next(throughput))"
 	//
 	// It has + - * /, min, max and abs. The position of the greatest output is argmax;
-	// of equals, the first wins. next(a) reads the input that is being made. A value
-	// may leave its feature's range, unless clip keeps it inside.
+	// of equals, the first wins. next(a) reads the input that is being made. A value that would
+	// leave its feature's limits becomes the nearest legal one; clip keeps it inside an observed range too.
 	Set map[string]string
 }
 
@@ -45,10 +45,14 @@ func (s Step) clone() Step {
 // A stepper turns a step into a loop.
 type stepper struct {
 	temporal.Loop
-	model    *Model
-	legal    [][]float64    // of the features; may be nil
-	choices  []Feature      // what the environment picks
-	invented map[string]int // the choices that are no features
+	call      *call
+	model     *Model
+	limits    explain.Box
+	extent    extent         // of the choices
+	conformed []string       // the features whose computed values are brought into their limits
+	legal     [][]float64    // of the features; may be nil
+	choices   []Feature      // what the environment picks
+	invented  map[string]int // the choices that are no features
 	// computed lists the features that Set gives, and formulas has their expressions.
 	computed []int
 	formulas map[int]string
@@ -64,11 +68,12 @@ const (
 	underway = graph.ID(-1)
 )
 
-// compile checks the step against m. A choice has infinite bounds if its feature has no range.
-func (s Step) compile(m *Model, legal [][]float64) (*stepper, error) {
-	t := &stepper{model: m, legal: legal, invented: map[string]int{}, formulas: map[int]string{}, values: map[int]graph.ID{}}
-	t.Net, t.Source = m.graph, slices.Repeat([]int{open}, len(m.Features))
-	for _, part := range []func(Step) error{t.shift, t.keep, t.set, t.choose, t.update} {
+// compile checks the step against the call's model. A choice has infinite bounds if its feature has no range.
+func (s Step) compile(c *call) (*stepper, error) {
+	t := &stepper{call: c, model: c.model, legal: c.legal(nil), limits: c.limits(nil), extent: newExtent(c.model.Info)}
+	t.invented, t.formulas, t.values = map[string]int{}, map[int]string{}, map[int]graph.ID{}
+	t.Net, t.Source = c.graph, slices.Repeat([]int{open}, len(c.model.Features))
+	for _, part := range []func(Step) error{t.shift, t.keep, t.set, t.choose, t.chooseOneHot, t.update} {
 		if err := part(s); err != nil {
 			return nil, fmt.Errorf("the step: %w", err)
 		}
@@ -91,7 +96,11 @@ func (t *stepper) shift(s Step) error {
 			if slices.Contains(t.Source, history[k]) {
 				return fmt.Errorf("%s is shifted twice", t.model.Features[history[k]].Name)
 			}
-			err = t.give(history[k-1], history[k])
+			source := history[k]
+			if !t.fits(source, history[k-1]) {
+				source = t.compute(history[k-1], fmt.Sprintf("%q", t.model.Features[source].Name))
+			}
+			err = t.give(history[k-1], source)
 		}
 		if err != nil {
 			return err
@@ -158,11 +167,12 @@ func (t *stepper) choose(s Step) error {
 	for i, f := range t.model.Features {
 		if t.Source[i] == open {
 			t.Source[i] = t.chooseFeature(i, Interval{f.Min, f.Max})
+			t.extent.noteRanges([]int{i}, t.model.ranges(nil))
 		}
 	}
 	for k, f := range t.choices {
 		if (explain.Box{Lo: []float64{f.Min}, Hi: []float64{f.Max}}).Empty(t.Legal[k : k+1]) {
-			return fmt.Errorf("%s has no legal value in %s", f.Name, Interval{f.Min, f.Max})
+			return fmt.Errorf("%s has no legal value to choose from within its limits", f.Name)
 		}
 	}
 	return nil
@@ -175,11 +185,16 @@ func (s Step) reads(name string) bool {
 
 func (t *stepper) chooseFeature(i int, within Interval) int {
 	f := t.model.Features[i]
-	f.Min, f.Max = within.Min, within.Max
-	if t.legal != nil {
-		return t.addChoice(f, t.legal[i])
+	if f.Min, f.Max = max(within.Min, t.limits.Lo[i]), min(within.Max, t.limits.Hi[i]); f.Min > within.Min {
+		t.extent.limited[i].Min = f.Min
 	}
-	return t.addChoice(f, nil)
+	if f.Max < within.Max {
+		t.extent.limited[i].Max = f.Max
+	}
+	if f.MinObserved, f.MaxObserved = false, false; t.call.whole(i) {
+		f.Min, f.Max = math.Ceil(f.Min), math.Floor(f.Max)
+	}
+	return t.addChoice(f, t.legalOf(i))
 }
 
 // addChoice returns the new choice's position as a source.
@@ -206,7 +221,7 @@ func (t *stepper) update(Step) error {
 	return err
 }
 
-func (t *stepper) firstChoice() int { return len(t.model.Features) + len(t.model.Outputs) }
+func (t *stepper) firstChoice() int { return t.Net.Inputs() + t.Net.Outputs() }
 
 func (t *stepper) read(variables ...int) graph.ID {
 	index := make([]int32, len(variables))
@@ -222,7 +237,7 @@ func (t *stepper) next(features []int) (graph.ID, error) {
 	for k, i := range features {
 		switch from := t.Source[i]; {
 		case from >= len(t.Source):
-			values[k] = t.read(from + len(t.model.Outputs))
+			values[k] = t.read(from + t.Net.Outputs())
 		case from != fromSet:
 			values[k] = t.read(from)
 		default:
@@ -255,8 +270,8 @@ func (t *stepper) evaluate(i int) (graph.ID, error) {
 	if err != nil {
 		return 0, fmt.Errorf("%s = %.200q: %w", f.Name, t.formulas[i], err)
 	}
-	t.values[i] = value
-	return value, nil
+	t.values[i] = t.conform(i, value)
+	return t.values[i], nil
 }
 
 // value resolves a name in an expression.
@@ -274,10 +289,12 @@ func (t *stepper) value(name string, next bool) (graph.ID, error) {
 		return t.next(variables)
 	case !isClass:
 		return t.read(variables...), nil
-	case len(t.model.Outputs) < 2:
-		return 0, errors.New("argmax needs a model with several outputs")
 	case t.class == 0:
-		t.class = t.b.ArgMax(t.b.Slice(t.b.Input(), len(t.Source), t.firstChoice()), len(t.model.Outputs))
+		classes, err := t.call.choice(name)
+		if err != nil {
+			return 0, err
+		}
+		t.class = t.b.ArgMax(t.read(classes.Scores...), len(classes.Scores))
 	}
 	return t.class, nil
 }

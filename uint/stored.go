@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/atomicfile"
@@ -15,7 +16,7 @@ import (
 )
 
 // descriptionVersion is the newest format of a description file.
-const descriptionVersion = 1
+const descriptionVersion = 2
 
 // A storedDescription is a description file.
 type storedDescription struct {
@@ -23,22 +24,28 @@ type storedDescription struct {
 	Name       string          `json:"name,omitempty"`
 	InputNode  string          `json:"input_node,omitempty"`
 	OutputNode string          `json:"output_node,omitempty"`
+	Units      string          `json:"units,omitempty"`
 	Features   []storedFeature `json:"features,omitempty"`
 	Outputs    []storedOutput  `json:"outputs,omitempty"`
+	Decider    string          `json:"decider,omitempty"`
 	Rule       string          `json:"rule,omitempty"`
+	Threshold  float64         `json:"threshold,omitempty"`
 	Tolerance  float64         `json:"tolerance,omitempty"`
 	Samples    [][]*float64    `json:"samples,omitempty"` // pointers, or null would be read as zero
 	Data       string          `json:"data,omitempty"`
 }
 
 type storedFeature struct {
-	Name   string     `json:"name,omitempty"`
-	Group  string     `json:"group,omitempty"`
-	Step   int        `json:"step,omitempty"`
-	Unit   string     `json:"unit,omitempty"`
-	Min    *float64   `json:"min,omitempty"`
-	Max    *float64   `json:"max,omitempty"`
-	Values []*float64 `json:"values,omitempty"`
+	Name     string     `json:"name,omitempty"`
+	Group    string     `json:"group,omitempty"`
+	Step     int        `json:"step,omitempty"`
+	Unit     string     `json:"unit,omitempty"`
+	Min      *float64   `json:"min,omitempty"`
+	Max      *float64   `json:"max,omitempty"`
+	Values   []*float64 `json:"values,omitempty"`
+	Whole    bool       `json:"whole,omitempty"`
+	OneHot   string     `json:"one_hot,omitempty"`
+	Observed []*float64 `json:"observed,omitempty"`
 }
 
 type storedOutput struct {
@@ -53,12 +60,23 @@ func (m *Model) SaveDescription(path string) error {
 	if err := m.check(); err != nil {
 		return err
 	}
-	s := storedDescription{Version: descriptionVersion, Name: m.Name, Rule: m.Rule.String(), Tolerance: m.Tolerance}
+	s := storedDescription{Version: descriptionVersion, Name: m.Name, Decider: m.Decider, Tolerance: m.Tolerance, Threshold: m.Threshold}
+	if m.stated != Automatic {
+		s.Rule = m.stated.String()
+	}
+	if m.nnet != nil {
+		s.Units = unitsName(m.normalised)
+	}
 	if old, _ := readDescription(path); old != nil { // one that cannot be read is simply replaced
 		s.InputNode, s.OutputNode = old.InputNode, old.OutputNode
 	}
 	for _, f := range m.Features {
-		s.Features = append(s.Features, storedFeature{f.Name, f.Group, f.Step, f.Unit, ifFinite(f.Min), ifFinite(f.Max), pointersTo(f.Values)})
+		limits := f.limits()
+		stored := storedFeature{f.Name, f.Group, f.Step, f.Unit, ifFinite(limits.Min), ifFinite(limits.Max), pointersTo(f.Values), f.Whole, f.OneHot, nil}
+		if f.Observed != (Interval{}) {
+			stored.Observed = pointersTo([]float64{f.Observed.Min, f.Observed.Max})
+		}
+		s.Features = append(s.Features, stored)
 	}
 	for _, o := range m.Outputs {
 		s.Outputs = append(s.Outputs, storedOutput(o))
@@ -120,8 +138,8 @@ func parseDescription(text []byte) (*storedDescription, error) {
 		return nil, nil
 	case keys.Uintlab == nil:
 		return nil, fmt.Errorf(`a description states its format: add "uintlab": %d`, descriptionVersion)
-	case strings.TrimSuffix(string(keys.Uintlab), ".0") != fmt.Sprint(descriptionVersion):
-		return nil, fmt.Errorf("its format is %.20s, and this release reads \"uintlab\": %d", keys.Uintlab, descriptionVersion)
+	case !slices.Contains([]string{"1", "2"}, strings.TrimSuffix(string(keys.Uintlab), ".0")):
+		return nil, fmt.Errorf("its format is %.20s, and this release reads \"uintlab\": 1 to %d", keys.Uintlab, descriptionVersion)
 	}
 	var s storedDescription
 	decoder := json.NewDecoder(bytes.NewReader(text))
@@ -148,16 +166,21 @@ func placed(text []byte, err error) error {
 
 // applyTo returns m described by s. A data file is looked for from the given folder.
 func (s *storedDescription) applyTo(m *Model, folder string) (*Model, error) {
-	d := Description{Name: s.Name, Tolerance: s.Tolerance}
+	d := Description{Name: s.Name, Decider: s.Decider, Tolerance: s.Tolerance, Threshold: s.Threshold}
+	if s.Units != "" && (m.nnet == nil || !strings.EqualFold(s.Units, unitsName(m.normalised))) {
+		return nil, fmt.Errorf(`"units" is %q; only a .nnet model has any, and they are raw or normalised`, s.Units)
+	}
 	for s.Rule != "" && !strings.EqualFold(s.Rule, d.Rule.String()) {
-		if d.Rule++; d.Rule > WithinTolerance {
-			return nil, fmt.Errorf("the rule is %q, and must be argmax, argmin or tolerance", s.Rule)
+		if d.Rule++; d.Rule > AboveThreshold {
+			return nil, fmt.Errorf("the rule is %q, and must be argmax, argmin, tolerance or threshold", s.Rule)
 		}
 	}
 	for _, f := range s.Features {
+		if f.Observed != nil && len(f.Observed) != 2 {
+			return nil, fmt.Errorf(`"observed" of the feature %q is not two numbers`, f.Name)
+		}
 		d.Features = append(d.Features, f.feature())
 	}
-	d.keepRanges(m.Features)
 	for _, o := range s.Outputs {
 		d.Outputs = append(d.Outputs, Output(o))
 	}
@@ -178,11 +201,12 @@ func (s *storedDescription) applyTo(m *Model, folder string) (*Model, error) {
 }
 
 func (s storedFeature) feature() Feature {
-	f := Feature{s.Name, s.Group, s.Step, s.Unit, valueOr(s.Min, math.Inf(-1)), valueOr(s.Max, math.Inf(1)), numbersAt(s.Values)}
-	if f.Min == 0 && f.Max == 0 && f.Values == nil {
-		f.Values = []float64{0} // or the range would count as left out
+	f := Feature{Name: s.Name, Group: s.Group, Step: s.Step, Unit: s.Unit, Values: numbersAt(s.Values), Whole: s.Whole, OneHot: s.OneHot}
+	f.Min, f.Max = valueOr(s.Min, anything.Min), valueOr(s.Max, anything.Max)
+	if observed := numbersAt(s.Observed); len(observed) == 2 {
+		f.Observed = Interval{observed[0], observed[1]}
 	}
-	return f
+	return f.declared()
 }
 
 func valueOr(v *float64, missing float64) float64 {
@@ -190,16 +214,4 @@ func valueOr(v *float64, missing float64) float64 {
 		return missing
 	}
 	return *v
-}
-
-// keepRanges fills in the ranges that d leaves out from those that the network's own file gave.
-func (d *Description) keepRanges(known []Feature) {
-	if d.Features == nil {
-		d.Features = known
-	}
-	for i := range min(len(d.Features), len(known)) {
-		if f := &d.Features[i]; math.IsInf(f.Min, -1) && math.IsInf(f.Max, 1) {
-			f.Min, f.Max = known[i].Min, known[i].Max
-		}
-	}
 }

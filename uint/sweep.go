@@ -29,7 +29,7 @@ func VerifyAll(m *Model, properties []Property, options ...Option) (*Sweep, erro
 // row for each feature, or as [Features] and [ByGroup] say.
 func SweepEpsilon(m *Model, x []float64, epsilons []float64, options ...Option) (*Sweep, error) {
 	return perform("SweepEpsilon", m, options, sweepOptions, func(c *call) (*Sweep, error) {
-		sets, err := c.sets()
+		sets, err := c.rows()
 		if err != nil {
 			return nil, err
 		}
@@ -46,7 +46,9 @@ func SweepEpsilon(m *Model, x []float64, epsilons []float64, options ...Option) 
 		for i := range len(sets) * len(epsilons) {
 			s.Cells = append(s.Cells, Cell{Row: i / len(epsilons), Column: i % len(epsilons)})
 		}
-		return s, c.fill(s, func(row, column int) Property { return perturbation{x, epsilons[column], []string{sets[row].Name}} })
+		return s, c.fill(s, func(row, column int) Property {
+			return perturbation{x, epsilons[column], []string{sets[row].Name}, true}
+		})
 	})
 }
 
@@ -57,7 +59,7 @@ const mostCells = 50_000
 // that [Features] and [ByGroup] give. The diagonal has each one missing alone.
 func SweepPairs(m *Model, x []float64, options ...Option) (*Sweep, error) {
 	return perform("SweepPairs", m, options, sweepOptions, func(c *call) (*Sweep, error) {
-		sets, err := c.sets()
+		sets, err := c.rows()
 		if err != nil {
 			return nil, err
 		}
@@ -75,9 +77,9 @@ func SweepPairs(m *Model, x []float64, options ...Option) (*Sweep, error) {
 		}
 		return s, c.fill(s, func(row, column int) Property {
 			if row == column {
-				return missing{x, names[row : row+1]}
+				return missing{x, names[row : row+1], true}
 			}
-			return missing{x, []string{names[row], names[column]}}
+			return missing{x, []string{names[row], names[column]}, true}
 		})
 	})
 }

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
-	"github.com/uintlab/uintlab/internal/ambient"
 	"github.com/uintlab/uintlab/internal/logic"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/restate"
@@ -76,34 +76,43 @@ func checkSteps(k int) error {
 	return nil
 }
 
-func (p overTime) claim(c *call) (*temporal.Claim, error) {
+// claim returns the claim, and states it with the bounds that the user did not.
+func (p overTime) claim(c *call) (_ *temporal.Claim, statement string, err error) {
 	if err := checkSteps(p.k); err != nil && (p.eventually || p.k != Forever) {
-		return nil, err
+		return nil, "", err
 	}
-	t, err := p.step.compile(c.model, c.legal(nil))
+	t, err := p.step.compile(c)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	if at := slices.IndexFunc(t.choices, func(f Feature) bool { return notFinite(f.Max - f.Min) }); at >= 0 {
-		return nil, fmt.Errorf("the step leaves %s open, which has no range: name it in Keep, Choose or Set", t.choices[at].Name)
+		return nil, "", fmt.Errorf("the step leaves %s open, which has no range: name it in Keep, Choose or Set", t.choices[at].Name)
 	}
-	claim := &temporal.Claim{Loop: &t.Loop, Steps: p.k, Progress: func(step int) { c.report(-1, "step %d", step) }}
-	if claim.From, err = c.within(p.from); err != nil {
-		return nil, err
+	from, err := c.within(p.from)
+	if err != nil {
+		return nil, "", err
 	}
+	claim := &temporal.Claim{Loop: &t.Loop, From: from.Query, Steps: p.k, Progress: func(step int) { c.report(-1, "step %d", step) }}
 	q, err := p.q.formula(c)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	if claim.Good, err = c.cases(q); err == nil {
 		claim.Bad, err = c.cases(logic.Not(q))
 	}
-	return claim, err
+	statement, t.extent.ranged = p.String()+from.String(), false
+	if bounds := t.extent.String(); bounds != "" {
+		statement += "; the environment picks" + strings.TrimPrefix(bounds, ",")
+	}
+	if t.conformed != nil {
+		statement += "; the step keeps " + list(t.conformed) + " within the limits"
+	}
+	return claim, statement, err
 }
 
 // cases writes a formula as conjunctions over the model's variables.
 func (c *call) cases(f *logic.Formula) ([]query.Case, error) {
-	q, err := logic.Expand(c.ctx, f, len(c.model.Features), len(c.model.Outputs))
+	q, err := logic.Expand(c.ctx, f, c.graph.Inputs(), c.graph.Outputs())
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +120,7 @@ func (c *call) cases(f *logic.Formula) ([]query.Case, error) {
 }
 
 func (p overTime) plan(c *call) (*problem, error) {
-	claim, err := p.claim(c)
+	claim, _, err := p.claim(c)
 	var asked *temporal.Question
 	switch {
 	case err != nil:
@@ -134,17 +143,21 @@ func (p overTime) plan(c *call) (*problem, error) {
 func (c *call) points(run [][]float64) []Point {
 	n, points := len(c.model.Features), make([]Point, len(run))
 	for t, step := range run {
-		points[t] = *c.model.pointOf(step[:n:n], step[n:])
+		for i, values := range c.legal(nil) {
+			step[i] = snapped(step[i], values)
+		}
+		points[t] = *c.pointOf(step[:n:n], step[n:])
 	}
 	return points
 }
 
 func (p overTime) settle(c *call, e solve.Engine) (Outcome, error) {
 	o := c.unsettled(p)
-	claim, err := p.claim(c)
+	claim, statement, err := p.claim(c)
 	if err != nil {
 		return o, unlessStopped(err)
 	}
+	o.Statement = statement
 	if done, err := c.cover(claim.From, e, &o); done || err != nil {
 		return o, err
 	}
@@ -161,7 +174,7 @@ func (p overTime) settle(c *call, e solve.Engine) (Outcome, error) {
 	case Violated:
 		o.Witness, o.Float32 = &o.Trace.Points[len(o.Trace.Points)-1], found.Float32
 	}
-	return o, err
+	return o, cmp.Or(err, c.checkRun(o.Trace.Points))
 }
 
 func (p overTime) trace(c *call, claim *temporal.Claim, found temporal.Finding) *Trace {
@@ -185,24 +198,29 @@ func (p overTime) trace(c *call, claim *temporal.Claim, found temporal.Finding) 
 // Chain returns k copies of m joined by a step, as one model, for verifiers that
 // know nothing of time. Its features are the first input, under m's names, and
 // then what the environment picks before each later step, as step2_name and so on.
-// Its outputs are m's at each step: step1_name, step2_name and so on.
-func Chain(m *Model, step Step, k int) (*Model, error) {
-	if err := errors.Join(m.check(), checkSteps(k)); err != nil {
+// Its outputs are m's at each step: step1_name, step2_name and so on. With [Unlimited], its steps ignore the limits.
+func Chain(m *Model, step Step, k int, options ...Option) (*Model, error) {
+	return perform("Chain", m, options, nil, func(c *call) (*Model, error) { return c.chain(step, k) })
+}
+
+func (c *call) chain(step Step, k int) (*Model, error) {
+	if err := checkSteps(k); err != nil {
 		return nil, err
 	}
-	t, err := step.compile(m, nil)
+	m := c.model
+	t, err := step.compile(c)
 	if err != nil {
 		return nil, err
 	}
-	chain, err := t.Unroll(ambient.Context(), k)
+	chain, err := t.Unroll(c.ctx, k)
 	if err != nil {
 		return nil, fmt.Errorf("a chain of %s: %w", count(k, "step"), err)
 	}
-	g, err := chain.Decisions()
+	g, err := chain.Decisions(len(m.Outputs))
 	if err != nil {
 		return nil, err
 	}
-	d := Description{Name: "chain of " + m.Name, Features: slices.Clone(m.Features), Rule: WithinTolerance, Tolerance: m.Tolerance}
+	d := Description{Name: "chain of " + m.Name, Features: m.Description().Features, Rule: WithinTolerance, Tolerance: m.Tolerance}
 	for i := 1; i <= k; i++ {
 		prefix := fmt.Sprintf("step%d_", i)
 		if i > 1 {
@@ -212,5 +230,5 @@ func Chain(m *Model, step Step, k int) (*Model, error) {
 			d.Outputs = append(d.Outputs, Output{prefix + o.Name, o.Unit})
 		}
 	}
-	return newModel(g, d, m.Origin, m.SHA256)
+	return m.derived(g, d)
 }

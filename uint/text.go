@@ -32,7 +32,10 @@ func (p *page) end(r Run, reason Reason) string {
 	if reason != Settled {
 		p.add("not finished: %s", reason)
 	}
-	p.add("model %s (%s), %s engine", r.Model.Name, r.Model.Origin, r.Engine)
+	if r.Scope != "" {
+		p.add("inputs: %s", r.Scope)
+	}
+	p.add("model %s (%s), %s", r.Model.Name, r.Model.Origin, r.Method())
 	var text strings.Builder
 	aligned := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	fmt.Fprint(aligned, strings.Join(p.lines, "\n"))
@@ -64,7 +67,7 @@ func (r *Result) String() (text string) {
 	case Vacuous:
 		p.add("no input is in the region, so this says nothing about the model")
 	case Unknown:
-		p.add("why: %s", r.Reason)
+		p.add("why: %s", r.Why())
 	}
 	if m := r.Margin; m.Lower != 0 && !notFinite(m.Lower) || m.Upper != 0 && !notFinite(m.Upper) {
 		p.add("margin: %s", m)
@@ -172,7 +175,7 @@ func (e Extremes) span() string { return fmt.Sprintf("from %s to %s", e.Least, e
 func (r *SensitivityResult) String() (text string) {
 	defer orIncomplete(&text)
 	var p page
-	p.add("change of the output %s for ε = %s:", r.Model.Outputs[r.Output].Name, stated(r.Epsilon))
+	p.add("change of %s for ε = %s:", r.Watched, stated(r.Epsilon))
 	p.rows(len(r.Changes), func(i int) string { return r.Changes[i].Name + "\t" + r.Changes[i].span() })
 	p.add("together: %s", r.Together.span())
 	reason := r.Together.Reason

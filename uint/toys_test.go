@@ -20,6 +20,17 @@ func build(t testing.TB, inputs int, d uint.Description, network func(b *graph.B
 	return must(bridge.Model(must(b.Finish(network(b)))(t), d, uint.UserFile, ""))(t)
 }
 
+// ideal adds the options for the papers' idealisation, in which answers are exact numbers.
+func ideal(options ...uint.Option) []uint.Option {
+	return append([]uint.Option{uint.RealArithmetic(), uint.Unlimited()}, options...)
+}
+
+// exactly evaluates m in real arithmetic.
+func exactly(t testing.TB, m *uint.Model, x []float64) []float64 {
+	t.Helper()
+	return must(m.EvalAll([][]float64{x}, uint.RealArithmetic()))(t)[0].Output
+}
+
 // ramp is out = relu(a + 2*load_1 - 1) + 0*load_2, with a tolerance of 0.25. Its answers can be worked out by hand.
 func ramp(t testing.TB) *uint.Model {
 	return build(t, 3, uint.Description{

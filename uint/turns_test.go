@@ -11,13 +11,16 @@ import (
 )
 
 func TestPointsAreReportedOnlyUntilTheGraceIsOver(t *testing.T) {
-	m := Must(newModel(seeded.New(1).Stack(graph.Func{}, 1, 1), Description{Name: "toy"}, Built, ""))
+	m := Must(newModel(file{network: graph.Plain(seeded.New(1).Stack(graph.Func{}, 1, 1), graph.Real)}, Description{Name: "toy"}, Built, ""))
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
 		late, release := withGrace(ctx)
 		defer release()
 		c, reason := &call{ctx: ctx, late: late, model: m}, Settled
+		if err := c.use(m, true); err != nil {
+			t.Fatal(err)
+		}
 		if time.Sleep(time.Second + grace/2); c.oneOfMany([]float64{1}, &reason) == nil || reason != Settled {
 			t.Errorf("within the grace there is no point, or the reason is %q", reason)
 		}

@@ -50,33 +50,43 @@ func (p TwoRuns) String() string {
 	return text + where(p.Within)
 }
 
-func (p TwoRuns) pair(m *Model) (*tworun.Pair, error) {
-	varied, err := firstN(len(m.Features)), error(nil)
+// pair returns two copies of the call's graph. If the formulas speak of the class, each has it as its last output.
+func (p TwoRuns) pair(c *call) (*tworun.Pair, error) {
+	varied, err := firstN(len(c.model.Features)), error(nil)
 	if p.Vary != "" {
-		varied, err = m.Select(p.Vary)
+		varied, err = c.model.Select(p.Vary)
 	}
 	if err != nil {
 		return nil, err
 	}
-	text := p.Given + p.Then
-	if m.Rule == WithinTolerance || !strings.Contains(text, firstRun+"class") && !strings.Contains(text, secondRun+"class") {
-		return tworun.NewPair(m.graph, varied)
+	g, text := c.graph, p.Given+p.Then
+	if c.rule.scores != nil && (strings.Contains(text, firstRun+"class") || strings.Contains(text, secondRun+"class")) {
+		b := g.Extend()
+		if g, err = b.Finish(b.Concat(g.Output, b.ArgMax(b.Elements(g.Output, c.rule.scores), len(c.rule.scores)))); err != nil {
+			return nil, err
+		}
 	}
-	b := graph.NewBuilder(len(m.Features))
-	y := b.Inline(m.graph, b.Input())
-	scores := y
-	if m.Rule == Argmin {
-		scores = b.Binary(graph.Sub, b.Const(0), y)
+	return tworun.NewPair(g, varied)
+}
+
+// checkMovesIn refuses a region in which one of the named sets of features cannot move at all.
+func (c *call) checkMovesIn(r region, names ...string) error {
+	box := hull(r.Query)
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
+	for _, name := range names {
+		features, err := c.model.Select(name)
+		if err != nil {
+			return err
+		} else if !slices.ContainsFunc(features, func(i int) bool { return box.Lo[i] != box.Hi[i] }) {
+			return c.model.noWidth(features[0])
+		}
 	}
-	withClass, err := b.Finish(b.Concat(y, b.ArgMax(scores, len(m.Outputs))))
-	if err != nil {
-		return nil, err
-	}
-	return tworun.NewPair(withClass, varied)
+	return c.checkOneHot(names)
 }
 
 // parsePair reads a formula about both runs.
-func parsePair(m *Model, pair *tworun.Pair, text string) (*logic.Formula, error) {
+func parsePair(c *call, pair *tworun.Pair, text string) (*logic.Formula, error) {
+	m := c.model
 	resolve := func(name string) ([]int, error) {
 		place := pair.First
 		bare, ok := strings.CutPrefix(name, firstRun)
@@ -87,8 +97,10 @@ func parsePair(m *Model, pair *tworun.Pair, text string) (*logic.Formula, error)
 			place = pair.Second
 		}
 		variables, err := m.variables(bare)
-		if class := len(m.Features) + len(m.Outputs); err != nil && bare == "class" && class < len(place) {
+		if class := len(m.Features) + c.graph.Outputs(); err != nil && bare == "class" && class < len(place) {
 			variables, err = []int{class}, nil
+		} else if err != nil && bare == "class" && c.rule.outputs == nil {
+			err = m.whichTensor()
 		}
 		placed := make([]int, len(variables))
 		for k, v := range variables {
@@ -112,21 +124,21 @@ func (p TwoRuns) plan(c *call) (*problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	pair, err := p.pair(c.model)
+	pair, err := p.pair(c)
+	if err = cmp.Or(err, c.checkMovesIn(within, p.Vary)); err != nil {
+		return nil, err
+	}
+	given, err := parsePair(c, pair, cmp.Or(p.Given, "true"))
 	if err != nil {
 		return nil, err
 	}
-	given, err := parsePair(c.model, pair, cmp.Or(p.Given, "true"))
+	then, err := parsePair(c, pair, p.Then)
 	if err != nil {
 		return nil, err
 	}
-	then, err := parsePair(c.model, pair, p.Then)
-	if err != nil {
-		return nil, err
-	}
-	asked := &problem{graph: pair.Graph, show: func(w *solve.Witness, o *Outcome) { c.showPair(pair, w, o) }}
-	if asked.premise, err = pair.Query(c.ctx, within, given); err == nil {
-		asked.query, err = pair.Query(c.ctx, within, logic.And(given, logic.Not(then)))
+	asked := &problem{graph: pair.Graph, statement: p.String() + within.String(), show: func(w *solve.Witness, o *Outcome) { c.showPair(pair, w, o) }}
+	if asked.premise, err = pair.Query(c.ctx, within.Query, given); err == nil {
+		asked.query, err = pair.Query(c.ctx, within.Query, logic.And(given, logic.Not(then)))
 	}
 	return asked, err
 }
@@ -143,25 +155,34 @@ func Dual(m *Model) (*Model, error) {
 	if err := m.check(); err != nil {
 		return nil, err
 	}
-	n := len(m.Features)
+	n, one, features := len(m.Features), m.network.Given(), m.Description().Features
 	b := graph.NewBuilder(2 * n)
-	g, err := b.Finish(b.Binary(graph.Sub, b.Inline(m.graph, b.Slice(b.Input(), 0, n)), b.Inline(m.graph, b.Slice(b.Input(), n, 2*n))))
+	g, err := b.Finish(b.Binary(graph.Sub, b.Inline(one, b.Slice(b.Input(), 0, n)), b.Inline(one, b.Slice(b.Input(), n, 2*n))))
 	if err != nil {
 		return nil, err
 	}
 	d := Description{Name: "dual of " + m.Name, Rule: WithinTolerance, Tolerance: m.Tolerance}
-	d.Features = slices.Concat(prefixed(firstRun, m.Features), prefixed(secondRun, m.Features))
+	d.Features = slices.Concat(prefixed(firstRun, features), prefixed(secondRun, features))
 	for _, o := range m.Outputs {
 		d.Outputs = append(d.Outputs, Output{"difference_" + o.Name, o.Unit})
 	}
-	return newModel(g, d, m.Origin, m.SHA256)
+	return m.derived(g, d)
+}
+
+// derived makes a model of a graph that was built from copies of m.
+func (m *Model) derived(g *graph.Graph, d Description) (*Model, error) {
+	format := graph.Real
+	if g.Rounded() {
+		format = graph.Float32 // which only names the tensors' type
+	}
+	return newModel(file{network: graph.Plain(g, format)}, d, m.Origin, m.SHA256)
 }
 
 func prefixed(prefix string, features []Feature) []Feature {
 	features = slices.Clone(features)
 	for i := range features {
-		if features[i].Min == 0 && features[i].Max == 0 {
-			features[i].Values = []float64{0} // or the range would count as left out
+		if features[i] = features[i].declared(); features[i].OneHot != "" {
+			features[i].OneHot = prefix + features[i].OneHot
 		}
 		if features[i].Name = prefix + features[i].Name; features[i].Group != "" {
 			features[i].Group = prefix + features[i].Group
@@ -170,18 +191,9 @@ func prefixed(prefix string, features []Feature) []Feature {
 	return features
 }
 
-// within returns the query that is met by the inputs that a condition covers.
-func (c *call) within(p Condition) (*query.Query, error) {
-	region, err := c.region(p)
-	if err != nil {
-		return nil, err
-	}
-	return c.expand(region)
-}
-
 // cover records the inputs that a property covers, and reports whether there are none.
 func (c *call) cover(within *query.Query, e solve.Engine, o *Outcome) (bool, error) {
-	asked := problem{graph: c.model.graph, query: within, premise: within}
+	asked := problem{graph: c.graph, query: within, premise: within}
 	o.Region = asked.region()
 	err := asked.checkInhabited(c.ctx, e, o)
 	return o.Verdict == Vacuous, err

@@ -71,7 +71,7 @@ func (c *call) countUnits(p Property, n int, r *UnitsResult) error {
 		return err
 	}
 	r.Map, r.Reason = *mapOf(space, picture), c.reason(reason)
-	units := len(r.Cells) * len(r.Cells[0])
+	units := len(r.Cells)*len(r.Cells[0]) - r.Count(Outside)
 	r.Share = shareOf(r.Count(Safe), units-r.Count(Unsafe), units)
 	return nil
 }

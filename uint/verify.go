@@ -5,11 +5,16 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/memory"
+	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/replay"
+	"github.com/uintlab/uintlab/internal/rewrite"
+	"github.com/uintlab/uintlab/internal/rounding"
 	"github.com/uintlab/uintlab/internal/search"
 	"github.com/uintlab/uintlab/internal/solve"
 )
@@ -42,8 +47,37 @@ func (c *call) verify(p Property, e solve.Engine, progress func(lower, upper flo
 	if errors.Is(err, memory.ErrExhausted) {
 		o, err = c.unsettled(p), nil
 		o.Reason = OutOfMemory
+	} else if errors.Is(err, errTooClose) {
+		o, err = c.unsettled(p), nil
+		o.Statement, o.Reason = o.Statement+" (the decision at the given input itself is a near tie)", Rounding
+	}
+	if err == nil && o.Reason == Rounding && o.RealVerdict == Unknown {
+		o.RealVerdict, err = c.realVerdict(p, e)
 	}
 	return o, err
+}
+
+// realVerdict settles p in real arithmetic, in the time that is left.
+func (c *call) realVerdict(p Property, e solve.Engine) (Verdict, error) {
+	exact := *c
+	exact.options = append(slices.Clip(c.options), RealArithmetic(), NoMargin())
+	if err := exact.use(c.model, true); err != nil || c.exact {
+		return Unknown, err
+	}
+	o, err := exact.verify(p, e, nil)
+	return o.Verdict, err
+}
+
+// roundingBound returns the most that rounding may move a comparison of q, or +Inf if that is not known.
+func (c *call) roundingBound(g *graph.Graph, q *query.Query) (most float64) {
+	errors, err := rounding.Bound(c.ctx, rewrite.For(g, q), regionOf(hull(q)))
+	if err != nil {
+		return math.Inf(1)
+	}
+	for atom := range q.Atoms {
+		most = max(most, errors.Of(atom.Linear, q.Inputs))
+	}
+	return most
 }
 
 func (c *call) settle(p Property, e solve.Engine, progress func(lower, upper float64)) (Outcome, error) {
@@ -91,23 +125,38 @@ func (c *call) decide(p *problem, e solve.Engine, o *Outcome) error {
 	if err != nil {
 		return err
 	}
+	if answer.Witness != nil && p.accept != nil {
+		if answer.Witness = p.accept(answer.Witness); answer.Witness == nil {
+			answer.Status, answer.Reason = solve.Unknown, solve.Rounding
+		}
+	}
 	o.Reason = c.reason(answer.Reason)
 	switch answer.Status {
 	case solve.Sat:
 		o.Verdict, o.Margin.Upper = Violated, 0
 		c.show(p, answer.Witness, o)
+		if o.Nearest = answer.Witness.Beside; o.Nearest {
+			o.Statement += "; an input is proved to reach the equality, and the one shown is the nearest to it"
+		}
 	case solve.Unsat:
 		o.Verdict, o.Margin.Lower = Holds, 0
 		return p.checkInhabited(c.ctx, e, o)
+	}
+	if o.Reason == Rounding {
+		o.RealVerdict = verdictOf(answer.Real)
+	}
+	if o.Reason == Rounding || o.Nearest && p.graph.Rounded() {
+		o.RoundingBound = c.roundingBound(p.graph, p.query)
 	}
 	return nil
 }
 
 func (c *call) show(p *problem, w *solve.Witness, o *Outcome) {
-	switch o.Float32 = w.Float32; {
+	// In real arithmetic the witness was tried in plain float32, which says nothing of a file with narrower types.
+	switch o.Float32 = w.Float32 && !(c.exact && c.model.network.Graph.Narrow()); {
 	case p.show != nil:
 		p.show(w, o)
-	case p.graph == c.model.graph:
+	case p.graph == c.graph:
 		o.Witness = c.pointAt(w.X, w.Y)
 	default:
 		o.Witness = c.point(w.X)
@@ -125,7 +174,7 @@ func (c *call) measure(p *problem, e solve.Engine, progress func(lower, upper fl
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, marginTime)
 		defer cancel()
-		goal.Effort, e = marginEffort, search.Engine{Threads: 1} // z3 cannot do anything in a moment
+		goal.Effort, e = marginEffort, native(search.Engine{Threads: 1}) // z3 cannot do anything in a moment
 	}
 	found, err := e.Minimize(ctx, p.graph, p.query, goal)
 	if err != nil {
@@ -133,7 +182,7 @@ func (c *call) measure(p *problem, e solve.Engine, progress func(lower, upper fl
 	}
 	o.Margin = Bracket{max(o.Margin.Lower, found.Lower), min(o.Margin.Upper, found.Upper)}
 	if w := found.Witness; w != nil && choice.kind == optExactMargin && o.Verdict == Violated {
-		if w = replay.Until(c.ctx).Prefer32(p.graph, p.query, w.Region, w.Case, w.X); w != nil {
+		if w = replay.Until(c.ctx).Prefer32(p.graph, p.query, w.Region, w.Case, w.X); w != nil && (p.accept == nil || p.accept(w) == w) {
 			c.show(p, w, o)
 		}
 	}

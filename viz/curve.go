@@ -40,7 +40,7 @@ func curveFigure(m uint.Info, c *uint.Curve) *Figure {
 	ys.fit(&f.Y, false, 0.07)
 	line := Series{X: c.X, Y: c.Y}
 	if c.Output == "" {
-		name(&f.Y, outputNames(m), 12, false)
+		name(&f.Y, m.Classes, 12, false)
 		line = stairs(line)
 	}
 	f.Add(gridLines{x: true, y: true})
@@ -134,12 +134,4 @@ func stairs(s Series) (stepped Series) {
 		stepped.X, stepped.Y = append(stepped.X, s.X[i]), append(stepped.Y, s.Y[i])
 	}
 	return stepped
-}
-
-func outputNames(m uint.Info) []string {
-	names := make([]string, len(m.Outputs))
-	for j, o := range m.Outputs {
-		names[j] = o.Name
-	}
-	return names
 }

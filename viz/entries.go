@@ -22,7 +22,7 @@ func (w view) withEntries(r *uint.Result) view {
 		w.with("undecided", fmt.Sprint(len(t.Undecided)))
 	}
 	if r.Verdict == uint.Unknown {
-		w.with("why", r.Reason.String())
+		w.with("why", r.Why())
 	}
 	w.table = NewTable("", "entry", "range", "left by at least").holding(lowerBounds, "left by at least")
 	for _, f := range t.Failures {

@@ -164,7 +164,10 @@ func sensitivityView(r *uint.SensitivityResult) view {
 		table.Add(b.name, c.Least, c.Greatest)
 		bars = append(bars, b)
 	}
-	output := r.Model.Outputs[r.Output]
+	output := uint.Output{Name: r.Watched}
+	if r.Output < len(r.Model.Outputs) && r.Model.Outputs[r.Output].Name == r.Watched {
+		output = r.Model.Outputs[r.Output]
+	}
 	w := resultView(r.Run, reason, fmt.Sprintf("Sensitivity of %s when a feature moves by ±%s of its range", output.Name, decimal.Stated(r.Epsilon)))
 	w.with("decision", r.Reference.Decision)
 	table.shown = besideFullPlot

@@ -63,8 +63,7 @@ func along(points []uint.Point, value func(uint.Point) float64) []float64 {
 }
 
 func outputLanes(m uint.Info, points []uint.Point) (lanes []lane) {
-	if m.Rule != uint.WithinTolerance {
-		names := outputNames(m)
+	if names := m.Classes; m.Rule != uint.WithinTolerance && names != nil {
 		return []lane{{"decision", along(points, func(p uint.Point) float64 { return float64(slices.Index(names, p.Decision)) }), true, names}}
 	}
 	for j, o := range m.Outputs[:min(len(m.Outputs), mostSeries/2)] {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/uintlab/uintlab/internal/decimal"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -21,7 +20,7 @@ func verdictView(r *uint.Result) view {
 	}
 	switch r.Verdict {
 	case uint.Unknown:
-		w.with("why", r.Reason.String())
+		w.with("why", r.Why())
 	case uint.Vacuous:
 		w.with("why", "no input meets its conditions, so it says nothing about the model")
 		return w
@@ -29,7 +28,7 @@ func verdictView(r *uint.Result) view {
 	w.with("margin", bracketText(r.Margin))
 	if r.Witness != nil {
 		w.with("decision", decisionChange(r.Reference, r.Witness))
-		w.with("replayed", map[bool]string{true: "in real arithmetic and in float32", false: "in real arithmetic"}[r.Float32])
+		w.with("replayed", replayed(r))
 		w.table, w.figure = witnessParts(r.Model, r.Reference, r.Witness, r.Region, "counterexample")
 	} else {
 		if r.Reference != nil {
@@ -45,6 +44,18 @@ func verdictView(r *uint.Result) view {
 		w.addTrace(r)
 	}
 	return w
+}
+
+func replayed(r *uint.Result) string {
+	switch {
+	case r.Nearest:
+		return "it comes nearest to the equality"
+	case !r.RealArithmetic:
+		return "in the file's number types, however a runtime rounds"
+	case r.Float32:
+		return "in real arithmetic and in float32"
+	}
+	return "in real arithmetic"
 }
 
 func decisionChange(from, to *uint.Point) string {
@@ -141,9 +152,8 @@ func modelView(m *uint.Model) view {
 		outputs[i] = withUnit(o.Name, o.Unit)
 	}
 	w.with("outputs", listed(outputs))
-	w.with("same decision", map[uint.Rule]string{
-		uint.Argmax: "the same output is greatest", uint.Argmin: "the same output is least", uint.WithinTolerance: "within " + decimal.Stated(m.Tolerance),
-	}[m.Rule])
+	w.with("decision", m.RuleText())
+	w.with("left out of the data", m.LeftOut.String())
 	var sample *uint.Point
 	if len(m.Samples) > 0 {
 		sample = &uint.Point{Input: m.Samples[0]}

@@ -225,7 +225,8 @@ func (w *view) with(label, value string) {
 
 // resultView starts the view of a result, which says so if it was left open.
 func resultView(run uint.Run, reason uint.Reason, headline string) view {
-	w := view{headline: headline, source: fmt.Sprintf("%s · %s engine · %s", whose(run.Model), run.Engine, duration(run.Elapsed))}
+	w := view{headline: headline, source: fmt.Sprintf("%s · %s · %s", whose(run.Model), run.Method(), duration(run.Elapsed))}
+	w.with("inputs", run.Scope)
 	if reason != uint.Settled {
 		w.badge = badge{"unfinished", "…", amber}
 		w.with("stopped", reason.String())

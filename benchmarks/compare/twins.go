@@ -46,10 +46,11 @@ func (s *session) twins(ctx context.Context) ([]row, error) {
 }
 
 func (in instance) read(ctx context.Context) (*graph.Graph, *query.Query, error) {
-	g, err := onnx.Read(in.model)
+	network, err := onnx.Read(in.model)
 	if err != nil {
 		return nil, nil, err
 	}
+	g := network.Given().Real()
 	q, err := vnnlib.Read(ctx, in.spec, g.Inputs(), g.Outputs())
 	return g, q, err
 }

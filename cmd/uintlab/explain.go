@@ -5,12 +5,9 @@ import (
 	"flag"
 	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
-	"strings"
+	"strconv"
 
-	"github.com/uintlab/uintlab/internal/infile"
-	"github.com/uintlab/uintlab/models"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -29,7 +26,7 @@ type question struct {
 	x        []float64
 	features []string
 	epsilon  float64
-	target   *float64 // nil if none was given
+	target   *float64 // as Decides takes it; nil if none was given
 	options  []uint.Option
 }
 
@@ -52,25 +49,29 @@ func explainers() map[string]explainer {
 
 type explainFlags struct {
 	solverFlags
-	model, features *string
-	sample          *int
-	epsilon, target *float64
-	switches        map[*bool]uint.Option
+	described                      *modelFlags
+	model, features, target, given *string
+	sample                         *int
+	epsilon                        *float64
+	switches, ideal                switches
 }
 
 func addExplainFlags(call *invocation) explainFlags {
 	f := call.flags
 	return explainFlags{
 		solverFlags: addSolverFlags(call, 60),
+		described:   addModelFlags(call),
+		ideal:       addIdealFlags(call),
+		given:       f.String("given", "", "a `formula` of the features that every input of the explanation meets"),
 		model:       f.String("model", "", "a `name` from the catalogue, such as uint/aurora0, or a file with its description beside it"),
 		sample:      f.Int("sample", 0, "the model's sample to explain, from 0"),
 		features:    f.String("features", "", "positions or `names`, separated by commas; all by default"),
 		epsilon:     f.Float64("epsilon", 5e-5, "sensitivity: how far features move, as a share of their ranges"),
-		target:      f.Float64("target", 0, "counterfactual and boundary: a class, or a value of the output"),
-		switches: map[*bool]uint.Option{
+		target:      f.String("target", "", "counterfactual and boundary: a `class`, by its label or position, or a value of the output"),
+		switches: switches{
 			f.Bool("by-group", false, "importance, anchor and sensitivity: by groups of features"): uint.ByGroup(),
-			f.Bool("clip", false, "keep perturbed features inside their ranges"):                   uint.Clip(),
-			f.Bool("discrete", false, "let discrete features take only their legal values"):        uint.Discrete(),
+			f.Bool("clip", false, "keep perturbed features inside observed ranges too"):            uint.Clip(),
+			f.Bool("discrete", false, "with --unlimited: keep to legal values all the same"):       uint.Discrete(),
 		},
 	}
 }
@@ -106,8 +107,8 @@ func (f explainFlags) explain(ctx context.Context, kind explainer, given map[str
 	if err != nil {
 		return nil, explainReport{}, err
 	}
-	m, err := namedModel(ctx, *f.model)
-	if run, reason := (instance{model: *f.model}).unread(m, err); reason != uint.Settled {
+	m, err := f.described.load(ctx, *f.model)
+	if run, reason := unread(*f.model, m, err); reason != uint.Settled {
 		return fmt.Sprintf("not finished: %s, before the model was read", reason), explainReport{runReport: newRunReport(run, reason)}, nil
 	} else if err != nil {
 		return nil, explainReport{}, err
@@ -142,28 +143,24 @@ func (f explainFlags) question(m *uint.Model, options []uint.Option, given map[s
 	if q.x = q.model.Sample(*f.sample); q.x == nil {
 		return q, fmt.Errorf("%s has no sample %d: it has %d, counted from 0", q.model.Name, *f.sample, len(q.model.Samples))
 	}
-	for name := range strings.SplitSeq(*f.features, ",") {
-		if given["features"] {
-			q.features = append(q.features, strings.TrimSpace(name))
-		}
+	if q.features = commaList(*f.features); given["features"] && q.features == nil {
+		return q, usagef("--features is empty")
 	}
-	if given["target"] {
-		q.target = f.target
+	if given["given"] {
+		q.options = append(q.options, uint.Given(uint.Where(*f.given)))
 	}
-	for on, option := range f.switches {
-		if *on {
-			q.options = append(q.options, option)
-		}
+	q.options = slices.Concat(q.options, f.switches.options(), f.ideal.options())
+	if !given["target"] {
+		return q, nil
 	}
+	target, err := strconv.ParseFloat(*f.target, 64)
+	if class := slices.Index(m.Classes, *f.target); err != nil && class < 0 {
+		return q, usagef("--target is %q, which is no number, and no class of %s", *f.target, m.Name)
+	} else if err != nil {
+		target = float64(class)
+	}
+	q.target = &target
 	return q, nil
-}
-
-// namedModel takes a name with an ending for a file, and any other for one of the catalogue.
-func namedModel(ctx context.Context, name string) (*uint.Model, error) {
-	if filepath.Ext(name) != "" {
-		return uint.Load(name, uint.Context(ctx))
-	}
-	return infile.Await(ctx, func() (*uint.Model, error) { return models.Load(name) })
 }
 
 func (q question) withFeatures() []uint.Option {
@@ -177,6 +174,7 @@ type explainReport struct {
 	bracketReport
 	Input      []float64      `json:"input,omitempty"`
 	Output     []float64      `json:"output,omitempty"`
+	Decision   string         `json:"decision,omitempty"`
 	Anchor     []int          `json:"anchor,omitempty"`
 	Importance []attackReport `json:"importance,omitempty"`
 	runReport
@@ -209,7 +207,7 @@ func newBracketReport(b uint.Bracket) bracketReport {
 func newExplainReport(run uint.Run, b uint.Bracket, reason uint.Reason, witness *uint.Point) explainReport {
 	report := explainReport{bracketReport: newBracketReport(b), runReport: newRunReport(run, reason)}
 	if witness != nil {
-		report.Input, report.Output = witness.Input, witness.Output
+		report.Input, report.Output, report.Decision = witness.Input, witness.Output, witness.Decision
 	}
 	return report
 }

@@ -32,6 +32,26 @@ func addNativeFlags(call *invocation, timeout float64) solverFlags {
 	}
 }
 
+// switches are flags that each turn on an option.
+type switches map[*bool]uint.Option
+
+// addIdealFlags adds the flags that ask for the papers' idealisation.
+func addIdealFlags(call *invocation) switches {
+	return switches{
+		call.flags.Bool("real-arithmetic", false, "answer for real numbers, and not for the file's number types"): uint.RealArithmetic(),
+		call.flags.Bool("unlimited", false, "pass over the features' declared limits"):                            uint.Unlimited(),
+	}
+}
+
+func (s switches) options() (options []uint.Option) {
+	for on, option := range s {
+		if *on {
+			options = append(options, option)
+		}
+	}
+	return options
+}
+
 func (f solverFlags) limit(ctx context.Context) (context.Context, context.CancelFunc) {
 	if limit := *f.timeout * float64(time.Second); limit > 0 && limit < math.MaxInt64 {
 		return context.WithTimeout(ctx, time.Duration(limit))

@@ -3,15 +3,10 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/bench"
 	"github.com/uintlab/uintlab/internal/bridge"
-	"github.com/uintlab/uintlab/internal/copies"
-	"github.com/uintlab/uintlab/internal/memory"
-	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/vnnlib"
 	"github.com/uintlab/uintlab/uint"
 )
@@ -52,58 +47,17 @@ func (in *instance) setNetwork(value string) error {
 	return nil
 }
 
-// verify reads the specification itself, since what is printed depends on its
-// declarations. A witness has the values of all its networks, end to end.
-func (in instance) verify(ctx context.Context, options []uint.Option) (r *uint.Result, spec vnnlib.Spec, err error) {
+// verify also returns what the answer is printed from: the specification's declarations, and the values of all its networks.
+func (in instance) verify(ctx context.Context, options []uint.Option) (*uint.Result, *vnnlib.Record, error) {
+	record := &vnnlib.Record{Network: in.network}
 	m, err := uint.Load(in.model, uint.Context(ctx))
-	if err == nil {
-		spec, err = vnnlib.ReadSpec(ctx, in.spec, len(m.Features), len(m.Outputs))
+	if run, reason := unread(in.model, m, err); reason != uint.Settled {
+		return &uint.Result{Run: run, Outcome: uint.Outcome{Reason: reason}}, record, nil
+	} else if err != nil {
+		return nil, nil, err
 	}
-	if run, reason := in.unread(m, err); reason != uint.Settled {
-		return &uint.Result{Run: run, Outcome: uint.Outcome{Reason: reason}}, spec, nil
-	}
-	switch statement := uint.Spec(in.spec).String(); {
-	case err != nil:
-	case in.network != "" && spec.Network != "" && in.network != spec.Network:
-		err = fmt.Errorf("%s needs a model for the network %q, but --network names %q", in.spec, spec.Network, in.network)
-	case spec.Copies > 1:
-		r, err = verifyCopies(m, statement, spec.Query, options)
-	default:
-		r, err = uint.Verify(m, bridge.Property(statement, spec.Query), options...)
-	}
-	return r, spec, err
-}
-
-// unread says why the files were left unread, unless they are at fault or were read: then the reason is Settled.
-// The model is nil if it was not reached.
-func (in instance) unread(m *uint.Model, err error) (run uint.Run, reason uint.Reason) {
-	if run.Model.Name, _, _ = strings.Cut(filepath.Base(in.model), "."); m != nil {
-		run.Model = m.Info
-	}
-	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		return run, uint.TimedOut
-	case errors.Is(err, context.Canceled):
-		return run, uint.Interrupted
-	case errors.Is(err, memory.ErrExhausted):
-		return run, uint.OutOfMemory
-	}
-	return run, uint.Settled
-}
-
-func verifyCopies(m *uint.Model, statement string, q *query.Query, options []uint.Option) (*uint.Result, error) {
-	runs, err := copies.Join(bridge.Graph(m), q)
-	if err != nil {
-		return nil, err
-	}
-	if m, err = bridge.Model(runs.Graph, uint.Description{Name: m.Name}, m.Origin, m.SHA256); err != nil {
-		return nil, err
-	}
-	r, err := uint.Verify(m, bridge.Property(statement, runs.Query), options...)
-	if err == nil && r.Witness != nil {
-		r.Witness.Input = runs.Restore(r.Witness.Input)
-	}
-	return r, err
+	r, err := uint.Verify(m, bridge.Spec(in.spec, record), options...)
+	return r, record, err
 }
 
 // word spells the outcome as the standard whose command line was used.

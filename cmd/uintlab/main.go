@@ -34,6 +34,8 @@ func commands() []command {
 		doctorCommand(),
 		uninstallCommand(),
 		kernelCommand(),
+		evalCommand(),
+		checkCommand(),
 		verifyCommand(),
 		supportsCommand(),
 		probabilityCommand(),
@@ -56,6 +58,11 @@ func main() {
 	stop()
 	os.Exit(status)
 }
+
+// An exitStatus is a command's answer, which it has printed already.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
 // run returns the exit status: 1 for a failure, 2 for a wrong command line.
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
@@ -87,9 +94,12 @@ func (c command) execute(ctx context.Context, args []string, stdout, stderr io.W
 	call := newInvocation(c.name, args, stdout, stderr)
 	err := c.run(ctx, call)
 	var misuse usageError
+	var answer exitStatus
 	switch {
 	case err == nil:
 		return 0
+	case errors.As(err, &answer):
+		return int(answer)
 	case errors.Is(err, flag.ErrHelp):
 		fmt.Fprintf(stdout, "%s\n\n%s\n%s", c.synopsis(), c.summary, call.flagHelp())
 		return 0

@@ -64,7 +64,7 @@ func measure(ctx context.Context, in instance, options []uint.Option) (r *uint.P
 	if err == nil {
 		r, err = uint.Probability(m, uint.Spec(in.spec), options...)
 	}
-	if run, reason := in.unread(m, err); reason != uint.Settled {
+	if run, reason := unread(in.model, m, err); reason != uint.Settled {
 		return &uint.ProbabilityResult{Run: run, Reason: reason, Fails: uint.Bracket{Upper: 1}}, nil
 	}
 	return r, err

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/onnx"
+	"github.com/uintlab/uintlab/internal/vnnlib"
 )
 
 func supportsCommand() command {
@@ -27,7 +28,7 @@ type capability struct {
 func capabilities() []capability {
 	return []capability{
 		{"onnx-opset-versions", "the least and the greatest opset", []string{strconv.Itoa(onnx.FirstOpset), strconv.Itoa(onnx.LastOpset)}},
-		{"onnx-element-types", "the types for which a proof is sound", []string{"real"}},
+		{"onnx-element-types", "the types for which a proof is sound", vnnlib.Types()},
 		{"onnx-operators", "the operators", onnx.Operators()},
 		{"vnnlib-versions", "the least and the greatest version", []string{"1.0", "2.0"}},
 		{"hidden-node-theories", "whether hidden nodes may be declared", []string{"NH"}},

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/uintlab/uintlab/internal/bench"
+	"github.com/uintlab/uintlab/internal/vnnlib"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -31,21 +32,19 @@ func runVerify(ctx context.Context, call *invocation) error {
 	if err != nil {
 		return err
 	}
-	r, spec, err := asked.verify(ctx, append(options, uint.NoMargin()))
+	r, record, err := asked.verify(ctx, append(options, uint.NoMargin()))
 	if err != nil {
 		return err
 	}
-	if spec.FloatTypes {
-		fmt.Fprintln(call.stderr, "Warning: floating-point types are read as real. A proof says nothing of the network's own rounding.")
-	}
+
 	fmt.Fprintln(call.stderr, inWords(r))
 	if *flags.json {
-		return printJSON(call.stdout, newVerifyReport(r, time.Since(started)))
+		return printJSON(call.stdout, newVerifyReport(r, record, time.Since(started)))
 	}
 	if _, err := fmt.Fprintln(call.stdout, asked.word(r.Outcome)); err != nil || r.Witness == nil {
 		return err
 	}
-	return spec.WriteCounterexample(call.stdout, r.Witness.Input, r.Witness.Output)
+	return record.Spec.WriteCounterexample(call.stdout, record.X, record.Y)
 }
 
 func inWords(r *uint.Result) string {
@@ -55,7 +54,11 @@ func inWords(r *uint.Result) string {
 	case r.Verdict == uint.Vacuous:
 		return "Warning: the property is vacuous. No input is in the specification's region, so it says nothing about the model."
 	case r.Verdict == uint.Unknown:
-		return fmt.Sprintf("The property is undecided: %s.", r.Reason)
+		return fmt.Sprintf("The property is undecided: %s.", r.Why())
+	case r.Nearest:
+		return "The property is violated: an input is proved to reach the equality, and the counterexample is the nearest to it."
+	case !r.RealArithmetic:
+		return "The property is violated: the counterexample replays in the declared types."
 	case r.Float32:
 		return "The property is violated: the counterexample replays in real arithmetic and in float32."
 	}
@@ -69,13 +72,15 @@ type verifyReport struct {
 	Input   []float64 `json:"input,omitempty"`
 	Output  []float64 `json:"output,omitempty"`
 	Float32 bool      `json:"float32,omitempty"`
+	roundingReport
 	runReport
 }
 
-func newVerifyReport(r *uint.Result, elapsed time.Duration) verifyReport {
+func newVerifyReport(r *uint.Result, record *vnnlib.Record, elapsed time.Duration) verifyReport {
 	report := verifyReport{Verdict: bench.Word(r.Outcome), Vacuous: r.Verdict == uint.Vacuous, Float32: r.Float32, runReport: newRunReport(r.Run, r.Reason)}
+	report.roundingReport = newRoundingReport(r.Outcome)
 	if report.Seconds = elapsed.Seconds(); r.Witness != nil {
-		report.Input, report.Output = r.Witness.Input, r.Witness.Output
+		report.Input, report.Output = record.X, record.Y
 	}
 	return report
 }

@@ -44,9 +44,9 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 	t.Chdir(t.TempDir())
 	plain := "é a.onnx,p.vnnlib,1.5\nb.onnx,q.vnnlib,60\n"
 	for name, text := range map[string]string{
-		"competition":   plain,
-		"windows":       "\ufeffé a.onnx,p.vnnlib,1.5\r\n\r\nb.onnx,q.vnnlib,60",
-		"code page":     strings.Replace(plain, "é", "\xe9", 1),
+		"competition": plain,
+		"windows":     "\ufeffé a.onnx,p.vnnlib,1.5\r\n\r\nb.onnx,q.vnnlib,60",
+
 		"utf-16":        uint.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(plain, ",", "\t"))),
 		"semicolons":    "sep=;\nMy runs;;\n;;\né a.onnx;p.vnnlib;1,5\n# b.onnx;x.vnnlib;1\nb.onnx;q.vnnlib;60,0\n;;\n",
 		"typed":         " \"é a.onnx\", p.vnnlib , 1.5 s,\n b.onnx, q.vnnlib, 60\n",
@@ -62,7 +62,8 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 			t.Errorf("%s: error %v, list %v", name, err, list)
 		}
 	}
-	for text, cause := range map[string]string{"": "the file is empty", "a,b\n1,2\n": "no line has", "onnx,vnnlib\n": "no rows", "PK\x03\x04\x00": "a zip archive"} {
+	for text, cause := range map[string]string{"": "the file is empty", "a,b\n1,2\n": "no line has", "onnx,vnnlib\n": "no rows", "PK\x03\x04\x00": "a zip archive",
+		strings.Replace(plain, "é", "\xe9", 1): "line 1 is not UTF-8"} {
 		if _, err := ReadList(write(t, "list.csv", text)); err == nil || !strings.Contains(err.Error(), "list.csv: ") || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%q: error %v, want %q", text, err, cause)
 		}

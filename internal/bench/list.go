@@ -3,15 +3,14 @@
 package bench
 
 import (
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
+	"github.com/uintlab/uintlab/internal/delimited"
 	"github.com/uintlab/uintlab/internal/infile"
 )
 
@@ -23,9 +22,8 @@ type Instance struct {
 	Fault        error         // why the row cannot be run, if it cannot
 }
 
-// A layout says how a list's lines are split, and which cells matter.
+// A layout says which cells of a list matter.
 type layout struct {
-	separator           rune
 	onnx, vnnlib, limit int // limit is negative if there is no such column
 }
 
@@ -41,47 +39,44 @@ func ReadList(path string) ([]Instance, error) {
 }
 
 func parseList(path, text string) ([]Instance, error) {
-	lines := strings.Split(text, "\n")
-	l, first, found := findHeader(lines)
+	table := delimited.Split(text)
+	rows := slices.DeleteFunc(table.Rows, func(r delimited.Row) bool { return r.Comment && namesFile(r) })
+	l, first, found := findHeader(rows)
 	if !found {
-		if l, first, found = findFirstRow(lines); !found {
+		if l, first, found = findFirstRow(rows); !found {
 			return nil, fmt.Errorf("%s: no line has the columns onnx and vnnlib, or names a model and a specification", path)
 		}
 	}
-	var list []Instance
-	for i := first; i < len(lines); i++ {
-		cells := split(lines[i], l.separator)
-		if _, again := l.asHeader(cells); strings.Join(cells, "") != "" && !again && !strings.HasPrefix(cells[0], "#") {
-			list = append(list, l.instance(i+1, cells))
-		}
-	}
-	if len(list) == 0 {
+	rows = slices.DeleteFunc(rows[first:], func(r delimited.Row) bool {
+		_, again := l.asHeader(r.Cells)
+		return again || r.Comment
+	})
+	if len(rows) == 0 {
 		return nil, fmt.Errorf("%s: there are no rows below the header", path)
+	}
+	spelling := table.SpellingOf(func(yield func(string) bool) {
+		for i := 0; i < len(rows) && yield(l.seconds(rows[i])); i++ {
+			continue
+		}
+	})
+	list := make([]Instance, len(rows))
+	for i, r := range rows {
+		list[i] = l.instance(r, spelling)
 	}
 	return list, nil
 }
 
-const separators = ",;\t| "
-
-func split(line string, separator rune) []string {
-	reader := csv.NewReader(strings.NewReader(strings.TrimRight(line, " ")))
-	reader.Comma, reader.LazyQuotes, reader.TrimLeadingSpace = separator, true, separator != '\t'
-	cells, _ := reader.Read() // with lazy quotes, only a blank line fails
-	for i := range cells {
-		cells[i] = strings.TrimSpace(cells[i])
-	}
-	return cells
+func namesFile(r delimited.Row) bool {
+	return slices.ContainsFunc(r.Cells, modelName.MatchString) || slices.ContainsFunc(r.Cells, specName.MatchString)
 }
 
-func findHeader(lines []string) (l layout, first int, found bool) {
-	for i, line := range lines {
-		if specName.MatchString(line) && modelName.MatchString(line) {
+func findHeader(rows []delimited.Row) (l layout, first int, found bool) {
+	for i, r := range rows {
+		if slices.ContainsFunc(r.Cells, modelName.MatchString) && slices.ContainsFunc(r.Cells, specName.MatchString) {
 			break // the rows have begun
 		}
-		for _, l.separator = range separators {
-			if l, ok := l.asHeader(split(line, l.separator)); ok {
-				return l, i + 1, true
-			}
+		if l, ok := l.asHeader(r.Cells); ok {
+			return l, i + 1, true
 		}
 	}
 	return l, 0, false
@@ -109,33 +104,28 @@ var (
 
 // findFirstRow takes the layout from the first good row. Lines before it are
 // titles, unless they name a file.
-func findFirstRow(lines []string) (l layout, first int, found bool) {
-	first = slices.IndexFunc(lines, func(line string) bool { return modelName.MatchString(line) || specName.MatchString(line) })
-	for _, line := range lines {
-		for _, l.separator = range separators {
-			cells := split(line, l.separator)
-			l.onnx, l.vnnlib = slices.IndexFunc(cells, modelName.MatchString), slices.IndexFunc(cells, specName.MatchString)
-			if l.limit = max(l.onnx, l.vnnlib) + 1; l.onnx >= 0 && l.vnnlib >= 0 && l.onnx != l.vnnlib {
-				return l, first, true
-			}
+func findFirstRow(rows []delimited.Row) (l layout, first int, found bool) {
+	for _, r := range rows {
+		l.onnx, l.vnnlib = slices.IndexFunc(r.Cells, modelName.MatchString), slices.IndexFunc(r.Cells, specName.MatchString)
+		if l.limit = max(l.onnx, l.vnnlib) + 1; l.onnx >= 0 && l.vnnlib >= 0 && l.onnx != l.vnnlib {
+			return l, slices.IndexFunc(rows, namesFile), true
 		}
 	}
 	return l, 0, false
 }
 
-func (l layout) instance(line int, cells []string) Instance {
-	at := func(column int) string {
-		if column < 0 || column >= len(cells) {
-			return ""
-		}
-		return cells[column]
-	}
-	in := Instance{Line: line, ONNX: at(l.onnx), VNNLIB: at(l.vnnlib)}
-	switch {
+func (l layout) seconds(r delimited.Row) string { return strings.TrimRight(r.Cell(l.limit), " s") }
+
+func (l layout) instance(r delimited.Row, spelling delimited.Spelling) Instance {
+	in := Instance{Line: r.Line, ONNX: r.Cell(l.onnx), VNNLIB: r.Cell(l.vnnlib)}
+	switch seconds, err := spelling.Number(l.seconds(r)); {
 	case in.ONNX == "" || in.VNNLIB == "":
 		in.Fault = errors.New("the row does not name both a model and a specification")
-	case at(l.limit) != "":
-		in.Limit, in.Fault = l.parseLimit(at(l.limit))
+	case r.Cell(l.limit) == "":
+	case err != nil || !(seconds > 0 && seconds < 1e9):
+		in.Fault = fmt.Errorf("the time limit %q is not a positive number of seconds, written like 1200 or 0.5", r.Cell(l.limit))
+	default:
+		in.Limit = max(1, time.Duration(seconds*float64(time.Second)))
 	}
 	return in
 }
@@ -155,18 +145,6 @@ func OneModel(cell string) (string, error) {
 		}
 	}
 	return networks[0][1], nil
-}
-
-var thousands = regexp.MustCompile(`^[1-9]\d{0,2}[,.]\d{3}$`)
-
-func (l layout) parseLimit(cell string) (time.Duration, error) {
-	// Spreadsheets that separate by semicolons put a point between thousands.
-	doubtful := thousands.MatchString(cell) && (l.separator == ';' || strings.Contains(cell, ","))
-	seconds, err := strconv.ParseFloat(strings.Replace(strings.TrimRight(cell, " s"), ",", ".", 1), 64)
-	if err != nil || !(seconds > 0 && seconds < 1e9) || doubtful {
-		return 0, fmt.Errorf("the time limit %q is not a positive number of seconds, written like 1200 or 0.5", cell)
-	}
-	return max(1, time.Duration(seconds*float64(time.Second))), nil
 }
 
 // Shard keeps every nth instance, starting with the ith. Shard n is also called

@@ -71,13 +71,15 @@ type Decision struct {
 	Graph   *graph.Graph
 	X       []float64
 	Changed []query.Case // an output that meets one of these is another decision
-	Legal   [][]float64  // as in a query; X itself is legal
+	// Legal and Also are as in a query. X itself meets them.
+	Legal [][]float64
+	Also  []query.Either
 }
 
 // Query asks for an input in b at which the decision is another.
 func (d Decision) Query(b Box) *query.Query {
 	return &query.Query{
-		Inputs: d.Graph.Inputs(), Outputs: d.Graph.Outputs(), Legal: d.Legal,
+		Inputs: d.Graph.Inputs(), Outputs: d.Graph.Outputs(), Legal: d.Legal, Also: d.Also,
 		Regions: []query.Region{{Lo: b.Lo, Hi: b.Hi, Cases: d.Changed}},
 	}
 }
@@ -86,17 +88,9 @@ func (d Decision) Query(b Box) *query.Query {
 func Outside(c query.Case) []query.Case {
 	cases := make([]query.Case, len(c))
 	for i, atom := range c {
-		cases[i] = query.Case{{Linear: negated(atom.Linear), Strict: !atom.Strict}}
+		cases[i] = query.Case{atom.Not()}
 	}
 	return cases
-}
-
-func negated(l query.Linear) query.Linear {
-	terms := slices.Clone(l.Terms)
-	for i := range terms {
-		terms[i].Coef = -terms[i].Coef
-	}
-	return query.Linear{Terms: terms, Const: -l.Const}
 }
 
 // Scaled returns coef*variable + constant.

@@ -189,7 +189,7 @@ func (n *Nearest) measured() (*graph.Graph, query.Objective, error) {
 		if s > 0 {
 			moved, centre, weights = append(moved, int32(i)), append(centre, n.Centre[i]), append(weights, 1/s)
 			change := Scaled(i, 1/s, -n.Centre[i]/s)
-			greatest = append(greatest, change, negated(change))
+			greatest = append(greatest, change, change.Negated())
 		}
 	}
 	if !n.summed() {

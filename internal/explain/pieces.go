@@ -8,17 +8,27 @@ import (
 	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/rounding"
 	"github.com/uintlab/uintlab/internal/sweep"
 )
 
 // Sweep cuts each linear piece of the network along the borders between decisions.
 // It reports false, and does nothing, if the network is not piecewise linear, its pieces do not fit in memory, or ctx ends.
 func (p *Plane) Sweep(ctx context.Context, enumerate Enumerator) (bool, error) {
-	pieces, doubt, err := enumerate(ctx, p.Graph, p.Window.Lo, p.Window.Hi)
+	pieces, doubt, err := enumerate(ctx, p.Graph.Real(), p.Window.Lo, p.Window.Hi)
 	if errors.Is(err, sweep.ErrNotLinear) || errors.Is(err, memory.ErrExhausted) || err != nil && ctx.Err() != nil {
 		return false, nil
 	} else if err != nil {
 		return false, err
+	}
+	if p.Graph.Rounded() {
+		errs, err := rounding.Bound(ctx, p.Graph, query.Region{Lo: p.Window.Lo, Hi: p.Window.Hi, Cases: p.Decisions})
+		if err != nil {
+			return false, nil
+		}
+		for j, most := range errs.Most {
+			doubt[j] = AddUp(doubt[j], most)
+		}
 	}
 	p.Areas, p.Pieces = make([]Area, len(p.Decisions)), len(pieces)
 	cuts := 0
@@ -27,12 +37,10 @@ func (p *Plane) Sweep(ctx context.Context, enumerate Enumerator) (bool, error) {
 			p.Pieces = 0
 			return false, nil
 		}
-		cuts += len(piece.Polygon) + 2*len(doubt)
+		cuts += len(piece.Polygon) + 2*len(doubt) + len(p.Given)
 		for k, decision := range p.Decisions {
 			area := &p.Areas[k]
-			if part := p.part(piece, decision, doubt, 0); p.share(part) > 0 {
-				area.Polygons = append(area.Polygons, part)
-			}
+			area.Polygons = p.keep(area.Polygons, p.part(piece, decision, doubt, 0))
 			area.Lower += p.share(p.part(piece, decision, doubt, 1))
 			area.Upper += p.share(p.part(piece, decision, doubt, -1))
 		}
@@ -56,7 +64,7 @@ func (p *Plane) part(piece sweep.Piece, decision query.Case, doubt []float64, sp
 	farthest := [3]float64{max(-p.Window.Lo[u], p.Window.Hi[u]), max(-p.Window.Lo[v], p.Window.Hi[v]), 1}
 	polygon := piece.Polygon
 	for _, atom := range decision {
-		border, magnitude, room := [3]float64{2: atom.Const}, math.Abs(atom.Const), 0.0
+		border, magnitude, room := [3]float64{2: atom.Const}, math.Abs(atom.Const), atom.Slack
 		for _, t := range atom.Terms {
 			room += math.Abs(t.Coef) * doubt[t.Var-p.Graph.Inputs()]
 			for k, coef := range piece.Outputs[t.Var-p.Graph.Inputs()] {

@@ -9,6 +9,7 @@ import (
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/replay"
 	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/sweep"
 )
 
 // Polygon is a convex polygon in the plane of two inputs, corner by corner.
@@ -19,7 +20,10 @@ type Plane struct {
 	Graph     *graph.Graph
 	Window    Box          // every input is fixed but the two Axes
 	Axes      [2]int       // the inputs that a polygon's corners give, in this order
-	Decisions []query.Case // conditions on the outputs whose interiors are disjoint
+	Decisions []query.Case // conditions on the outputs, no two of which are met together
+
+	// Given has conditions on the two Axes. The part of the window that fails them belongs to no decision.
+	Given query.Case
 
 	Areas     []Area // for each decision
 	Undecided []Polygon
@@ -41,8 +45,7 @@ const mostCells = 1 << 18
 // It needs nothing of the network but that an engine can bound it.
 func (p *Plane) Subdivide(ctx context.Context, pool Pool, precision float64, progress func(undecided float64)) error {
 	p.Areas = make([]Area, len(p.Decisions))
-	a, b := p.Axes[0], p.Axes[1]
-	cells, undecided := []cell{{{p.Window.Lo[a], p.Window.Lo[b]}, {p.Window.Hi[a], p.Window.Hi[b]}}}, 1.0
+	cells, undecided := []cell{p.whole()}, 1.0
 	for undecided > precision && p.Reason == solve.Settled {
 		var err error
 		if cells, err = p.settle(ctx, pool, quartered(cells)); err != nil {
@@ -60,7 +63,7 @@ func (p *Plane) Subdivide(ctx context.Context, pool Pool, precision float64, pro
 		}
 	}
 	for _, c := range cells {
-		p.Undecided = append(p.Undecided, c.polygon())
+		p.Undecided = p.keep(p.Undecided, c.polygon())
 	}
 	for k := range p.Areas {
 		p.Areas[k].Upper = p.Areas[k].Lower + undecided
@@ -79,17 +82,18 @@ func (p *Plane) settle(ctx context.Context, pool Pool, cells []cell) ([]cell, er
 	var open []cell
 	for i, c := range cells {
 		if owners[i] < 0 {
-			open = append(open, c)
+			if p.Given == nil || p.share(c.polygon()) > 0 {
+				open = append(open, c)
+			}
 			continue
 		}
 		area := &p.Areas[owners[i]]
-		area.Polygons, area.Lower = append(area.Polygons, c.polygon()), area.Lower+p.share(c.polygon())
+		area.Polygons, area.Lower = p.keep(area.Polygons, c.polygon()), area.Lower+p.share(c.polygon())
 	}
 	return open, err
 }
 
-// owner returns the decision whose interior provably holds the whole cell, or -1.
-// On the edge of a decision a tie could give the cell to another as well.
+// owner returns the decision that provably holds the whole cell, or -1.
 func (p *Plane) owner(ctx context.Context, e solve.Engine, c cell) (int, error) {
 	if ctx.Err() != nil {
 		return -1, nil
@@ -99,11 +103,7 @@ func (p *Plane) owner(ctx context.Context, e solve.Engine, c cell) (int, error) 
 	if k < 0 || slices.ContainsFunc(corners[1:], func(corner [2]float64) bool { return p.decisionAt(corner) != k }) {
 		return -1, nil
 	}
-	edge := Outside(p.Decisions[k])
-	for _, atoms := range edge {
-		atoms[0].Strict = false
-	}
-	answer, err := e.Decide(ctx, p.Graph, Decision{Graph: p.Graph, Changed: edge}.Query(Box{p.input(c[0]), p.input(c[1])}))
+	answer, err := e.Decide(ctx, p.Graph, Decision{Graph: p.Graph, Changed: Outside(p.Decisions[k])}.Query(Box{p.input(c[0]), p.input(c[1])}))
 	if answer.Status != solve.Unsat {
 		return -1, err
 	}
@@ -122,8 +122,38 @@ func (p *Plane) decisionAt(at [2]float64) int {
 	return slices.IndexFunc(p.Decisions, func(c query.Case) bool { return c.SeemsMet(values) })
 }
 
-// share returns a polygon's part of the window. Measuring from its first corner keeps the products small.
+// given returns the part of a polygon that meets the Given conditions.
+func (p *Plane) given(polygon Polygon) Polygon {
+	for _, atom := range p.Given {
+		border := [3]float64{2: atom.Const}
+		for _, t := range atom.Terms {
+			border[slices.Index(p.Axes[:], t.Var)] += t.Coef
+		}
+		polygon = sweep.Clip(polygon, border)
+	}
+	return polygon
+}
+
+// keep adds that part to a list, unless it is nothing.
+func (p *Plane) keep(polygons []Polygon, polygon Polygon) []Polygon {
+	if p.share(polygon) > 0 {
+		return append(polygons, p.given(polygon))
+	}
+	return polygons
+}
+
+// Allowed returns the share of the window that meets the Given conditions.
+func (p *Plane) Allowed() float64 { return p.share(p.whole().polygon()) }
+
+func (p *Plane) whole() cell {
+	a, b := p.Axes[0], p.Axes[1]
+	return cell{{p.Window.Lo[a], p.Window.Lo[b]}, {p.Window.Hi[a], p.Window.Hi[b]}}
+}
+
+// share returns the part of the window that is in a polygon and meets the Given conditions.
+// Measuring from the first corner keeps the products small.
 func (p *Plane) share(polygon Polygon) float64 {
+	polygon = p.given(polygon)
 	a, b := p.Axes[0], p.Axes[1]
 	width, height, twice := p.Window.Hi[a]-p.Window.Lo[a], p.Window.Hi[b]-p.Window.Lo[b], 0.0
 	for i := 2; i < len(polygon); i++ {

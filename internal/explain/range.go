@@ -36,7 +36,7 @@ func (x Extent) Least(ctx context.Context, e solve.Engine) (Bracket, error) {
 
 // Negated asks about the negative of the function, whose least value is minus the greatest.
 func (x Extent) Negated() Extent {
-	if x.Function = negated(x.Function); x.Goal.Progress != nil {
+	if x.Function = x.Function.Negated(); x.Goal.Progress != nil {
 		tell := x.Goal.Progress
 		x.Goal.Progress = func(lower, upper float64) { tell(-upper, -lower) }
 	}

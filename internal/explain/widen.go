@@ -128,6 +128,8 @@ func (w *Widening) push(ctx context.Context, e solve.Engine, s side) (solve.Reas
 		if !exact {
 			*end = w.Legal[i][at-s.end]
 		}
+	} else if slices.Contains(w.Graph.Integers(), int32(i)) {
+		*end = sign * math.Floor(sign**end)
 	}
 	if found.Reason == solve.Settled {
 		w.Blockers[s.pin][s.end] = found.Witness

@@ -37,7 +37,7 @@ func (r *reader) values(e ast.Expr) ([]*value, error) {
 		return r.call(e)
 	}
 	if isArgmax(e) {
-		return nil, r.errorf(e.Pos(), "argmax stands alone on one side of == or !=")
+		return nil, r.errorf(e.Pos(), "argmax stands alone on one side of a comparison")
 	}
 	variables, err := r.variables(e)
 	values := make([]*value, len(variables))

@@ -25,6 +25,9 @@ type Scope struct {
 	// one, or several for a group. Where it fails for x or y, those stand for
 	// all the inputs and all the outputs.
 	Resolve func(name string) ([]int, error)
+	// Choice returns the classes that a name such as argmax chooses among, or nil if it is no such name.
+	// If it is not set, argmax chooses among all the outputs.
+	Choice func(name string) (*Classes, error)
 }
 
 // Error is a mistake in a formula.
@@ -145,6 +148,9 @@ func (r *reader) condition(e ast.Expr) (*logic.Formula, error) {
 			return r.chain(e)
 		}
 	}
+	if chosen := r.bareClass(e); chosen != nil {
+		return chosen, nil
+	}
 	return nil, r.errorf(e.Pos(), "expected a condition: compare this with <, <=, ==, !=, >= or >")
 }
 
@@ -180,11 +186,8 @@ func isOrdering(op token.Token) bool {
 
 // comparison holds when it does for each member of the groups in it.
 func (r *reader) comparison(e *ast.BinaryExpr) (*logic.Formula, error) {
-	switch {
-	case isArgmax(e.X):
-		return r.argmax(e, e.Y)
-	case isArgmax(e.Y):
-		return r.argmax(e, e.X)
+	if chosen, err := r.compareChoice(e); chosen != nil || err != nil {
+		return chosen, err
 	}
 	differences, err := r.arithmetic(&ast.BinaryExpr{X: e.X, Op: token.SUB, OpPos: e.OpPos, Y: e.Y})
 	each := make([]*logic.Formula, len(differences))

@@ -61,9 +61,11 @@ var meanings = map[string]func(p point) bool{
 	"abs(a) - 2*abs(é) > rate":                   func(p point) bool { return math.Abs(p[0])-2*math.Abs(p[1]) > p[2] },
 	"abs(abs(a) - 1) / -1 == rate":               func(p point) bool { return -math.Abs(math.Abs(p[0])-1) == p[2] },
 	"abs(x) != 1":                                func(p point) bool { return math.Abs(p[0]) != 1 && math.Abs(p[1]) != 1 },
-	"argmax == 2":                                func(p point) bool { return p[4] == slices.Max(p[2:]) },
+	"argmax == 2":                                func(p point) bool { return p[4] > max(p[2], p[3]) },
+	"argmax < 1":                                 func(p point) bool { return p[2] == slices.Max(p[2:]) },
+	"argmax >= 1":                                func(p point) bool { return p[2] < slices.Max(p[2:]) },
 	"rate != argmax":                             func(p point) bool { return p[2] < slices.Max(p[2:]) },
-	`argmax == "300 kbps"`:                       func(p point) bool { return p[3] == slices.Max(p[2:]) },
+	`argmax == "300 kbps"`:                       func(p point) bool { return p[3] > p[2] && p[3] >= p[4] },
 }
 
 func TestFormulasMeanWhatTheySay(t *testing.T) {
@@ -111,9 +113,8 @@ var mistakes = map[string]string{
 	"none > 0":                              "has no members",
 	"sin(a) > 0":                            "column 1: the only function is abs",
 	"abs() > 0":                             "column 4: abs takes one argument",
-	"argmax == 3":                           "column 11: compare argmax with the name of one output, or with an index from 0 to 2",
-	"argmax == a":                           "column 11: compare argmax with the name of one output",
-	"argmax < 1":                            "column 8: compare argmax with == or !=",
+	"argmax == 3":                           "column 11: this is none of the classes, which are 0, 1, 2",
+	"argmax == a":                           "column 11: this is none of the classes",
 	"argmax(y) == 1":                        "column 7: write argmax without brackets",
 	"argmax + 1 == 1":                       "column 1: argmax stands alone",
 	"a.b > 0":                               "column 1: expected a name or a number",

@@ -5,8 +5,6 @@ import (
 	"go/ast"
 	"go/token"
 	"strconv"
-
-	"github.com/uintlab/uintlab/internal/logic"
 )
 
 // nameOf returns the name that e spells, bare or in quotes.
@@ -79,51 +77,4 @@ func (r *reader) variables(e ast.Expr) ([]int, error) {
 		return nil, r.errorf(indexed.Index.Pos(), "an index of %q is a whole number from 0 to %d", name, len(members)-1)
 	}
 	return members[i : i+1], nil
-}
-
-func isArgmax(e ast.Expr) bool {
-	name, ok := ast.Unparen(e).(*ast.Ident)
-	return ok && name.Name == "argmax"
-}
-
-// argmax reads argmax == class, which holds when no other output exceeds that one, or its negation.
-func (r *reader) argmax(e *ast.BinaryExpr, class ast.Expr) (*logic.Formula, error) {
-	if e.Op != token.EQL && e.Op != token.NEQ {
-		return nil, r.errorf(e.OpPos, "compare argmax with == or !=")
-	}
-	if r.Outputs < 2 {
-		return nil, r.errorf(e.OpPos, "argmax needs a model with several outputs")
-	}
-	chosen, err := r.output(class)
-	if err != nil {
-		return nil, err
-	}
-	var others []*logic.Formula
-	for _, v := range span(r.Inputs, r.Outputs) {
-		if v != chosen {
-			others = append(others, logic.Compare(logic.Var(v), logic.AtMost, logic.Var(chosen)))
-		}
-	}
-	if e.Op == token.NEQ {
-		return logic.Not(logic.And(others...)), nil
-	}
-	return logic.And(others...), nil
-}
-
-// output returns the variable of one output, given by its index or its name.
-func (r *reader) output(e ast.Expr) (int, error) {
-	if k, ok := wholeNumber(e); ok && k < r.Outputs {
-		return r.Inputs + k, nil
-	}
-	_, named := nameOf(e)
-	if _, indexed := ast.Unparen(e).(*ast.IndexExpr); named || indexed {
-		variables, err := r.variables(e)
-		if err != nil {
-			return 0, err
-		}
-		if len(variables) == 1 && variables[0] >= r.Inputs {
-			return variables[0], nil
-		}
-	}
-	return 0, r.errorf(e.Pos(), "compare argmax with the name of one output, or with an index from 0 to %d", r.Outputs-1)
 }

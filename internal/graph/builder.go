@@ -154,9 +154,13 @@ func (b *Builder) Finish(output ID) (*Graph, error) {
 	if b.err != nil {
 		return nil, b.err
 	}
+	return b.graph(output), nil
+}
+
+func (b *Builder) graph(output ID) *Graph {
 	g := prune(b.nodes, output)
 	g.Nodes[0].Index = slices.Compact(slices.Sorted(slices.Values(b.integers)))
-	return g, nil
+	return g
 }
 
 func (n Node) renamed(ids []ID) Node {

@@ -3,7 +3,8 @@
 //
 // Shapes exist only in the readers. Slicing, transposing and broadcasting all
 // become Gather, so the engines see a dozen operations and no ranks. A graph
-// means real arithmetic on the stored weights; nothing here rounds a weight.
+// means real arithmetic on the stored weights, except at the nodes that have a
+// Format: there it means whatever a runtime may compute.
 package graph
 
 // ID is a node's position in Graph.Nodes.
@@ -29,6 +30,11 @@ const (
 	Min               // the lesser of a and b
 	Select            // b where a >= 0, otherwise c
 	Apply             // Func(a)
+
+	// These are just a in real arithmetic.
+	Round  // a, rounded to the Format
+	Noise  // a, give or take Func.Param times |b|
+	Logits // a, in the order that a runtime's softmax of each run of Width elements may put it in
 )
 
 // Dims describes Batch products of an M×K matrix with a K×N one.
@@ -67,6 +73,11 @@ type Node struct {
 	Dims  Dims
 	Width int
 	Func  Func
+
+	Format Format
+	// Extra counts the roundings that a runtime's rewriting may add. They apply to each term of a
+	// MatMul, to the [Graph.Addends] of a sum, and to the result of a Mul or Div. A Round with any may be left out.
+	Extra int
 }
 
 // Graph is a function from one vector to another. It never changes once it is

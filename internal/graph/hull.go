@@ -45,6 +45,11 @@ func (h hulls) compute(n Node, depth int) hull {
 				found = hull{min(found.lo, arg(i).lo), max(found.hi, arg(i).hi)}
 			}
 		}
+	case n.Op == Round && n.Format == Int64:
+		return arg(0)
+	case n.Op == Round:
+		a := arg(0)
+		return hull{min(a.lo, n.Format.Nearest(a.lo)), max(a.hi, n.Format.Nearest(a.hi))}
 	case n.Op == Max:
 		return hull{max(arg(0).lo, arg(1).lo), max(arg(0).hi, arg(1).hi)}
 	case n.Op == Min:

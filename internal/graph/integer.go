@@ -7,22 +7,18 @@ import "slices"
 func (g *Graph) Integers() []int32 { return g.Nodes[0].Index }
 
 // OverReals returns the same function with no input held to whole values.
-func (g *Graph) OverReals() *Graph {
+func (g *Graph) OverReals() *Graph { return g.WithIntegers(nil) }
+
+// WithIntegers returns the same function with just these inputs, in rising order, held to whole values.
+func (g *Graph) WithIntegers(inputs []int32) *Graph {
 	nodes := slices.Clone(g.Nodes)
-	nodes[0].Index = nil
+	nodes[0].Index = inputs
 	return &Graph{Nodes: nodes, Output: g.Output}
 }
 
 // MarkInteger holds element k of a to whole values, if it is just a copy of an input.
 func (b *Builder) MarkInteger(a ID, k int) {
-	for b.nodes[a].Op == Gather {
-		args := b.nodes[a].Args
-		for k = int(b.nodes[a].Index[k]); k >= b.Size(args[0]); args = args[1:] {
-			k -= b.Size(args[0])
-		}
-		a = args[0]
-	}
-	if a == b.Input() {
+	if a, k = source(b.nodes, a, k); a == b.Input() {
 		b.integers = append(b.integers, int32(k))
 	}
 }

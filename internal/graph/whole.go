@@ -20,7 +20,7 @@ func (b *Builder) Whole(a ID) bool {
 		case n.Op == Const && !slices.ContainsFunc(n.Data, func(v float64) bool { return v != math.Floor(v) }):
 		case n.Op == Select:
 			pending = append(pending, n.Args[1:]...)
-		case slices.Contains([]Op{Gather, Sum, Add, Sub, Mul, Max, Min}, n.Op), n.Op == Apply && n.Func == Func{}:
+		case slices.Contains([]Op{Gather, Sum, Add, Sub, Mul, Max, Min, Round}, n.Op), n.Op == Apply && n.Func == Func{}:
 			pending = append(pending, n.Args...)
 		default:
 			return false

@@ -44,7 +44,7 @@ func TestPublishedGraphsMatchTheReference(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return g
+		return g.Graph.Real()
 	}
 	for _, row := range rows {
 		switch row.Model {
@@ -170,7 +170,7 @@ func TestOperators(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		agree(t, name, g, []float64{1, 2, 3, 4, 5, 6}, example.want)
+		agree(t, name, g.Graph, []float64{1, 2, 3, 4, 5, 6}, example.want)
 	}
 }
 
@@ -239,16 +239,16 @@ func FuzzDecode(f *testing.F) {
 		if errors.Is(err, refuse.ErrUnforeseen) {
 			t.Fatal(err)
 		}
-		if err != nil || slices.ContainsFunc(g.Nodes, func(n graph.Node) bool { return n.Size > 2000 }) {
+		if err != nil || slices.ContainsFunc(g.Graph.Nodes, func(n graph.Node) bool { return n.Size > 2000 }) {
 			return
 		}
-		for _, n := range g.Nodes {
+		for _, n := range g.Graph.Nodes {
 			if slices.ContainsFunc(n.Data, func(v float64) bool { return v-v != 0 }) {
 				t.Fatalf("the graph holds %v", n.Data)
 			}
 		}
-		if y := replay.Eval(g, make([]float64, g.Inputs())); len(y) != g.Outputs() {
-			t.Errorf("%d of %d outputs", len(y), g.Outputs())
+		if y := replay.Eval(g.Graph, make([]float64, g.Graph.Inputs())); len(y) != g.Graph.Outputs() {
+			t.Errorf("%d of %d outputs", len(y), g.Graph.Outputs())
 		}
 	})
 }

@@ -14,6 +14,7 @@ type call struct {
 	*tensor.Builder
 	*node
 	values map[port]tensor.Tensor
+	types  map[string]tensor.Element // by node
 }
 
 // operator lowers a node, and returns its first result.
@@ -54,7 +55,7 @@ var operators = map[string]operator{
 	"Const":        func(c *call) tensor.Tensor { return parseConstant(c.node).add(c.Builder) },
 	"Identity":     func(c *call) tensor.Tensor { return c.in(0) },
 	"StopGradient": func(c *call) tensor.Tensor { return c.in(0) },
-	"Cast":         func(c *call) tensor.Tensor { return cast(c, c.in(0), c.int("DstT")) },
+	"Cast":         func(c *call) tensor.Tensor { return c.Convert(c.in(0), c.element("SrcT"), c.element("DstT")) },
 	"Shape":        func(c *call) tensor.Tensor { return c.Vector(c.in(0).Shape...) },
 	"Reshape":      func(c *call) tensor.Tensor { return c.in(0).Reshape(c.list(1, "shape")...) },
 	"ExpandDims":   func(c *call) tensor.Tensor { return c.in(0).Unsqueeze(c.axis(1)) },
@@ -70,7 +71,13 @@ func (c *call) lower() {
 		"the graph is not frozen: its weights are in a checkpoint")
 	operator, ok := operators[c.op]
 	refuse.Unless(ok, "this operator is not supported")
-	c.values[port{c.name, 0}] = operator(c)
+	e := c.resultType()
+	c.ComputeIn(e)
+	result := operator(c)
+	if slices.Contains([]string{"Add", "AddV2", "Sub", "Mul", "Neg", "Abs", "Square", "Sum", "Prod", "MatMul", "BiasAdd"}, c.op) {
+		result = c.Wrap(result, e)
+	}
+	c.values[port{c.name, 0}], c.types[c.name] = result, e
 }
 
 func (c *call) value(p port) tensor.Tensor {
@@ -108,11 +115,25 @@ func (c *call) kept(reduced tensor.Tensor) tensor.Tensor {
 	return reduced
 }
 
-func cast(c *call, x tensor.Tensor, code int) tensor.Tensor {
-	if code == typeBool {
-		return c.NonZero(x)
+// element returns the type that an attribute names. If it is left out, that is the type of the first operand.
+func (c *call) element(attribute string) tensor.Element {
+	if code := c.int(attribute); code != 0 {
+		return elementOf(code)
 	}
-	return c.Convert(x, elementOf(code))
+	refuse.Unless(len(c.inputs) > 0, "an input is missing")
+	return c.types[c.inputs[0].node]
+}
+
+func (c *call) resultType() tensor.Element {
+	switch c.op {
+	case "Const":
+		return elementOf(parseConstant(c.node).code)
+	case "Cast":
+		return c.element("DstT")
+	case "Shape":
+		return tensor.Int32
+	}
+	return c.element("T")
 }
 
 func matMul(c *call) tensor.Tensor {

@@ -27,7 +27,7 @@ const typeBool = 10
 
 var elements = map[int]tensor.Element{
 	1: tensor.Float32, 2: tensor.Float64, 3: tensor.Int32, 4: tensor.Uint8, 5: tensor.Int16, 6: tensor.Int8,
-	9: tensor.Int64, typeBool: tensor.Uint8, 14: tensor.BFloat16, 19: tensor.Float16,
+	9: tensor.Int64, typeBool: tensor.Bool, 14: tensor.BFloat16, 19: tensor.Float16,
 }
 
 func elementOf(code int) tensor.Element {

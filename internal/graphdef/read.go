@@ -19,7 +19,7 @@ const deepest = 1 << 16
 // Read loads the part of the frozen graph at path that computes the node named
 // output from the placeholder named input. An open batch size is 1. Either name
 // may be empty if there is only one candidate.
-func Read(path, input, output string) (*graph.Graph, error) {
+func Read(path, input, output string) (*graph.Network, error) {
 	data, err := infile.Read(path, infile.Model)
 	if err != nil {
 		return nil, err
@@ -27,7 +27,7 @@ func Read(path, input, output string) (*graph.Graph, error) {
 	return decode(path, data, input, output)
 }
 
-func decode(name string, data []byte, input, output string) (g *graph.Graph, err error) {
+func decode(name string, data []byte, input, output string) (n *graph.Network, err error) {
 	err = refuse.Catch(name, func() {
 		f := parse(data)
 		if output == "" {
@@ -35,9 +35,9 @@ func decode(name string, data []byte, input, output string) (g *graph.Graph, err
 		}
 		result := parsePort(output)
 		nodes := f.needed(result.node)
-		g = lower(nodes, placeholder(nodes, parsePort(input).node, output), result)
+		n = lower(nodes, placeholder(nodes, parsePort(input).node, output), result)
 	})
-	return g, err
+	return n, err
 }
 
 // Constant is a stored array, in row-major order.
@@ -159,20 +159,21 @@ func inputShape(n *node) []int {
 	return shape
 }
 
-func lower(nodes []*node, input *node, output port) *graph.Graph {
-	c := &call{values: map[port]tensor.Tensor{}}
+func lower(nodes []*node, input *node, output port) *graph.Network {
+	c, network := &call{values: map[port]tensor.Tensor{}, types: map[string]tensor.Element{}}, &graph.Network{}
 	refuse.Within(input.String(), func() {
 		var inputs []tensor.Tensor
 		c.Builder, inputs = tensor.NewBuilder(inputShape(input))
-		if elementOf(input.int("dtype")).Integer {
-			inputs[0] = c.IntegerInput(inputs[0])
-		}
-		c.values[port{input.name, 0}] = inputs[0]
+		e := elementOf(input.int("dtype"))
+		c.values[port{input.name, 0}], c.types[input.name] = c.Feed(inputs[0], e), e
+		network.Inputs = []graph.Tensor{e.Describe(input.name, inputs[0].Shape)}
 	})
 	for _, c.node = range nodes {
 		if c.node != input {
 			refuse.Within(c.String(), c.lower)
 		}
 	}
-	return c.Finish(c.value(output))
+	network.Graph = c.Finish(c.value(output))
+	network.Outputs = []graph.Tensor{c.types[output.node].Describe(output.node, c.value(output).Shape)}
+	return network
 }

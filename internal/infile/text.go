@@ -1,12 +1,12 @@
 package infile
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -26,7 +26,7 @@ func ReadText(path string, want Kind) (string, error) {
 	return text, nil
 }
 
-// Text undoes the ways in which editors and spreadsheets save text. The result
+// Text reads UTF-8, or UTF-16 with its byte-order mark. The result
 // is UTF-8 with no byte-order mark, and its lines end in a line feed.
 func Text(data []byte, want Kind) (string, error) {
 	if err := mismatch(data[:min(len(data), headSize)], want); err != nil {
@@ -35,13 +35,11 @@ func Text(data []byte, want Kind) (string, error) {
 	if !memory.Fits(3 * len(data)) { // each step below makes a copy
 		return "", memory.ErrExhausted
 	}
-	var unmarked transform.Transformer = transform.Nop
-	if !utf8.Valid(data) {
-		unmarked = charmap.Windows1252.NewDecoder()
+	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
+	if slices.Contains(text, 0) {
+		return "", fmt.Errorf("this is a binary file, not a %s; if it is text, save it as UTF-8", want)
+	} else if err != nil {
+		return "", fmt.Errorf("line %d is not UTF-8: save the file as UTF-8", 1+bytes.Count(text, []byte("\n")))
 	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(unmarked), data)
-	if err != nil || slices.Contains(data, 0) {
-		return "", fmt.Errorf("this is a binary file, not a %s", want)
-	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x1a", "").Replace(string(data)), nil
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x1a", "").Replace(string(text)), nil
 }

@@ -77,6 +77,16 @@ func Compare(a query.Linear, relation Relation, b query.Linear) *Formula {
 	}
 }
 
+// Wins is met where a class has the greatest of the scores, which are variables. Of equals the first wins, as in a runtime.
+func Wins(scores []int, class int) (atoms query.Case) {
+	for rival, v := range scores {
+		if rival != class {
+			atoms = append(atoms, query.Atom{Linear: Sum(Var(v), Scale(Var(scores[class]), -1)), Strict: rival < class})
+		}
+	}
+	return atoms
+}
+
 // Variables returns the variables that f names, in rising order.
 func (f *Formula) Variables() []int {
 	var found []int
@@ -134,7 +144,7 @@ func (f *Formula) negated() *Formula {
 	}
 	var parts []*Formula
 	for _, atom := range f.comparisons() {
-		parts = append(parts, Atoms(query.Atom{Linear: Scale(atom.Linear, -1), Strict: !atom.Strict}))
+		parts = append(parts, Atoms(atom.Not()))
 	}
 	for _, part := range f.parts {
 		parts = append(parts, Not(part))

@@ -20,7 +20,7 @@ func Sum(parts ...query.Linear) query.Linear {
 	count := 0
 	for _, part := range parts {
 		count += len(part.Terms)
-		sum.Const += part.Const
+		sum.Const, sum.Slack = sum.Const+part.Const, sum.Slack+part.Slack
 	}
 	terms := make([]query.Term, 0, count)
 	for _, part := range parts {
@@ -56,7 +56,7 @@ func divide(a query.Linear, divisor float64) query.Linear {
 }
 
 func mapped(a query.Linear, f func(float64) float64) query.Linear {
-	result := Const(f(a.Const))
+	result := query.Linear{Const: f(a.Const), Slack: math.Abs(f(a.Slack))}
 	result.Terms = slices.Grow(result.Terms, len(a.Terms))
 	for _, t := range a.Terms {
 		if coef := f(t.Coef); coef != 0 {

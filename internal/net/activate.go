@@ -48,7 +48,7 @@ func (n *Net) Activate(s *Scratch, z Forms, neurons []Neuron) ([]Outcome, error)
 		}
 		outcomes[j] = Outcome{Var: n.Vars()}
 		kept = append(kept, int32(j))
-		if !n.addNeuron(neuron, z.Bias[j]) {
+		if !n.addNeuron(neuron, z.Bias[j], z.Err[j]) {
 			return nil, ErrUndefined
 		}
 	}
@@ -59,7 +59,7 @@ func (n *Net) Activate(s *Scratch, z Forms, neurons []Neuron) ([]Outcome, error)
 }
 
 // addNeuron reports whether the neuron is defined and finite between its bounds.
-func (n *Net) addNeuron(neuron Neuron, bias float64) bool {
+func (n *Net) addNeuron(neuron Neuron, bias, err float64) bool {
 	lo, hi := neuron.Fn.Range(neuron.Lo, neuron.Hi)
 	if !(max(-lo, hi) <= Huge) {
 		return false
@@ -69,14 +69,18 @@ func (n *Net) addNeuron(neuron Neuron, bias float64) bool {
 		neuron.ID = len(n.Neurons) + 1
 	}
 	n.Neurons = append(n.Neurons, neuron)
-	return n.addVariable(lo, hi, n.charged(neuron.Lines, bias, neuron.Slack))
+	return n.addVariable(lo, hi, n.charged(neuron.Lines, bias, neuron.allowance(err)))
 }
+
+// allowance is what replacing the neuron by its argument can lose, for each unit of the multiplier:
+// the argument's own error once, and the rounding of its sum both there and where it is added in.
+func (neuron *Neuron) allowance(err float64) float64 { return 2*neuron.Slack - err*(1-8*Unit) }
 
 // charged turns lines in a neuron's argument into lines in its form without
 // the bias, and moves them apart by all that using them can lose to rounding.
-func (n *Net) charged(l simd.Lines, bias, slack float64) simd.Lines {
+func (n *Net) charged(l simd.Lines, bias, allowance float64) simd.Lines {
 	low, high := l.LowSlope*bias+l.Low, l.HighSlope*bias+l.High
-	l.Low = low - 2*math.Abs(l.LowSlope)*slack - n.gamma*math.Abs(l.Low)
-	l.High = high + 2*math.Abs(l.HighSlope)*slack + n.gamma*math.Abs(l.High)
+	l.Low = low - math.Abs(l.LowSlope)*allowance - n.gamma*math.Abs(l.Low)
+	l.High = high + math.Abs(l.HighSlope)*allowance + n.gamma*math.Abs(l.High)
 	return l
 }

@@ -17,6 +17,8 @@ type Certificate struct {
 	Const float64
 	// Least is the plane's least value on the box, or NaN.
 	Least float64
+	// Errors is how much lower Least is for the errors of the forms.
+	Errors float64
 }
 
 // Certify bounds Σ mix[j]*Out[j] from below; b holds the Intervals of Out.
@@ -34,6 +36,7 @@ func (n *Net) Certify(s *Scratch, b Bounds, mix []float64, multiplier func(neuro
 	for j, share := range mix {
 		if share != 0 {
 			add(share*n.Out.Bias[j] - math.Abs(share)*(b.Slack[j]+Gamma(len(mix))*b.Size[j]))
+			c.Errors += math.Abs(share) * n.Out.Err[j]
 		}
 	}
 	for l := len(n.Layers) - 1; l >= 0; l-- {
@@ -44,7 +47,8 @@ func (n *Net) Certify(s *Scratch, b Bounds, mix []float64, multiplier func(neuro
 			neuron, m := &n.Neurons[first+j], multiplier(first+j, weight)
 			multipliers[j] = m
 			add(neuron.Fn.Least(weight, m, neuron.Lo, neuron.Hi))
-			add(m*layer.Bias[j] - 2*math.Abs(m)*neuron.Slack)
+			add(m*layer.Bias[j] - math.Abs(m)*neuron.allowance(layer.Err[j]))
+			c.Errors += math.Abs(m) * layer.Err[j]
 		}
 		for i := range layer.W.Rows {
 			c.Weights[i] += simd.Dot(multipliers, layer.W.Row(i))

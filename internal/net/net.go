@@ -102,6 +102,18 @@ func (n *Net) Bytes() int {
 	return 8 * floats
 }
 
+// AddUnknowns adds variables that may be anywhere from -1 to 1, and returns the first.
+// A net that has any can be bounded, but not restricted or evaluated.
+func (n *Net) AddUnknowns(count int) (first int, ok bool) {
+	first, ok = n.Vars(), true
+	for range count {
+		n.Neurons = append(n.Neurons, Neuron{})
+		ok = n.addVariable(-1, 1, simd.Lines{Low: -1 - n.gamma, High: 1 + n.gamma}) && ok
+	}
+	n.Layers = append(n.Layers, Layer{Forms: NewForms(0, count), First: first})
+	return first, ok
+}
+
 // addVariable reports whether the bounds were finite, and the net had room.
 func (n *Net) addVariable(lo, hi float64, lines simd.Lines) bool {
 	mid, mag := lo/2+hi/2, max(-lo, hi)

@@ -28,6 +28,41 @@ type Network struct {
 	Mean, Range []float64
 }
 
+// Units returns how input i is normalised, or for i past the inputs, the outputs. A range of zero gives no units.
+func (n *Network) Units(i int) (mean, scale float64) {
+	if i = min(i, len(n.Min)); n.Range[i] == 0 {
+		return 0, 1
+	}
+	return n.Mean[i], n.Range[i]
+}
+
+// Limits returns the least and the greatest raw value of input i. One without units has none.
+func (n *Network) Limits(i int) (lo, hi float64) {
+	if n.Range[i] == 0 {
+		return math.Inf(-1), math.Inf(1)
+	}
+	return min(n.Min[i], n.Max[i]), max(n.Min[i], n.Max[i])
+}
+
+// Raw returns the network from raw inputs to raw outputs, as the format defines it: it clips, normalises, runs the layers and scales back.
+func (n *Network) Raw() (*graph.Graph, error) {
+	var lo, hi, means, scales []float64
+	for i := range n.Min {
+		least, greatest := n.Limits(i)
+		mean, scale := n.Units(i)
+		lo, hi = append(lo, max(least, -unclipped)), append(hi, min(greatest, unclipped))
+		means, scales = append(means, mean), append(scales, scale)
+	}
+	b := graph.NewBuilder(len(n.Min))
+	x := b.Binary(graph.Min, b.Binary(graph.Max, b.Input(), b.Const(lo...)), b.Const(hi...))
+	y := b.Inline(n.Layers, b.Binary(graph.Div, b.Binary(graph.Sub, x, b.Const(means...)), b.Const(scales...)))
+	mean, scale := n.Units(len(n.Min))
+	return b.Finish(b.Binary(graph.Add, b.Binary(graph.Mul, y, b.Const(scale)), b.Const(mean)))
+}
+
+// unclipped stands for no limit, and is past any input that a proof may use.
+const unclipped = 0x1p200
+
 // Read loads the network at path, which may be gzipped.
 func Read(path string) (*Network, error) {
 	text, err := infile.ReadText(path, infile.NNet)

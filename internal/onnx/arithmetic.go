@@ -146,26 +146,15 @@ func merge(c *call) tensor.Merge {
 	return func(old, update tensor.Tensor) tensor.Tensor { return c.Binary(op, old, update) }
 }
 
-func cast(c *call) tensor.Tensor {
-	code := c.int("to", 0)
-	switch {
-	case code == typeBool:
-		return c.NonZero(c.in(0))
-	case elementOf(code).Integer:
-		return c.Convert(c.in(0), elementOf(code))
-	}
-	return c.Convert(c.unchecked(0), elementOf(code))
-}
-
 func scaler(c *call) tensor.Tensor {
-	centred := c.Binary(graph.Sub, c.in(0), c.reals(c.floats("offset", 0)))
+	centred := c.Binary(graph.Sub, c.finite(c.operand(0), c.converted(typeFloat)), c.reals(c.floats("offset", 0)))
 	return c.Binary(graph.Mul, centred, c.reals(c.floats("scale", 1)))
 }
 
 func linearRegressor(c *call) tensor.Tensor {
 	refuse.Unless(c.text("post_transform", "NONE") == "NONE", "a post_transform is not supported")
 	weights := c.reals(c.floats("coefficients")).Reshape(c.int("targets", 1), -1)
-	sums, intercepts := c.MatMul(c.in(0), c.Transpose(weights, 1, 0)), c.floats("intercepts")
+	sums, intercepts := c.MatMul(c.finite(c.operand(0), c.converted(typeFloat)), c.Transpose(weights, 1, 0)), c.floats("intercepts")
 	if len(intercepts) == 0 {
 		return sums
 	}

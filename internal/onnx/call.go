@@ -12,6 +12,7 @@ import (
 type call struct {
 	*lowering
 	node  *node
+	code  int // the type of its results
 	asked int // how many operands the operator has looked for
 }
 
@@ -23,7 +24,18 @@ func (c *call) lower() {
 	operator, ok := operators[c.node.op]
 	refuse.Unless(ok, "this operator is not supported")
 	refuse.Unless(c.opset > 0 || !isStandard(c.node.op), "the model names no version of the standard operators")
-	c.result(0, operator(c))
+	if c.code = c.resultType(); c.code == typeString {
+		c.types[c.node.outputs[0]], c.picks[c.node.outputs[0]] = typeString, c.followStrings()
+		return
+	}
+	c.ComputeIn(elementOf(c.code))
+	result := operator(c)
+	if c.wraps() {
+		result = c.Wrap(result, elementOf(c.code))
+	}
+	if c.result(0, result); result.Size() == 1 {
+		c.picks[c.node.outputs[0]] = c.followPick(c.code)
+	}
 	// An operand or attribute that nothing read could change the meaning.
 	refuse.Unless(len(c.node.inputs) <= c.asked, "it has %d inputs, but takes at most %d", len(c.node.inputs), c.asked)
 	for _, a := range c.node.attributes {
@@ -35,7 +47,7 @@ func (c *call) lower() {
 
 func (c *call) result(i int, t tensor.Tensor) {
 	if i < len(c.node.outputs) && c.node.outputs[i] != "" {
-		c.define(c.node.outputs[i], t)
+		c.define(c.node.outputs[i], t, c.code)
 	}
 }
 

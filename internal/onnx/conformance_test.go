@@ -54,7 +54,7 @@ func (e example) evaluate(m *model, free int) (got, want []float64, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return replay.Eval(g, append(x, 0)), append(want, shapes...), nil
+	return replay.Eval(g.Given().Real(), append(x, 0)), append(want, shapes...), nil
 }
 
 // check tries every number of free inputs, so that both the constant and the

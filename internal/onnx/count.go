@@ -14,7 +14,7 @@ func CountWeights(path string) (total int, err error) {
 	}
 	err = refuse.Catch(path, func() {
 		for _, s := range parseModel(data).weights {
-			if !elementOf(s.code).Integer {
+			if s.code != typeString && !elementOf(s.code).Integer {
 				total += tensor.Count(s.shape)
 			}
 		}

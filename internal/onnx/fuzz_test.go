@@ -124,8 +124,8 @@ func FuzzDecode(f *testing.F) {
 		if errors.Is(err, refuse.ErrUnforeseen) {
 			t.Fatal(err)
 		}
-		if err == nil && !slices.ContainsFunc(g.Nodes, func(n graph.Node) bool { return n.Size > 2000 }) {
-			checkRewritten(t, g)
+		if err == nil && !slices.ContainsFunc(g.Graph.Nodes, func(n graph.Node) bool { return n.Size > 2000 }) {
+			checkRewritten(t, g.Given().Real())
 		}
 	})
 }

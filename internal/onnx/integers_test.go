@@ -18,7 +18,7 @@ func lookUp(t *testing.T, steps ...[]byte) *graph.Graph {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return g
+	return g.Given()
 }
 
 func TestAnIndexOutOfRangeIsUndefined(t *testing.T) {
@@ -41,12 +41,12 @@ func TestAClippedIndexNeedsNoGuard(t *testing.T) {
 	}
 }
 
-func TestACastThatWouldWrapIsUndefined(t *testing.T) {
+func TestACastToANarrowTypeWraps(t *testing.T) {
 	const unsigned8, signed16 = 2, 5
 	for code, ends := range map[int][2]float64{unsigned8: {0, 255}, signed16: {-32768, 32767}} {
 		g := lookUp(t, step("y", "Cast", of("i"), castTo(code)))
-		for i, fits := range map[float64]bool{ends[0] - 1: false, ends[0]: true, ends[1]: true, ends[1] + 1: false} {
-			if lo, _, defined := replay.Enclose(g, []float64{0, 0, 0, i}); defined != fits || defined && lo[0] != i {
+		for i, want := range map[float64]float64{ends[0] - 1: ends[1], ends[0]: ends[0], ends[1]: ends[1], ends[1] + 1: ends[0]} {
+			if lo, hi, defined := replay.Enclose(g, []float64{0, 0, 0, i}); !defined || lo[0] != want || hi[0] != want {
 				t.Errorf("%v as type %d gives %v", i, code, lo)
 			}
 		}

@@ -87,7 +87,11 @@ func batchNormalization(c *call) tensor.Tensor {
 		return c.in(i).Reshape(append([]int{-1}, slices.Repeat([]int{1}, max(x.Rank()-2, 0))...)...)
 	}
 	factor := c.Broadcast(c.Binary(graph.Div, perChannel(1), deviation(c, perChannel(4))), x.Shape)
-	return c.Binary(graph.Add, c.Binary(graph.Mul, c.Binary(graph.Sub, x, perChannel(3)), factor), perChannel(2))
+	y := c.Binary(graph.Add, c.Binary(graph.Mul, c.Binary(graph.Sub, x, perChannel(3)), factor), perChannel(2))
+	// A runtime computes x*factor + (shift - mean*factor), so the mean and the shift round by themselves.
+	// Folded into a product before it, they are summed in among its terms.
+	roundings := 4 + c.Terms(x)
+	return c.Noise(c.Noise(y, c.Binary(graph.Mul, perChannel(3), factor), roundings), perChannel(2), roundings)
 }
 
 func deviation(c *call, variance tensor.Tensor) tensor.Tensor {
@@ -99,7 +103,9 @@ func layerNormalization(c *call) tensor.Tensor {
 	axes := tensor.Axes(x.Rank())[x.Axis(c.int("axis", -1)):]
 	average := c.Mean(x, axes)
 	centred := c.Binary(graph.Sub, x, average)
-	spread := deviation(c, c.Mean(c.apply(graph.Pow, 2, centred), axes))
+	// A runtime may take the variance as the mean of the squares less the square of the mean, which cancel.
+	variance := c.Noise(c.Mean(c.apply(graph.Pow, 2, centred), axes), c.apply(graph.Pow, 2, average), 3*(x.Size()/average.Size()+2))
+	spread := deviation(c, variance)
 	c.result(1, average)
 	c.result(2, c.apply(graph.Pow, -1, spread))
 	y := c.Binary(graph.Mul, c.Binary(graph.Div, centred, spread), c.in(1))

@@ -79,7 +79,7 @@ func decoded(t *testing.T, model []byte) *graph.Graph {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return g
+	return g.Given().Real()
 }
 
 func TestOperators(t *testing.T) {

@@ -18,6 +18,7 @@ const (
 	valueName, valueType, typeTensor, typeElement, typeShape, shapeDim, dimValue = 1, 2, 1, 1, 2, 1, 1
 	tensorDims, tensorType, tensorFloats, tensorInt32s, tensorInt64s, tensorName = 1, 2, 4, 5, 7, 8
 	tensorRaw, tensorDoubles, tensorUint64s, tensorExternal, tensorLocation      = 9, 10, 11, 13, 14
+	tensorStrings                                                                = 6
 	entryKey, entryValue                                                         = 1, 2
 )
 
@@ -154,14 +155,15 @@ func parseAttribute(data []byte) (a attribute) {
 	return a
 }
 
-// parseInput returns the shape of a graph input, and whether it holds integers.
+// parseInput returns the shape and the type of a graph input.
 // A first axis without a size is the batch, and gets size 1.
-func parseInput(info []byte) (shape []int, integer bool) {
+func parseInput(info []byte) (shape []int, code int) {
+	code = typeFloat
 	description := wire.Find(info, valueType, typeTensor)
 	refuse.Unless(description != nil, "it is not a tensor")
 	for f := range wire.Fields(description) {
 		if f.Number == typeElement {
-			integer = elementOf(f.Int()).Integer
+			code = f.Int()
 		}
 	}
 	dims := wire.Find(description, typeShape)
@@ -176,5 +178,5 @@ func parseInput(info []byte) (shape []int, integer bool) {
 		refuse.Unless(size > 0 || len(shape) == 0, "axis %d has no fixed size; only the first axis, the batch, may be left open", len(shape))
 		shape = append(shape, max(size, 1))
 	}
-	return shape, integer
+	return shape, code
 }

@@ -55,10 +55,11 @@ func TestOutputsAtTheCentres(t *testing.T) {
 }
 
 func checkCentre(t *testing.T, row map[string]string) {
-	g, err := Read(testenv.Published(t, "Khoury-srg/NN4SysBench", row["onnx"]))
+	network, err := Read(testenv.Published(t, "Khoury-srg/NN4SysBench", row["onnx"]))
 	if err != nil {
 		t.Fatal(err)
 	}
+	g := network.Given().Real()
 	q, err := vnnlib.Read(t.Context(), testenv.Published(t, "Khoury-srg/NN4SysBench", row["vnnlib"]), g.Inputs(), g.Outputs())
 	if err != nil {
 		t.Fatal(err)

@@ -17,24 +17,31 @@ import (
 )
 
 // Read loads the model at path, which may be gzipped. External data must be in the same folder, or below it.
-func Read(path string) (*graph.Graph, error) {
+// An input that has a stored value is read as a weight.
+func Read(path string) (*graph.Network, error) { return read(path, false) }
+
+// ReadAllInputs is Read for a caller that feeds the inputs with stored values too.
+func ReadAllInputs(path string) (*graph.Network, error) { return read(path, true) }
+
+func read(path string, allInputs bool) (*graph.Network, error) {
 	data, err := infile.Read(path, infile.Model)
 	if err != nil {
 		return nil, err
 	}
-	return load(path, filepath.Dir(path), data)
+	return load(path, data, &lowering{folder: filepath.Dir(path), allInputs: allInputs})
 }
 
 // Decode loads an unpacked model that has no external data. Errors call it name.
-func Decode(name string, data []byte) (*graph.Graph, error) { return load(name, "", data) }
+func Decode(name string, data []byte) (*graph.Network, error) { return load(name, data, &lowering{}) }
 
-func load(name, folder string, data []byte) (g *graph.Graph, err error) {
+func load(name string, data []byte, l *lowering) (n *graph.Network, err error) {
+	l.values, l.rotations = map[string]tensor.Tensor{}, map[string]tensor.Tensor{}
+	l.types, l.picks = map[string]int{}, map[string]*pick{}
 	err = refuse.Catch(name, func() {
-		l := &lowering{folder: folder, values: map[string]tensor.Tensor{}, rotations: map[string]tensor.Tensor{}}
 		refuse.Within("not a readable ONNX model", func() { l.model = parseModel(data) })
-		g = l.lower()
+		n = l.lower()
 	})
-	return g, err
+	return n, err
 }
 
 // lowering is the state of one model's translation.
@@ -42,12 +49,16 @@ type lowering struct {
 	*model
 	*tensor.Builder
 	folder    string
+	allInputs bool
+	types     map[string]int
+	picks     map[string]*pick
 	values    map[string]tensor.Tensor
 	rotations map[string]tensor.Tensor // weights with their first axis moved to the back
 }
 
-func (l *lowering) lower() *graph.Graph {
-	l.declareInputs()
+func (l *lowering) lower() *graph.Network {
+	network := &graph.Network{}
+	l.declareInputs(network)
 	nodes := l.needed()
 	l.checkStored(nodes)
 	for _, n := range nodes {
@@ -55,33 +66,53 @@ func (l *lowering) lower() *graph.Graph {
 	}
 	var outputs []tensor.Tensor
 	for _, name := range l.outputs {
-		refuse.Within("the graph's outputs", func() { outputs = append(outputs, l.finite(name, l.value(name))) })
+		refuse.Within("the graph's outputs", func() {
+			t, described := l.output(name)
+			outputs, network.Outputs = append(outputs, t), append(network.Outputs, described)
+		})
 	}
-	return l.Finish(outputs...)
+	network.Label, outputs = l.label(outputs)
+	for i, t := range network.Outputs {
+		refuse.Unless(t.Type != "string" || network.Label != nil && network.Label.Tensor == i,
+			"the output %q holds strings, which are supported only as the one label of distinct classes", t.Name)
+	}
+	if network.Label != nil && graph.Count(network.Outputs) == 0 {
+		network.Outputs = append(network.Outputs, tensor.Float32.Describe("scores", []int{len(network.Label.Scores)})) // or it would have no output
+	}
+	network.Graph = l.Finish(outputs...)
+	return network
 }
 
-func (l *lowering) declareInputs() {
-	var names []string
+// output returns the elements that an output adds to the graph's, and what is known of it.
+func (l *lowering) output(name string) (tensor.Tensor, graph.Tensor) {
+	if l.typeOf(name) == typeString {
+		return l.Vector(), graph.Tensor{Name: name, Type: "string", Shape: []int{1}}
+	}
+	t := l.finite(name, l.value(name))
+	return t, elementOf(l.typeOf(name)).Describe(name, t.Shape)
+}
+
+func (l *lowering) declareInputs(network *graph.Network) {
 	var shapes [][]int
-	var integer []bool
+	var codes []int
 	for _, info := range l.inputs {
 		name := string(wire.Find(info, valueName))
-		if l.weights[name] != nil {
+		if l.allInputs {
+			delete(l.weights, name)
+		} else if l.weights[name] != nil {
+			network.Defaults = true
 			continue
 		}
 		refuse.Within(fmt.Sprintf("input %q", name), func() {
-			shape, whole := parseInput(info)
-			tensor.Count(shape)
-			names, shapes, integer = append(names, name), append(shapes, shape), append(integer, whole)
+			shape, code := parseInput(info)
+			network.Inputs = append(network.Inputs, elementOf(code).Describe(name, shape))
+			shapes, codes = append(shapes, shape), append(codes, code)
 		})
 	}
 	var inputs []tensor.Tensor
 	l.Builder, inputs = tensor.NewBuilder(shapes...)
 	for i, t := range inputs {
-		if integer[i] {
-			t = l.IntegerInput(t)
-		}
-		l.define(names[i], t)
+		l.define(network.Inputs[i].Name, l.Feed(t, elementOf(codes[i])), codes[i])
 	}
 }
 
@@ -104,11 +135,11 @@ func (l *lowering) needed() []*node {
 	return nodes
 }
 
-func (l *lowering) define(name string, t tensor.Tensor) {
+func (l *lowering) define(name string, t tensor.Tensor, code int) {
 	if _, taken := l.values[name]; taken || l.weights[name] != nil {
 		refuse.Now("%q is defined twice", name)
 	}
-	l.values[name] = t
+	l.values[name], l.types[name] = t, code
 }
 
 func (l *lowering) value(name string) tensor.Tensor { return l.lookUp(l.values, name, false) }

@@ -80,7 +80,7 @@ func TestExternalData(t *testing.T) {
 	if _, err := Decode("net", modelWith("net.data", "8")); err == nil || !strings.Contains(err.Error(), "not read from a folder") {
 		t.Errorf("without a folder: got %v", err)
 	}
-	if g, err := Read(path); err != nil || !slices.Equal(replay.Eval(g, []float64{1, 2}), []float64{11, 22}) {
+	if g, err := Read(path); err != nil || !slices.Equal(replay.Eval(g.Graph, []float64{1, 2}), []float64{11, 22}) {
 		t.Errorf("wrong weights, or error %v", err)
 	}
 	for _, c := range []struct{ location, offset, want string }{

@@ -10,21 +10,6 @@ import (
 	"github.com/uintlab/uintlab/internal/wire"
 )
 
-// Codes of TensorProto.DataType.
-const typeFloat, typeInt64, typeBool = 1, 7, 9
-
-var elements = map[int]tensor.Element{
-	typeFloat: tensor.Float32, 2: tensor.Uint8, 3: tensor.Int8, 4: tensor.Uint16, 5: tensor.Int16, 6: tensor.Int32,
-	typeInt64: tensor.Int64, typeBool: tensor.Uint8, 10: tensor.Float16, 11: tensor.Float64, 12: tensor.Uint32,
-	13: tensor.Uint64, 16: tensor.BFloat16,
-}
-
-func elementOf(code int) tensor.Element {
-	e, ok := elements[code]
-	refuse.Unless(ok, "element type %d is not supported: only floats of 16 to 64 bits, integers and Booleans are", code)
-	return e
-}
-
 // stored is a TensorProto, which is decoded only once it is needed.
 type stored struct {
 	name     string
@@ -32,6 +17,7 @@ type stored struct {
 	code     int
 	raw      []byte
 	listed   []int
+	strings  []string
 	external bool
 	entries  map[string]string // where external data is
 }
@@ -50,6 +36,8 @@ func parseTensor(data []byte) *stored {
 			s.raw = f.Fixed(s.raw)
 		case tensorInt32s, tensorInt64s, tensorUint64s:
 			s.listed = f.Ints(s.listed)
+		case tensorStrings:
+			s.strings = append(s.strings, f.Text())
 		case tensorLocation:
 			s.external = f.Int() == 1
 		case tensorExternal:

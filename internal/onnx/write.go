@@ -21,6 +21,7 @@ type Meta struct{ Producer, Doc string }
 // "output", of shape [1, outputs]. Weights are rounded to float32.
 func Encode(g *graph.Graph, meta Meta) (data []byte, err error) {
 	err = refuse.Catch("writing ONNX", func() {
+		g := g.Real()
 		w := &writer{g: g, names: make([]string, len(g.Nodes)), matrices: map[matrix]string{}}
 		data = wire.Message{}.Int(modelVersion, writtenFormat).Text(modelProducer, meta.Producer).Text(modelDoc, meta.Doc).
 			Bytes(modelGraph, w.graph()).Bytes(modelOpset, wire.Message{}.Int(opsetVersion, writtenOpset))

@@ -5,6 +5,8 @@
 // Every number stands for the exact real value of its float64.
 package query
 
+import "slices"
+
 // Term is a multiple of one variable. The network's inputs are variables 0 to
 // Inputs-1, and its outputs follow them.
 type Term struct {
@@ -16,6 +18,9 @@ type Term struct {
 type Linear struct {
 	Terms []Term
 	Const float64
+	// Slack is how far Const may be off, if it stands for a runtime's output at another input.
+	// A proof must cover every value within it, and a witness must work for each.
+	Slack float64
 }
 
 // At evaluates f in plain floating point, at the inputs followed by the outputs.
@@ -61,6 +66,76 @@ type Query struct {
 	// Legal, unless it is nil, has an entry for each input: the only values
 	// that it may take, in rising order, or nil if it is continuous.
 	Legal [][]float64
+	// Also lists disjunctions that the input must meet too. They are not multiplied out with the regions.
+	Also []Either
+	// Noise counts the last inputs that stand for rounding errors. They are too small to be worth halving.
+	Noise int
+}
+
+// Either is met by an input that lies in one of its regions, and meets one of that region's cases.
+type Either []Region
+
+// Hull returns the least box around the regions.
+func (e Either) Hull() (lo, hi []float64) {
+	lo, hi = slices.Clone(e[0].Lo), slices.Clone(e[0].Hi)
+	for _, r := range e[1:] {
+		for i := range lo {
+			lo[i], hi[i] = min(lo[i], r.Lo[i]), max(hi[i], r.Hi[i])
+		}
+	}
+	return lo, hi
+}
+
+// Contains reports whether x lies in the region's box.
+func (r *Region) Contains(x []float64) bool {
+	for i, v := range x {
+		if !(r.Lo[i] <= v && v <= r.Hi[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// Empty reports whether the region plainly holds nothing: it has no cases, or crossed bounds.
+func (r *Region) Empty() bool {
+	for i, lo := range r.Lo {
+		if lo > r.Hi[i] {
+			return true
+		}
+	}
+	return len(r.Cases) == 0
+}
+
+// Reads reports whether f has a variable from first on.
+func (f Linear) Reads(first int) bool {
+	return slices.ContainsFunc(f.Terms, func(t Term) bool { return t.Var >= first })
+}
+
+// Negated returns -f.
+func (f Linear) Negated() Linear {
+	terms := slices.Clone(f.Terms)
+	for i := range terms {
+		terms[i].Coef = -terms[i].Coef
+	}
+	return Linear{Terms: terms, Const: -f.Const, Slack: f.Slack}
+}
+
+// Not returns the atom that is met exactly where a is not.
+func (a Atom) Not() Atom { return Atom{a.Negated(), !a.Strict} }
+
+// Atoms yields every atom of the query.
+func (q *Query) Atoms(yield func(Atom) bool) {
+	for _, regions := range append([]Either{q.Regions}, q.Also...) {
+		for r := range regions {
+			for _, c := range regions[r].Cases {
+				for _, atom := range c {
+					if !yield(atom) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 // Objective is the greatest of its linear functions. Anything else to minimise,

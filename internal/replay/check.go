@@ -18,10 +18,13 @@ const (
 // point is a graph's outputs at one input, computed as precisely as has been needed.
 type point struct {
 	rationals
-	g     *graph.Graph
-	x     []float64
-	y     []interval
-	exact []bracket // nil until sharpen is called
+	g *graph.Graph
+	x []float64
+	y []interval
+	// sharpen fills in exact for a graph of real arithmetic, and affine for a rounded one.
+	rounded, sharp bool
+	exact          []bracket
+	affine         []affine
 }
 
 // evaluate returns outputs no wider than width, if it can, and whether they are all defined.
@@ -29,15 +32,21 @@ func (r Replayer) evaluate(g *graph.Graph, x []float64, width float64) (*point, 
 	if len(x) != g.Inputs() || slices.ContainsFunc(x, func(v float64) bool { return !between(v, v).defined() }) {
 		return nil, false
 	}
-	p := &point{rationals: r.rationals(), g: g, x: x, y: run(intervals{}, g, x)}
-	if slices.ContainsFunc(p.y, func(a interval) bool { return !a.defined() || a.hi-a.lo > width*max(1, math.Abs(a.hi)) }) {
+	p := &point{rationals: r.rationals(), g: g, x: x, y: run(runs{}, g, x), rounded: g.Rounded()}
+	p.sharp = p.rounded && r.hasty
+	wide := slices.ContainsFunc(p.y, func(a interval) bool { return !a.defined() || a.hi-a.lo > width*max(1, math.Abs(a.hi)) })
+	if wide && (!p.rounded || width <= boundWidth && g.Deep()) {
 		p.sharpen()
 	}
 	return p, !slices.ContainsFunc(p.y, func(a interval) bool { return !a.defined() })
 }
 
 func (p *point) sharpen() {
-	if p.exact != nil {
+	if p.sharp {
+		return
+	}
+	if p.sharp = true; p.rounded {
+		p.sharpenRuns()
 		return
 	}
 	p.exact = run(p.rationals, p.g, p.x)
@@ -48,7 +57,32 @@ func (p *point) sharpen() {
 	}
 }
 
-// Enclose returns bounds on the outputs of g at x in real arithmetic. It reports
+func (p *point) sharpenRuns() {
+	if !affordsAffine(p.g) {
+		return
+	}
+	p.affine = run(affines{p.rationals, new(0)}, p.g, p.x)
+	for i, a := range intervalsOf(p.affine) {
+		if !p.y[i].defined() {
+			p.y[i] = a
+		} else if a.defined() {
+			p.y[i] = p.y[i].meet(a)
+		}
+	}
+}
+
+// enclose bounds f by all that has been computed.
+func (p *point) enclose(f query.Linear) interval {
+	v := linear(intervals{}, f, p.x, p.y)
+	if p.affine != nil {
+		if a := linear(affines{}, f, p.x, p.affine).interval(); a.defined() {
+			v = v.meet(a)
+		}
+	}
+	return v.widened(f.Slack)
+}
+
+// Enclose returns bounds on the outputs of every run of g at x. It reports
 // false if an output is, or cannot be told from, undefined: a division by zero,
 // an argument outside a function's domain, or a value too large for float64.
 func (r Replayer) Enclose(g *graph.Graph, x []float64) (lo, hi []float64, ok bool) {
@@ -62,8 +96,8 @@ func (r Replayer) Enclose(g *graph.Graph, x []float64) (lo, hi []float64, ok boo
 	return lo, hi, true
 }
 
-// Upper returns a bound that the objective at x does not exceed in real
-// arithmetic, or +Inf if the graph is undefined there.
+// Upper returns a bound that the objective at x does not exceed in any
+// run of g, or +Inf if the graph is undefined there.
 func (r Replayer) Upper(g *graph.Graph, x []float64, objective query.Objective) float64 {
 	p, ok := r.evaluate(g, x, boundWidth)
 	if !ok {
@@ -71,7 +105,7 @@ func (r Replayer) Upper(g *graph.Graph, x []float64, objective query.Objective) 
 	}
 	upper := math.Inf(-1)
 	for _, l := range objective {
-		v := linear(intervals{}, l, x, p.y)
+		v := p.enclose(l)
 		if !v.defined() {
 			return math.Inf(1)
 		}
@@ -81,22 +115,56 @@ func (r Replayer) Upper(g *graph.Graph, x []float64, objective query.Objective) 
 }
 
 // Check returns a witness if x lies in the given region of q, takes only legal
-// and, where g asks, whole values, and provably meets case c in real arithmetic.
-// In doubt it returns nil.
+// and, where g asks, whole values, and provably meets case c and the query's disjunctions
+// in every run of g. In doubt it returns nil.
 func (r Replayer) Check(g *graph.Graph, q *query.Query, region, c int, x []float64) *solve.Witness {
-	if !admits(q, &q.Regions[region], x) || slices.ContainsFunc(g.Integers(), func(i int32) bool { return x[i] != math.Floor(x[i]) }) {
+	if !admits(g, q, &q.Regions[region], x) {
 		return nil
 	}
-	atoms := q.Regions[region].Cases[c]
 	p, ok := r.evaluate(g, x, displayWidth)
-	if !ok || !p.meets(atoms) {
+	if !ok || !p.meets(q.Regions[region].Cases[c]) {
 		return nil
 	}
-	return &solve.Witness{X: slices.Clone(x), Y: p.outputs(), Region: region, Case: c, Float32: meets32(g, atoms, x)}
+	return p.witness(q, region, c)
+}
+
+// Decide answers q for the one input x of a region: Sat if every run of g meets one of its
+// cases there, Unsat if none meets any, and otherwise Unknown.
+func (r Replayer) Decide(g *graph.Graph, q *query.Query, region int, x []float64) (solve.Status, *solve.Witness) {
+	if !admits(g, q, &q.Regions[region], x) {
+		return solve.Unsat, nil
+	}
+	p, ok := r.evaluate(g, x, displayWidth)
+	if !ok {
+		return solve.Unknown, nil
+	}
+	status := solve.Unsat
+	for c, atoms := range q.Regions[region].Cases {
+		if p.misses(atoms) {
+			continue
+		}
+		if status = solve.Unknown; p.meets(atoms) {
+			if w := p.witness(q, region, c); w != nil {
+				return solve.Sat, w
+			}
+		}
+	}
+	return status, nil
+}
+
+// witness returns the point, which meets case c, if it meets the query's disjunctions too.
+func (p *point) witness(q *query.Query, region, c int) *solve.Witness {
+	for _, either := range q.Also {
+		if !slices.ContainsFunc(either, func(r query.Region) bool { return r.Contains(p.x) && slices.ContainsFunc(r.Cases, p.meets) }) {
+			return nil
+		}
+	}
+	float32Too := p.rounded || meets32(p.g, q.Regions[region].Cases[c], p.x)
+	return &solve.Witness{X: slices.Clone(p.x), Y: p.outputs(), Region: region, Case: c, Float32: float32Too}
 }
 
 // Prefer32 is Check, but first tries x rounded to float32 within the region.
-// An input keeps its value if it is discrete, or if its bounds hold no float32.
+// An input keeps its value if it has legal values, or if its bounds hold no float32.
 // An integer input goes to the nearest whole value.
 func (r Replayer) Prefer32(g *graph.Graph, q *query.Query, region, c int, x []float64) *solve.Witness {
 	box := &q.Regions[region]
@@ -131,13 +199,12 @@ func roundInto(v, lo, hi float64) float64 {
 	return v
 }
 
-func admits(q *query.Query, r *query.Region, x []float64) bool {
-	if len(x) != len(r.Lo) {
+func admits(g *graph.Graph, q *query.Query, r *query.Region, x []float64) bool {
+	if len(x) != len(r.Lo) || !r.Contains(x) || slices.ContainsFunc(g.Integers(), func(i int32) bool { return x[i] != math.Floor(x[i]) }) {
 		return false
 	}
-	for i, v := range x {
-		inside := r.Lo[i] <= v && v <= r.Hi[i]
-		if !inside || q.Legal != nil && q.Legal[i] != nil && !slices.Contains(q.Legal[i], v) {
+	for i, legal := range q.Legal {
+		if legal != nil && !slices.Contains(legal, x[i]) {
 			return false
 		}
 	}
@@ -148,11 +215,17 @@ func satisfies(atom query.Atom, value float64) bool {
 	return value < 0 || value == 0 && !atom.Strict
 }
 
-// meets turns to rationals only if no atom plainly fails, and one is too close to call.
+// misses reports whether some atom fails in every run.
+func (p *point) misses(atoms query.Case) bool {
+	plainly := func(atom query.Atom) bool { v := p.enclose(atom.Linear); return v.defined() && !satisfies(atom, v.lo) }
+	return slices.ContainsFunc(atoms, plainly) || slices.ContainsFunc(atoms, func(atom query.Atom) bool { return p.meets(query.Case{atom.Not()}) })
+}
+
+// meets sharpens only if no atom plainly fails, and one is too close to call.
 func (p *point) meets(atoms query.Case) bool {
 	var doubtful query.Case
 	for _, atom := range atoms {
-		v := linear(intervals{}, atom.Linear, p.x, p.y)
+		v := p.enclose(atom.Linear)
 		if v.defined() && !satisfies(atom, v.lo) {
 			return false
 		}
@@ -161,8 +234,14 @@ func (p *point) meets(atoms query.Case) bool {
 		}
 	}
 	for _, atom := range doubtful {
-		if slices.ContainsFunc(atom.Terms, func(t query.Term) bool { return t.Var >= len(p.x) }) {
+		if atom.Reads(len(p.x)) {
 			p.sharpen()
+		}
+		if p.rounded && atom.Reads(len(p.x)) || atom.Slack != 0 {
+			if !satisfies(atom, p.enclose(atom.Linear).hi) {
+				return false
+			}
+			continue
 		}
 		v := linear(rationals{}, atom.Linear, p.x, p.exact)
 		if !v.defined() || !satisfies(atom, float64(v.hi.Sign())) {
@@ -184,9 +263,6 @@ func (p *point) outputs() []float64 {
 }
 
 func meets32(g *graph.Graph, atoms query.Case, x []float64) bool {
-	if slices.ContainsFunc(x, func(v float64) bool { return float64(float32(v)) != v }) {
-		return false
-	}
 	y := Eval32(g, x)
 	return !slices.ContainsFunc(atoms, func(atom query.Atom) bool {
 		return !satisfies(atom, linear(floats[float64]{}, atom.Linear, x, y))

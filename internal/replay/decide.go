@@ -19,25 +19,24 @@ func (r Replayer) Outputs(g *graph.Graph, x []float64) []float64 {
 	return slices.Repeat([]float64{math.NaN()}, g.Outputs())
 }
 
-// Winner returns the first output that is the greatest, or the least, in real
-// arithmetic. Irrational outputs that agree to some 250 bits count as equal.
-// Where r gives up, float64 decides.
-func (r Replayer) Winner(g *graph.Graph, x []float64, least bool) int {
-	g = withoutHead(g)
-	p, ok := r.evaluate(g, x, math.Inf(1))
-	best := 0
-	for j := 1; ok && j < len(p.y); j++ {
-		if least && p.exceeds(best, j) || !least && p.exceeds(j, best) {
-			best = j
+// Winner returns the first output that is the greatest in real arithmetic.
+// Irrational outputs that agree to some 250 bits count as equal.
+// Where r gives up, and for a rounded graph, Eval decides.
+func (r Replayer) Winner(g *graph.Graph, x []float64) int {
+	if !g.Rounded() {
+		g = withoutHead(g)
+		p, ok := r.evaluate(g, x, math.Inf(1))
+		best := 0
+		for j := 1; ok && j < len(p.y); j++ {
+			if p.exceeds(j, best) {
+				best = j
+			}
+		}
+		if !p.gaveUp() {
+			return best
 		}
 	}
-	if !p.gaveUp() {
-		return best
-	}
 	y := Eval(g, x)
-	if least {
-		return max(slices.Index(y, slices.Min(y)), 0)
-	}
 	return max(slices.Index(y, slices.Max(y)), 0)
 }
 

@@ -6,7 +6,8 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 )
 
-// Eval returns the outputs of g at x in float64 arithmetic, or nil if x has the wrong length.
+// Eval returns the outputs of g at x, or nil if x has the wrong length. It computes each node in
+// float64 and rounds it to its format, which is one of the ways in which a runtime may run it.
 func Eval(g *graph.Graph, x []float64) []float64 {
 	return run(floats[float64]{}, g, x)
 }
@@ -40,6 +41,12 @@ func (floats[F]) Binary(op graph.Op, a, b F) F {
 		return max(a, b)
 	default:
 		return min(a, b)
+	}
+}
+
+func (floats[F]) Round(_ *interpreter[F], n *graph.Node, out []F) {
+	for i := 0; n.Op != graph.Logits && i < len(out); i++ {
+		out[i] = F(n.Format.Nearest(float64(out[i])))
 	}
 }
 

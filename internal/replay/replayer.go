@@ -14,10 +14,17 @@ import (
 type Replayer struct {
 	done    <-chan struct{}
 	patient bool
+	hasty   bool
+}
+
+// Hasty returns a replayer that encloses a runtime's rounding by plain intervals only.
+func (r Replayer) Hasty() Replayer {
+	r.hasty = true
+	return r
 }
 
 // Until returns a replayer that gives exact arithmetic up only when ctx ends.
-func Until(ctx context.Context) Replayer { return Replayer{ctx.Done(), true} }
+func Until(ctx context.Context) Replayer { return Replayer{done: ctx.Done(), patient: true} }
 
 // patience is the work, in about nanoseconds, after which the zero Replayer gives up.
 // It is counted and not timed, so that every run has the same result.

@@ -43,8 +43,8 @@ func TestAStoppedReplayFallsBackOnFloat64(t *testing.T) {
 	if _, _, ok := r.Enclose(g, x); ok {
 		t.Error("the outputs are enclosed without exact arithmetic")
 	}
-	if y := r.Outputs(g, x); !slices.Equal(y, []float64{0x1p53, 0x1p54}) || r.Winner(g, x, false) != 1 || r.Winner(g, x, true) != 0 {
-		t.Errorf("got %v, and the winner %d", y, r.Winner(g, x, false))
+	if y := r.Outputs(g, x); !slices.Equal(y, []float64{0x1p53, 0x1p54}) || r.Winner(g, x) != 1 {
+		t.Errorf("got %v, and the winner %d", y, r.Winner(g, x))
 	}
 }
 

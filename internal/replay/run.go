@@ -1,9 +1,9 @@
 // Package replay evaluates a graph as it was loaded, and checks witnesses on it.
 // It shares no arithmetic with the search, so that one bug cannot fool both.
 //
-// One interpreter runs in four arithmetics: float64, float32, intervals of
-// float64, and intervals of rationals, which are single points until a
-// transcendental function is met.
+// One interpreter runs in several arithmetics. Real arithmetic is enclosed by intervals
+// of float64, and then of rationals, which are single points until a transcendental function
+// is met. A runtime's rounding is enclosed by wider intervals, and then by affine values.
 package replay
 
 import (
@@ -22,8 +22,15 @@ type arithmetic[T any] interface {
 	Weigh(out, row []T, weights []float64)
 }
 
+// A rounder is an arithmetic that heeds the formats of nodes.
+type rounder[T any] interface {
+	// Round changes the exact results of n into a runtime's.
+	Round(in *interpreter[T], n *graph.Node, out []T)
+}
+
 type interpreter[T any] struct {
 	arithmetic[T]
+	graph  *graph.Graph
 	nodes  []graph.Node
 	values [][]T
 }
@@ -33,20 +40,27 @@ func run[T any](ar arithmetic[T], g *graph.Graph, x []float64) []T {
 	if len(x) != g.Inputs() {
 		return nil
 	}
-	in := interpreter[T]{ar, g.Nodes, make([][]T, len(g.Nodes))}
-	in.values[0] = in.numbers(x)
+	return runOn(ar, g, numbers(ar, x))
+}
+
+func runOn[T any](ar arithmetic[T], g *graph.Graph, x []T) []T {
+	in := interpreter[T]{ar, g, g.Nodes, make([][]T, len(g.Nodes))}
+	in.values[0] = x
+	rounds, _ := ar.(rounder[T])
 	for id := range g.Nodes {
 		if n := &g.Nodes[id]; n.Op != graph.Input && n.Op != graph.Const {
-			in.values[id] = in.step(n)
+			if in.values[id] = in.step(n); rounds != nil && n.Size > 0 && (n.Format != graph.Real || n.Op == graph.Noise) {
+				rounds.Round(&in, n, in.values[id])
+			}
 		}
 	}
 	return in.value(g.Output)
 }
 
-func (in *interpreter[T]) numbers(data []float64) []T {
+func numbers[T any](ar arithmetic[T], data []float64) []T {
 	out := make([]T, len(data))
 	for i, v := range data {
-		out[i] = in.Number(v)
+		out[i] = ar.Number(v)
 	}
 	return out
 }
@@ -54,7 +68,7 @@ func (in *interpreter[T]) numbers(data []float64) []T {
 // value converts a constant on first use, which spares the weight matrices.
 func (in *interpreter[T]) value(id graph.ID) []T {
 	if in.values[id] == nil {
-		in.values[id] = in.numbers(in.nodes[id].Data)
+		in.values[id] = numbers(in.arithmetic, in.nodes[id].Data)
 	}
 	return in.values[id]
 }
@@ -66,6 +80,8 @@ func (in *interpreter[T]) step(n *graph.Node) []T {
 	}
 	a := in.value(n.Args[0])
 	switch n.Op {
+	case graph.Round, graph.Noise, graph.Logits:
+		copy(out, a)
 	case graph.Gather:
 		in.gather(out, n)
 	case graph.MatMul:

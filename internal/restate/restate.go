@@ -11,7 +11,7 @@ import (
 )
 
 // Cases returns conjunctions, one of which is met exactly where q is.
-// The faces of its boxes become atoms, and its legal values are left out.
+// The faces of its boxes become atoms, and its legal values and its Also are left out.
 func Cases(q *query.Query) []query.Case {
 	var cases []query.Case
 	for _, r := range q.Regions {
@@ -31,6 +31,15 @@ func Cases(q *query.Query) []query.Case {
 	return cases
 }
 
+// Query holds where q does, with each variable v read as place[v]. Its legal values are left out.
+func Query(q *query.Query, place []int) *logic.Formula {
+	parts := []*logic.Formula{Formula(Cases(q), place)}
+	for _, either := range q.Also {
+		parts = append(parts, Formula(Cases(&query.Query{Regions: either}), place))
+	}
+	return logic.And(parts...)
+}
+
 // Formula holds when one of the cases does, with each variable v read as place[v].
 // The places must differ from one another, so that no coefficients are added and rounded.
 func Formula(cases []query.Case, place []int) *logic.Formula {
@@ -42,7 +51,7 @@ func Formula(cases []query.Case, place []int) *logic.Formula {
 			for t := range terms {
 				terms[t].Var = place[terms[t].Var]
 			}
-			atoms[a].Linear = logic.Sum(query.Linear{Terms: terms, Const: atoms[a].Const})
+			atoms[a].Linear = logic.Sum(query.Linear{Terms: terms, Const: atoms[a].Const, Slack: atoms[a].Slack})
 		}
 		parts[i] = logic.Atoms(atoms...)
 	}
@@ -52,8 +61,16 @@ func Formula(cases []query.Case, place []int) *logic.Formula {
 // Edit returns a copy of q in which edit has changed each atom.
 func Edit(q *query.Query, edit func(*query.Atom)) *query.Query {
 	edited := *q
-	edited.Regions = slices.Clone(q.Regions)
-	for r, region := range q.Regions {
+	edited.Regions, edited.Also = editRegions(q.Regions, edit), nil
+	for _, either := range q.Also {
+		edited.Also = append(edited.Also, editRegions(either, edit))
+	}
+	return &edited
+}
+
+func editRegions(regions []query.Region, edit func(*query.Atom)) []query.Region {
+	regions = slices.Clone(regions)
+	for r, region := range regions {
 		cases := make([]query.Case, len(region.Cases))
 		for c, atoms := range region.Cases {
 			cases[c] = slices.Clone(atoms)
@@ -62,7 +79,7 @@ func Edit(q *query.Query, edit func(*query.Atom)) *query.Query {
 				edit(&cases[c][a])
 			}
 		}
-		edited.Regions[r].Cases = cases
+		regions[r].Cases = cases
 	}
-	return &edited
+	return regions
 }

@@ -39,7 +39,9 @@ func TestSoftmaxGoesOnlyUnderComparisonsWithinARun(t *testing.T) {
 		if !dropped {
 			continue
 		}
-		if y := replay.Eval(got, []float64{1, 2, 3, 4}); !slices.Equal(y, []float64{2, 4, 6, 8}) {
+		if y := replay.Eval(got, []float64{1, 2, 3, 4}); slices.ContainsFunc(append(c.atom.Terms, minus(4, 5).Terms...), func(term query.Term) bool {
+			return term.Var >= 4 && y[term.Var-4] != float64(2*(term.Var-3))
+		}) {
 			t.Errorf("%s: the logits are %v", name, y)
 		}
 		if _, again := DropSoftmax(got, q); again {

@@ -2,33 +2,18 @@ package samples
 
 import (
 	"bytes"
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/uintlab/uintlab/internal/delimited"
 	"github.com/uintlab/uintlab/internal/infile"
 )
 
-// A record is a line of a table that is not blank.
-type record struct {
-	line  int
-	cells []string // trimmed, and without empty ones at the end
-}
-
-func (r record) cell(column int) string {
-	if column < len(r.cells) {
-		return r.cells[column]
-	}
-	return ""
-}
-
-func readCSV(data []byte, width int, names []string) (Table, error) {
+func readCSV(data []byte, want Columns) (Table, error) {
 	if err := measure(data); err != nil {
 		return Table{}, err
 	}
@@ -36,15 +21,11 @@ func readCSV(data []byte, width int, names []string) (Table, error) {
 	if err != nil {
 		return Table{}, err
 	}
-	records, err := split(text)
+	l, err := layOut(delimited.Split(text), want)
 	if err != nil {
 		return Table{}, err
 	}
-	l, err := layOut(records, width, names)
-	if err != nil {
-		return Table{}, err
-	}
-	return l.table()
+	return l.read()
 }
 
 // mostColumns is twice the inputs that a network may have.
@@ -60,120 +41,124 @@ func measure(data []byte) error {
 	}
 	const cellBytes, rowBytes = 32, 128
 	rows := count("\n", "\r") + 1
-	cells := count(",", ";", "\t", " ") + rows
+	cells := count(",", ";", "\t", "|", " ") + rows
 	if cells/rows > mostColumns {
 		return fmt.Errorf("its lines have %d cells on average, and the limit is %d", cells/rows, mostColumns)
 	}
 	return makeRoom(cells, cellBytes, rows, rowBytes)
 }
 
-// split tries the separators from the least to the most likely to occur inside a cell.
-func split(text string) ([]record, error) {
-	lines := strings.Split(text, "\n")
-	for _, separator := range "\t;," {
-		used, filled := 0, 0
-		for _, line := range lines {
-			if strings.ContainsRune(line, separator) {
-				used++
-			}
-			if strings.TrimSpace(line) != "" {
-				filled++
-			}
-		}
-		if 2*used > filled {
-			return splitAt(text, separator)
-		}
-	}
-	var records []record
-	for i, line := range lines {
-		// NumPy's savetxt separates by spaces, and starts its header with #.
-		if cells := strings.Fields(strings.TrimPrefix(line, "#")); len(cells) > 0 {
-			records = append(records, record{i + 1, cells})
-		}
-	}
-	return records, nil
-}
-
-func splitAt(text string, separator rune) ([]record, error) {
-	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
-	var records []record
-	for {
-		cells, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			return records, nil
-		} else if err != nil {
-			return nil, err
-		}
-		filled := 0
-		for i := range cells {
-			if cells[i] = strings.TrimSpace(cells[i]); cells[i] != "" {
-				filled = i + 1
-			}
-		}
-		if line, _ := reader.FieldPos(0); filled > 0 {
-			records = append(records, record{line, cells[:filled]})
-		}
-	}
-}
-
-// thousands matches a number whose comma may as well separate thousands.
-var thousands = regexp.MustCompile(`^[-+\x{2212}]?[1-9]\d{0,2},\d{3}$`)
-
-// decimalComma reports whether the numbers show beyond doubt that a comma is their decimal mark.
-func (l layout) decimalComma() bool {
-	sure := false
+// cells yields the cells that are read, without any sign for percent.
+func (l *layout) cells(yield func(string) bool) {
 	for _, r := range l.body {
 		for _, column := range l.columns {
-			cell := r.cell(column)
-			if strings.Contains(cell, ".") {
-				return false
+			if digits, _ := cutPercent(r.Cell(column)); !yield(digits) {
+				return
 			}
-			sure = sure || strings.Count(cell, ",") == 1 && !thousands.MatchString(cell)
 		}
 	}
-	return sure
 }
 
-func (l layout) table() (Table, error) {
-	table, comma := Table{Names: l.names()}, l.decimalComma()
+func (l *layout) read() (Table, error) {
+	table, spelling := Table{Names: l.names()}, l.table.SpellingOf(l.cells)
+	var gaps []int // lines
 	for _, r := range l.body {
-		if l.header != nil && len(r.cells) > len(l.header.cells) {
-			return Table{}, fmt.Errorf("line %d has %d cells, but the header has %d", r.line, len(r.cells), len(l.header.cells))
+		if l.header != nil && len(r.Cells) > len(l.header.Cells) {
+			return Table{}, fmt.Errorf("line %d has %d cells, but the header has %d", r.Line, len(r.Cells), len(l.header.Cells))
 		}
-		row := make([]float64, len(l.columns))
-		for i, column := range l.columns {
-			var err error
-			if row[i], err = number(r.cell(column), comma); err != nil {
-				return Table{}, fmt.Errorf("line %d, column %s: %w", r.line, l.label(column), err)
+		if empty := slices.IndexFunc(l.columns, func(column int) bool { return isMissing(r.Cell(column)) }); empty >= 0 {
+			// Between blanks, a cell that is left out moves the others along.
+			if gaps = append(gaps, r.Line); 2*len(gaps) > len(l.body) || l.table.Separator == ' ' && r.Cell(l.columns[empty]) == "" {
+				return Table{}, fmt.Errorf("line %d, column %s: the cell is empty: fill the empty cells, or drop their rows", r.Line, l.label(l.columns[empty]))
 			}
+			table.Gaps = append(table.Gaps, len(table.Rows)+len(table.Gaps))
+			continue
+		}
+		row, err := l.row(r, spelling)
+		if err != nil {
+			return Table{}, err
 		}
 		table.Rows = append(table.Rows, row)
 	}
-	return table, nil
+	if last := l.body[len(l.body)-1]; !slices.Contains(gaps, last.Line) && sumsUp(table.Rows) {
+		return Table{}, fmt.Errorf("line %d is the sum of the rows above it: delete it if it is a total, or else move it up", last.Line)
+	}
+	if gaps != nil {
+		l.leftOut = append(l.leftOut, lines(gaps)+", for an empty cell")
+	}
+	table.LeftOut = l.leftOut
+	return table, l.checkPercentages()
 }
 
-const typesetMinus = "\u2212"
-
-func number(cell string, decimalComma bool) (float64, error) {
-	spelt := strings.Replace(cell, typesetMinus, "-", 1)
-	if decimalComma {
-		spelt = strings.Replace(spelt, ",", ".", 1)
+func (l *layout) row(r delimited.Row, spelling delimited.Spelling) (row []float64, err error) {
+	row = make([]float64, len(l.columns))
+	for i, column := range l.columns {
+		cell := r.Cell(column)
+		if row[i], err = value(cell, spelling); err != nil && dateOrTime.MatchString(cell) {
+			err = fmt.Errorf("%.40q is a date or a time: write it as the number that the model is given, such as seconds since 1970", cell)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("line %d, column %s: %w", r.Line, l.label(column), err)
+		}
 	}
-	v, err := strconv.ParseFloat(spelt, 64)
-	switch {
-	case cell == "":
-		return 0, errors.New("the cell is empty: fill it or drop the row")
-	case err != nil && looksNumeric(cell):
-		return 0, fmt.Errorf("%q cannot be read for sure: write all numbers like 1234.5, with no mark between thousands", cell)
-	case err != nil || math.IsNaN(v) || math.IsInf(v, 0):
-		return 0, fmt.Errorf("%.40q is not a finite number", cell)
-	}
-	return v, nil
+	return row, nil
 }
 
-var numeric = regexp.MustCompile(`^[-+\x{2212}]?[.,]?\d[\d.,\p{Zs}]*([eE][-+]?\d+)?$`)
+// checkPercentages refuses a column in which only some numbers are percentages, since the rest could be either.
+func (l *layout) checkPercentages() error {
+	for _, column := range l.columns {
+		var with, without *delimited.Row
+		for i, r := range l.body {
+			if cell := r.Cell(column); strings.HasSuffix(cell, "%") {
+				with = &l.body[i]
+			} else if !isMissing(cell) && cell != "0" {
+				without = &l.body[i]
+			}
+		}
+		if with != nil && without != nil {
+			return fmt.Errorf("column %s has a percentage on line %d, and a plain number on line %d: write them alike", l.label(column), with.Line, without.Line)
+		}
+	}
+	return nil
+}
 
-func looksNumeric(cell string) bool { return numeric.MatchString(cell) }
+// sumsUp reports whether the last of several rows is the sum of the others, in too many columns for chance.
+func sumsUp(rows [][]float64) bool {
+	if len(rows) < 4 {
+		return false
+	}
+	telling := 0
+	for i, total := range rows[len(rows)-1] {
+		sum, terms := 0.0, 0
+		for _, row := range rows[:len(rows)-1] {
+			if sum += row[i]; row[i] != 0 {
+				terms++
+			}
+		}
+		if math.Abs(sum-total) > 1e-9*math.Abs(total) {
+			return false
+		} else if terms >= 3 {
+			telling++
+		}
+	}
+	return telling >= 2
+}
 
-func (r record) hasNumber() bool { return slices.ContainsFunc(r.cells, looksNumeric) }
+var errNoRows = errors.New("there are no rows of numbers")
+
+// lines names a few lines.
+func lines(numbers []int) string {
+	const most = 5
+	var words []string
+	for _, n := range numbers[:min(len(numbers), most)] {
+		words = append(words, strconv.Itoa(n))
+	}
+	switch text := strings.Join(words, ", "); {
+	case len(numbers) == 1:
+		return "line " + text
+	case len(numbers) > most:
+		return fmt.Sprintf("lines %s and %d more", text, len(numbers)-most)
+	default:
+		return "lines " + text
+	}
+}

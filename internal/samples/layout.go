@@ -1,83 +1,95 @@
 package samples
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
+
+	"github.com/uintlab/uintlab/internal/delimited"
 )
 
 // A layout says where in a file the numbers are.
 type layout struct {
-	header  *record // nil if there is none
-	body    []record
+	table   delimited.Table
+	header  *delimited.Row // nil if there is none
+	body    []delimited.Row
 	columns []int
+	leftOut []string
 }
 
 // preamble is how many lines are searched for the header.
 const preamble = 50
 
-func layOut(records []record, width int, names []string) (layout, error) {
-	l, named := headedBy(records, names)
+func layOut(table delimited.Table, want Columns) (*layout, error) {
+	l := &layout{table: table}
+	named := l.headedBy(want)
 	if !named {
-		var err error
-		if l, err = headedByText(records); err != nil {
-			return l, err
+		if err := l.headedByText(); err != nil {
+			return nil, err
 		}
 	}
-	if len(l.body) == 0 {
-		return l, errors.New("there are no rows of numbers")
+	if l.dropOtherRows(); len(l.body) == 0 {
+		return nil, errNoRows
 	}
-	if names != nil && l.header != nil && (named || !countsColumns(*l.header)) {
-		return l, l.findColumns(names)
+	if l.header != nil && !named && countsColumns(*l.header) {
+		return l, l.chooseColumns(make(Columns, len(want)))
 	}
-	return l, l.takeNumericColumns(width)
+	return l, l.chooseColumns(want)
 }
 
+func hasValue(r delimited.Row) bool { return !r.Comment && slices.ContainsFunc(r.Cells, isValue) }
+
 // headedBy takes the line with the most of the names for the header.
-func headedBy(records []record, names []string) (l layout, found bool) {
+func (l *layout) headedBy(want Columns) (found bool) {
 	wanted := map[string]bool{}
-	for _, name := range names {
-		wanted[plain(name)] = !looksNumeric(name)
+	for _, column := range want {
+		wanted[plain(column.Name)] = column.Name != "" && !delimited.LooksNumeric(column.Name)
 	}
-	most := 0
-	for i, r := range records[:min(len(records), preamble)] {
+	most, rows := 0, l.table.Rows
+	for i, r := range rows[:min(len(rows), preamble)] {
 		matches := 0
-		for _, cell := range r.cells {
+		for _, cell := range r.Cells {
 			if wanted[plain(cell)] {
 				matches++
 			}
 		}
-		if matches > most {
-			most, l = matches, layout{header: &records[i], body: records[i+1:]}
+		if matches > most || matches == most && most > 0 && l.header.Comment && !slices.ContainsFunc(rows[:i+1], hasValue) {
+			most, l.header, l.body = matches, &rows[i], rows[i+1:]
 		}
 	}
-	return l, most > 0
+	return most > 0
 }
 
 // headedByText takes the line before the first numbers for the header, unless it is a title.
-func headedByText(records []record) (layout, error) {
-	first := slices.IndexFunc(records, record.hasNumber)
-	switch {
-	case first < 0:
-		return layout{}, nil
-	case countsColumns(records[first]):
-		return layout{header: &records[first], body: records[first+1:]}, nil
-	case first == 0 || len(records[first-1].cells) == 1 && len(records[first].cells) > 1:
-		return layout{body: records[first:]}, nil
+// NumPy's savetxt writes the header as a comment.
+func (l *layout) headedByText() error {
+	rows := l.table.Rows
+	first := slices.IndexFunc(rows, hasValue)
+	if first < 0 {
+		return nil
+	} else if countsColumns(rows[first]) {
+		l.header, l.body = &rows[first], rows[first+1:]
+		return nil
 	}
-	header := &records[first-1]
-	if above := records[max(first-2, 0)]; above.line == header.line-1 && len(above.cells) == len(header.cells) && len(above.cells) > 1 {
-		return layout{}, fmt.Errorf("lines %d and %d could both be the header: delete a title or a row of units", above.line, header.line)
+	l.body = rows[first:]
+	before := slices.DeleteFunc(slices.Clone(rows[:first]), func(r delimited.Row) bool { return r.Comment })
+	if len(before) == 0 || len(before[len(before)-1].Cells) == 1 && len(rows[first].Cells) > 1 {
+		if first > 0 && len(rows[first-1].Cells) == len(rows[first].Cells) && !slices.ContainsFunc(rows[first-1].Cells, isValue) {
+			l.header = &rows[first-1]
+		}
+		return nil
 	}
-	return layout{header: header, body: records[first:]}, nil
+	l.header = &before[len(before)-1]
+	if above := before[max(len(before)-2, 0)]; above.Line == l.header.Line-1 && len(above.Cells) == len(l.header.Cells) && len(above.Cells) > 1 {
+		return fmt.Errorf("lines %d and %d could both be the header: delete a title or a row of units", above.Line, l.header.Line)
+	}
+	return nil
 }
 
 // countsColumns recognises the header that pandas gives to unnamed columns: 0, 1, 2, …
-func countsColumns(r record) bool {
-	cells := r.cells
+func countsColumns(r delimited.Row) bool {
+	cells := r.Cells
 	if cells[0] == "" {
 		cells = cells[1:]
 	}
@@ -86,62 +98,67 @@ func countsColumns(r record) bool {
 			return false
 		}
 	}
-	return len(r.cells) > 2
+	return len(r.Cells) > 2
 }
 
-func (l *layout) findColumns(names []string) error {
-	byName := map[string][]int{}
-	for column, cell := range l.header.cells {
-		byName[plain(cell)] = append(byName[plain(cell)], column)
-	}
-	for _, name := range names {
-		found := slices.Clone(byName[plain(name)])
-		if len(found) > 1 {
-			found = slices.DeleteFunc(found, func(column int) bool { return l.header.cells[column] != name })
+// dropOtherRows takes out comments, a header that is repeated, and the rows that sum the others up at the end.
+func (l *layout) dropOtherRows() {
+	l.body = slices.DeleteFunc(slices.Clone(l.body), func(r delimited.Row) bool {
+		return r.Comment || l.header != nil && slices.Equal(r.Cells, l.header.Cells) && !countsColumns(r)
+	})
+	summary := func(r delimited.Row) string {
+		if at := slices.IndexFunc(r.Cells, func(cell string) bool { return cell != "" }); summaryLabel.MatchString(plain(r.Cells[at])) {
+			return r.Cells[at]
 		}
-		if len(found) != 1 {
-			return fmt.Errorf("line %d: the header needs one column %q, and has %d", l.header.line, name, len(byName[plain(name)]))
-		}
-		l.columns = append(l.columns, found[0])
+		return ""
 	}
-	return nil
+	end := len(l.body)
+	for end > 1 && summary(l.body[end-1]) != "" {
+		end--
+	}
+	// A word that names earlier rows too, such as max, is a category.
+	if end == len(l.body) || slices.ContainsFunc(l.body[:end], func(r delimited.Row) bool { return summary(r) != "" }) {
+		return
+	}
+	for _, r := range l.body[end:] {
+		l.leftOut = append(l.leftOut, fmt.Sprintf("line %d, which sums up the others as %q", r.Line, summary(r)))
+	}
+	l.body = l.body[:end]
 }
 
-// takeNumericColumns leaves out columns of text, and the row numbers that pandas and R write first.
-func (l *layout) takeNumericColumns(width int) error {
-	longest := slices.MaxFunc(l.body, func(a, b record) int { return len(a.cells) - len(b.cells) })
-	for column := range longest.cells {
-		index := column == 0 && l.header != nil && slices.Contains([]string{"", "Unnamed: 0"}, l.header.cells[0])
-		if !index && slices.ContainsFunc(l.body, func(r record) bool { return looksNumeric(r.cell(column)) }) {
-			l.columns = append(l.columns, column)
-		}
+func (l *layout) heading(column int) string {
+	if l.header == nil || countsColumns(*l.header) {
+		return ""
 	}
-	if len(l.columns) != width {
-		return fmt.Errorf("there are %d columns of numbers, but the network has %d inputs: name the columns to read", len(l.columns), width)
-	}
-	return nil
+	return l.header.Cell(column)
 }
 
-func (l layout) names() []string {
+func (l *layout) names() []string {
 	if l.header == nil || countsColumns(*l.header) {
 		return nil
 	}
 	names := make([]string, len(l.columns))
 	for i, column := range l.columns {
-		names[i] = strings.TrimSpace(strings.TrimPrefix(strings.ToValidUTF8(l.header.cell(column), "_"), "#"))
+		names[i] = strings.TrimSpace(strings.TrimPrefix(l.heading(column), "#"))
 	}
 	return names
 }
 
-func (l layout) label(column int) string {
-	if l.header != nil && l.header.cell(column) != "" {
-		return strconv.Quote(l.header.cell(column))
+func (l *layout) label(column int) string {
+	if l.heading(column) != "" {
+		return strconv.Quote(l.heading(column))
 	}
 	return strconv.Itoa(column + 1)
 }
 
-// plain reduces a name to its words in lower case.
-func plain(name string) string {
-	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return strings.Join(words, " ")
+func (l *layout) labels(columns []int) string {
+	const most = 12
+	var words []string
+	for _, column := range columns[:min(len(columns), most)] {
+		words = append(words, l.label(column))
+	}
+	if len(columns) > most {
+		words = append(words, "…")
+	}
+	return strings.Join(words, ", ")
 }

@@ -13,29 +13,31 @@ import (
 type Table struct {
 	Names []string // of the columns that were read; nil if the file has no header
 	Rows  [][]float64
+	// LeftOut says which columns and lines were passed over, and why.
+	LeftOut []string
+	// Gaps has the positions, among all rows, of those that were left out for an empty cell.
+	Gaps []int
 }
 
-// Read returns the inputs in a file, which may be gzipped, each of the given width. If the file has a
-// header and names is not nil, those columns are read in that order, whatever their
-// letter case and punctuation. Otherwise it must have just that many columns of numbers.
-func Read(path string, width int, names []string) (Table, error) {
+// Read returns the inputs in a file, which may be gzipped. A .npy file, or a table without a header, has them in order.
+func Read(path string, want Columns) (Table, error) {
 	data, err := infile.Read(path, infile.Table)
 	if err != nil {
 		return Table{}, err
 	}
-	table, err := decode(data, width, names)
+	table, err := decode(data, want)
 	if err != nil {
 		return Table{}, fmt.Errorf("%s: %w", path, err)
 	}
 	return table, nil
 }
 
-func decode(data []byte, width int, names []string) (Table, error) {
+func decode(data []byte, want Columns) (Table, error) {
 	if bytes.HasPrefix(data, []byte(npyMagic)) {
-		rows, err := readNPY(data, width)
+		rows, err := readNPY(data, len(want))
 		return Table{Rows: rows}, err
 	}
-	return readCSV(data, width, names)
+	return readCSV(data, want)
 }
 
 // mostCells bounds the memory that a file within the limit on its size can ask for.

@@ -3,6 +3,7 @@ package samples
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -27,7 +28,16 @@ func readText(t testing.TB, content string, names []string) (Table, error) {
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return Read(path, 2, names)
+	return Read(path, columnsOf(names))
+}
+
+// columnsOf asks for the named columns, or for any two.
+func columnsOf(names []string) Columns {
+	want := make(Columns, max(len(names), 2))
+	for i, name := range names {
+		want[i].Name = name
+	}
+	return want
 }
 
 func npy(header string, order binary.ByteOrder, values any) string {
@@ -73,6 +83,36 @@ func TestColumnsAreFoundByName(t *testing.T) {
 	}
 }
 
+func TestLogsAreReadAndSayWhatWasLeftOut(t *testing.T) {
+	for content, leftOut := range map[string]string{
+		"a,b\nTrue,50%\nFalse,200%\n":                              "",
+		"1 0.5\n# 9 9\n0 2 # warm\n":                               "",
+		"when,a,b\n2024-05-01 10:00,1,0.5\n2024-05-01 10:01,0,2\n": `column "when"`,
+		"timestamp,a,b\n1700000000,1,0.5\n1700000001,0,2\n":        `column "timestamp"`,
+		"a,b\n1,0.5\n7,\n0,2\nNaN,3\n":                             "lines 3, 5, for an empty cell",
+		"host,a,b\nn1,1,0.5\nn2,0,2\nTotal,1,2.5\n":                `line 4, which sums up the others as "Total"; column "host"`,
+	} {
+		got, err := readText(t, content, nil)
+		if err != nil || !reflect.DeepEqual(got.Rows, [][]float64{{1, 0.5}, {0, 2}}) || strings.Join(got.LeftOut, "; ") != leftOut {
+			t.Errorf("%q: got %+v, %v", content, got, err)
+		}
+	}
+}
+
+func TestNoColumnFillsInForAnother(t *testing.T) {
+	for _, content := range []string{"a,wifi,label\n1,True,0\n", "a,kind,b\n1,x,0\n2,x,1\n", "a,label\n1,0\n", "a,loss,ts2\n1,5%,7\n"} {
+		if got, err := readText(t, content, nil); !errors.Is(err, ErrWhichColumns) {
+			t.Errorf("%q: got %+v, %v", content, got, err)
+		}
+	}
+	defaults := Columns{{"x0", true}, {"x1", true}}
+	for content, want := range map[string][]float64{"x1,x2\n1,2\n": {1, 2}, "x1,x0\n1,2\n": {2, 1}} {
+		if got, err := decode([]byte(content), defaults); err != nil || !slices.Equal(got.Rows[0], want) {
+			t.Errorf("%q: got %+v, %v", content, got, err)
+		}
+	}
+}
+
 func TestIntegerArraysKeepTheirSign(t *testing.T) {
 	got, err := readText(t, npy("{'descr': '<i2', 'fortran_order': False, 'shape': (2,), }", binary.LittleEndian, []int16{-3, 300}), nil)
 	if err != nil || !reflect.DeepEqual(got.Rows, [][]float64{{-3, 300}}) {
@@ -85,23 +125,26 @@ func TestDoubtfulTablesAreRefusedWithTheCause(t *testing.T) {
 		return npy("{'descr': '"+descr+"', 'shape': ("+shape+")}", binary.LittleEndian, []float64{1, 2, 3})
 	}
 	for content, cause := range map[string]string{
-		"":                                     "the file is empty",
-		"buffer,send_ratio\n":                  "no rows",
-		"buffer,rate\n1,2\n":                   `line 1: the header needs one column "send_ratio", and has 0`,
-		"a,b\n1,2\n":                           `needs one column "buffer"`,
-		"buffer,buffer,send_ratio\n1,2,3\n":    "and has 2",
-		"buffer,send_ratio\n1,2\n,3\n":         `line 3, column "buffer": the cell is empty`,
-		"buffer,send_ratio\n1,NaN\n":           "not a finite number",
-		"buffer,send_ratio\n1,2,500\n":         "line 2 has 3 cells",
-		"buffer;send_ratio\n1;2,500\n":         "cannot be read for sure",
-		"buffer;send_ratio\n1,5;2.500\n":       "cannot be read for sure",
-		"a,b\ns,%\n1,2\n":                      "lines 1 and 2 could both be the header",
-		"1,2,3\n4,5,6\n":                       "3 columns of numbers",
-		"PK\x03\x04":                           "Excel",
-		"\x08\x00\x01":                         "binary",
-		array("<f8", "1, 3"):                   "each sample needs 2",
-		array("<f8", "99999999999999999999,2"): "cut short",
-		array("|O", "1, 2"):                    "astype",
+		"":                                        "the file is empty",
+		"buffer,send_ratio\n":                     "no rows",
+		"buffer,rate\n1,2\n":                      `line 1: the header needs one column "send_ratio", and has 0`,
+		"a,b\n1,2\n":                              `needs one column "buffer"`,
+		"buffer,buffer,send_ratio\n1,2,3\n":       "and has 2",
+		"buffer,send_ratio\n1,2\n,3\n,4\n":        `line 4, column "buffer": the cell is empty`,
+		"buffer,send_ratio\n1,inf\n":              "not a finite number",
+		"buffer,send_ratio\n1,2\n1,2024-05-01\n":  "a date or a time",
+		"buffer,send_ratio\n1,2%\n1,3\n":          "write them alike",
+		"buffer,send_ratio\n1,1\n2,2\n3,4\n6,7\n": "line 5 is the sum of the rows above it",
+		"buffer,send_ratio\n1,2,500\n":            "line 2 has 3 cells",
+		"buffer;send_ratio\n1;2,500\n":            "cannot be read for sure",
+		"buffer;send_ratio\n1,5;2.500\n":          "cannot be read for sure",
+		"a,b\ns,%\n1,2\n":                         "lines 1 and 2 could both be the header",
+		"1,2,3\n4,5,6\n":                          "3 columns of numbers",
+		"PK\x03\x04":                              "Excel",
+		"\x08\x00\x01":                            "binary",
+		array("<f8", "1, 3"):                      "each sample needs 2",
+		array("<f8", "99999999999999999999,2"):    "cut short",
+		array("|O", "1, 2"):                       "astype",
 	} {
 		if _, err := readText(t, content, names); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%q: got %v, want %q", content, err, cause)
@@ -118,7 +161,7 @@ func FuzzRead(f *testing.F) {
 		if !named {
 			wanted = nil
 		}
-		table, err := decode([]byte(content), 2, wanted)
+		table, err := decode([]byte(content), columnsOf(wanted))
 		if err != nil {
 			return
 		}
@@ -128,7 +171,7 @@ func FuzzRead(f *testing.F) {
 		if strings.HasPrefix(content, npyMagic) || !utf8.ValidString(content) || strings.ContainsAny(content, "\r\ufeff") {
 			return
 		}
-		if again, err := decode([]byte("\ufeff"+strings.ReplaceAll(content, "\n", "\r\n")), 2, wanted); err != nil || !reflect.DeepEqual(again, table) {
+		if again, err := decode([]byte("\ufeff"+strings.ReplaceAll(content, "\n", "\r\n")), columnsOf(wanted)); err != nil || !reflect.DeepEqual(again, table) {
 			t.Errorf("got %v, but as Windows saves it %v, %v", table, again, err)
 		}
 	})
@@ -140,7 +183,7 @@ func TestHugeTablesAreRefusedBeforeTheyTakeMemory(t *testing.T) {
 		"use a part of the data":   bytes.Repeat([]byte(",\n"), mostCells/2),
 	} {
 		var err error
-		if used := testenv.Allocated(func() { _, err = decode(content, 2, nil) }); err == nil || !strings.Contains(err.Error(), want) || used > 1<<20 {
+		if used := testenv.Allocated(func() { _, err = decode(content, columnsOf(nil)) }); err == nil || !strings.Contains(err.Error(), want) || used > 1<<20 {
 			t.Errorf("want %q, got %v after allocating %d MiB", want, err, used>>20)
 		}
 	}

@@ -2,7 +2,6 @@ package search
 
 import (
 	"math"
-	"slices"
 
 	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/simd"
@@ -47,51 +46,6 @@ func (p plane) lowest(x, lo, hi []float64) {
 	for i := range x {
 		if x[i] = lo[i]; p.slopes.At(i, 0) < 0 {
 			x[i] = hi[i]
-		}
-	}
-}
-
-// snapBox moves the bounds of discrete inputs in to legal values, and reports whether each has one.
-func snapBox(legal [][]float64, lo, hi []float64) bool {
-	for i, values := range legal {
-		if values == nil {
-			continue
-		}
-		first, _ := slices.BinarySearch(values, lo[i])
-		end, exact := slices.BinarySearch(values, hi[i])
-		if exact {
-			end++
-		}
-		if first >= end {
-			return false
-		}
-		lo[i], hi[i] = values[first], values[end-1]
-	}
-	return true
-}
-
-// neighbours returns the legal values just below and above x, which lies between the first and the last.
-func neighbours(values []float64, x float64) (below, above float64) {
-	i, exact := slices.BinarySearch(values, x)
-	if exact {
-		return x, x
-	}
-	return values[i-1], values[i]
-}
-
-// snapPoint moves x to the nearest legal input of a box that snapBox has seen.
-func snapPoint(legal [][]float64, x, lo, hi []float64) {
-	for i := range x {
-		if !(x[i] > lo[i]) {
-			x[i] = lo[i]
-		}
-		x[i] = min(x[i], hi[i])
-		if legal != nil && legal[i] != nil {
-			below, above := neighbours(legal[i], x[i])
-			if x[i]-below > above-x[i] {
-				below = above
-			}
-			x[i] = below
 		}
 	}
 }

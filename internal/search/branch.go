@@ -15,6 +15,8 @@ type choice struct {
 	variable int
 	// score estimates how much the bound will gain. It is zero if nothing can be split.
 	score float64
+	// illegal says that the input is split on both sides of its value at the view's point.
+	illegal bool
 }
 
 const (
@@ -22,6 +24,8 @@ const (
 	manyInputs = 64
 	// fewNeurons is the number up to which an LP costs no more than the rest of a visit.
 	fewNeurons = 12
+	// manyValues is the number of whole values past which an input is as good as continuous, until no neuron is left to split.
+	manyValues = 256
 )
 
 // wantsRelaxation reports whether an LP is worth its time. It is what makes use of cuts.
@@ -32,34 +36,38 @@ func (c choice) wantsRelaxation(v *view) bool {
 // choose picks the split that removes most of what the relaxations cost the bound.
 func (w *worker) choose(v *view) choice {
 	n := v.net
-	if i := illegalInput(v); i >= 0 && (v.args != nil || len(n.Neurons) == 0) {
-		return choice{i, 1}
+	if i := illegalInput(v, manyValues); i >= 0 && (v.args != nil || len(n.Neurons) == 0) {
+		return choice{i, 1, true}
 	}
 	if k := fractionalFloor(v); k >= 0 {
-		return choice{n.Inputs + k, 1}
+		return choice{n.Inputs + k, 1, false}
 	}
 	best, losses := choice{}, w.losses(v)
 	for k, loss := range losses {
 		if loss > best.score {
-			best = choice{n.Inputs + k, loss}
+			best = choice{n.Inputs + k, loss, false}
 		}
 	}
-	if n.Inputs > manyInputs || best.score == 0 {
+	if i := illegalInput(v, math.Inf(1)); i >= 0 && best.score == 0 {
+		return choice{i, 1, true}
+	}
+	if v.region.halved > manyInputs || best.score == 0 {
 		return best
 	}
 	for i, gain := range w.inputGains(v, losses) {
 		if _, _, ok := halves(v.node, i); ok && gain > best.score {
-			best = choice{i, gain}
+			best = choice{i, gain, false}
 		}
 	}
 	return best
 }
 
 // illegalInput returns a discrete input that has no legal value at v's point, or -1.
-func illegalInput(v *view) int {
-	for i, values := range v.region.legal {
-		if x := v.point[i]; values != nil && v.net.Lo[i] < x && x < v.net.Hi[i] {
-			if below, above := neighbours(values, x); below != above {
+// It passes over one that may take more than so many whole values.
+func illegalInput(v *view, most float64) int {
+	for i, g := range v.region.legal {
+		if x := v.point[i]; (g.values != nil || g.whole && v.hi[i]-v.lo[i] <= most) && v.net.Lo[i] < x && x < v.net.Hi[i] {
+			if below, above := g.neighbours(x); below != above {
 				return i
 			}
 		}
@@ -120,15 +128,16 @@ func (w *worker) losses(v *view) []float64 {
 // The part that earlier jumps account for, in a column of its own, goes to no input.
 func (w *worker) inputGains(v *view, losses []float64) []float64 {
 	n, s := v.net, &w.scratch
-	padded := (n.Inputs + simd.Lanes) / simd.Lanes * simd.Lanes
-	slopes, gains := s.Matrix(n.Vars(), padded), s.Floats.Take(n.Inputs+1)
-	for i := range n.Inputs {
+	inputs := v.region.halved
+	padded := (inputs + simd.Lanes) / simd.Lanes * simd.Lanes
+	slopes, gains := s.Matrix(n.Vars(), padded), s.Floats.Take(inputs+1)
+	for i := range inputs {
 		slopes.Row(i)[i] = v.hi[i] - v.lo[i]
 	}
 	for _, layer := range n.Layers {
 		simd.MulAdd(slopes.RowRange(layer.First, layer.First+layer.Len()), layer.W.T(), slopes.RowRange(0, layer.W.Rows))
 		for j := range layer.Len() {
-			k, row := layer.First-n.Inputs+j, slopes.Row(layer.First + j)[:n.Inputs+1]
+			k, row := layer.First-n.Inputs+j, slopes.Row(layer.First + j)[:inputs+1]
 			total := net.Tiny
 			for _, slope := range row {
 				total += math.Abs(slope)
@@ -143,12 +152,12 @@ func (w *worker) inputGains(v *view, losses []float64) []float64 {
 				row[i] = slope * chord
 			}
 			if jumps {
-				row[n.Inputs] = math.Abs(row[n.Inputs]) + 1
+				row[inputs] = math.Abs(row[inputs]) + 1
 			}
 		}
 	}
 	total := simd.Dot(gains, ones(s, len(gains))) + net.Tiny
-	gains = gains[:n.Inputs]
+	gains = gains[:inputs]
 	for i, gain := range gains {
 		// An input that accounts for much also narrows the other neurons' bounds, which no cut does.
 		gains[i] = gain * max(0.5, 8*(gain/total)*(gain/total))
@@ -168,8 +177,8 @@ func halves(n *node, i int) (below, above float64, ok bool) {
 	if !(n.lo[i] < middle && middle < n.hi[i]) {
 		return 0, 0, false
 	}
-	if legal := n.region.legal; legal != nil && legal[i] != nil {
-		below, above = neighbours(legal[i], math.Nextafter(middle, n.hi[i]))
+	if discrete(n.region.legal, i) {
+		below, above = n.region.legal[i].apart(middle)
 		return below, above, true
 	}
 	return middle, middle, true
@@ -191,7 +200,7 @@ func (n *node) withInput(i int, lo, hi float64) *node {
 
 // split pushes v's two parts. The one that holds v's point comes off the stack first.
 func (w *worker) split(v *view, c choice) {
-	parts, pointAbove := w.parts(v, c.variable)
+	parts, pointAbove := w.parts(v, c)
 	if !pointAbove {
 		parts[0], parts[1] = parts[1], parts[0]
 	}
@@ -234,15 +243,15 @@ func inheritedMix(v *view, columns []int32, cuts []net.Cut) []float64 {
 	return mix
 }
 
-func (w *worker) parts(v *view, variable int) (parts [2]*node, pointAbove bool) {
-	if i := variable; i < v.net.Inputs {
+func (w *worker) parts(v *view, c choice) (parts [2]*node, pointAbove bool) {
+	if i := c.variable; i < v.net.Inputs {
 		below, above, _ := halves(v.node, i)
-		if i == illegalInput(v) {
-			below, above = neighbours(v.region.legal[i], v.point[i])
+		if c.illegal {
+			below, above = v.region.legal[i].neighbours(v.point[i])
 		}
 		return [2]*node{v.withInput(i, v.lo[i], below), v.withInput(i, above, v.hi[i])}, v.point[i] > below/2+above/2
 	}
-	k := variable - v.net.Inputs
+	k := c.variable - v.net.Inputs
 	neuron := v.net.Neurons[k]
 	below, above := neuron.Fn.Split(neuron.Lo, neuron.Hi)
 	parts = [2]*node{v.child(), v.child()}

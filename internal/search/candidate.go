@@ -19,6 +19,10 @@ func (w *worker) try(v *view, near []float64) {
 	snapPoint(v.region.legal, x, v.lo, v.hi)
 	whole := cmp.Or(v.uncut, v.net)
 	out, noise := whole.At(&w.scratch, x).Out.Data, v.noise()
+	if w.rounded {
+		w.tryRounded(v, whole, x, out)
+		return
+	}
 	objective := slices.Max(out[:v.objectives])
 	for _, constraint := range out[v.objectives:] {
 		if constraint > noise {
@@ -104,11 +108,16 @@ func (w *worker) deepen(v *view, x []float64) {
 	if out := whole.At(&w.scratch, x).Out.Data; slices.Max(out[:v.objectives]) < -1e-5*slices.Max(v.intervals.Size) {
 		return
 	}
+	w.replay(v.node, w.descend(v, whole, x))
+}
+
+// descend returns a legal input that is further into the bad set than x, even if the search has been stopped.
+func (w *worker) descend(v *view, whole *net.Net, x []float64) []float64 {
 	w.scratch.Stop = nil
 	deeper := attack.Descend(&w.scratch, whole, w.rng, w.plan(v, whole, x))
 	w.scratch.Stop = w.stopped
 	snapPoint(v.region.legal, deeper, v.lo, v.hi)
-	w.replay(v.node, deeper)
+	return deeper
 }
 
 // landmarks returns the centre of a box and, for a whole region, its lowest and highest corners.

@@ -50,6 +50,8 @@ func (e Engine) Decide(ctx context.Context, g *graph.Graph, q *query.Query) (sol
 	answer := solve.Answer{Witness: r.witness, Proved: int(r.proved.Load()), Nodes: int(r.nodes.Load())}
 	if r.witness != nil {
 		answer.Status = solve.Sat
+	} else if r.near != nil {
+		answer.Reason, answer.Near = solve.Rounding, r.near
 	} else if answer.Reason = r.reason(); answer.Reason == solve.Settled {
 		answer.Status = solve.Unsat
 	} else if answer.Reason == solve.Tie && e.Judge != nil {
@@ -70,7 +72,7 @@ func (e Engine) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, go
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	optimum := solve.Optimum{Lower: r.lower(), Upper: r.upper, Witness: r.witness, Nodes: int(r.nodes.Load())}
+	optimum := solve.Optimum{Lower: r.lower(), Upper: r.upper, Witness: r.witness, Near: r.near, Nodes: int(r.nodes.Load())}
 	if optimum.Lower < r.cutoff() {
 		optimum.Reason = r.reason()
 	}
@@ -103,19 +105,10 @@ func check(g *graph.Graph, q *query.Query) error {
 			return errors.New("a region of the query has the wrong number of inputs")
 		}
 		for i, lo := range region.Lo {
-			if width := region.Hi[i] - lo; !(width < math.Inf(1)) && (q.Legal == nil || q.Legal[i] == nil) && !plainlyEmpty(region) {
+			if width := region.Hi[i] - lo; !(width < math.Inf(1)) && (q.Legal == nil || q.Legal[i] == nil) && !region.Empty() {
 				return fmt.Errorf("input %d ranges over [%v, %v]; the native engine needs finite bounds on every input", i, lo, region.Hi[i])
 			}
 		}
 	}
 	return nil
-}
-
-func plainlyEmpty(region query.Region) bool {
-	for i, lo := range region.Lo {
-		if lo > region.Hi[i] {
-			return true
-		}
-	}
-	return len(region.Cases) == 0
 }

@@ -30,7 +30,7 @@ func (r *run) regionsToSearch() []int {
 	}
 	var left []int
 	for i, region := range regions {
-		if !cleared[i] && !plainlyEmpty(region) {
+		if !cleared[i] && !region.Empty() {
 			left = append(left, i)
 		}
 	}

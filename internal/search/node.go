@@ -11,10 +11,11 @@ import (
 
 // A region is one box of the query, once it has been opened.
 type region struct {
-	index int
-	point []float64   // has the values of the fixed inputs
-	free  []int       // the other inputs
-	legal [][]float64 // by free input; nil if all are continuous
+	index  int
+	point  []float64 // has the values of the fixed inputs
+	free   []int     // the other inputs
+	halved int       // how many of the first free inputs may be halved
+	legal  []grid    // by free input; nil if all are continuous
 	// centre and weights are the goal's Distance by free input, if it has one.
 	centre, weights []float64
 	// pending counts its subproblems that are not closed, less one. At -1 it is proved.
@@ -47,7 +48,7 @@ func (r *run) newJob(atoms query.Case, index int) *job {
 		return j
 	}
 	for _, atom := range atoms {
-		if slices.ContainsFunc(atom.Terms, func(t query.Term) bool { return t.Var >= r.query.Inputs }) {
+		if atom.Reads(r.query.Inputs) {
 			j.objectives = append(j.objectives, atom.Linear)
 		} else {
 			j.constraints = append(j.constraints, atom)

@@ -33,8 +33,8 @@ func (w *worker) polishIfDue(v *view) {
 		}
 		target := w.solver.Solve(&w.scratch, near, v.objectives, math.Inf(1), false).Vars[:near.Inputs]
 		snapPoint(nil, target, lo, hi)
-		better, share := w.bestBetween(near, v.objectives, x, target)
-		if share > 0 && w.replay(v.node, better) {
+		better, least, share := w.bestBetween(near, v.objectives, x, target)
+		if share > 0 && w.improve(v.node, better, least) {
 			x = better
 		} else if share = 0; len(near.Neurons) == 0 {
 			return
@@ -46,10 +46,10 @@ func (w *worker) polishIfDue(v *view) {
 }
 
 // around returns a box about x that reaches a share of the net's own. Discrete inputs stay put.
-func around(x []float64, n *net.Net, share float64, legal [][]float64) (lo, hi []float64) {
+func around(x []float64, n *net.Net, share float64, legal []grid) (lo, hi []float64) {
 	lo, hi = slices.Clone(x), slices.Clone(x)
 	for i := range x {
-		if reach := share * (n.Hi[i] - n.Lo[i]); legal == nil || legal[i] == nil {
+		if reach := share * (n.Hi[i] - n.Lo[i]); !discrete(legal, i) {
 			lo[i], hi[i] = max(x[i]-reach, n.Lo[i]), min(x[i]+reach, n.Hi[i])
 		}
 	}
@@ -57,8 +57,8 @@ func around(x []float64, n *net.Net, share float64, legal [][]float64) (lo, hi [
 }
 
 // bestBetween returns the best input on the way from one that meets the
-// constraints to a target, and how far along it lies; zero if none is wanted.
-func (w *worker) bestBetween(n *net.Net, objectives int, from, to []float64) (best []float64, share float64) {
+// constraints to a target, its objective, and how far along it lies; zero if none is wanted.
+func (w *worker) bestBetween(n *net.Net, objectives int, from, to []float64) (best []float64, least, share float64) {
 	const points = 8
 	t, least := n.NewTrace(&w.scratch, points), w.wanted()
 	for start, step, round := 0.0, 1.0/points, 0; round < 3 && share < 1; start, step, round = share, step/points, round+1 {
@@ -75,7 +75,7 @@ func (w *worker) bestBetween(n *net.Net, objectives int, from, to []float64) (be
 			}
 		}
 	}
-	return best, share
+	return best, least, share
 }
 
 func positive(x float64) bool { return x > 0 }

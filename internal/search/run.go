@@ -31,6 +31,8 @@ type run struct {
 	replayer         replay.Replayer // heeds only the caller's context
 	query            *query.Query
 	goal             *solve.Goal // nil when deciding
+	grids            []grid
+	rounded          bool
 
 	cutoffBits    atomic.Uint64
 	nodes, proved atomic.Int64
@@ -41,19 +43,23 @@ type run struct {
 	unopened []int // regions
 	open     queue
 	// busy has a lower bound on what each worker holds, and holders counts those that hold anything.
-	busy     []float64
-	holders  int
-	witness  *solve.Witness
-	upper    float64
-	stuck    stuck
-	err      error
-	reported time.Time
+	busy    []float64
+	holders int
+	witness *solve.Witness
+	upper   float64
+	// On a rounded graph, near is the input with the least value on a net, and floor bounds what was closed short of the cutoff.
+	near             *solve.Witness
+	nearValue, floor float64
+	stuck            stuck
+	err              error
+	reported         time.Time
 }
 
 func (e Engine) newRun(ctx context.Context, g *graph.Graph, q *query.Query, goal *solve.Goal) *run {
-	r := &run{Engine: e, asked: ctx, loaded: g, replayer: replay.Until(ctx), query: q, goal: goal, upper: math.Inf(1), stuck: stuck{bound: math.Inf(1)}}
+	r := &run{Engine: e, asked: ctx, loaded: g, replayer: replay.Until(ctx).Hasty(), query: q, goal: goal, upper: math.Inf(1), stuck: stuck{bound: math.Inf(1)}}
 	r.ctx, r.stop = context.WithCancel(ctx)
 	r.wake.L, r.budget = &r.mu, effort.Of(ctx)
+	r.grids, r.rounded, r.nearValue, r.floor = gridsOf(g, q), g.Rounded(), math.Inf(1), math.Inf(1)
 	if goal == nil {
 		if logits, ok := rewrite.DropSoftmax(g, q); ok && e.without != dropSoftmax {
 			g = logits
@@ -199,7 +205,7 @@ func (r *run) lower() float64 {
 	if len(r.unopened) > 0 {
 		return math.Inf(-1)
 	}
-	lower := min(r.cutoff(), r.stuck.bound, r.open.least())
+	lower := min(r.cutoff(), r.stuck.bound, r.floor, r.open.least())
 	for _, bound := range r.busy {
 		lower = min(lower, bound)
 	}
@@ -226,6 +232,11 @@ func (r *run) found(w *solve.Witness, upper float64) {
 		r.stop()
 		return
 	}
+	r.lowerCutoff(upper)
+}
+
+// lowerCutoff leaves only what is better than upper by the gap of interest. The caller holds the lock.
+func (r *run) lowerCutoff(upper float64) {
 	cutoff := upper - 0.99*r.goal.Gap*max(1, math.Abs(upper))
 	r.cutoffBits.Store(math.Float64bits(min(cutoff, r.cutoff())))
 }

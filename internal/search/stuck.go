@@ -28,7 +28,11 @@ const mostMisses = 64
 
 // tied reports whether only rounding keeps a subproblem open, so that splitting it would not help.
 func (w *worker) tied(v *view) bool {
-	noise, missing := 64*v.noise(), v.job.misses.Load() > mostMisses
+	times := 64.0
+	if w.rounded {
+		times = 1 // the errors are then far too large to be generous with
+	}
+	noise, missing := times*v.noise(), v.job.misses.Load() > mostMisses
 	if w.goal == nil && (v.seen <= noise && (v.bound >= -noise || missing) || v.sliver && missing) {
 		return true
 	}
@@ -38,7 +42,7 @@ func (w *worker) tied(v *view) bool {
 	// On the edge of a jump, the net can take a value that the network only takes beyond it.
 	out := v.net.At(&w.scratch, v.point).Out.Data
 	for j, y := range out {
-		if y > w.limit(v, j)+64*v.intervals.Slack[j] {
+		if y > w.limit(v, j)+times*v.intervals.Slack[j] {
 			return false
 		}
 	}

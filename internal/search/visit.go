@@ -22,6 +22,8 @@ type view struct {
 	mix   []float64
 	proof net.Certificate
 	share float64
+	// errors is what the errors of the forms cost that proof's bound, and errorless the best bound without them.
+	errors, errorless float64
 	// point is an input at which the relaxation is lowest. If an LP found it,
 	// args and values have its neurons' relaxed arguments and outputs.
 	point, args, values []float64
@@ -40,7 +42,7 @@ func (w *worker) visit(n *node) {
 		return
 	}
 	w.owed += n.net.Bytes() / bytesPerWork
-	v := &view{node: n, objectives: len(n.job.objectives), seen: math.Inf(1)}
+	v := &view{node: n, objectives: len(n.job.objectives), seen: math.Inf(1), errorless: math.Inf(-1)}
 	if w.closedByPlanes(v) || w.closedByMixing(v) {
 		return
 	}
@@ -53,13 +55,15 @@ func (w *worker) visit(n *node) {
 	}
 	w.attackIfDue(v)
 	switch {
-	case n.bound > w.cutoff():
+	case w.closed(v):
 	case w.stopped():
 		w.push(n)
-	case choice.score <= 0 || w.tied(v):
-		w.giveUp(n, solve.Tie)
-	default:
+	case choice.score > 0 && !w.tied(v):
 		w.split(v, choice)
+	case w.rounded:
+		w.undecided(n, v.point)
+	default:
+		w.giveUp(n, solve.Tie)
 	}
 }
 
@@ -141,14 +145,17 @@ func (w *worker) closedByMixing(v *view) bool {
 // constraints hold, that mix is at most the objectives' share times the greatest of them.
 func (w *worker) closedBy(v *view, mix []float64, proof net.Certificate) bool {
 	v.mix, v.proof, v.share = mix, proof, simd.Dot(mix[:v.objectives], ones(&w.scratch, v.objectives))
-	if v.share == 0 {
+	if v.errors = 0; v.share == 0 {
 		return proof.Least > 0
 	}
 	bound := proof.Least / v.share
 	if bound -= net.Gamma(v.objectives)*math.Abs(bound) + net.Tiny; bound > v.bound {
 		v.bound = bound
 	}
-	return v.bound > w.cutoff() || !w.clip(v, v.node)
+	if v.errors = proof.Errors / v.share; bound+v.errors > v.errorless {
+		v.errorless = bound + v.errors
+	}
+	return w.closed(v) || !w.clip(v, v.node)
 }
 
 func ones(s *net.Scratch, n int) []float64 {
@@ -163,5 +170,5 @@ func ones(s *net.Scratch, n int) []float64 {
 func (w *worker) closedByTrying(v *view) bool {
 	w.try(v, v.point)
 	w.polishIfDue(v)
-	return v.bound > w.cutoff()
+	return w.closed(v)
 }

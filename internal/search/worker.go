@@ -86,16 +86,17 @@ const manyNeurons = 4096
 func (w *worker) openRegion(n *node) {
 	given, r := w.query.Regions[n.region.index], n.region
 	lo, hi := given.Lo, given.Hi
-	if w.query.Legal != nil {
-		if lo, hi = slices.Clone(lo), slices.Clone(hi); !snapBox(w.query.Legal, lo, hi) {
+	if w.grids != nil {
+		if lo, hi = slices.Clone(lo), slices.Clone(hi); !snapBox(w.grids, lo, hi) {
 			return
 		}
 	}
 	r.point, r.free = lo, specialise.Free(lo, hi)
+	r.halved, _ = slices.BinarySearch(r.free, w.query.Inputs-w.query.Noise)
 	for _, i := range r.free {
 		n.lo, n.hi = append(n.lo, lo[i]), append(n.hi, hi[i])
-		if w.query.Legal != nil {
-			r.legal = append(r.legal, w.query.Legal[i])
+		if w.grids != nil {
+			r.legal = append(r.legal, w.grids[i])
 		}
 		if w.goal != nil && w.goal.Distance != nil {
 			r.centre, r.weights = append(r.centre, w.goal.Distance.Centre[i]), append(r.weights, w.goal.Distance.Weights[i])

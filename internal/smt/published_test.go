@@ -40,7 +40,7 @@ func loadPublished(t testing.TB, name string) published {
 	if system == "pensieve" {
 		p.changed, input, output = "argmax != 3", "actor/InputData/X", "actor/FullyConnected_4/BiasAdd"
 	}
-	g, err := graphdef.Read(testenv.Published(t, "sngroup-xmu/UINT/model_file", system, name+".pb"), input, output)
+	network, err := graphdef.Read(testenv.Published(t, "sngroup-xmu/UINT/model_file", system, name+".pb"), input, output)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,6 +50,7 @@ func loadPublished(t testing.TB, name string) published {
 			p.sample = append(p.sample, parsed(t, row["sample0"]))
 		}
 	}
+	g := network.Graph.Real()
 	if p.g = g; system == "pensieve" {
 		p.g = model(func(b *graph.Builder, x graph.ID) graph.ID {
 			zeros := func(n int) graph.ID { return b.Fill(n, 0) }

@@ -40,13 +40,18 @@ const (
 	Memory                  // the search outgrew its memory
 	Tie                     // the answer hangs on less than a rounding error
 	Undefined               // the network overflows, or may divide by zero, in the region
+	Rounding                // the answer hangs on how a runtime rounds
 )
 
 // Witness is an input that was replayed on the graph as loaded and met a case.
 type Witness struct {
 	X, Y         []float64
-	Region, Case int  // positions in the query
-	Float32      bool // X fits float32, and meets the case in float32 arithmetic too
+	Region, Case int // positions in the query
+	// Float32 says that the case is met in the file's own types too: in every run of a rounded graph,
+	// and otherwise in our own evaluation in float32.
+	Float32 bool
+	// Beside says that X only lies within a rounding of an input that is proved to meet an equality.
+	Beside bool
 }
 
 // Answer is the outcome of Decide.
@@ -54,8 +59,12 @@ type Answer struct {
 	Status  Status
 	Reason  Reason
 	Witness *Witness // set for Sat
-	Proved  int      // regions proved to hold no counterexample
-	Nodes   int      // subproblems bounded
+	// Near may be set if the reason is Rounding: an input that meets a case, give or take the rounding.
+	Near *Witness
+	// Real is the answer in real arithmetic, if the reason is Rounding.
+	Real   Status
+	Proved int // regions proved to hold no counterexample
+	Nodes  int // subproblems bounded
 }
 
 // Goal is what Minimize works on.
@@ -86,6 +95,7 @@ type Distance struct {
 type Optimum struct {
 	Lower, Upper float64
 	Witness      *Witness // its objective is at most Upper; nil while Upper is +Inf
-	Reason       Reason   // Settled once the bracket is within the gap
+	Near         *Witness // on a rounded graph: the best input that meets the query, give or take the rounding
+	Reason       Reason   // Settled once the bracket is within the gap, or as narrow as rounding allows
 	Nodes        int
 }

@@ -34,7 +34,7 @@ func newMemo(g *graph.Graph) *memo {
 		switch {
 		case node.Op == graph.Input:
 			support.Sub(support.Lsh(big.NewInt(1), uint(node.Size)), big.NewInt(1))
-		case selects(node) && node.Args[0] == 0:
+		case selects(node) && (node.Args[0] == 0 || feeds(g.Nodes[node.Args[0]])):
 			for _, i := range node.Index {
 				support.SetBit(support, int(i), 1)
 			}
@@ -51,6 +51,9 @@ func newMemo(g *graph.Graph) *memo {
 	}
 	return m
 }
+
+// feeds reports whether a node is the whole input, rounded.
+func feeds(node graph.Node) bool { return node.Op == graph.Round && node.Args[0] == 0 }
 
 func setBits(set *big.Int) (bits []int) {
 	for i := range set.BitLen() {

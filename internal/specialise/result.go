@@ -26,7 +26,7 @@ func (r *Result) Asking(s *net.Scratch, rows []query.Linear) *net.Net {
 	asked.Out = net.NewForms(max(r.Out.W.Rows, r.Inputs), len(rows))
 	sizes := r.Intervals(s, r.Out).Size
 	for j, row := range rows {
-		bias, err, size := row.Const, 0.0, math.Abs(row.Const)
+		bias, err, size := row.Const, row.Slack, math.Abs(row.Const)+row.Slack
 		for _, t := range row.Terms {
 			coef := math.Abs(t.Coef)
 			if o := t.Var - len(r.point); o >= 0 {

@@ -26,6 +26,7 @@ const manyBoxes = 4
 type Compiler struct {
 	graph   *graph.Graph
 	neurons int // an upper bound on a net's neurons
+	rounded bool
 	// scratch lasts for one box. temp lasts for one node at most, so that it stays in the cache.
 	scratch, temp    net.Scratch
 	terms, tempTerms net.Pool[term]
@@ -33,6 +34,10 @@ type Compiler struct {
 
 	boxes int   // compiled since Load
 	memo  *memo // nil until there have been manyBoxes
+
+	// These are set during a Survey.
+	survey   []NodeSurvey
+	separate bool
 
 	net    *net.Net
 	curved bool
@@ -44,7 +49,7 @@ type Compiler struct {
 // The work is given up when ctx ends.
 func (c *Compiler) Load(ctx context.Context, g *graph.Graph) {
 	c.graph, c.neurons, c.steps = g, 0, map[graph.ID]value{}
-	c.boxes, c.memo = 0, nil
+	c.boxes, c.memo, c.rounded = 0, nil, g.Rounded()
 	c.scratch.Stop = func() bool { return ctx.Err() != nil }
 	c.temp.Stop = c.scratch.Stop
 	widest := g.Outputs()
@@ -139,7 +144,15 @@ func (c *Compiler) runAll(input value) []value {
 		}
 		c.temp.Reset()
 		c.tempTerms.Reset()
-		values[id] = c.run(&c.graph.Nodes[id], values)
+		node := &c.graph.Nodes[id]
+		values[id] = c.run(node, values)
+		var noise []float64
+		if c.err == nil && (node.Format != graph.Real || node.Op == graph.Noise) {
+			noise = c.round(node, values, &values[id])
+		}
+		if c.err == nil && c.survey != nil {
+			c.record(id, &values[id], noise)
+		}
 		if c.scratch.Stopped() {
 			c.err = context.Canceled
 		}
@@ -176,11 +189,15 @@ func (c *Compiler) run(node *graph.Node, values []value) value {
 		return value{bias: node.Data, err: c.zeros[:min(node.Size, len(c.zeros))]}
 	case graph.Gather:
 		return c.gatherFrom(node, values)
+	case graph.Round, graph.Noise, graph.Logits:
+		return c.gather(arg(0), c.everyElement(arg(0)))
 	case graph.MatMul:
-		if constantFactor(c.graph, *node) {
-			return c.dense(arg(0), arg(1).bias, node.Dims)
+		if !constantFactor(c.graph, *node) {
+			return c.matMul(arg(0), arg(1), node.Dims)
+		} else if c.separate {
+			return c.dense(c.separated(arg(0)), arg(1).bias, node.Dims)
 		}
-		return c.matMul(arg(0), arg(1), node.Dims)
+		return c.dense(arg(0), arg(1).bias, node.Dims)
 	case graph.Sum:
 		return c.sum(arg(0), node.Width)
 	case graph.Softmax:

@@ -19,10 +19,16 @@ type value struct {
 // block of weights, or times one variable if there is no block. Moving and
 // scaling elements therefore never copies weights. The zero term is nothing.
 type term struct {
-	block  *simd.Matrix // has a row for each of the net's first variables
+	block  *block
 	column int
 	scale  float64
 	size   float64 // bounds the sum of the magnitudes of its weights times their variables
+}
+
+// A block has a row of weights for each of the net's first variables.
+type block struct {
+	simd.Matrix
+	lo, hi []float64 // enclose each column's sum, if the graph is rounded
 }
 
 func (v *value) len() int { return len(v.bias) }
@@ -189,7 +195,7 @@ func (c *Compiler) scatter(w simd.Matrix, terms []term, columns []int32) {
 		columns = c.indices(len(terms), func(k int) int { return k })
 	}
 	from, to, scales := c.temp.Indices.Blank(len(terms))[:0], c.temp.Indices.Blank(len(terms))[:0], c.temp.Floats.Blank(len(terms))[:0]
-	var block *simd.Matrix
+	var block *block
 	// Neighbours mostly share a block, which is best read row by row.
 	flush := func() {
 		for i := 0; block != nil && i < block.Rows; i++ {
@@ -218,11 +224,16 @@ func (c *Compiler) scatter(w simd.Matrix, terms []term, columns []int32) {
 
 // blockTerms sets a term for each column of w. A column of zeros is nothing.
 func (c *Compiler) blockTerms(terms []term, w simd.Matrix) {
-	sizes := c.temp.Floats.Take(w.Cols)
-	simd.MulAddAbs(net.Row(sizes), net.Row(c.net.Mag[:w.Rows]), w, nil)
+	b, sizes := &block{Matrix: w}, c.temp.Floats.Take(w.Cols)
+	if c.rounded {
+		bounds := c.net.Intervals(&c.scratch, net.Forms{W: w, Bias: sizes, Err: sizes})
+		b.lo, b.hi, sizes = bounds.Lo, bounds.Hi, bounds.Size
+	} else {
+		simd.MulAddAbs(net.Row(sizes), net.Row(c.net.Mag[:w.Rows]), w, nil)
+	}
 	for j, size := range sizes {
 		if size != 0 {
-			terms[j] = term{block: &w, column: j, scale: 1, size: size}
+			terms[j] = term{block: b, column: j, scale: 1, size: size}
 		}
 	}
 }

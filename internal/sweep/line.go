@@ -201,7 +201,7 @@ func (c *Curve) Clears(from, to float64, atoms query.Case) bool {
 // allowance is the same all along a piece, so bounds at two points hold between them.
 func (c *Curve) least(f query.Linear, k int, x float64) float64 {
 	share := (x - c.Knots[k-1]) / (c.Knots[k] - c.Knots[k-1])
-	value, err, size := f.Const, 0.0, math.Abs(f.Const)
+	value, err, size := f.Const, f.Slack, math.Abs(f.Const)+f.Slack
 	for _, t := range f.Terms {
 		var left, right, doubt float64
 		switch j := t.Var - len(c.point); {

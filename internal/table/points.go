@@ -10,6 +10,7 @@ import (
 	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/replay"
+	"github.com/uintlab/uintlab/internal/rewrite"
 	"github.com/uintlab/uintlab/internal/simd"
 	"github.com/uintlab/uintlab/internal/solve"
 )
@@ -22,8 +23,8 @@ const (
 	batch = 64
 )
 
-// Meets says of each point whether it meets f, in real arithmetic: Sat if it
-// does, and Unsat if not. It stays Unknown if ctx ends, or the network is undefined there.
+// Meets says of each point whether it meets f: Sat if every run of g does, and Unsat if none.
+// It stays Unknown if runs may differ, if ctx ends, or if the network is undefined there.
 func Meets(ctx context.Context, g *graph.Graph, f *logic.Formula, points [][]float64, work Work) ([]solve.Status, error) {
 	s := &sorter{points: points, answers: make([]solve.Status, len(points))}
 	var err error
@@ -34,6 +35,7 @@ func Meets(ctx context.Context, g *graph.Graph, f *logic.Formula, points [][]flo
 	if err != nil {
 		return s.answers, err
 	}
+	g = rewrite.DropUnused(g, s.meets)
 	t := &tree{ctx: ctx, graph: g, signs: true, mostFree: manyInputs, visit: s.visit}
 	t.box = func(m int32) (lo, hi []float64) { return points[m], points[m] }
 	for _, r := range s.meets.Regions {

@@ -25,7 +25,9 @@ type Loop struct {
 	// state, the choices and the computed values laid end to end. No two are the same.
 	Source  []int
 	Choices explain.Box // what the environment may pick at each step
-	Legal   [][]float64 // for each choice, as in a query
+	// Legal and Also are as in a query whose inputs are the choices.
+	Legal [][]float64
+	Also  []query.Either
 }
 
 // Chain is a loop unrolled. Its inputs are the first state, and then the choices before each later step.
@@ -102,11 +104,11 @@ func (c *Chain) advance(state graph.ID, place []int, first int) (graph.ID, []int
 	return c.b.Gather(index, parts...), next
 }
 
-// Decisions returns the graph whose outputs are the network's at each step.
-func (c *Chain) Decisions() (*graph.Graph, error) {
+// Decisions returns the graph whose outputs are so many of the network's first ones at each step.
+func (c *Chain) Decisions(outputs int) (*graph.Graph, error) {
 	var ys []graph.ID
 	for _, run := range c.runs {
-		ys = append(ys, c.b.Slice(run, c.loop.Net.Inputs(), c.b.Size(run)))
+		ys = append(ys, c.b.Slice(run, c.loop.Net.Inputs(), c.loop.Net.Inputs()+outputs))
 	}
 	return c.b.Finish(c.b.Concat(ys...))
 }
@@ -123,7 +125,7 @@ func (c *Chain) at(t int, cases []query.Case) *logic.Formula {
 func (c *Chain) throughout(ctx context.Context, steps int, cases []query.Case) *logic.Formula {
 	atoms := slices.Concat(cases...)
 	foldable := steps > 1 && len(cases) > 1 && !slices.ContainsFunc(cases, func(c query.Case) bool { return len(c) == 0 }) &&
-		!slices.ContainsFunc(atoms, func(a query.Atom) bool { return a.Strict != atoms[0].Strict })
+		!slices.ContainsFunc(atoms, func(a query.Atom) bool { return a.Strict != atoms[0].Strict || a.Slack != 0 })
 	var parts []*logic.Formula
 	for t := 0; t < steps && ctx.Err() == nil; t++ {
 		if !foldable {
@@ -173,18 +175,17 @@ func (c *Chain) ask(ctx context.Context, from *query.Query, f *logic.Formula) (*
 	if err != nil {
 		return nil, err
 	}
-	parts, legal := []*logic.Formula{c.at(0, restate.Cases(from)), f}, make([][]float64, from.Inputs)
+	parts, legal := []*logic.Formula{restate.Query(from, c.Places[0]), f}, make([][]float64, from.Inputs)
 	copy(legal, from.Legal)
-	choices := &query.Query{Regions: []query.Region{{Lo: c.loop.Choices.Lo, Hi: c.loop.Choices.Hi, Cases: []query.Case{nil}}}}
-	allowed := restate.Cases(choices)
+	choices := &query.Query{Regions: []query.Region{{Lo: c.loop.Choices.Lo, Hi: c.loop.Choices.Hi, Cases: []query.Case{nil}}}, Also: c.loop.Also}
 	for range len(c.Places) - 1 {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		parts = append(parts, restate.Formula(allowed, span(len(legal), len(c.loop.Legal))))
+		parts = append(parts, restate.Query(choices, span(len(legal), len(c.loop.Legal))))
 		legal = append(legal, c.loop.Legal...)
 	}
-	q, err := logic.Expand(ctx, logic.And(parts...), g.Inputs(), g.Outputs())
+	q, err := logic.ExpandLazily(ctx, logic.And(parts...), g.Inputs(), g.Outputs())
 	if err != nil {
 		return nil, err
 	}

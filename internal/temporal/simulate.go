@@ -59,8 +59,8 @@ func (c *Claim) simulate(ctx context.Context, cases []query.Case, most int) (run
 	rng, from := rand.New(rand.NewPCG(1, 2)), restate.Cases(c.From)
 	for trial := 0; trial < trials && ctx.Err() == nil; trial++ {
 		region := c.From.Regions[rng.IntN(len(c.From.Regions))]
-		start := corner(rng, explain.Box{Lo: region.Lo, Hi: region.Hi}, c.From.Legal)
-		steady, first := corner(rng, c.Choices, c.Legal), c.decide(start)
+		start := corner(rng, explain.Box{Lo: region.Lo, Hi: region.Hi}, c.From.Legal, c.From.Also)
+		steady, first := corner(rng, c.Choices, c.Legal, c.Also), c.decide(start)
 		if seemsMet(from, first) && seemsMet(cases, first) {
 			runs, choices = append(runs, c.prolong(ctx, rollout{start, 1}, first, steady, cases, most)), append(choices, steady)
 		}
@@ -68,8 +68,16 @@ func (c *Claim) simulate(ctx context.Context, cases []query.Case, most int) (run
 	return runs, choices
 }
 
-// corner draws a corner of a box, or of the legal values in it.
-func corner(rng *rand.Rand, box explain.Box, legal [][]float64) []float64 {
+// corner draws a corner of a box, or of the legal values in it, within some box of each disjunction.
+func corner(rng *rand.Rand, box explain.Box, legal [][]float64, also []query.Either) []float64 {
+	for _, either := range also {
+		for _, k := range rng.Perm(len(either)) {
+			if part := box.Meet(explain.Box{Lo: either[k].Lo, Hi: either[k].Hi}); !part.Empty(legal) {
+				box = part
+				break
+			}
+		}
+	}
 	x := make([]float64, len(box.Lo))
 	for i := range x {
 		ends := []float64{box.Lo[i], box.Hi[i]}
@@ -92,7 +100,9 @@ func (c *Claim) Meets(run [][]float64) []bool {
 	return meets
 }
 
-func (l *Loop) anyChoices() []float64 { return corner(rand.New(rand.NewPCG(1, 2)), l.Choices, l.Legal) }
+func (l *Loop) anyChoices() []float64 {
+	return corner(rand.New(rand.NewPCG(1, 2)), l.Choices, l.Legal, l.Also)
+}
 
 // After returns a step that may follow the given one.
 func (l *Loop) After(step []float64) []float64 { return l.decide(l.next(step, l.anyChoices())) }

@@ -21,8 +21,9 @@ func (b *Builder) Binary(op graph.Op, x, y Tensor) Tensor {
 	b.spend(shape...)
 	result := Tensor{ID: b.g.Binary(op, x.ID, y.ID), Shape: shape}
 	if integer && op == graph.Div {
-		return b.Convert(result, Int64)
+		return b.truncate(result)
 	}
+	b.round(result.ID, integer, 0)
 	result.Integer = integer
 	return result
 }
@@ -56,6 +57,7 @@ func (b *Builder) Apply(f graph.Func, t Tensor) Tensor {
 		return b.rounded(t, b.floor)
 	}
 	b.spend(t.Shape...)
+	defer b.round(b.g.Next(), t.Integer, 0)
 	return Tensor{ID: b.g.Apply(f, t.ID), Shape: t.Shape, Integer: t.Integer && f.Kind == graph.Relu}
 }
 
@@ -106,20 +108,6 @@ func (b *Builder) Ceil(t Tensor) Tensor {
 	return b.rounded(t, func(t Tensor) Tensor { return b.Neg(b.floor(b.Neg(t))) })
 }
 
-// Convert changes the type of t. Every float type is read as the real numbers,
-// and every integer type as unbounded; between them, values round towards zero.
-// A value that an integer of 8 or 16 bits cannot hold is undefined, since a runtime wraps it.
-func (b *Builder) Convert(t Tensor, to Element) Tensor {
-	if to.Integer && !t.Integer {
-		t = b.rounded(t, func(t Tensor) Tensor { return b.Where(b.AtLeast(t, b.Scalar(0)), b.floor(t), b.Ceil(t)) })
-	}
-	if t.Integer = to.Integer; to.Integer && to.Width <= 2 {
-		least, most := to.span()
-		return b.within(t, least, most)
-	}
-	return t
-}
-
 // Pow raises x to y. An exponent that varies needs x > 0.
 func (b *Builder) Pow(x, y Tensor) Tensor {
 	shape := Common(x.Shape, y.Shape)
@@ -131,6 +119,7 @@ func (b *Builder) Pow(x, y Tensor) Tensor {
 		return b.Apply(graph.Func{Kind: graph.Exp}, b.Binary(graph.Mul, y, b.Apply(graph.Func{Kind: graph.Log}, x)))
 	}
 	// Each exponent is applied to just its own elements, which keeps the others out of its domain.
+	defer b.round(b.g.Next(), x.Integer, 0)
 	size := b.spendEach(foldBytes, shape)
 	members := map[float64][]int32{}
 	for i, p := range exponents {
@@ -178,6 +167,7 @@ func (b *Builder) MatMul(x, y Tensor) Tensor {
 		x, y = b.Broadcast(x, slices.Concat(stack, []int{m, k})), b.Broadcast(y, slices.Concat(stack, []int{k, n}))
 	}
 	b.spend(shape...)
+	defer b.round(b.g.Next(), x.Integer && y.Integer, 0)
 	return Tensor{ID: b.g.MatMul(x.ID, y.ID, d), Shape: shape, Integer: x.Integer && y.Integer}
 }
 
@@ -214,6 +204,11 @@ func (b *Builder) Reduce(op graph.Op, t Tensor, axes []int) Tensor {
 			return total
 		})
 	}
+	extra := 0
+	if op == graph.Mul {
+		extra = 1 // a runtime may multiply in another order
+	}
+	defer b.round(b.g.Next(), t.Integer, extra)
 	return Tensor{ID: b.g.Fold(op, moved.ID, width), Shape: shape, Integer: t.Integer}
 }
 
@@ -226,5 +221,6 @@ func (b *Builder) Mean(t Tensor, axes []int) Tensor {
 // Softmax normalises along an axis.
 func (b *Builder) Softmax(t Tensor, axis int) Tensor {
 	moved, width, _ := b.runs(t, []int{axis}, indexBytes)
+	defer b.round(b.g.Next(), false, 0)
 	return b.MoveAxis(Tensor{ID: b.g.Softmax(moved.ID, width), Shape: moved.Shape}, -1, axis)
 }

@@ -31,10 +31,10 @@ func (b *Builder) AtLeast(x, y Tensor) Tensor {
 	}
 	test := x
 	if !yKnown || slices.ContainsFunc(ys, func(v float64) bool { return v != 0 }) {
-		test = b.Binary(graph.Sub, x, y)
+		test = b.exact(graph.Sub, x, y)
 	}
 	if x.Integer && y.Integer || b.g.Whole(x.ID) && b.g.Whole(y.ID) {
-		test = b.Binary(graph.Add, test, b.Scalar(0.5))
+		test = b.exact(graph.Add, test, b.Scalar(0.5))
 	}
 	return b.mask(comparison{test: test.ID}, shape)
 }
@@ -78,7 +78,7 @@ func (b *Builder) Where(condition, then, otherwise Tensor) Tensor {
 	}
 	c := condition.origin
 	if c == nil {
-		c = &comparison{test: b.Binary(graph.Sub, condition, b.Scalar(0.5)).ID}
+		c = &comparison{test: b.exact(graph.Sub, condition, b.Scalar(0.5)).ID}
 	}
 	if c.negated {
 		yes, no = no, yes
@@ -103,19 +103,6 @@ func (b *Builder) forward(index Tensor, size int) Tensor {
 	}
 	index = b.within(index, float64(-size), float64(size-1)) // a runtime fails outside
 	return b.Where(b.AtLeast(index, b.like(index, 0)), index, b.Binary(graph.Add, index, b.like(index, float64(size))))
-}
-
-// within leaves integers undefined where they are not from least to most: it divides them by zero.
-func (b *Builder) within(t Tensor, least, most float64) Tensor {
-	if lo, hi := b.g.Hull(t.ID); least <= lo && hi <= most {
-		return t
-	}
-	b.spend(t.Shape...)
-	for _, inside := range []Tensor{b.AtLeast(t, b.like(t, least)), b.AtLeast(b.like(t, most), t)} {
-		t.ID = b.g.Binary(graph.Div, t.ID, inside.ID)
-	}
-	t.origin = nil
-	return t
 }
 
 // Take replaces an axis of t by the axes of index, which holds positions along it.

@@ -4,30 +4,34 @@ import (
 	"encoding/binary"
 	"math"
 
+	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/refuse"
 )
 
 // Element is a way to store one number, least significant byte first.
 type Element struct {
+	Type    string // as VNN-LIB and NumPy spell it
 	Width   int
 	Integer bool
+	Format  graph.Format // of arithmetic on it
 	read    func([]byte) float64
 }
 
 // The element types. Only 64-bit integers beyond 2^53 are not read exactly.
 var (
-	Float32  = Element{4, false, readFloat32}
-	Float64  = Element{8, false, func(b []byte) float64 { return math.Float64frombits(binary.LittleEndian.Uint64(b)) }}
-	Float16  = Element{2, false, readFloat16}
-	BFloat16 = Element{2, false, func(b []byte) float64 { return readFloat32([]byte{0, 0, b[0], b[1]}) }}
-	Int8     = Element{1, true, func(b []byte) float64 { return float64(int8(b[0])) }}
-	Int16    = Element{2, true, func(b []byte) float64 { return float64(int16(binary.LittleEndian.Uint16(b))) }}
-	Int32    = Element{4, true, func(b []byte) float64 { return float64(int32(binary.LittleEndian.Uint32(b))) }}
-	Int64    = Element{8, true, func(b []byte) float64 { return float64(int64(binary.LittleEndian.Uint64(b))) }}
-	Uint8    = Element{1, true, func(b []byte) float64 { return float64(b[0]) }}
-	Uint16   = Element{2, true, func(b []byte) float64 { return float64(binary.LittleEndian.Uint16(b)) }}
-	Uint32   = Element{4, true, func(b []byte) float64 { return float64(binary.LittleEndian.Uint32(b)) }}
-	Uint64   = Element{8, true, func(b []byte) float64 { return float64(binary.LittleEndian.Uint64(b)) }}
+	Float32  = Element{"float32", 4, false, graph.Float32, readFloat32}
+	Float64  = Element{"float64", 8, false, graph.Float64, func(b []byte) float64 { return math.Float64frombits(binary.LittleEndian.Uint64(b)) }}
+	Float16  = Element{"float16", 2, false, graph.Float16, readFloat16}
+	BFloat16 = Element{"bfloat16", 2, false, graph.BFloat16, func(b []byte) float64 { return readFloat32([]byte{0, 0, b[0], b[1]}) }}
+	Int8     = Element{"int8", 1, true, graph.Real, func(b []byte) float64 { return float64(int8(b[0])) }}
+	Int16    = Element{"int16", 2, true, graph.Real, func(b []byte) float64 { return float64(int16(binary.LittleEndian.Uint16(b))) }}
+	Int32    = Element{"int32", 4, true, graph.Real, func(b []byte) float64 { return float64(int32(binary.LittleEndian.Uint32(b))) }}
+	Int64    = Element{"int64", 8, true, graph.Int64, func(b []byte) float64 { return float64(int64(binary.LittleEndian.Uint64(b))) }}
+	Uint8    = Element{"uint8", 1, true, graph.Real, func(b []byte) float64 { return float64(b[0]) }}
+	Bool     = Element{"bool", 1, true, graph.Real, func(b []byte) float64 { return float64(b[0]) }}
+	Uint16   = Element{"uint16", 2, true, graph.Real, func(b []byte) float64 { return float64(binary.LittleEndian.Uint16(b)) }}
+	Uint32   = Element{"uint32", 4, true, graph.Real, func(b []byte) float64 { return float64(binary.LittleEndian.Uint32(b)) }}
+	Uint64   = Element{"uint64", 8, true, graph.Int64, func(b []byte) float64 { return float64(binary.LittleEndian.Uint64(b)) }}
 )
 
 func readFloat32(b []byte) float64 {
@@ -48,13 +52,41 @@ func readFloat16(b []byte) float64 {
 	return math.NaN()
 }
 
-// span returns the least and the greatest value of an integer type.
-func (e Element) span() (least, most float64) {
-	values := math.Ldexp(1, 8*e.Width)
-	if signed := e.read(e.Pack([]int{-1})) < 0; signed {
-		return -values / 2, values/2 - 1
+// Span returns the least and the greatest float64 that the type holds.
+func (e Element) Span() (least, most float64) {
+	below := func(v float64) float64 { return math.Floor(math.Nextafter(v, 0)) }
+	switch values := math.Ldexp(1, 8*e.Width); {
+	case !e.Integer:
+		return -e.Format.Greatest(), e.Format.Greatest()
+	case e.Type == Bool.Type:
+		return 0, 1
+	case e.read(e.Pack([]int{-1})) < 0:
+		return -values / 2, below(values / 2)
+	default:
+		return 0, below(values)
 	}
-	return 0, values - 1
+}
+
+func (e Element) within(least, most float64) bool {
+	lo, hi := e.Span()
+	return least <= lo && hi <= most
+}
+
+// Holds reports whether v is a value of the type.
+func (e Element) Holds(v float64) bool {
+	least, most := e.Span()
+	return least <= v && v <= most && e.Format.Nearest(v) == v && (!e.Integer || v == math.Floor(v))
+}
+
+// Describe returns what a file says of a tensor of this type.
+func (e Element) Describe(name string, shape []int) graph.Tensor {
+	t := graph.Tensor{Name: name, Type: e.Type, Shape: shape, Size: Count(shape), Integer: e.Integer}
+	if e.Integer {
+		t.Least, t.Greatest = e.Span()
+	} else {
+		t.Format = e.Format
+	}
+	return t
 }
 
 // Pack returns the bytes of elements that a file lists as integers or bit patterns.

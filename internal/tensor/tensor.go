@@ -58,7 +58,8 @@ func Count(shape []int) int {
 
 // Builder assembles a graph from tensors.
 type Builder struct {
-	g *graph.Builder
+	g       *graph.Builder
+	element Element // that is computed in
 	budget
 }
 
@@ -80,15 +81,6 @@ func NewBuilder(shapes ...[]int) (*Builder, []Tensor) {
 	return b, inputs
 }
 
-// IntegerInput gives an input tensor an integer type.
-func (b *Builder) IntegerInput(t Tensor) Tensor {
-	for k := range t.Size() {
-		b.g.MarkInteger(t.ID, k)
-	}
-	t.Integer = true
-	return t
-}
-
 // Finish returns the graph whose output vector is the outputs, laid end to end.
 func (b *Builder) Finish(outputs ...Tensor) *graph.Graph {
 	flat := make([]Tensor, len(outputs))
@@ -99,7 +91,7 @@ func (b *Builder) Finish(outputs ...Tensor) *graph.Graph {
 	refuse.Unless(all.Size() > 0, "the network's output is empty")
 	g, err := b.g.Finish(all.ID)
 	refuse.Unless(err == nil, "%w", err)
-	return g
+	return g.Fused()
 }
 
 // Store adds weights that were read from the file.

@@ -192,6 +192,12 @@ func middle(stops, values []float64, i int) float64 {
 	return stops[i]
 }
 
+// Confirm replays a witness of the same claim in another arithmetic, and returns it if it refutes this one too.
+func (m *Monotone) Confirm(ctx context.Context, w *solve.Witness) *solve.Witness {
+	first, second := m.Pair.Split(w.X)
+	return m.check(ctx, first, second)
+}
+
 // check replays two inputs, and returns them as a witness if they refute the claim.
 func (m *Monotone) check(ctx context.Context, first, second []float64) *solve.Witness {
 	x := join(m.Pair, first, second)

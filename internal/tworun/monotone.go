@@ -13,7 +13,7 @@ import (
 	"github.com/uintlab/uintlab/internal/solve"
 )
 
-// Class stands for the position of the greatest output. Of equals, the first wins.
+// Class stands for the position of the greatest score. Of equals, the first wins.
 const Class = -1
 
 // Move is an input that may rise (+1) or fall (-1) from the first run to the second.
@@ -27,9 +27,15 @@ type Claim struct {
 	Graph     *graph.Graph
 	Moves     []Move
 	Output    int // or Class
+	Scores    int // for Class: how many of the first outputs are scores
 	Tolerance float64
-	Within    *query.Query
+	// Tight says that the tolerance only allows for rounding, so that equal inputs nearly tie.
+	Tight  bool
+	Within *query.Query
 }
+
+// roomy reports whether two equal inputs meet the claim with room to spare.
+func (c Claim) roomy() bool { return c.Tolerance > 0 && !c.Tight }
 
 // Monotone is a claim with the query that is met by the pairs of inputs that refute it.
 type Monotone struct {
@@ -83,14 +89,15 @@ func (m *Monotone) pairsThat(ctx context.Context, f *logic.Formula) (*query.Quer
 
 // boundsOutputs reports whether the region depends on the outputs.
 func (m *Monotone) boundsOutputs() bool {
-	return slices.ContainsFunc(m.Within.Regions, func(r query.Region) bool {
-		return slices.ContainsFunc(r.Cases, func(c query.Case) bool { return slices.ContainsFunc(c, m.aboutOutputs) })
-	})
+	for atom := range m.Within.Atoms {
+		if m.aboutOutputs(atom) {
+			return true
+		}
+	}
+	return false
 }
 
-func (m *Monotone) aboutOutputs(a query.Atom) bool {
-	return slices.ContainsFunc(a.Terms, func(t query.Term) bool { return t.Var >= m.Graph.Inputs() })
-}
+func (m *Monotone) aboutOutputs(a query.Atom) bool { return a.Reads(m.Graph.Inputs()) }
 
 func difference(a, b int) query.Linear { return logic.Sum(logic.Var(a), logic.Scale(logic.Var(b), -1)) }
 
@@ -99,11 +106,11 @@ func (m *Monotone) falls(ctx context.Context) (*logic.Formula, error) {
 	if m.Output != Class {
 		return logic.Atoms(query.Atom{Linear: m.slack(), Strict: true}), nil
 	}
-	first, second := m.Pair.First[m.Graph.Inputs():], m.Pair.Second[m.Graph.Inputs():]
+	first, second := m.Pair.First[m.Graph.Inputs():][:m.Scores], m.Pair.Second[m.Graph.Inputs():][:m.Scores]
 	var falls, secondWins []*logic.Formula
 	for high := 0; high < len(first) && ctx.Err() == nil; high++ {
-		firstWins := wins(first, high)
-		secondWins = append(secondWins, wins(second, high))
+		firstWins := logic.Atoms(logic.Wins(first, high)...)
+		secondWins = append(secondWins, logic.Atoms(logic.Wins(second, high)...))
 		for low := 0; float64(high-low) > m.Tolerance; low++ {
 			falls = append(falls, logic.And(firstWins, secondWins[low]))
 		}
@@ -115,16 +122,6 @@ func (m *Monotone) falls(ctx context.Context) (*logic.Formula, error) {
 func (m *Monotone) slack() query.Linear {
 	v := m.Graph.Inputs() + m.Output
 	return logic.Sum(difference(m.Pair.Second[v], m.Pair.First[v]), logic.Const(m.Tolerance))
-}
-
-func wins(outputs []int, class int) *logic.Formula {
-	var atoms query.Case
-	for j, rival := range outputs {
-		if j != class {
-			atoms = append(atoms, query.Atom{Linear: difference(rival, outputs[class]), Strict: j < class})
-		}
-	}
-	return logic.Atoms(atoms...)
 }
 
 func (m *Monotone) findHulls() {
@@ -160,7 +157,7 @@ func (m *Monotone) fall(w *solve.Witness) float64 {
 // watched returns the number that the claim is about.
 func (m *Monotone) watched(y []float64) float64 {
 	if m.Output == Class {
-		return float64(max(slices.Index(y, slices.Max(y)), 0)) // NaN equals nothing
+		return float64(max(slices.Index(y, slices.Max(y[:m.Scores])), 0)) // NaN equals nothing
 	}
 	return y[m.Output]
 }
@@ -171,10 +168,12 @@ type head struct {
 	steepest float64 // bounds its slope; a power of two
 }
 
-// behead splits an increasing head off g, if it has one.
+// behead splits an increasing head off g, if it has one. A runtime's head may be flat.
 func behead(g *graph.Graph, output int) (*graph.Graph, head) {
 	h, last := head{func(z float64) float64 { return z }, 1}, g.Nodes[g.Output]
 	switch {
+	case g.Rounded():
+		return g, h
 	case last.Op == graph.Softmax && last.Width == last.Size && output == Class:
 	case last.Op == graph.Apply && last.Func.Kind == graph.Tanh:
 		h.apply = math.Tanh

@@ -49,9 +49,8 @@ func NewPair(g *graph.Graph, varied []int) (*Pair, error) {
 
 // Query asks for two runs that each meet within, and together meet f.
 func (p *Pair) Query(ctx context.Context, within *query.Query, f *logic.Formula) (*query.Query, error) {
-	cases := restate.Cases(within)
-	both := logic.And(restate.Formula(cases, p.First), restate.Formula(cases, p.Second), f)
-	q, err := logic.Expand(ctx, both, p.Graph.Inputs(), p.Graph.Outputs())
+	both := logic.And(restate.Query(within, p.First), restate.Query(within, p.Second), f)
+	q, err := logic.ExpandLazily(ctx, both, p.Graph.Inputs(), p.Graph.Outputs())
 	if err == nil && within.Legal != nil {
 		q.Legal = join(p, within.Legal, within.Legal)
 	}

@@ -73,7 +73,7 @@ func (m *Monotone) takeTurns(ctx context.Context, e solve.Engine) (solve.Answer,
 			return solve.Answer{Status: solve.Sat, Witness: w}, nil
 		}
 		// With no tolerance the pair is likely to tie, so it waits for the slopes.
-		if byPair.Reason == solve.Stopped && (m.Tolerance > 0 || len(slopes.open) == 0) {
+		if byPair.Reason == solve.Stopped && (m.roomy() || len(slopes.open) == 0) {
 			var err error
 			byPair, err = explain.Attempt(ctx, e, m.Pair.Graph, m.Query, pairWork(turn, len(slopes.open)))
 			if err != nil || byPair.Status != solve.Unknown {
@@ -94,7 +94,7 @@ func (m *Monotone) takeTurns(ctx context.Context, e solve.Engine) (solve.Answer,
 
 // slopeWork is what the slopes get in a turn, given why the pair is still open.
 func (m *Monotone) slopeWork(turn int, byPair solve.Reason) effort.Work {
-	if turn >= shortTurns && (m.Tolerance == 0 || byPair != solve.Stopped) {
+	if turn >= shortTurns && (!m.roomy() || byPair != solve.Stopped) {
 		return effort.Endless
 	}
 	return firstTurn << (3 * turn)

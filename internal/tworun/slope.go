@@ -65,8 +65,8 @@ func (s *slopeSearch) search(ctx context.Context, e solve.Engine, limit effort.W
 			return solve.Answer{}
 		}
 		s.failed = s.failed || err != nil || answer.Status != solve.Unsat
-		s.tied = s.tied || answer.Status == solve.Unknown && answer.Reason == solve.Tie && s.Tolerance == 0
-		if s.failed && s.Tolerance > 0 {
+		s.tied = s.tied || answer.Status == solve.Unknown && answer.Reason == solve.Tie && !s.roomy()
+		if s.failed && s.roomy() {
 			s.open = nil // the pair can still prove the claim, and needs the time
 			break
 		}
@@ -117,12 +117,12 @@ func (m *Monotone) tooSteep(hull explain.Box) []query.Case {
 	}
 	// Just before the class falls, the leader's lead over a lower class is small and shrinking.
 	var cases []query.Case
-	for high := range m.body.Outputs() {
+	for high := range m.Scores {
 		for low := range high {
 			lead := difference(value+high, value+low)
 			lead.Const = -band
 			c := query.Case{{Linear: difference(slope+high, slope+low), Strict: true}, {Linear: lead}}
-			for rival := range m.body.Outputs() {
+			for rival := range m.Scores {
 				if rival != high {
 					c = append(c, query.Atom{Linear: difference(value+rival, value+high)})
 				}

@@ -77,7 +77,7 @@ func TestASpecificationThatDoesNotFitIsOutOfMemory(t *testing.T) {
 	if _, err := readUnending(t.Context(), "alternatives"); !errors.Is(err, memory.ErrExhausted) {
 		t.Errorf("as it is written: got %v", err)
 	}
-	multiplied := declared + strings.Repeat("(assert (or (<= Y_0 0) (<= Y_1 0)))", 18)
+	multiplied := declared + "(assert (or (<= Y_0 -1) (and" + strings.Repeat("(or (<= Y_0 0) (<= Y_1 0))", 18) + ")))"
 	if _, err := parseFrom(t.Context(), "spec", strings.NewReader(multiplied), 2, 2); !errors.Is(err, memory.ErrExhausted) {
 		t.Errorf("once multiplied out: got %v", err)
 	}

@@ -37,7 +37,7 @@ func (p *parser) network(start place) {
 	}
 	name := string(p.expect(word, "the network's name").text)
 	isCopy := len(p.networks) == 0
-	var inputs, outputs int
+	inputs, outputs, first := 0, 0, len(p.tensors)
 	for p.more(start) {
 		item := p.expect(opening, "(declare-input ...) or (declare-output ...)").at
 		switch head := p.next(); string(head.text) {
@@ -60,6 +60,13 @@ func (p *parser) network(start place) {
 	if !isCopy {
 		p.fail(start, "there is one model, so each further network must be (equal-to %s)", quote(p.networks[0]))
 	}
+	if p.fit != nil && p.err == nil {
+		if err := p.fit(declarations(p.tensors[first:], false), declarations(p.tensors[first:], true)); err != nil {
+			p.fail(start, "the network %s does not fit the model: %w", quote(name), err)
+		} else if len(p.networks) == 0 {
+			p.modelInputs, p.modelOutputs = inputs, outputs
+		}
+	}
 	if inputs != p.modelInputs || outputs != p.modelOutputs {
 		p.fail(start, "the network %s has %s and %s, but the model has %d and %d",
 			quote(name), counted(inputs, "input"), counted(outputs, "output"), p.modelInputs, p.modelOutputs)
@@ -69,6 +76,20 @@ func (p *parser) network(start place) {
 	}
 	p.inputs, p.outputs = len(p.networks)*p.modelInputs, len(p.networks)*p.modelOutputs
 	p.packer = logic.NewPacker(p.inputs)
+}
+
+func declarations(tensors []tensor, output bool) (found []Declared) {
+	for _, t := range tensors {
+		if t.output == output {
+			found = append(found, Declared{t.name, strings.ToLower(t.kind), t.shape})
+		}
+	}
+	return found
+}
+
+// Types lists the types that a tensor may be declared with.
+func Types() []string {
+	return strings.Fields("real float16 bfloat16 float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64")
 }
 
 // tensor reads the rest of a declare-input or declare-output, and returns its number of elements.
@@ -81,13 +102,10 @@ func (p *parser) tensor(start place, output bool, first int) int {
 		p.fail(name.at, "more than %d tensors are declared", maxTensors)
 	}
 	kind := p.next()
-	switch t.kind = string(kind.text); t.kind {
-	case "real", "Real":
-	case "float16", "bfloat16", "float32", "float64":
-		p.floatTypes = true
-	default:
-		p.fail(kind.at, "expected real or a floating-point type, found %v", kind)
+	if t.kind = string(kind.text); t.kind != "Real" && !slices.Contains(Types(), t.kind) {
+		p.fail(kind.at, "expected real, or a floating-point or integer type, found %v", kind)
 	}
+	p.floatTypes = p.floatTypes || strings.Contains(t.kind, "float")
 	shape := p.next()
 	if t.size = t.setShape(string(shape.text)); t.size == 0 {
 		p.fail(shape.at, "expected a shape such as [1,5], found %v", shape)

@@ -104,7 +104,7 @@ func TestTheStandardsSamples(t *testing.T) {
 		"intermediate_nodes": {3, 3, 0, "declare-hidden is not supported"},
 		"multiple_networks":  {5, 5, 0, "isomorphic-to is not supported"},
 	} {
-		spec, err := ReadSpec(t.Context(), testenv.Beside(t, "vnncomp", "vnnlib-samples", name+".vnnlib"), c.inputs, c.outputs)
+		spec, err := ReadSpec(t.Context(), testenv.Beside(t, "vnncomp", "vnnlib-samples", name+".vnnlib"), c.inputs, c.outputs, nil)
 		if err != nil && (c.refusal == "" || !strings.Contains(err.Error(), c.refusal)) || err == nil && len(spec.Query.Regions[0].Cases) != c.cases {
 			t.Errorf("%s: got %+v, %v", name, spec.Query, err)
 		}

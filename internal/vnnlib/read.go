@@ -5,22 +5,26 @@ import (
 	"io"
 
 	"github.com/uintlab/uintlab/internal/infile"
+	"github.com/uintlab/uintlab/internal/logic"
 	"github.com/uintlab/uintlab/internal/query"
 )
 
 // Read reads the specification at path, which may be gzipped, for a model with the given numbers
 // of inputs and outputs. Its errors start with the path, line and column; if ctx ends, the error is ctx's.
 func Read(ctx context.Context, path string, inputs, outputs int) (*query.Query, error) {
-	spec, err := read(ctx, path, inputs, outputs, false)
-	return spec.Query, err
+	spec, err := read(ctx, path, inputs, outputs, false, nil)
+	if err != nil {
+		return nil, err
+	}
+	return logic.MultiplyOut(ctx, spec.Query)
 }
 
-// ReadSpec is Read for a caller that can run several copies of the model.
-func ReadSpec(ctx context.Context, path string, inputs, outputs int) (Spec, error) {
-	return read(ctx, path, inputs, outputs, true)
+// ReadSpec is Read for a caller that can run several copies of the model, and branch on disjunctions. Fit may be nil.
+func ReadSpec(ctx context.Context, path string, inputs, outputs int, fit Fit) (Spec, error) {
+	return read(ctx, path, inputs, outputs, true, fit)
 }
 
-func read(ctx context.Context, path string, inputs, outputs int, allowCopies bool) (Spec, error) {
+func read(ctx context.Context, path string, inputs, outputs int, allowCopies bool, fit Fit) (Spec, error) {
 	return infile.Await(ctx, func() (Spec, error) {
 		file, err := infile.Open(path, infile.Spec)
 		if err != nil {
@@ -30,7 +34,7 @@ func read(ctx context.Context, path string, inputs, outputs int, allowCopies boo
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		p := newParser(ctx, path, readAhead(ctx, file), inputs, outputs)
-		p.allowCopies = allowCopies
+		p.allowCopies, p.fit = allowCopies, fit
 		return p.parse()
 	})
 }

@@ -17,13 +17,22 @@ type Spec struct {
 	Query *query.Query
 	// Copies is 1 unless VNN-LIB 2.0 declares networks that are equal-to the first.
 	Copies int
-	// FloatTypes is set if a floating-point type was declared. It is read as real.
+	// FloatTypes is set if a floating-point type was declared. The query's numbers are not rounded to it.
 	FloatTypes bool
 	// Network is the name that VNN-LIB 2.0 gives the model. It is empty in the other formats.
 	Network string
 
 	tensors []tensor
 }
+
+// Declared is a tensor as VNN-LIB 2.0 declares it. Its type is "real", or that of a model's tensor.
+type Declared struct {
+	Name, Type string
+	Shape      []int
+}
+
+// A Fit checks the tensors of a declared network against the model. If it returns nil, they stand for the model's sizes.
+type Fit func(inputs, outputs []Declared) error
 
 func newParser(ctx context.Context, name string, r io.Reader, inputs, outputs int) *parser {
 	return &parser{
@@ -49,7 +58,7 @@ func (p *parser) parse() (Spec, error) {
 	if p.err != nil {
 		return Spec{}, p.err
 	}
-	q, err := logic.Expand(p.ctx, p.packer.Close(all), p.inputs, p.outputs)
+	q, err := logic.ExpandLazily(p.ctx, p.packer.Close(all), p.inputs, p.outputs)
 	if p.ctx.Err() != nil {
 		return Spec{}, p.ctx.Err()
 	}
@@ -80,6 +89,7 @@ type parser struct {
 	// VNN-LIB 2.0 multiplies the model's inputs and outputs by its number of networks.
 	modelInputs, modelOutputs int
 	allowCopies               bool
+	fit                       Fit // may be nil
 	networks                  []string
 	tensors                   []tensor
 	floatTypes                bool

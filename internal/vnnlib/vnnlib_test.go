@@ -158,10 +158,10 @@ var mistakes = [][2]string{
 	{declared + `(echo "open`, `spec:2:7: this " is never closed`},
 	{declared + "(assert (<= X_0 0." + strings.Repeat("1", maxWord) + "))", "spec:2:17: a name or number is longer"},
 	{declared + "(assert " + strings.Repeat("(not ", 20_000), "brackets nest more than 10000 deep"},
-	{declared + strings.Repeat("(assert (or (<= Y_0 0) (<= Y_1 0)))\n", 60), "spec:61:1: in the assertions up to here, the condition is too large"},
+	{declared + "(assert (or (<= Y_0 -1) (and" + strings.Repeat("(or (<= Y_0 0) (<= Y_1 0))", 60) + ")))", "spec:2:1: in the assertions up to here, the condition is too large"},
 	{"(vnnlib-version <3.0>)", `spec:1:17: version "<3.0>"`},
 	{"(declare-network n (declare-input A real [3]) (declare-output B real [2]))", `spec:1:1: the network "n" has 3 inputs and 2 outputs, but the model has 2 and 2`},
-	{"(declare-network n (declare-input A int8 [2]))", "spec:1:37: expected real or a floating-point type"},
+	{"(declare-network n (declare-input A text [2]))", "spec:1:37: expected"},
 	{"(declare-network n (declare-input A real [0]))", "spec:1:42: expected a shape"},
 	{network + "(assert (<= A[0,2] 1))", `spec:2:13: "A[0,2]" is not an element of a tensor of shape [1,2]`},
 	{network + "(assert (<= A[1] 1))", "spec:2:13:"},
@@ -257,7 +257,7 @@ const secondCopy = "(declare-network m (equal-to n) (declare-input B real [2]) (
 
 func TestCopiesLieEndToEnd(t *testing.T) {
 	text := network + secondCopy + "(assert (and (>= A[0,1] 1) (>= B[0] 2) (>= V[0] 3) (>= W[1] 4)))"
-	spec, err := ReadSpec(t.Context(), file(t, []byte(text)), 2, 2)
+	spec, err := ReadSpec(t.Context(), file(t, []byte(text)), 2, 2, nil)
 	if err != nil || spec.Copies != 2 || !spec.FloatTypes || spec.Query.Inputs != 4 || spec.Query.Outputs != 4 {
 		t.Fatalf("got %+v, %v", spec, err)
 	}

@@ -155,7 +155,7 @@ func (c *cell) meetsAll(list []int, atoms []odds) odds {
 // positive they are never both true, and if it is negative they are never both false.
 func (c *cell) gap(a, b int) float64 {
 	opposite := func(s, t query.Term) bool { return s.Var == t.Var && s.Coef == -t.Coef }
-	if !slices.EqualFunc(c.atoms[a].Terms, c.atoms[b].Terms, opposite) {
+	if !slices.EqualFunc(c.atoms[a].Terms, c.atoms[b].Terms, opposite) || c.atoms[a].Slack != c.atoms[b].Slack {
 		return 0
 	}
 	return c.atoms[a].Const + c.atoms[b].Const

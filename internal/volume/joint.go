@@ -1,6 +1,7 @@
 package volume
 
 import (
+	"math"
 	"slices"
 	"sort"
 
@@ -18,16 +19,22 @@ type joint struct {
 // grid with that many bins along each free input. Points outside the hull are left out.
 func (s *Space) Joint(points [][]float64, bins int) Law {
 	var j joint
-	for _, i := range s.Free {
-		j.grids = append(j.grids, slices.Compact(grid(s.Lo[i], s.Hi[i], bins)))
+	for v, i := range s.Free {
+		edges := grid(s.Lo[i], s.Hi[i], bins)
+		for k := 0; s.lattice(v).discrete() && k < len(edges); k++ {
+			edges[k] = math.Floor(edges[k]) + 0.5
+		}
+		j.grids = append(j.grids, slices.Compact(edges))
 	}
+	lo, hi := s.whole(s.hull())
 	for _, x := range points {
-		if slices.ContainsFunc(s.Free, func(i int) bool { return x[i] < s.Lo[i] || x[i] > s.Hi[i] }) {
+		if slices.ContainsFunc(s.Free, func(i int) bool { return x[i] < lo[i] || x[i] > hi[i] }) {
 			continue
 		}
 		bin := make([]int, len(s.Free))
 		for v, i := range s.Free {
-			from, _ := binsAcross(j.grids[v], x[i], x[i])
+			z := s.lattice(v).place(x[i])
+			from, _ := binsAcross(j.grids[v], z, z)
 			bin[v] = min(from, len(j.grids[v])-2)
 		}
 		j.points = append(j.points, bin)

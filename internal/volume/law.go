@@ -29,9 +29,13 @@ type Law interface {
 }
 
 // halfway returns where to cut free input v: at the law's most central edge, or else in the middle.
-func halfway(law Law, b box, v int) float64 {
+// It never cuts the stretch of a discrete value, and returns an end of the box if that has only one.
+func (s *Space) halfway(law Law, b box, v int) float64 {
 	if inside := strictlyInside(law.edges(v), b.lo[v], b.hi[v]); len(inside) > 0 {
 		return inside[len(inside)/2]
+	}
+	if s.lattice(v).discrete() {
+		return math.Floor(middle(b.lo[v], b.hi[v])) + 0.5
 	}
 	return middle(b.lo[v], b.hi[v])
 }
@@ -111,8 +115,8 @@ type product struct {
 // Product is the law with the given marginals, by input. The other inputs are uniform.
 func (s *Space) Product(marginals map[int]Marginal) Law {
 	var p product
-	for _, i := range s.Free {
-		m := marginals[i]
+	for v, i := range s.Free {
+		m := s.lattice(v).counted(marginals[i])
 		if m == nil {
 			m = uniform{}
 		}

@@ -219,7 +219,7 @@ func (r *run) weigh(w *worker, p part) *piece {
 		return &piece{kind: Outside}
 	}
 	v := w.look(p)
-	r.picture.paint(r.ctx, &v)
+	r.picture.paint(r.ctx, w.Space, &v)
 	grainsOf := func(share float64) int64 {
 		if share == 1 {
 			return int64(mass.low * r.scale)
@@ -233,14 +233,17 @@ func (r *run) weigh(w *worker, p part) *piece {
 	if next.kind != Undecided {
 		return next
 	}
-	if next.stuck = v.hopeless(); next.stuck != solve.Settled || len(p.lo) == 0 {
+	if next.stuck = w.hopeless(&v); next.stuck != solve.Settled || len(p.lo) == 0 {
 		next.stuck = cmp.Or(next.stuck, solve.Undefined)
 		return next
 	}
 	if next.input = w.loosest(&v); next.open > 2*v.open()*mass.high+finest*mass.high {
 		next.input = r.Law.roughest(p.box)
+	} else if w.rounded && w.blurred(&v) {
+		next.stuck = solve.Rounding
+		return next
 	}
-	next.at = halfway(r.Law, p.box, next.input)
+	next.at = w.halfway(r.Law, p.box, next.input)
 	if next.open <= finest*mass.high || !(p.lo[next.input] < next.at && next.at < p.hi[next.input]) {
 		next.stuck = solve.Tie
 	}

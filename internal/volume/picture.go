@@ -45,13 +45,14 @@ func (s *Space) slice(axes []int, size int) *Picture {
 		return nil
 	}
 	p, hull := newPicture(axes, size), s.hull()
+	values := s.values(hull)
 	for v := range hull.lo {
-		p.through = append(p.through, middle(hull.lo[v], hull.hi[v]))
+		p.through = append(p.through, s.lattice(v).place(middle(values.lo[v], values.hi[v])))
 	}
 	for k, v := range axes {
-		edges := grid(hull.lo[v], hull.hi[v], size)
+		edges := grid(values.lo[v], values.hi[v], size)
 		for i := range size {
-			p.centres[k] = append(p.centres[k], middle(edges[i], edges[i+1]))
+			p.centres[k] = append(p.centres[k], s.lattice(v).place(middle(edges[i], edges[i+1])))
 		}
 	}
 	p.each(hull, func(kind *Kind, _ []float64) { *kind = Outside })
@@ -89,7 +90,7 @@ func (p *Picture) each(b box, visit func(kind *Kind, x []float64)) {
 const mostPainted = 64
 
 // paint marks the points that a view decides, until ctx ends.
-func (p *Picture) paint(ctx context.Context, v *view) {
+func (p *Picture) paint(ctx context.Context, s *Space, v *view) {
 	whole := v.kind()
 	if v.err != nil || v.open() == 1 || whole == Undecided && len(v.atoms) > mostPainted {
 		return
@@ -101,7 +102,7 @@ func (p *Picture) paint(ctx context.Context, v *view) {
 		}
 		for a, known := range v.truths {
 			if known == varying {
-				atoms[a] = odds{v.positiveAt(2*a+1, x), v.positiveAt(2*a, x)}
+				atoms[a] = odds{v.positiveAt(s, 2*a+1, x), v.positiveAt(s, 2*a, x)}
 			}
 		}
 		*kind = v.cell.shares(atoms).kind()
@@ -109,10 +110,10 @@ func (p *Picture) paint(ctx context.Context, v *view) {
 }
 
 // positiveAt is 1 if row j is proved positive at x, and otherwise 0.
-func (v *view) positiveAt(j int, x []float64) float64 {
+func (v *view) positiveAt(s *Space, j int, x []float64) float64 {
 	value := v.planes.Const[j]
 	for i := range x {
-		value += v.planes.Weights.At(i, j) * x[i]
+		value += v.planes.Weights.At(i, j) * s.lattice(i).value(x[i])
 	}
 	if value > 0 {
 		return 1

@@ -35,15 +35,19 @@ type block struct{ from, to [2]int }
 type census struct {
 	Grid
 	*Picture
-	edges  [2][]float64
-	bad    *logic.Formula
-	done   atomic.Int64
-	reason atomic.Int32
+	edges   [2][]float64
+	bad     *logic.Formula
+	premise *logic.Formula // set if some units may hold no legal input
+	done    atomic.Int64
+	reason  atomic.Int32
 }
 
 // Count finds the kind of each closed unit of a grid. The reason is why any is undecided.
 func (s *Space) Count(ctx context.Context, g Grid) (*Picture, solve.Reason, error) {
 	c := &census{Grid: g, Picture: newPicture(g.Axes, g.Size)}
+	if s.Discrete() {
+		c.JudgeAll, c.premise = true, logic.Of(s.premise)
+	}
 	root, err := c.prepare(s)
 	if err != nil {
 		return nil, 0, err
@@ -69,7 +73,7 @@ func (s *Space) Count(ctx context.Context, g Grid) (*Picture, solve.Reason, erro
 // prepare returns the part that is the whole space.
 func (c *census) prepare(s *Space) (part, error) {
 	bad, hull := inhabited(s.bad), s.hull()
-	if _, _, cut := s.face(hull, inhabited(s.premise)); cut || len(s.reaching(hull, inhabited(s.premise))) == 0 {
+	if _, _, cut := s.face(hull, inhabited(s.premise)); c.premise == nil && (cut || len(s.reaching(hull, inhabited(s.premise))) == 0) {
 		return part{}, errors.New("units are counted in one box, and the property has several")
 	}
 	var (
@@ -159,7 +163,7 @@ func (c *census) settle(w *worker, unit part) Kind {
 			return Mixed
 		}
 		if v.kind() == Undecided {
-			if v.err != nil || v.hopeless() != solve.Settled {
+			if v.err != nil || w.hopeless(&v) != solve.Settled {
 				break
 			}
 			i := w.loosest(&v)
@@ -179,11 +183,16 @@ func (c *census) settle(w *worker, unit part) Kind {
 
 // judge asks whether the unit has a bad input, and whether it has a good one.
 func (c *census) judge(w *worker, unit box) Kind {
-	bad := w.ask(w.ctx, unit, c.bad)
+	bad, fine := w.ask(w.ctx, unit, c.bad), logic.Not(c.bad)
+	if c.premise != nil {
+		if fine = logic.And(c.premise, fine); bad.Status == solve.Unsat && w.ask(w.ctx, unit, c.premise).Status == solve.Unsat {
+			return Outside
+		}
+	}
 	if bad.Status == solve.Unsat {
 		return Safe
 	}
-	good := w.ask(w.ctx, unit, logic.Not(c.bad))
+	good := w.ask(w.ctx, unit, fine)
 	switch {
 	case good.Status == solve.Unsat:
 		return Unsafe

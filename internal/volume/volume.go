@@ -25,17 +25,22 @@ type Space struct {
 	graph        *graph.Graph
 	premise, bad *query.Query
 	// judge settles what hangs on less than a rounding error.
-	judge solve.Engine
+	judge    solve.Engine
+	rounded  bool
+	integers []int32
+
+	lattices []lattice // for each free input, if the space counts discrete values
 }
 
 // ErrEmpty says that the premise has no box with an input in it.
 var ErrEmpty = errors.New("no input is in the region")
 
 // NewSpace prepares to measure the inputs that meet bad among those that meet
-// the premise, which must include them all.
+// the premise, which must include them all. Neither may have an Also.
 func NewSpace(g *graph.Graph, premise, bad *query.Query, judge solve.Engine) (*Space, error) {
-	g, _ = rewrite.DropSoftmax(g, &query.Query{Inputs: bad.Inputs, Regions: slices.Concat(premise.Regions, bad.Regions)})
-	s := &Space{graph: specialise.Prepare(g), premise: premise, bad: bad, judge: judge}
+	g = rewrite.For(g, &query.Query{Inputs: bad.Inputs, Outputs: bad.Outputs, Regions: slices.Concat(premise.Regions, bad.Regions)})
+	s := &Space{premise: premise, bad: bad, judge: judge, rounded: g.Rounded(), integers: g.Integers()}
+	s.graph = specialise.Prepare(g).WithIntegers(s.integers)
 	regions := inhabited(premise)
 	if len(regions) == 0 {
 		return nil, ErrEmpty
@@ -64,12 +69,7 @@ func (Unbounded) Error() string { return "an input has no finite range" }
 func inhabited(q *query.Query) []*query.Region {
 	var regions []*query.Region
 	for r := range q.Regions {
-		region := &q.Regions[r]
-		empty := len(region.Cases) == 0
-		for i, lo := range region.Lo {
-			empty = empty || lo > region.Hi[i]
-		}
-		if !empty {
+		if region := &q.Regions[r]; !region.Empty() {
 			regions = append(regions, region)
 		}
 	}
@@ -87,9 +87,9 @@ func (s *Space) hull() box {
 	return b
 }
 
-// whole returns b with the fixed inputs filled in.
+// whole returns the values of b, with the fixed inputs filled in.
 func (s *Space) whole(b box) (lo, hi []float64) {
-	lo, hi = slices.Clone(s.Lo), slices.Clone(s.Hi)
+	b, lo, hi = s.values(b), slices.Clone(s.Lo), slices.Clone(s.Hi)
 	for v, i := range s.Free {
 		lo[i], hi[i] = b.lo[v], b.hi[v]
 	}

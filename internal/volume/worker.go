@@ -7,10 +7,12 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/effort"
+	"github.com/uintlab/uintlab/internal/explain"
 	"github.com/uintlab/uintlab/internal/logic"
 	"github.com/uintlab/uintlab/internal/memory"
 	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/replay"
 	"github.com/uintlab/uintlab/internal/simd"
 	"github.com/uintlab/uintlab/internal/solve"
 	"github.com/uintlab/uintlab/internal/specialise"
@@ -106,7 +108,8 @@ func (w *worker) specialise(v *view) (err error) {
 		for j := range columns {
 			columns[j] = int32(j)
 		}
-		v.bounded, err = v.net.Restrict(&w.scratch, v.lo, v.hi, columns)
+		values := w.values(v.box)
+		v.bounded, err = v.net.Restrict(&w.scratch, values.lo, values.hi, columns)
 		v.net = v.bounded
 		return err
 	}
@@ -124,26 +127,49 @@ func (w *worker) specialise(v *view) (err error) {
 }
 
 // hopeless says why halving a view's box would not help, if it would not.
-func (v *view) hopeless() solve.Reason {
+func (w *worker) hopeless(v *view) solve.Reason {
 	switch {
 	case errors.Is(v.err, memory.ErrExhausted):
 		return solve.Memory
-	case v.err == nil && !slices.Contains(v.truths, varying):
-		return solve.Tie
+	case v.err != nil || slices.Contains(v.truths, varying):
+		return solve.Settled
+	case w.rounded:
+		return solve.Rounding
 	}
-	return solve.Settled
+	return solve.Tie
+}
+
+// blurred reports whether all that a view leaves open is one slab that is about as thick as a runtime's rounding.
+func (w *worker) blurred(v *view) bool {
+	a := slices.Index(v.truths, varying)
+	if v.err != nil || slices.Contains(v.truths[a+1:], varying) {
+		return false
+	}
+	n := v.bounded
+	thickness := -v.planes.Const[2*a] - v.planes.Const[2*a+1]
+	for i := range n.Inputs {
+		if w.lattice(i).discrete() && n.Lo[i] < n.Hi[i] && v.planes.Weights.At(i, 2*a) != 0 {
+			return false
+		}
+		thickness -= (v.planes.Weights.At(i, 2*a) + v.planes.Weights.At(i, 2*a+1)) * middle(n.Lo[i], n.Hi[i])
+	}
+	return len(n.Neurons) == 0 || thickness <= 3*n.Out.Err[2*a]
 }
 
 func (w *worker) truthOf(v *view, a int, b net.Bounds) truth {
 	least := func(j int) float64 { return max(v.planes.Least[j], b.Lo[j]) }
-	const noise = 16
+	noise := 16.0
+	blurry := w.rounded && v.bounded.Out.Err[2*a] > 0x1p-30*b.Size[2*a]+0x1p-100
+	if blurry {
+		noise = 2
+	}
 	switch {
 	case least(2*a) > 0:
 		return never
 	case least(2*a+1) > 0:
 		return always
 	case least(2*a) >= -noise*b.Slack[2*a] && least(2*a+1) >= -noise*b.Slack[2*a+1]:
-		return w.judged(v.box, v.cell.atoms[a])
+		return w.judged(v.box, v.cell.atoms[a], blurry)
 	}
 	return varying
 }
@@ -151,7 +177,18 @@ func (w *worker) truthOf(v *view, a int, b net.Bounds) truth {
 // judgeWork limits what is spent on one tie.
 const judgeWork = 2 * effort.Second
 
-func (w *worker) judged(b box, atom query.Atom) truth {
+// judged settles a tie by intervals, which are exact on whole numbers and at a ReLU's zero.
+// If those fail it asks the judge, unless a runtime's rounding is to blame.
+func (w *worker) judged(b box, atom query.Atom, blurry bool) truth {
+	lo, hi := w.whole(b)
+	switch intervals := replay.Over(w.graph, lo, hi); {
+	case intervals.Meets(query.Case{atom}):
+		return always
+	case intervals.Misses(query.Case{atom}):
+		return never
+	case blurry:
+		return tied
+	}
 	ctx, cancel := effort.Limit(w.ctx, judgeWork)
 	defer cancel()
 	switch {
@@ -168,6 +205,7 @@ func (w *worker) ask(ctx context.Context, b box, f *logic.Formula) solve.Answer 
 	q, err := logic.Expand(ctx, logic.And(logic.Box(w.whole(b)), f), w.graph.Inputs(), w.graph.Outputs())
 	if err == nil {
 		var answer solve.Answer
+		q.Legal = w.bad.Legal
 		if answer, err = w.judge.Decide(ctx, w.graph, q); err == nil {
 			return answer
 		}
@@ -180,11 +218,17 @@ func (w *worker) ask(ctx context.Context, b box, f *logic.Formula) solve.Answer 
 
 // positiveShare bounds from below the share of the box on which row j is positive.
 func (w *worker) positiveShare(v *view, j int) float64 {
-	rises := w.scratch.Floats.Take(len(v.lo))
+	rises, least := w.scratch.Floats.Take(len(v.lo)), v.planes.Least[j]
 	for i := range rises {
-		rises[i] = math.Abs(v.planes.Weights.At(i, j)) * (v.hi[i] - v.lo[i]) * (1 - 2*net.Unit)
+		slope, l := math.Abs(v.planes.Weights.At(i, j)), w.lattice(i)
+		if l.values != nil || v.bounded.Lo[i] == v.bounded.Hi[i] {
+			continue // listed values may lie anyhow, so the share must hold at the worst
+		}
+		if rises[i] = slope * (v.hi[i] - v.lo[i]) * (1 - 2*net.Unit); l.whole {
+			least = explain.AddDown(least, -slope) // a whole number lags its place in the stretches by up to one
+		}
 	}
-	return shareAbove(v.planes.Least[j], rises)
+	return shareAbove(least, rises)
 }
 
 // loosest returns the free input that is most to blame for what the view leaves open.
@@ -196,7 +240,9 @@ func (w *worker) loosest(v *view) int {
 	best := 0
 	for i, input := range w.Free {
 		// Failing any other reason, the widest side is cut.
-		scores[i] += net.Tiny * (v.hi[i] - v.lo[i]) / (w.Hi[input] - w.Lo[input])
+		if scores[i] += net.Tiny * (v.hi[i] - v.lo[i]) / (w.Hi[input] - w.Lo[input]); w.lattice(i).discrete() && v.hi[i]-v.lo[i] == 1 {
+			scores[i] = -1
+		}
 		if scores[i] > scores[best] {
 			best = i
 		}
@@ -217,7 +263,11 @@ func (w *worker) blame(v *view) []float64 {
 	for i := range blame {
 		widths[i] = n.Hi[i] - n.Lo[i]
 		gap := slopeShare * widths[i]
-		if i >= n.Inputs {
+		if i < n.Inputs && w.lattice(i).values != nil {
+			gap = widths[i]
+		} else if i < n.Inputs && w.lattice(i).whole {
+			gap += min(widths[i], 1)
+		} else if i >= n.Inputs {
 			neuron := &n.Neurons[i-n.Inputs]
 			lines := neuron.Lines
 			gap = (lines.HighSlope-lines.LowSlope)*middle(neuron.Lo, neuron.Hi) + lines.High - lines.Low

@@ -5,6 +5,7 @@ package hook
 // Set once, when uint is initialised.
 var (
 	Model    any
-	Graph    any
+	Network  any
+	Spec     any
 	Property any
 )

@@ -6,9 +6,9 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/uintlab/uintlab/internal/delimited"
 	"github.com/uintlab/uintlab/internal/infile"
 )
 
@@ -19,10 +19,18 @@ func ReadTrace(path string) (*Trace, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := traceReader{rate: 1, width: 2}
-	for n, line := range strings.Split(text, "\n") {
-		if err := r.read(cellsOf(line)); err != nil {
-			return nil, fmt.Errorf("%s:%d: %w", path, n+1, err)
+	table := delimited.Split(text)
+	rows := slices.DeleteFunc(table.Rows, func(row delimited.Row) bool { return row.Comment })
+	r := traceReader{rate: 1, width: 2, spelling: table.SpellingOf(func(yield func(string) bool) {
+		for _, row := range rows {
+			if slices.ContainsFunc(row.Cells, func(cell string) bool { return delimited.LooksNumeric(cell) && !yield(cell) }) {
+				return
+			}
+		}
+	})}
+	for _, row := range rows {
+		if err := r.read(row.Cells); err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", path, row.Line, err)
 		}
 	}
 	if len(r.times) < 2 {
@@ -43,45 +51,22 @@ func ReadTrace(path string) (*Trace, error) {
 }
 
 var (
-	comment     = regexp.MustCompile(`(^|\s)#([^A-Z].*|[A-Z][a-z].*|$)`) // not a spreadsheet's #DIV/0! or #N/A
-	thousands   = regexp.MustCompile(`^[1-9]\d{0,2},\d{3}$`)
 	timeHeading = regexp.MustCompile(`(?i)^(time|sec|[ts]$)`)
 	rateHeading = regexp.MustCompile(`(?i)mbps|mbit|throughput|bandwidth`)
 	otherUnit   = regexp.MustCompile(`(?i:(^|[^a-z])([mun]s|msec|millis[a-z]*|[kg]?bps|[kg]?bits?(/s)?|[kmg]?bytes?|[kg]b/s)($|[^a-z]))|MB(/s|ps)`)
 )
 
-// cellsOf splits a line. Between semicolons or tabs, a comma is a decimal mark.
-func cellsOf(line string) []string {
-	line = strings.TrimSpace(strings.ReplaceAll(comment.ReplaceAllString(line, ""), `"`, ""))
-	at := strings.IndexAny(strings.TrimRight(line, ";"), ";\t")
-	if at < 0 && !strings.Contains(line, ",") {
-		return strings.Fields(strings.TrimRight(line, ";"))
-	}
-	separator := ","
-	if at >= 0 {
-		separator = line[at : at+1]
-	}
-	cells := strings.Split(strings.TrimRight(line, separator), separator)
-	for i, cell := range cells {
-		cells[i] = strings.Trim(cell, " \t,")
-	}
-	return cells
-}
-
 type traceReader struct {
-	time, rate, width int  // two columns, among so many
-	decimalCommas     bool // one has been seen that cannot be a mark of thousands
+	time, rate, width int // two columns, among so many
+	spelling          delimited.Spelling
 	times, rates      []float64
 }
 
 func (r *traceReader) read(cells []string) error {
-	if strings.Join(cells, "") == "" {
-		return nil
-	}
-	if len(r.times) == 0 && !slices.ContainsFunc(cells, isNumber) {
+	if len(r.times) == 0 && !slices.ContainsFunc(cells, delimited.LooksNumeric) {
 		return r.heading(cells)
 	}
-	if len(cells) > r.width || len(cells) <= max(r.time, r.rate) || !isNumber(cells[r.time]) || !isNumber(cells[r.rate]) {
+	if len(cells) > r.width || len(cells) <= max(r.time, r.rate) || !delimited.LooksNumeric(cells[r.time]) || !delimited.LooksNumeric(cells[r.rate]) {
 		return fmt.Errorf("expected two numbers, seconds and Mbit/s, and found %.40q", cells[:min(len(cells), 8)])
 	}
 	seconds, err := r.number(cells[r.time])
@@ -123,24 +108,13 @@ func (r *traceReader) heading(cells []string) error {
 	return nil
 }
 
-// number reads a cell for which isNumber holds.
 func (r *traceReader) number(cell string) (float64, error) {
-	if !thousands.MatchString(cell) {
-		r.decimalCommas = r.decimalCommas || strings.Contains(cell, ",")
-	} else if !r.decimalCommas {
-		return 0, fmt.Errorf("the comma in %s may mark decimals or thousands: write a decimal point, or no mark", cell)
+	v, err := r.spelling.Number(cell)
+	if math.Abs(v) >= 1e15 {
+		return 0, fmt.Errorf("%.40s is too large for seconds or Mbit/s", cell)
 	}
-	return parse(cell)
-}
-
-func parse(cell string) (float64, error) {
-	return strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
+	return v, err
 }
 
 // isUnit tells a heading such as "time (s)" that was cut at its space.
 func isUnit(cell string) bool { return strings.HasPrefix(cell, "(") || strings.HasPrefix(cell, "[") }
-
-func isNumber(cell string) bool {
-	v, err := parse(cell)
-	return err == nil && math.Abs(v) < 1e15
-}

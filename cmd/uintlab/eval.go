@@ -1,0 +1,105 @@
+package main
+
+import (
+	"context"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/uintlab/uintlab/internal/sheet"
+	"github.com/uintlab/uintlab/uint"
+)
+
+func evalCommand() command {
+	return command{
+		name:    "eval",
+		usage:   "MODEL --data FILE [--output NAME]",
+		summary: "run a model on each row of the data, and write its outputs and decisions as CSV",
+		run:     runEval,
+	}
+}
+
+func runEval(ctx context.Context, call *invocation) error {
+	described := addModelFlags(call)
+	words, err := call.parse(1, 1)
+	if err != nil {
+		return err
+	} else if described.data == "" {
+		return usagef("--data is missing")
+	}
+	m, err := described.load(ctx, words[0])
+	if err != nil {
+		return err
+	}
+	points, err := m.EvalAll(m.Samples, uint.Context(ctx))
+	if err != nil {
+		return err
+	}
+	return writePoints(call.stdout, m, points)
+}
+
+// writePoints keeps the rows in step with the data's, so a row that was left out is an empty one.
+func writePoints(w io.Writer, m *uint.Model, points []uint.Point) error {
+	out, gaps := csv.NewWriter(w), m.LeftOut.Rows
+	_ = out.Write(append(outputHeadings(m), "decision")) // Error reports a failure
+	for row := range len(points) + len(gaps) {
+		cells := make([]string, len(m.Outputs)+1)
+		if len(gaps) > 0 && gaps[0] == row {
+			gaps = gaps[1:]
+		} else {
+			for _, t := range m.OutputTensors {
+				for _, j := range t.Indices {
+					cells[j] = spell(points[0].Output[j], t.Type)
+				}
+			}
+			cells[len(m.Outputs)], points = decisionCell(m, points[0]), points[1:]
+		}
+		_ = out.Write(cells)
+	}
+	out.Flush()
+	return out.Error()
+}
+
+// outputHeadings names an output after its tensor, if there are several and it has no name of its own.
+func outputHeadings(m *uint.Model) (headings []string) {
+	for _, t := range m.OutputTensors {
+		for k, j := range t.Indices {
+			name := m.Outputs[j].Name
+			if len(m.OutputTensors) > 1 && name == fmt.Sprint("y", j) {
+				if name = t.Name; len(t.Indices) > 1 || name == "decision" {
+					name = fmt.Sprintf("%s[%d]", name, k)
+				}
+			}
+			headings = append(headings, sheet.Inert(name))
+		}
+	}
+	return headings
+}
+
+// spell gives the fewest digits that stand for v in its type.
+func spell(v float64, elementType string) string {
+	switch {
+	case elementType == "float32" && float64(float32(v)) == v:
+		return strconv.FormatFloat(v, 'g', -1, 32)
+	case strings.HasPrefix(elementType, "float"):
+		return strconv.FormatFloat(v, 'g', -1, 64)
+	}
+	return strconv.FormatFloat(v, 'f', -1, 64)
+}
+
+// decisionCell is a label or a class's name, else its position. It is empty if there is no class.
+func decisionCell(m *uint.Model, p uint.Point) string {
+	class := slices.Index(m.Classes, p.Decision)
+	unnamed := slices.IndexFunc(m.Outputs, func(o uint.Output) bool { return o.Name == p.Decision })
+	switch {
+	case class < 0 || slices.ContainsFunc(p.Output, math.IsNaN):
+		return ""
+	case m.Rule == uint.AboveThreshold || p.Decision == fmt.Sprint("y", unnamed):
+		return strconv.Itoa(class)
+	}
+	return sheet.Inert(p.Decision)
+}

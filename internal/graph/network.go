@@ -1,0 +1,65 @@
+package graph
+
+// Network is a graph with what its file says of its inputs and outputs.
+type Network struct {
+	// Graph's inputs and outputs are the tensors' elements, end to end. Scores that
+	// the label is picked by, and that the file does not give out, come after them.
+	Graph           *Graph
+	Inputs, Outputs []Tensor
+	Label           *Label // nil if the file has none
+	// Defaults is set if the file lists inputs that have a stored value. Those are read as weights.
+	Defaults bool
+}
+
+// Tensor is an input or an output of a file.
+type Tensor struct {
+	Name   string
+	Type   string // as VNN-LIB and NumPy spell it
+	Shape  []int
+	Size   int    // its elements among the graph's; none for strings
+	Format Format // Real unless it holds floats
+	// Least and Greatest bound an integer type.
+	Integer         bool
+	Least, Greatest float64
+}
+
+// Label is an output that names the class with the greatest score, or the first of several.
+type Label struct {
+	Tensor  int       // position among the outputs
+	Scores  []int     // positions among the graph's outputs
+	Least   bool      // the least score wins instead
+	Classes []string  // as the file spells them
+	Values  []float64 // of the output for each class; nil if it is a string
+}
+
+// Plain returns the network of a graph that has one input and one output tensor, of the given format.
+func Plain(g *Graph, f Format) *Network {
+	if !g.Rounded() && f != Real {
+		g = g.In(f)
+	}
+	tensor := func(name string, size int) []Tensor {
+		return []Tensor{{Name: name, Type: f.String(), Shape: []int{1, size}, Size: size, Format: f}}
+	}
+	return &Network{Graph: g, Inputs: tensor("input", g.Inputs()), Outputs: tensor("output", g.Outputs())}
+}
+
+// Count returns the number of elements in tensors.
+func Count(tensors []Tensor) (count int) {
+	for _, t := range tensors {
+		count += t.Size
+	}
+	return count
+}
+
+// Given returns the graph of just the outputs that the file gives.
+func (n *Network) Given() *Graph {
+	count := Count(n.Outputs)
+	if count == n.Graph.Outputs() {
+		return n.Graph
+	}
+	outputs := make([]int, count)
+	for j := range outputs {
+		outputs[j] = j
+	}
+	return n.Graph.Only(outputs)
+}

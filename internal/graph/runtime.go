@@ -1,0 +1,136 @@
+package graph
+
+import "slices"
+
+// A graph in which some node has a Format stands for every way in which a runtime may run it:
+// in any order of summation, with or without fused multiply-add, and with wider intermediates.
+// A proof must cover all those runs, and a witness must work in all of them.
+
+// Rounded reports whether runs of g may differ from real arithmetic.
+func (g *Graph) Rounded() bool {
+	for id := range g.Nodes {
+		if n := &g.Nodes[id]; n.Format != Real || n.Op == Noise {
+			return true
+		}
+	}
+	return false
+}
+
+// Narrow reports whether some step of g is less precise than float32.
+func (g *Graph) Narrow() bool {
+	return slices.ContainsFunc(g.Nodes, func(n Node) bool { return n.Format.Unit() > Float32.Unit() })
+}
+
+// Real returns g in real arithmetic.
+func (g *Graph) Real() *Graph {
+	if !g.Rounded() {
+		return g
+	}
+	return g.Rebuild(func(b *Builder, _ ID, n Node, renamed []ID) ID { return b.CopyReal(n, renamed) })
+}
+
+// Rebuild returns the graph in which each node but the input is replaced by what add makes of it.
+// The nodes before it have become renamed[i].
+func (g *Graph) Rebuild(add func(b *Builder, id ID, n Node, renamed []ID) ID) *Graph {
+	b, renamed := NewBuilder(g.Inputs()), make([]ID, len(g.Nodes))
+	b.integers = g.Integers()
+	for id := 1; id < len(g.Nodes); id++ {
+		renamed[id] = add(b, ID(id), g.Nodes[id], renamed)
+	}
+	return b.graph(renamed[g.Output])
+}
+
+// CopyReal is Copy without the node's rounding.
+func (b *Builder) CopyReal(n Node, renamed []ID) ID {
+	switch {
+	case n.Op == Round || n.Op == Noise || n.Op == Logits:
+		return renamed[n.Args[0]]
+	case n.Op == Gather && len(n.Args) == 1:
+		return b.Gather(n.Index, renamed[n.Args[0]])
+	}
+	n.Format, n.Extra = Real, 0
+	return b.Copy(n, renamed)
+}
+
+// In returns a graph of real arithmetic as a runtime computes it in one format.
+func (g *Graph) In(f Format) *Graph {
+	b := NewBuilder(g.Inputs())
+	x := b.Feed(b.Input(), f)
+	first := b.Next()
+	y := b.Inline(g, x)
+	b.RoundFrom(first, f, 0)
+	b.integers = g.Integers()
+	return b.graph(y).Fused()
+}
+
+// Feed rounds an input to the format of the runtime's tensor.
+func (b *Builder) Feed(a ID, f Format) ID {
+	return b.add(Node{Op: Round, Args: []ID{a}, Size: b.Size(a), Format: f})
+}
+
+// Cast rounds a to a format. Runtimes drop a cast where they compute in a wider type anyway.
+func (b *Builder) Cast(a ID, f Format) ID {
+	return b.add(Node{Op: Round, Args: []ID{a}, Size: b.Size(a), Format: f, Extra: 1})
+}
+
+// Noise returns a, which a runtime may miss by factor times the magnitude of scale.
+func (b *Builder) Noise(a, scale ID, factor float64) ID {
+	return b.elementwise(Node{Op: Noise, Args: []ID{a, scale}, Func: Func{Param: factor}})
+}
+
+// Logits returns the argument of a softmax node, for a question that only ranks its results.
+func (b *Builder) Logits(softmax ID) ID {
+	n := b.nodes[softmax]
+	if n.Format == Real {
+		return n.Args[0]
+	}
+	n.Op = Logits
+	return b.add(n)
+}
+
+// Next returns the ID that the next node will get.
+func (b *Builder) Next() ID { return ID(len(b.nodes)) }
+
+// RoundFrom gives a format, and extra roundings, to the nodes from first on that can round.
+func (b *Builder) RoundFrom(first ID, f Format, extra int) {
+	for id := first; id < b.Next(); id++ {
+		if n := &b.nodes[id]; b.rounds(n) {
+			n.Format, n.Extra = f, extra
+		}
+	}
+}
+
+func (b *Builder) rounds(n *Node) bool {
+	only := func(values ...float64) func(ID) bool {
+		return func(a ID) bool {
+			data, known := b.Constant(a)
+			return known && !slices.ContainsFunc(data, func(v float64) bool { return !slices.Contains(values, v) })
+		}
+	}
+	switch n.Op {
+	case Add, Sub:
+		return !slices.ContainsFunc(n.Args, only(0))
+	case Mul:
+		return !slices.ContainsFunc(n.Args, only(-1, 0, 1))
+	case Apply:
+		return n.Func.Kind != Floor && (n.Func.Kind != Relu || n.Func.Param != 0 && n.Func.Param != -1)
+	}
+	return n.Op == MatMul || n.Op == Sum || n.Op == Softmax || n.Op == Div
+}
+
+// Depth returns the most matrix products that lie in a row.
+func (g *Graph) Depth() int {
+	depths := make([]int, len(g.Nodes))
+	for id := range g.Nodes {
+		for _, a := range g.Nodes[id].Args {
+			depths[id] = max(depths[id], depths[a])
+		}
+		if g.Nodes[id].Op == MatMul {
+			depths[id]++
+		}
+	}
+	return depths[g.Output]
+}
+
+// Deep reports whether errors that are carried by the magnitudes of the weights outgrow the true ones by far.
+func (g *Graph) Deep() bool { return g.Depth() > 3 }

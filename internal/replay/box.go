@@ -1,0 +1,69 @@
+package replay
+
+import (
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/query"
+)
+
+// Box holds intervals around a graph's inputs and outputs over a box. They are wide,
+// but exact where a function ends in a limit, as a ReLU does in zero.
+type Box struct{ values []interval }
+
+// Over encloses every run of g on the box [lo, hi].
+func Over(g *graph.Graph, lo, hi []float64) Box { return overBox(runs{}, g, lo, hi) }
+
+// Continuous is Over for a graph of real arithmetic. An output that may jump in the box is undefined.
+func Continuous(g *graph.Graph, lo, hi []float64) Box { return overBox(unbroken{}, g, lo, hi) }
+
+func overBox(ar arithmetic[interval], g *graph.Graph, lo, hi []float64) Box {
+	x := make([]interval, len(lo))
+	for i := range x {
+		x[i] = between(lo[i], hi[i])
+	}
+	return Box{slices.Concat(x, runOn(ar, g, x))}
+}
+
+// Range encloses f. Both ends are NaN if it may be undefined.
+func (b Box) Range(f query.Linear) (lo, hi float64) {
+	total := between(f.Const, f.Const).widened(f.Slack)
+	for _, t := range f.Terms {
+		total = intervals{}.Binary(graph.Add, total, corners(product, interval{t.Coef, t.Coef}, b.values[t.Var]))
+	}
+	return total.lo, total.hi
+}
+
+// Misses reports whether some atom fails all over the box.
+func (b Box) Misses(atoms query.Case) bool {
+	return slices.ContainsFunc(atoms, func(atom query.Atom) bool {
+		lo, _ := b.Range(atom.Linear)
+		return !math.IsNaN(lo) && !satisfies(atom, lo)
+	})
+}
+
+// Meets reports whether every atom holds all over the box.
+func (b Box) Meets(atoms query.Case) bool {
+	return !slices.ContainsFunc(atoms, func(atom query.Atom) bool {
+		_, hi := b.Range(atom.Linear)
+		return !satisfies(atom, hi)
+	})
+}
+
+// unbroken is interval arithmetic that gives up at a jump.
+type unbroken struct{ intervals }
+
+func (ar unbroken) Choose(test, then, otherwise interval) interval {
+	if test.lo < 0 && test.hi >= 0 {
+		return undefined
+	}
+	return ar.intervals.Choose(test, then, otherwise)
+}
+
+func (ar unbroken) Apply(f graph.Func, a interval) interval {
+	if f.Kind == graph.Floor && math.Floor(a.lo) != math.Floor(a.hi) {
+		return undefined
+	}
+	return ar.intervals.Apply(f, a)
+}

@@ -1,0 +1,61 @@
+package uint
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/uintlab/uintlab/internal/samples"
+)
+
+// WithData returns m with the rows of a CSV or .npy file as its samples. They
+// give a feature its range where none is declared, but never limit it.
+//
+// A CSV file's columns are matched to the features by name. If the features have
+// no names yet, they take those of the file's numeric columns, in order, unless it is
+// not plain which those are. To read other columns, list one for each feature.
+// The model's LeftOut says what was passed over.
+func (m *Model) WithData(path string, columns ...string) (*Model, error) {
+	if err := m.check(); err != nil {
+		return nil, err
+	}
+	if len(columns) > 0 && len(columns) != len(m.Features) {
+		return nil, fmt.Errorf("%s named, but %s has %s", count(len(columns), "column"), m.Name, count(len(m.Features), "feature"))
+	}
+	table, err := samples.Read(path, m.columns(columns))
+	if errors.Is(err, samples.ErrWhichColumns) {
+		err = fmt.Errorf("%w, after the path in WithData or with --columns", err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	d := m.Description()
+	d.Samples = table.Rows
+	for i := range d.Features {
+		if d.Features[i].Observed = (Interval{}); table.Names != nil && d.Features[i].Name == defaultName("x", i) {
+			d.Features[i].Name = table.Names[i]
+		}
+	}
+	if m, err = m.Describe(d); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	m.LeftOut = LeftOut{table.LeftOut, table.Gaps}
+	return m, nil
+}
+
+// columns says where each feature is read from: the given column, else that of its own name.
+func (m *Model) columns(given []string) samples.Columns {
+	want, inFile := make(samples.Columns, len(m.Features)), m.fileNames()
+	for i, f := range m.Features {
+		switch {
+		case len(given) > 0:
+			want[i].Name = given[i]
+		case f.Name != defaultName("x", i):
+			want[i].Name = f.Name
+		case inFile[i] != "":
+			want[i] = samples.Column{Name: inFile[i], Optional: len(m.InputTensors) == 1}
+		default:
+			want[i] = samples.Column{Name: f.Name, Optional: true}
+		}
+	}
+	return want
+}

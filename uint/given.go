@@ -1,0 +1,95 @@
+package uint
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/uintlab/uintlab/internal/explain"
+	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/replay"
+)
+
+const optGiven optionKind = "Given"
+
+// Given keeps an explanation to the inputs that meet a condition on the features, such as
+// Where("throughput[7] <= 2*throughput[6]"). Several add up.
+func Given(condition Condition) Option { return Option{kind: optGiven, condition: &condition} }
+
+// given returns the condition of the call's Given options.
+func (c *call) given() Condition {
+	var parts []Condition
+	for _, o := range c.options {
+		if o.kind == optGiven {
+			parts = append(parts, *o.condition)
+		}
+	}
+	return And(parts...)
+}
+
+// givenFormula returns that condition, which must not speak of outputs.
+func (c *call) givenFormula() (*logic.Formula, error) {
+	f, err := c.given().formula(c)
+	if err == nil && slices.ContainsFunc(f.Variables(), func(v int) bool { return v >= len(c.model.Features) }) {
+		err = fmt.Errorf("the option Given takes a condition on features, and %s speaks of outputs", c.given())
+	}
+	return f, err
+}
+
+// explained is decisionAt for an explanation, which keeps to the given condition.
+func (c *call) explained(x []float64) (*decision, error) {
+	d, err := c.decisionAt(x)
+	if err == nil {
+		d.Also, err = c.also(x)
+	}
+	return d, err
+}
+
+// also returns the disjunctions that the inputs of an explanation at x meet, as x itself must.
+func (c *call) also(x []float64) ([]query.Either, error) {
+	c.noteScope(extent{})
+	if !c.has(optGiven) {
+		return c.oneHot(x), nil
+	}
+	f, err := c.givenFormula()
+	if err != nil {
+		return nil, err
+	}
+	q, err := logic.ExpandLazily(c.late, f, c.graph.Inputs(), c.graph.Outputs())
+	if err != nil {
+		return nil, err
+	}
+	at := explain.Decision{Graph: c.graph, Changed: []query.Case{nil}, Also: append(q.Also, q.Regions)}.Query(explain.PointBox(x))
+	if replay.Until(c.late).Check(c.graph, at, 0, 0, x) == nil {
+		return nil, fmt.Errorf("the input itself does not meet the given condition, %s", c.given())
+	}
+	return append(at.Also, c.oneHot(x)...), nil
+}
+
+// free returns the box in which the features of an explanation at x may be anywhere.
+func (c *call) free(x []float64, features []int) (explain.Box, error) {
+	f, err := c.givenFormula()
+	if err != nil {
+		return explain.Box{}, err
+	}
+	box := freed(x, features, unbounded(len(x)))
+	r, err := c.region(logic.And(logic.Box(box.Lo, box.Hi), f), x)
+	if stopped(err) {
+		return explain.PointBox(x), nil // nothing will be proved of it
+	} else if err != nil {
+		return box, err
+	}
+	c.noteScope(r.extent)
+	return stretched(hull(r.Query), x), nil
+}
+
+// noteScope records, for the result, what an explanation's inputs keep to.
+func (c *call) noteScope(e extent) {
+	e.ranged = false
+	text := e.String()
+	if c.has(optGiven) {
+		text = ", given " + c.given().String() + text
+	}
+	c.scope = strings.TrimPrefix(text, ", ")
+}
