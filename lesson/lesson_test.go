@@ -17,7 +17,7 @@ func TestBoundsEncloseTheModel(t *testing.T) {
 		for _, cuts := range [][]float64{nil, {1}, {2}, {0.3, 1.7, 2.9, 3.5}} {
 			for _, p := range uint.Must(r.split(cuts)) {
 				for x := p.lo; x <= p.hi; x += 1.0 / 64 {
-					y := uint.Must(tiny.Eval([]float64{x}))[0]
+					y := uint.Must(tiny.EvalAll([][]float64{{x}}, uint.RealArithmetic()))[0].Output[0]
 					if y < p.below.at(x)-1e-12 || y > p.above.at(x)+1e-12 || !near(y, output(x), 1e-12) {
 						t.Fatalf("%s with cuts %v: at %v the model gives %v, outside %+v", name, cuts, x, y, p)
 					}

@@ -63,7 +63,8 @@ func ExampleRepair() {
 	within100 := uint.ErrorBound(keys.X, keys.Y, 100.0/149_999)
 	r := uint.Must(models.Repair(m, within100, keys, nil, models.Retraining{}))
 	fmt.Println(r.Rounds[0].Counterexamples, "keys were too far off; now the bound", r.Result.Verdict)
-	// Output: 752 keys were too far off; now the bound holds
+	// Output:
+	// 743 keys were too far off; now the bound holds
 }
 
 func ExampleStream() {

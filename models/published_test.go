@@ -44,9 +44,9 @@ func TestPublishedModelsGiveTheReferenceOutputs(t *testing.T) {
 		if loaded[pass.Model] == nil {
 			loaded[pass.Model] = loadPublished(t, "uint/"+pass.Model)
 		}
-		y, err := loaded[pass.Model].Eval(pass.X)
-		if err != nil || len(y) != len(pass.Y) {
-			t.Fatalf("%s at %s: got %v, %v", pass.Model, pass.Input, y, err)
+		y := exactly(loaded[pass.Model], pass.X)
+		if len(y) != len(pass.Y) {
+			t.Fatalf("%s at %s: got %v", pass.Model, pass.Input, y)
 		}
 		for j := range y {
 			if !(math.Abs(y[j]-pass.Y[j]) <= 1e-9) {

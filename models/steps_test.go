@@ -34,6 +34,11 @@ func anyModel(t testing.TB, name string) *uint.Model {
 	return m
 }
 
+// exactly evaluates m in real arithmetic.
+func exactly(m *uint.Model, x []float64) []float64 {
+	return uint.Must(m.EvalAll([][]float64{x}, uint.RealArithmetic()))[0].Output
+}
+
 func goodLink(m *uint.Model) uint.Step {
 	return uint.Must(models.AuroraStep(m, uint.Interval{Min: -0.01, Max: 0.01}, uint.Interval{Min: 1, Max: 1.01}, uint.Interval{Min: 1, Max: 1}))
 }
@@ -91,7 +96,8 @@ func systemCases() []systemCase {
 		{"fast link", "pensieve", uint.Holds, neverLowest(0.45, 0.5)},
 		{"fast link", "uint/pensieve", uint.Holds, neverLowest(0.45, 0.5)},
 		{"slow link", "pensieve", uint.Violated, neverLowest(0.05, 0.06)},
-		{"slow link", "uint/pensieve", uint.Violated, neverLowest(0.05, 0.06)},
+		{"slow link", "uint/pensieve", uint.Violated, neverLowest(0.07, 0.08)},
+		{"link below the limits", "uint/pensieve", uint.Vacuous, neverLowest(0.05, 0.06)},
 	}
 }
 
@@ -214,7 +220,7 @@ func TestDualAndChainMatchThePublishedOnes(t *testing.T) {
 	}
 	for name, m := range built {
 		x := seeded.New(1).Normal(len(m.Features), 1)
-		if got, want := uint.Must(m.Eval(x)), uint.Must(anyModel(t, "nn4sys/"+name).Eval(x)); math.Abs(got[0]-want[0]) > 1e-12 {
+		if got, want := exactly(m, x), exactly(anyModel(t, "nn4sys/"+name), x); math.Abs(got[0]-want[0]) > 1e-12 {
 			t.Errorf("%s gives %v, and its rebuilt twin %v", name, want, got)
 		}
 	}
@@ -245,10 +251,10 @@ func TestAChainOfStepsHasThePublishedChainsFactors(t *testing.T) {
 		x = slices.Concat(x, []float64{state[19] + float64(min(step, 1))}, state[:19], state[20:])
 	}
 	product := 1.0
-	for _, rate := range uint.Must(chain.Eval(x)) {
+	for _, rate := range exactly(chain, x) {
 		product *= 1 + gain*rate
 	}
-	if want := uint.Must(anyModel(t, "nn4sys/aurora_small_concat").Eval(states))[0]; math.Abs(product-want) > 1e-12 {
+	if want := exactly(anyModel(t, "nn4sys/aurora_small_concat"), states)[0]; math.Abs(product-want) > 1e-12 {
 		t.Errorf("the product is %v, want %v", product, want)
 	}
 }

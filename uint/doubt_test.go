@@ -36,9 +36,13 @@ func TestAnIntegerInputTakesOnlyWholeValues(t *testing.T) {
 	if r := must(uint.Verify(distanceFromHalf(t, 1e9), uint.Formula("true", "y0 > 0.4")))(t); r.Verdict == uint.Violated {
 		t.Errorf("violated at %v", r.Witness.Input)
 	}
-	refuses(t, "integer")(uint.Radius(m, []float64{0.5, 0}))
-	refuses(t, "integer")(uint.Probability(m, uint.Formula("true", "y0 > 1")))
-	refuses(t, "integer")(uint.Boundary(m, []float64{0, 0}, "n", "r"))
+	refuses(t, "whole numbers")(uint.Radius(m, []float64{0.5, 0}))
+	// Of ten values of n, 0 and 1 break the claim for half of r.
+	if share := must(uint.Probability(m, uint.Formula("true", "y0 > 1")))(t).Holds; share.Lower > 0.9 || share.Upper < 0.9 || share.Upper-share.Lower > 2e-3 {
+		t.Errorf("the probability is %v, want 0.9", share)
+	}
+	// The output is within 1 of 0.5 for n = 0 and 1, and for n = 2 only at r = 0.
+	matches(t, "the share", must(uint.Boundary(m, []float64{0, 0}, "n", "r"))(t).Share, 0.2)
 }
 
 func TestTheReferenceClassIsThatOfRealArithmetic(t *testing.T) {

@@ -59,6 +59,6 @@ func ExampleAll() {
 		fmt.Printf("%s: %s\n", part.Verdict, part.Statement)
 	}
 	// Output:
-	// holds: raising key never lowers position by more than 0.01
+	// holds: raising key never lowers position by more than 0.01, within the features' ranges
 	// holds: the error is at most 0.01 on each of 150000 keys
 }

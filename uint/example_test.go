@@ -20,7 +20,7 @@ func ExampleVerify() {
 	fmt.Println(r)
 	// Output:
 	// holds: rate stays within 0.5 of -4.38362 when send_ratio moves by up to 0.005 of its range
-	// margin: ≈0.309646
+	// margin: [0.309515, 0.309776]
 	// model aurora (trained by UINT Lab), native engine
 }
 
@@ -38,7 +38,7 @@ func ExampleImplies() {
 	fmt.Println(uint.Must(uint.Verify(m, p)))
 	// Output:
 	// holds: rate <= 0 whenever latency_ratio[-3:] moves by up to 0.01 of its range, around the given input
-	// margin: ≈4.34336
+	// margin: [4.34329, 4.34343]
 	// model aurora (trained by UINT Lab), native engine
 }
 
@@ -69,8 +69,8 @@ func ExampleImportance() {
 	}
 	// Output:
 	// send_ratio 0.0131
-	// latency_inflation 0.0246
-	// latency_ratio 0.0618
+	// latency_inflation 0.0247
+	// latency_ratio 0.0619
 }
 
 func ExampleSensitivity() {
@@ -79,9 +79,9 @@ func ExampleSensitivity() {
 		fmt.Printf("%s %+.4f %+.4f\n", change.Name, change.Least.Lower, change.Greatest.Upper)
 	}
 	// Output:
-	// send_ratio -0.0381 +0.0381
-	// latency_inflation -0.0203 +0.0203
-	// latency_ratio -0.0081 +0.0081
+	// send_ratio -0.0382 +0.0382
+	// latency_inflation -0.0204 +0.0204
+	// latency_ratio -0.0082 +0.0082
 }
 
 func ExampleOutputRange() {
@@ -130,8 +130,8 @@ func ExampleBoundary() {
 	fmt.Println(uint.Must(uint.Boundary(m, m.Sample(0), "latency_inflation_1", "latency_ratio_1")))
 	// Output:
 	// decisions for latency_inflation_1 in [-0.5, 1.5] and latency_ratio_1 in [1, 12]:
-	//   rate = -4.38362 ± 0.5  ≈66.08%
-	//   rate < -4.88362        ≈33.92%
+	//   rate = -4.38362 ± 0.5  66.06% to 66.1%
+	//   rate < -4.88362        33.9% to 33.94%
 	// model aurora (trained by UINT Lab), native engine
 }
 
@@ -170,9 +170,9 @@ func ExampleVerifyAll() {
 	})))
 	// Output:
 	// Properties: 1 holds (+), 1 violated (x), 1 vacuous (o)
-	//   +  position > 0.9 whenever key > 0.5, with every feature in its range
-	//   x  position < 0.5 whenever key < 0.5, with every feature in its range
-	//   o  position > 0.9 whenever key > 2, with every feature in its range
+	//   +  position > 0.9 whenever key > 0.5, within the features' ranges
+	//   x  position < 0.5 whenever key < 0.5, within the features' ranges
+	//   o  position > 0.9 whenever key > 2, cut by limits to key <= 1, within the features' ranges
 	// model index (trained by UINT Lab), native engine
 }
 
@@ -189,7 +189,7 @@ func ExampleSweepPairs() {
 }
 
 func ExampleSMTLIB() {
-	formula := uint.Must(uint.SMTLIB(uint.Must(lesson.Tiny()), uint.Formula("x >= 2", "y <= 2.5")))
+	formula := uint.Must(uint.SMTLIB(uint.Must(lesson.Tiny()), uint.Formula("x >= 2", "y <= 2.5"), uint.RealArithmetic()))
 	fmt.Println(strings.Contains(formula, "(assert (> Y_0 2.5))"))
 	// Output: true
 }

@@ -51,7 +51,7 @@ func TestSensitivityAndRangesFindBothExtremes(t *testing.T) {
 	outputs := must(uint.OutputRange(m, uint.Where("a + 4*load_1 <= 3 && a >= 2"), ideal()...))(t)
 	encloses(t, "the least output", outputs.Outputs[0].Least, 1)
 	encloses(t, "the greatest output", outputs.Outputs[0].Greatest, 2)
-	if empty := must(uint.OutputRange(m, uint.Where("a > 9"), ideal()...))(t); !empty.Empty || outputs.Empty {
+	if empty := must(uint.OutputRange(m, uint.Where("a > 9")))(t); !empty.Empty || outputs.Empty {
 		t.Errorf("got %v and %v", empty, outputs)
 	}
 }

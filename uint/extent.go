@@ -137,7 +137,7 @@ func (e extent) String() string {
 	if observed := e.bounds(e.observed); observed != "" {
 		text.WriteString(", with bounds from data: " + observed)
 	} else if e.ranged {
-		text.WriteString(", with open bounds from the features' ranges")
+		text.WriteString(", within the features' ranges")
 	}
 	return text.String()
 }

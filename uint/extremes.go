@@ -154,7 +154,7 @@ func OutputRange(m *Model, region Condition, options ...Option) (*RangeResult, e
 			unknown.Reason, err = c.cutShort(err)
 			outputs = slices.Repeat([]Extremes{unknown}, len(m.Outputs))
 		}
-		statement := region.String() + bounds.String()
+		statement := region.String() + region.around() + bounds.String()
 		if bounds.ranged = false; region.isTrue() {
 			statement = "every feature is in its range" + bounds.String()
 		}

@@ -238,8 +238,8 @@ func (c *call) checkWhole(x []float64) error {
 	for i, t := range c.model.types {
 		if f := c.model.Features[i]; t.Integer && (fractional(x[i]) || x[i] < t.Least || x[i] > t.Greatest) {
 			return fmt.Errorf("the input has %v for %s, which is an integer in the network's file, of type %s", x[i], f.Name, t.Type)
-		} else if f.Whole && c.discrete() && fractional(x[i]) {
-			return fmt.Errorf("the input has %v for %s, which is declared a whole number", x[i], f.Name)
+		} else if fractional(x[i]) && c.whole(i) {
+			return fmt.Errorf("the input has %v for %s, which takes only whole numbers", x[i], f.Name)
 		}
 	}
 	return nil

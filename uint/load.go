@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -74,10 +75,17 @@ func load(path string) (*Model, error) {
 	} else if stored == nil {
 		return m, nil
 	}
-	if m, err = stored.applyTo(m, filepath.Dir(path)); err != nil {
+	described, err := stored.applyTo(m, filepath.Dir(path))
+	if errors.Is(err, errOtherUnits) && stored.Version == 1 && m.normalised { // format 1 did not say which units its data file has
+		if m.file, err = nnetFile(f.nnet, false); err == nil {
+			stored.Units = unitsName(false)
+			described, err = stored.applyTo(m, filepath.Dir(path))
+		}
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s.json: %w", stem, err)
 	}
-	return m, nil
+	return described, nil
 }
 
 // readNetwork reads the file as its description, which may be nil, says.

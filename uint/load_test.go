@@ -48,20 +48,44 @@ func TestFormat1StillOpensAndIsSavedAlike(t *testing.T) {
 	want := uint.Description{
 		Name: "ramp",
 		Features: []uint.Feature{
-			{Name: "level", Unit: "Mbit/s", Max: 4, Values: []float64{0, 1, 2, 4}},
-			{Name: "load_2", Group: "load", Step: 2, Max: 1},
-			{Name: "load_1", Group: "load", Step: 1, Min: 0.25, Max: 0.5},
+			{Name: "level", Unit: "Mbit/s", Max: 4, Values: []float64{0, 1, 2, 4}, Observed: uint.Interval{Min: 1, Max: 4}},
+			{Name: "load_2", Group: "load", Step: 2, Max: 1, Observed: uint.Interval{Min: 0.5, Max: 1}},
+			{Name: "load_1", Group: "load", Step: 1, Min: math.Inf(-1), Max: math.Inf(1), Observed: uint.Interval{Min: 0.25, Max: 0.5}},
 		},
 		Outputs: []uint.Output{{Name: "rate", Unit: "%"}}, Rule: uint.WithinTolerance, Tolerance: 0.25,
 		Samples: [][]float64{{1, 0.5, 0.5}, {4, 1, 0.25}},
 	}
 	for range 2 {
 		m := must(uint.Load(path))(t)
-		if got := m.Description(); !reflect.DeepEqual(got, want) {
+		if got := m.Description(); !reflect.DeepEqual(got, want) || m.Features[2].Min != 0.25 || m.Features[2].Max != 0.5 {
 			t.Fatalf("got %+v", got)
 		}
 		must(0, m.SaveDescription(filepath.Join(filepath.Dir(path), "ramp.json")))(t)
 	}
+}
+
+func TestFormat2Opens(t *testing.T) {
+	m := must(uint.Load(saved(t, map[string]string{"ramp.json": string(must(os.ReadFile("testdata/description-2.json"))(t))})))(t)
+	want := uint.Description{
+		Name: "ramp", Decider: "output", Rule: uint.AboveThreshold, Threshold: 1.5, Outputs: []uint.Output{{Name: "score"}},
+		Features: []uint.Feature{
+			{Name: "depth", Max: math.Inf(1), Whole: true, Observed: uint.Interval{Min: 1, Max: 32}},
+			{Name: "read", OneHot: "op", Max: 1, Values: []float64{0, 1}},
+			{Name: "write", OneHot: "op", Max: 1, Values: []float64{0, 1}},
+		},
+	}
+	if got := m.Description(); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+// Format 1 saved the samples' range as a feature's own, and that must not become a limit.
+func TestFormat1SavedNoLimitsFromData(t *testing.T) {
+	const stored = `{"uintlab": 1, "name": "ramp", "rule": "tolerance", "tolerance": 1, "samples": [[1, 0, 0], [2, 0, 1]],
+		"features": [{"name": "a", "min": 1, "max": 2}, {"name": "b", "min": 0, "max": 0, "values": [0]}, {"name": "c", "min": 0, "max": 5}]}`
+	m := must(uint.Load(saved(t, map[string]string{"ramp.json": stored})))(t)
+	settled(t, m, uint.Formula("a >= 1 && a <= 50 && b == 3", "y0 < 20"), uint.Violated)
+	settled(t, m, uint.Formula("c >= 1 && c <= 50", "y0 < 20"), uint.Holds)
 }
 
 func TestDataGivesNamesRangesAndSamples(t *testing.T) {
@@ -84,11 +108,11 @@ func TestBadDescriptionsAreRefusedWithTheCause(t *testing.T) {
 	for content, cause := range map[string]string{
 		"{\n\"uintlab\": 1,\n}":                    "ramp.json: line 3: this is not JSON",
 		`[]`:                                       "one JSON object",
-		`{"tolerance": 1}`:                         `add "uintlab": 1`,
-		`{"uintlab": 2, "colour": 1}`:              "its format is 2",
+		`{"tolerance": 1}`:                         `add "uintlab": 2`,
+		`{"uintlab": 3, "colour": 1}`:              "its format is 3",
 		`{"uintlab": 1, "allowance": 1}`:           `unknown field "allowance"`,
 		`{"uintlab": 1, "tolerance": "1"}`:         `line 1: "tolerance" cannot hold this string`,
-		`{"uintlab": 1, "rule": "max"}`:            "must be argmax, argmin or tolerance",
+		`{"uintlab": 1, "rule": "max"}`:            "must be argmax, argmin, tolerance or threshold",
 		`{"uintlab": 1, "rule": "argmax"}`:         "needs several outputs",
 		`{"uintlab": 1, "features": [{}]}`:         "has 1 feature, but the network has 3 inputs",
 		`{"uintlab": 1, "samples": [[1, 2]]}`:      "sample 0 has 2 values",
@@ -103,11 +127,29 @@ func TestBadDescriptionsAreRefusedWithTheCause(t *testing.T) {
 	}
 }
 
-func TestLoadReadsNNetInNormalisedUnits(t *testing.T) {
-	const network = "1,1,1,1,\n1,1,\n0,\n0.0,\n10.0,\n5.0,0.0,\n10.0,1.0,\n3.0,\n1.0,\n"
-	m := must(uint.Load(write(t, filepath.Join(t.TempDir(), "line.NNET"), network)))(t)
-	if y := must(m.Eval([]float64{0.5}))(t); y[0] != 2.5 || m.Features[0].Min != -0.5 || m.Features[0].Max != 0.5 {
-		t.Errorf("got %v and %+v", y, m.Features)
+func TestANNetModelHasOneSystemOfUnits(t *testing.T) {
+	const network = "1,1,1,1,\n1,1,\n0,\n0.0,\n10.0,\n5.0,100.0,\n10.0,2.0,\n3.0,\n1.0,\n"
+	// Format 1 was in normalised units wherever a description had numbers that fit them.
+	for description, want := range map[string]struct{ x, y, least float64 }{
+		`{"uintlab": 2}`:                        {10, 105, 0},
+		`{"uintlab": 2, "units": "normalised"}`: {0.5, 2.5, -0.5},
+		`{"uintlab": 1, "tolerance": 1}`:        {0.5, 2.5, -0.5},
+		`{"uintlab": 1, "samples": [[-0.25]]}`:  {0.5, 2.5, -0.5},
+		`{"uintlab": 1, "data": "small.csv"}`:   {0.5, 2.5, -0.5},
+		`{"uintlab": 1, "data": "large.csv"}`:   {10, 105, 0},
+		`{"uintlab": 1, "samples": [[7]]}`:      {10, 105, 0},
+	} {
+		folder := t.TempDir()
+		path, beside := write(t, filepath.Join(folder, "line.NNET"), network), write(t, filepath.Join(folder, "line.json"), description)
+		write(t, filepath.Join(folder, "small.csv"), "-0.25\n")
+		write(t, filepath.Join(folder, "large.csv"), "7\n")
+		for range 2 {
+			m := must(uint.Load(path))(t)
+			if y := must(m.Eval([]float64{want.x}))(t); y[0] != want.y || m.Features[0].Min != want.least || m.Features[0].Max != want.x {
+				t.Errorf("%s: got %v and %+v", description, y, m.Features)
+			}
+			must(0, m.SaveDescription(beside))(t)
+		}
 	}
 }
 
@@ -116,7 +158,7 @@ func TestLoadReadsTheNodesThatADescriptionNames(t *testing.T) {
 	folder := t.TempDir()
 	write(t, filepath.Join(folder, "a.json"), `{"uintlab": 1, "input_node": "input/Ob", "output_node": "model/pi/add"}`)
 	m, reference := must(uint.Load(write(t, filepath.Join(folder, "a.pb"), string(frozen))))(t), published(t, "aurora0")
-	if got := must(m.Eval(reference.Sample(0)))(t); math.Abs(got[0]-3.56857822) > 1e-8 || m.SHA256 != reference.SHA256 {
+	if got := exactly(t, m, reference.Sample(0)); math.Abs(got[0]-3.56857822) > 1e-8 || m.SHA256 != reference.SHA256 {
 		t.Errorf("got %v with the checksum %s", got, m.SHA256)
 	}
 }

@@ -42,10 +42,10 @@ func (s *storedDescription) column(i int) (values []float64) {
 	return values
 }
 
-// wasNormalised reports whether the description has numbers for its features, and all fit the normalised header.
+// wasNormalised reports whether the description has numbers, and those of its features fit the normalised header.
 // Ranges that merely repeat that header are dropped, as they were saved beside samples in either units.
 func (s *storedDescription) wasNormalised(f file) bool {
-	numbers := len(s.Samples) > 0
+	numbers := len(s.Samples) > 0 || s.Tolerance > 0 || s.Data != ""
 	for i := range min(len(s.Features), len(f.nnet.Min)) {
 		feature := &s.Features[i]
 		if numbers = numbers || feature.Min != nil || feature.Max != nil || feature.Values != nil; feature.spans(f.header(i)) {

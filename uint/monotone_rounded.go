@@ -43,9 +43,11 @@ func (m *monotonicity) settle() (tworun.Finding, error) {
 		return open, nil
 	}
 	tolerances, size, spread := m.tolerances(errs)
-	for _, tolerance := range tolerances {
+	for k, tolerance := range tolerances {
 		if open, err = m.inReals(tolerance, errs.Most); err != nil || open.Status == solve.Unknown {
 			return open, err
+		} else if open.Status == solve.Unsat && k > 0 && m.asked.Jumps() {
+			return m.byRoundedPair(open, 20*effort.Second) // a jump that falls is no jitter
 		} else if open.Status == solve.Unsat {
 			break
 		} else if w := m.asked.Confirm(m.ctx, open.Witness); w != nil {
@@ -87,7 +89,12 @@ func (m *monotonicity) tolerances(errs rounding.Errors) (tolerances []float64, s
 		return []float64{explain.AddDown(given, -m.jitter)}, size, spread
 	}
 	// A fall under the spacing of the output's own values is none. Past the jitter, every run falls.
-	return []float64{min(0x1p-22*size, m.jitter/2), 1.01 * m.jitter}, size, spread
+	// The jitter is the worst of the region, so a smaller fall may well be sure where it is.
+	for tolerance := max(min(0x1p-22*size, m.jitter/2), m.jitter/4096); tolerance < m.jitter; tolerance *= 8 {
+		tolerances = append(tolerances, tolerance)
+	}
+
+	return append(tolerances, 1.01*m.jitter), size, spread
 }
 
 // inReals settles the claim in real arithmetic, with another tolerance, wherever a run with these errors may be in its region.

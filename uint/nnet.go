@@ -1,6 +1,7 @@
 package uint
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -74,13 +75,15 @@ func (f file) holds(values func(i int) []float64) bool {
 	return true
 }
 
+var errOtherUnits = errors.New("the samples fit the .nnet header only in its other units")
+
 // checkUnits refuses samples that are plainly in the file's other units.
 func (f file) checkUnits(samples [][]float64) error {
 	other, values := f, func(i int) []float64 { return column(samples, i) }
 	if other.normalised = !f.normalised; f.nnet == nil || f.holds(values) || !other.holds(values) {
 		return nil
 	}
-	return fmt.Errorf(`the samples fit the .nnet header only in %s units: convert them, or put "units": %[1]q in the description`, unitsName(other.normalised))
+	return fmt.Errorf(`%w, %s: convert them, or put "units": %[2]q in the description`, errOtherUnits, unitsName(other.normalised))
 }
 
 func unitsName(normalised bool) string {

@@ -168,7 +168,7 @@ func (p implication) plan(c *call) (*problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	asked := &problem{graph: c.graph, premise: region.Query, statement: p.String() + region.String()}
+	asked := &problem{graph: c.graph, premise: region.Query, statement: p.String() + p.p.around() + region.String()}
 	if p.p.isTrue() {
 		asked.statement = p.q.String() + region.String()
 	}

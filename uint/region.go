@@ -40,6 +40,14 @@ func (c Condition) centre() []float64 {
 	return nil
 }
 
+// around says that the features which c does not move stay as they are, if that is so.
+func (c Condition) around() string {
+	if c.centre() == nil {
+		return ""
+	}
+	return ", around the given input"
+}
+
 // region returns the inputs that meet f. Limits cut the bounds that it states. A bound
 // that it leaves open comes from its constraints, or else from the feature's range.
 // The values of x, unless that is nil, count as within both.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/uintlab/uintlab/uint"
@@ -172,7 +173,11 @@ func TestExtremesAgreeWithSampling(t *testing.T) {
 	inEachScene(t, func(s *scene) {
 		epsilon, clip := oneOf(s, 0.01, 0.3), s.oneIn(2)
 		got := must(uint.Sensitivity(s.m, s.x, epsilon, s.options(clipping(clip))...))(s)
-		watched := func(x []float64) float64 { return s.evalOn(s.logits, x)[got.Output] }
+		m := s.m
+		if strings.HasPrefix(got.Watched, "the logit") {
+			m = s.logits
+		}
+		watched := func(x []float64) float64 { return s.evalOn(m, x)[got.Output] }
 		for _, c := range append(got.Changes, got.Together) {
 			s.checkExtremes(c.Extremes, s.near(epsilon, clip, c.Indices...), func([]float64) float64 { return -1 },
 				func(x []float64) float64 { return watched(x) - watched(s.x) })

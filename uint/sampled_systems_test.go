@@ -57,10 +57,18 @@ func TestMonotoneAgreesWithSampledPairs(t *testing.T) {
 		region, outside := s.aRegion()
 		box := s.ranges()
 		if p.Within = region; s.oneIn(2) {
-			free := subset(oneOf(s, 1, 2, 7))
+			mask := oneOf(s, 1, 2, 7)
+			for i, direction := range directions {
+				mask |= int(math.Abs(direction)) << i // a feature that is to move needs room
+			}
+			free := subset(mask)
 			p.Within, box = uint.And(region, uint.Near(s.x, 0.25, names(free...)...)), s.near(0.25, true, free...)
 		}
-		got := must(uint.Verify(s.m, p, s.options(uint.Clip(), oneOf(s, uint.Option{}, uint.ExactMargin()))...))(s)
+		got, err := uint.Verify(s.m, p, s.options(uint.Clip(), oneOf(s, uint.Option{}, uint.ExactMargin()))...)
+		if err != nil && s.discrete && directions[0] != 0 && strings.Contains(err.Error(), "x0 can take only one value") {
+			return // the region holds one of its legal values
+		}
+		must(got, err)(s)
 		s.seen[fmt.Sprint(got.Verdict, " ", p.Output)]++
 		if s.checkBracket(got.Margin, uint.TimedOut); got.Verdict == uint.Violated {
 			first, second := got.Reference.Input, got.Witness.Input

@@ -172,7 +172,7 @@ func (t *stepper) choose(s Step) error {
 	}
 	for k, f := range t.choices {
 		if (explain.Box{Lo: []float64{f.Min}, Hi: []float64{f.Max}}).Empty(t.Legal[k : k+1]) {
-			return fmt.Errorf("%s has no legal value to choose from within its limits", f.Name)
+			return fmt.Errorf("%w for %s within its limits", errNoChoice, f.Name)
 		}
 	}
 	return nil
@@ -182,6 +182,8 @@ func (t *stepper) choose(s Step) error {
 func (s Step) reads(name string) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(s.Set)), func(text string) bool { return temporal.Mentions(text, name) })
 }
+
+var errNoChoice = errors.New("the environment has nothing to pick")
 
 func (t *stepper) chooseFeature(i int, within Interval) int {
 	f := t.model.Features[i]

@@ -154,7 +154,10 @@ func (c *call) points(run [][]float64) []Point {
 func (p overTime) settle(c *call, e solve.Engine) (Outcome, error) {
 	o := c.unsettled(p)
 	claim, statement, err := p.claim(c)
-	if err != nil {
+	if errors.Is(err, errNoChoice) {
+		o.Verdict, o.Reason, o.Statement, o.Trace = Vacuous, Settled, fmt.Sprintf("%s; %v", p, err), &Trace{}
+		return o, nil
+	} else if err != nil {
 		return o, unlessStopped(err)
 	}
 	o.Statement = statement

@@ -25,18 +25,18 @@ func TestVerdictsOfEachKindOfProperty(t *testing.T) {
 		option   uint.Option
 		want     uint.Verdict
 	}{
-		{uint.Perturbation(x, 0.0625, "a"), uint.Option{}, uint.Holds}, // exactly at the limit
-		{uint.Perturbation(x, 0.0626, "a"), uint.Option{}, uint.Violated},
-		{uint.Perturbation(x, 0.0626, "a"), uint.Tolerance(0.3), uint.Holds},
-		{uint.Perturbation(x, 0.2, "a"), uint.Discrete(), uint.Holds},
-		{uint.Perturbation(x, 0.25, "a"), uint.Discrete(), uint.Violated},
+		{uint.Perturbation(x, 0.0625, "a"), uint.Unlimited(), uint.Holds}, // exactly at the limit
+		{uint.Perturbation(x, 0.0626, "a"), uint.Unlimited(), uint.Violated},
+		{uint.Perturbation(x, 0.25, "a"), uint.Tolerance(1.5), uint.Holds},
+		{uint.Perturbation(x, 0.2, "a"), uint.Option{}, uint.Holds},
+		{uint.Perturbation(x, 0.25, "a"), uint.Option{}, uint.Violated},
 		{uint.Perturbation([]float64{0, 0, 0}, 0.3, "load"), uint.Clip(), uint.Holds},
 		{uint.Perturbation(corner, 0), uint.Option{}, uint.Holds},
 		{uint.Missing(x, "load[-1]"), uint.Option{}, uint.Holds},
 		{uint.Missing(x, "load[:1]"), uint.Option{}, uint.Violated},
-		{uint.Extreme(far, "out >= 9"), uint.Option{}, uint.Holds},
-		{uint.Extreme(far, "out <= 11"), uint.Option{}, uint.Violated},
-		{uint.Extreme(far, "out <= 11"), uint.Discrete(), uint.Vacuous},
+		{uint.Extreme(far, "out >= 9"), uint.Unlimited(), uint.Holds},
+		{uint.Extreme(far, "out <= 11"), uint.Unlimited(), uint.Violated},
+		{uint.Extreme(far, "out <= 11"), uint.Option{}, uint.Vacuous},
 		{uint.Formula("true", "out >= 0"), uint.Option{}, uint.Holds},
 		{uint.Formula("true", "out > 0"), uint.Option{}, uint.Violated},
 		{uint.Formula("true", "true"), uint.Option{}, uint.Holds},
@@ -46,16 +46,22 @@ func TestVerdictsOfEachKindOfProperty(t *testing.T) {
 		{uint.Formula("a + load_1 > 5.5", "out < 0"), uint.Option{}, uint.Vacuous},
 		{uint.Formula("out > 6", "a < 0"), uint.Option{}, uint.Vacuous},
 		{uint.Implies(uint.Near(x, 0.01), uint.SameDecision(x)), uint.Option{}, uint.Holds},
-		{uint.Implies(uint.Near(corner, 0.1), uint.Between("out", 0, 5.5)), uint.Option{}, uint.Violated},
-		{uint.Implies(uint.Near(corner, 0.1), uint.Between("out", 0, 5.5)), uint.Clip(), uint.Holds},
+		{uint.Implies(uint.Near(corner, 0.1), uint.Between("out", 0, 5.5)), uint.Unlimited(), uint.Violated},
+		{uint.Implies(uint.Near(corner, 0.1), uint.Between("out", 0, 5.5)), uint.Option{}, uint.Holds},
 		{uint.Implies(uint.AtMost(map[string]float64{"a": 1, "load": 2}, 1.2), uint.Decides(0)), uint.Option{}, uint.Holds},
 		{uint.Implies(uint.Or(uint.Where("a < 0.1"), uint.Where("a > 3")), uint.Not(uint.Between("out", 1.2, 1.9))), uint.Option{}, uint.Holds},
 		{uint.Implies(uint.Condition{}, uint.AtLeast(map[string]float64{"out": 1, "a": -1}, -0.9)), uint.Option{}, uint.Violated},
 	} {
 		for _, engine := range []uint.Engine{uint.Native, uint.Z3, uint.PlainZ3} {
-			got := must(uint.Verify(m, c.property, c.option, uint.Using(engine)))(t)
+			got := must(uint.Verify(m, c.property, c.option, uint.Using(engine), uint.RealArithmetic()))(t)
 			if got.Verdict != c.want || (got.Witness != nil) != (c.want == uint.Violated) || !strings.HasPrefix(got.String(), c.want.String()) {
 				t.Errorf("want %s, but got %v", c.want, got)
+			}
+			// A runtime's rounding leaves open only what has no room.
+			exact := got
+			got = must(uint.Verify(m, c.property, c.option, uint.Using(engine)))(t)
+			if got.Verdict != c.want && (got.Reason != uint.Rounding || got.RealVerdict != c.want || exact.Margin.Lower > 0) {
+				t.Errorf("by default, want %s, but got %v", c.want, got)
 			}
 		}
 	}
@@ -64,11 +70,11 @@ func TestVerdictsOfEachKindOfProperty(t *testing.T) {
 func TestMarginIsBracketedUnlessDeclined(t *testing.T) {
 	m := ramp(t)
 	holds, fails := uint.Perturbation(m.Sample(0), 0.025, "a"), uint.Missing(m.Sample(0), "a")
-	matches(t, "the default margin", must(uint.Verify(m, holds))(t).Margin, 0.15)
-	if got := must(uint.Verify(m, holds, uint.NoMargin()))(t).Margin; got != (uint.Bracket{Upper: math.Inf(1)}) {
+	matches(t, "the default margin", must(uint.Verify(m, holds, ideal()...))(t).Margin, 0.15)
+	if got := must(uint.Verify(m, holds, ideal(uint.NoMargin())...))(t).Margin; got != (uint.Bracket{Upper: math.Inf(1)}) {
 		t.Errorf("got the margin %v, want only its sign", got)
 	}
-	worst := must(uint.Verify(m, fails, uint.ExactMargin()))(t)
+	worst := must(uint.Verify(m, fails, ideal(uint.ExactMargin())...))(t)
 	if matches(t, "the exact margin", worst.Margin, -2.75); worst.Witness.Input[0] != 4 {
 		t.Errorf("the witness %v is not the worst", worst.Witness.Input)
 	}
@@ -101,14 +107,14 @@ func TestSpecFilesCanBeVacuous(t *testing.T) {
 func TestSoftmaxClassifiersAreComparedByTheirLogits(t *testing.T) {
 	m := squareOf(t, uint.Description{}, func(b *graph.Builder) graph.ID { return b.Softmax(b.Input(), 2) })
 	x := []float64{0.5, 0}
-	matches(t, "the margin", must(uint.Verify(m, uint.Perturbation(x, 0.1)))(t).Margin, 0.1)
-	got := must(uint.Verify(m, uint.Perturbation(x, 0.2)))(t)
+	matches(t, "the margin", must(uint.Verify(m, uint.Perturbation(x, 0.1), ideal()...))(t).Margin, 0.1)
+	got := must(uint.Verify(m, uint.Perturbation(x, 0.2), ideal()...))(t)
 	if y := got.Witness.Output; got.Witness.Decision != "y1" || math.Abs(y[0]+y[1]-1) > 1e-12 {
 		t.Errorf("the witness should have the model's own outputs: %+v", got.Witness)
 	}
-	matches(t, "the change", must(uint.Sensitivity(m, x, 0.1))(t).Together.Greatest, 0.2)
-	matches(t, "the share", must(uint.Boundary(m, x, "u", "v"))(t).Share, 0.5)
-	matches(t, "the distance", must(uint.Counterfactual(m, x, uint.Decides(1)))(t).Distance, 0.25)
+	matches(t, "the change", must(uint.Sensitivity(m, x, 0.1, ideal()...))(t).Together.Greatest, 0.2)
+	matches(t, "the share", must(uint.Boundary(m, x, "u", "v", ideal()...))(t).Share, 0.5)
+	matches(t, "the distance", must(uint.Counterfactual(m, x, uint.Decides(1), ideal()...))(t).Distance, 0.25)
 }
 
 func TestArgminPicksTheLeastOutput(t *testing.T) {
@@ -130,10 +136,10 @@ func TestSweepsFillTheirCells(t *testing.T) {
 		}
 		return strings.Join(s.RowLabels, ",") + " " + text
 	}
-	if got := signs(must(uint.SweepEpsilon(m, m.Sample(0), []float64{0.01, 0.1, 0.2}, uint.ByGroup()))(t)); got != "a,load hvvhhv" {
+	if got := signs(must(uint.SweepEpsilon(m, m.Sample(0), []float64{0.01, 0.1, 0.2}, ideal(uint.ByGroup())...))(t)); got != "a,load hvvhhv" {
 		t.Errorf("the grid is %q", got)
 	}
-	pairs := must(uint.SweepPairs(m, m.Sample(0)))(t)
+	pairs := must(uint.SweepPairs(m, m.Sample(0), ideal()...))(t)
 	if got := signs(pairs); got != "a,load_2,load_1 vvvhvv" || pairs.Count(uint.Holds) != 1 || !strings.Contains(pairs.String(), "5 violated") {
 		t.Errorf("the pairs are %q, or\n%v", got, pairs)
 	}

@@ -39,7 +39,7 @@ func ExampleBars() {
 }
 
 func ExampleTableOf() {
-	r := uint.Must(uint.OutputRange(uint.Must(lesson.Tiny()), uint.Where("x >= 2")))
+	r := uint.Must(uint.OutputRange(uint.Must(lesson.Tiny()), uint.Where("x >= 2"), uint.RealArithmetic()))
 	t := uint.Must(viz.TableOf(r))
 	t.Note = "" // it has the time taken
 	fmt.Println(t)

@@ -77,7 +77,9 @@ func logBase(bars []bar) (float64, bool) {
 func noAttack(a uint.Attack) bool { return a.Reason == uint.Settled && math.IsInf(a.Epsilon.Upper, 1) }
 
 func attackText(a uint.Attack) string {
-	if noAttack(a) {
+	if math.IsInf(a.Epsilon.Lower, 1) {
+		return "none at all"
+	} else if noAttack(a) {
 		return "none up to " + atLeast(a.Epsilon.Lower)
 	}
 	return bracketText(a.Epsilon)

@@ -83,8 +83,8 @@ func TestEveryResultShowsAndSaves(t *testing.T) {
 		"compound":       {uint.Must(uint.Verify(m, uint.All(uint.Missing(x, "idle"), uint.Missing(x, "load")))), []string{"violated", "holds"}, []string{"load"}},
 		"worst error":    {uint.WorstErrorResult{Run: uint.Run{Model: m.Info}, Errors: []uint.Bracket{{Lower: 1, Upper: 2}, {Upper: math.Inf(1)}}}, []string{"2 keys"}, []string{"not ruled out"}},
 		"radius":         {uint.Must(uint.Radius(m, x, uint.Features("load"))), []string{"0.125"}, []string{"load", "attack"}},
-		"no radius":      {uint.Must(uint.Radius(m, x, uint.Features("idle"))), []string{"none up to 64"}, []string{"none up to 64"}},
-		"importance":     {uint.Must(uint.Importance(m, x)), []string{"0.125", "none up to 64"}, []string{"all together", "0.0833"}},
+		"no radius":      {uint.Must(uint.Radius(m, x, uint.Features("idle"), uint.Unlimited())), []string{"none up to 64"}, []string{"none up to 64"}},
+		"importance":     {uint.Must(uint.Importance(m, x)), []string{"0.125", "none at all"}, []string{"all together", "0.0833"}},
 		"sensitivity":    {uint.Must(uint.Sensitivity(m, x, 0.1)), []string{"-0.2"}, []string{"change of rate (Mbit/s)", "≈-0.3 to ≈0.3"}},
 		"range":          {uint.Must(uint.OutputRange(m, uint.Where("load >= 0.75"))), []string{"0.5"}, []string{"≈0.5 to ≈2"}},
 		"anchor":         {uint.Must(uint.Anchor(m, x)), []string{"2 of 3 features"}, []string{"pinned value"}},
@@ -94,7 +94,7 @@ func TestEveryResultShowsAndSaves(t *testing.T) {
 		"boundary":       {uint.Must(uint.Boundary(m, x, "load", "delay")), []string{"≈25% of the window"}, []string{"load", "given input"}},
 		"sweep":          {uint.Must(uint.SweepEpsilon(m, x, []float64{0.1, 0.2})), []string{"holds 5 of 6", "violated 1 of 6"}, []string{"idle", "0.2"}},
 		"list":           {uint.Must(uint.VerifyAll(m, []uint.Property{uint.Missing(x, "idle")})), []string{"holds 1 of 1"}, []string{"holds"}},
-		"model":          {m, []string{"within 0.25", "rate (Mbit/s)"}, []string{"sample 0"}},
+		"model":          {m, []string{"tolerance 0.25", "rate (Mbit/s)"}, []string{"sample 0"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			html, text, ok := display.Render(c.value)

@@ -37,12 +37,12 @@ func TestExplainGivesTheReferenceBrackets(t *testing.T) {
 		"sensitivity --model uint/aurora0 --features send_ratio":      {-0.002668, 0.002668},
 		"sensitivity --model uint/aurora0 --features 2,5 --epsilon 0": {0, 0},
 	} {
-		if got := jsonOf[bracketJSON](t, "explain "+arguments+" --sample 0 --json"); !got.is(want[0], want[1]) {
+		if got := jsonOf[bracketJSON](t, "explain "+arguments+" --sample 0 --json --real-arithmetic --unlimited"); !got.is(want[0], want[1]) {
 			_, stdout, _ := streams(t, "explain "+arguments)
 			t.Errorf("%s: want %v, but got %s", arguments, want, stdout)
 		}
 	}
-	rows := jsonOf[bracketJSON](t, "explain importance --model uint/pensieve --sample 0 --features 0,1,24 --json").Importance
+	rows := jsonOf[bracketJSON](t, "explain importance --model uint/pensieve --sample 0 --features 0,1,24 --json --real-arithmetic --unlimited").Importance
 	if len(rows) != 3 || !rows[0].is(0.318213, 0.318213) || !rows[1].is(0.334111, 0.334111) || !rows[2].is(64, none) {
 		t.Errorf("got %+v", rows)
 	}
@@ -63,7 +63,7 @@ func TestExplainReadsAFileAndRefusesBadInput(t *testing.T) {
 	inRampFolder(t, map[string]string{
 		"ramp.json": `{"uintlab": 1, "features": [{"name": "load", "min": 0, "max": 2}], "tolerance": 1, "samples": [[1.5]]}`,
 	})
-	wantCommand(t, "explain radius --model ramp.onnx", 0, "load can change the decision (y0 = 2): ", "0.25\n", "your own file")
+	wantCommand(t, "explain radius --model ramp.onnx", 0, "load can change the decision (y0 = 2): ", "≈0.25\n", "your own file")
 	wantRefusals(t, 1, map[string]string{
 		"explain radius --model aurorra":                     "nearest names are aurora",
 		"explain radius --model ramp.onnx --sample 1":        "no sample 1",

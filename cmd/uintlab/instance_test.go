@@ -43,11 +43,11 @@ func TestVerifyTakesTheStandardsCommandLine(t *testing.T) {
 		"verify sat.vnnlib --network any=ramp.onnx":              "sat\n((X_0 1.0)\n (Y_0 1.0))\n",
 		"--name":                               "UINT Lab\n",
 		"--version":                            about.Version() + "\n",
-		"supports --onnx-element-types":        "real\n",
+		"supports --onnx-element-types":        "real\nfloat16\nbfloat16\nfloat32\nfloat64\nint8\nint16\nint32\nint64\nuint8\nuint16\nuint32\nuint64\n",
 		"supports --multiple-network-theories": "SNET\nMENET\n",
 	} {
 		status, stdout, stderr := streams(t, line)
-		if status != 0 || stdout != want || strings.Contains(stderr, "read as real") != strings.Contains(line, "float") {
+		if status != 0 || stdout != want || strings.Contains(stderr, "in the declared types") != strings.Contains(line, "float") {
 			t.Errorf("%s: status %d, output %q, explanation %q", line, status, stdout, stderr)
 		}
 	}

@@ -27,6 +27,9 @@ func TestEveryAnswerStillHasTheFieldsOfFormat1(t *testing.T) {
 	files["first.json"] = `{"uintlab": 1, "features": [{"min": 0, "max": 4}, {"min": 0, "max": 1}], "tolerance": 1, "samples": [[0.5, 0.5]]}`
 	inRampFolder(t, files)
 	for line, want := range stored {
+		if strings.HasPrefix(line, "explain") {
+			line += " --real-arithmetic --unlimited" // as all answers were then
+		}
 		keeps(t, line, jsonOf[any](t, line+" --json"), want)
 	}
 	for kind := range explainers() {

@@ -151,7 +151,7 @@ func TestTheTimeLimitEndsTheWaitForEitherFile(t *testing.T) {
 func TestFilesThatDoNotFitInMemoryGiveUnknown(t *testing.T) {
 	files := rampSpecs()
 	files["large.onnx"] = "\x08"
-	files["many.vnnlib"] = files["sat.vnnlib"] + strings.Repeat("(assert (or (<= Y_0 0) (<= Y_0 1)))", 19)
+	files["many.vnnlib"] = files["sat.vnnlib"] + "(assert (or (<= Y_0 -1) (and" + strings.Repeat("(or (<= Y_0 0) (<= Y_0 1))", 19) + ")))"
 	inRampFolder(t, files)
 	if err := os.Truncate("large.onnx", 1<<30); err != nil {
 		t.Fatal(err)

@@ -1,10 +1,12 @@
 package rounding
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/effort"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/query"
@@ -40,19 +42,72 @@ func Bound(ctx context.Context, g *graph.Graph, regions ...query.Region) (Errors
 		if r.Empty() {
 			continue
 		}
-		nodes, err := survey(ctx, g, r.Lo, r.Hi)
+		pieces, err := inPieces(ctx, g, r.Lo, r.Hi, mostPieces/len(regions))
 		if err != nil {
 			return e, err
 		}
-		c := carrier{g, nodes, make([][]float64, len(nodes))}
-		for id := range nodes {
-			c.carry(graph.ID(id))
-		}
-		for j, most := range c.of(g.Output) {
-			e.Most[j], e.Lo[j], e.Hi[j] = max(e.Most[j], most), min(e.Lo[j], nodes[g.Output].Lo[j]), max(e.Hi[j], nodes[g.Output].Hi[j])
+		for _, p := range pieces {
+			for j, most := range p.Most {
+				e.Most[j], e.Lo[j], e.Hi[j] = max(e.Most[j], most), min(e.Lo[j], p.Lo[j]), max(e.Hi[j], p.Hi[j])
+			}
 		}
 	}
 	return e, nil
+}
+
+// A piece is a box with its errors.
+type piece struct {
+	Errors
+	lo, hi []float64
+	worst  float64
+}
+
+const (
+	// Halving pays only while few inputs are free.
+	fewFree    = 3
+	mostPieces = 512
+	pieceWork  = 100 * effort.Moment
+)
+
+// inPieces halves the box with the greatest errors, until they are near those at a single input. A wide
+// box is charged for every ReLU that may be on, as if all were on at once.
+func inPieces(ctx context.Context, g *graph.Graph, lo, hi []float64, most int) ([]piece, error) {
+	whole, err := boundOn(ctx, g, lo, hi)
+	pieces, free, atOneInput := []piece{whole}, specialise.Free(lo, hi), 0.0
+	most = min(most, int(pieceWork/(8*evalWork(g))))
+	for err == nil && len(pieces) < most && len(free) > 0 && len(free) <= fewFree {
+		p := slices.MaxFunc(pieces, func(a, b piece) int { return cmp.Compare(a.worst, b.worst) })
+		if corner, err := boundOn(ctx, g, p.hi, p.hi); err == nil {
+			atOneInput = max(atOneInput, corner.worst)
+		}
+		i := slices.MaxFunc(free, func(a, b int) int {
+			return cmp.Compare((p.hi[a]-p.lo[a])/(hi[a]-lo[a]), (p.hi[b]-p.lo[b])/(hi[b]-lo[b]))
+		})
+		below, above := slices.Clone(p.hi), slices.Clone(p.lo)
+		if below[i], above[i] = p.lo[i]/2+p.hi[i]/2, p.lo[i]/2+p.hi[i]/2; p.worst <= 4*atOneInput || p.hi[i]-p.lo[i] < 0x1p-30*(hi[i]-lo[i]) {
+			break
+		}
+		first, err1 := boundOn(ctx, g, p.lo, below)
+		second, err2 := boundOn(ctx, g, above, p.hi)
+		if err1 != nil || err2 != nil {
+			break // what is known stands
+		}
+		pieces[slices.IndexFunc(pieces, func(other piece) bool { return other.worst == p.worst })] = first
+		pieces = append(pieces, second)
+	}
+	return pieces, err
+}
+
+func boundOn(ctx context.Context, g *graph.Graph, lo, hi []float64) (piece, error) {
+	nodes, err := survey(ctx, g, lo, hi)
+	if err != nil {
+		return piece{}, err
+	}
+	c := carrier{g, nodes, make([][]float64, len(nodes))}
+	for id := range nodes {
+		c.carry(graph.ID(id))
+	}
+	return piece{Errors{c.of(g.Output), nodes[g.Output].Lo, nodes[g.Output].Hi}, lo, hi, slices.Max(c.of(g.Output))}, nil
 }
 
 // A carrier passes errors through the nodes, each by its steepest slope.

@@ -97,7 +97,7 @@ func (m *minimum) harden(near *solve.Witness) error {
 			return err
 		}
 	}
-	if err := m.searchWithRoom(room); err != nil || m.Witness != nil {
+	if err := m.searchWithRoom(room); err != nil || m.Witness != nil || m.goal.Effort > 0 {
 		return err
 	}
 	// What only the file's own types reach, as a tie of saturated functions, real arithmetic cannot find.

@@ -51,11 +51,24 @@ func (a question) findWithRoom(w *solve.Witness) (*solve.Witness, error) {
 
 // widen makes room hold so many times the rounding of each output at x, and reports whether that is known.
 func (a question) widen(room, x []float64, times float64) bool {
-	lo, hi, ok := replay.Until(a.ctx).Enclose(a.graph, x)
-	for j := range lo {
-		room[j] = max(room[j], 0.6*times*(hi[j]-lo[j]))
+	measure := func(x []float64) (known, exact bool) {
+		lo, hi, known := replay.Until(a.ctx).Enclose(a.graph, x)
+		for j, y := range replay.Eval(a.real, x)[:len(lo)] {
+			room[j], exact = max(room[j], 1.2*times*max(hi[j]-y, y-lo[j])), exact || lo[j] == hi[j]
+		}
+		return known, exact
 	}
-	return ok
+	known, exact := measure(x)
+	if exact { // as it may be at round numbers, but not next to them
+		beside := slices.Clone(x)
+		for i := range beside {
+			if _, whole := slices.BinarySearch(a.graph.Integers(), int32(i)); !whole {
+				beside[i] *= 1 - 1e-5/3
+			}
+		}
+		measure(beside)
+	}
+	return known
 }
 
 // A hunt evaluates the graph in its own types at many inputs. It finds what real
@@ -71,6 +84,8 @@ type hunt struct {
 const (
 	huntWork  = 30 * effort.Moment
 	mostTries = 4096
+	// mostHasty is how many inputs may fail a quick replay, each of which costs many evaluations.
+	mostHasty = 256
 	// huntSteps is how many inputs are tried around each start.
 	huntSteps = 128
 )
@@ -93,7 +108,7 @@ func Hunt(ctx context.Context, g *graph.Graph, q *query.Query, starts ...[]float
 		default:
 			next = h.around(x)
 		}
-		if effort.Of(ctx).Spend(work); ctx.Err() != nil {
+		if effort.Of(ctx).Spend(work); ctx.Err() != nil || h.patience < -mostHasty {
 			return nil
 		}
 		miss, w := h.try(next)

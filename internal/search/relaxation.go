@@ -40,7 +40,11 @@ func (w *worker) closedByRelaxation(v *view) bool {
 	v.dual = lp.Dual{}
 	w.owed += int(tableauWork(v.net) / productsPerWork)
 	for _, loose := range [...]bool{false, true} {
-		solution := w.solver.Solve(&w.scratch, v.net, v.objectives, w.cutoff(), loose)
+		relaxed := v.net
+		if loose && w.rounded {
+			relaxed = v.loosened()
+		}
+		solution := w.solver.Solve(&w.scratch, relaxed, v.objectives, w.cutoff(), loose)
 		if w.closedBySolution(v, solution) {
 			return true
 		}

@@ -80,6 +80,17 @@ func (w *worker) undecided(n *node, free []float64) {
 	}
 }
 
+// loosened returns v's net with each constraint eased by its error. Where only the errors let the
+// constraints be met, its multipliers give a bound, and those of the net itself none.
+func (v *view) loosened() *net.Net {
+	eased := *v.net
+	eased.Out.Bias = slices.Clone(eased.Out.Bias)
+	for j := v.objectives; j < len(eased.Out.Bias); j++ {
+		eased.Out.Bias[j] -= v.intervals.Slack[j]
+	}
+	return &eased
+}
+
 // closed reports whether v's bound is past the cutoff, or for a minimum on a rounded graph, would be but for the errors.
 func (w *worker) closed(v *view) bool {
 	if v.bound > w.cutoff() {

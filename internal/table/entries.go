@@ -116,7 +116,7 @@ func (b *bounder) visit(h *hull, members []int32) []int32 {
 				}
 			}
 		}
-		if len(h.Neurons) > 0 && !(e.Upper < worst && 16*(e.Upper-e.Lower) < math.Abs(e.Upper)) {
+		if (len(h.Neurons) > 0 || h.stale) && !(e.Upper < worst && 16*(e.Upper-e.Lower) < math.Abs(e.Upper)) {
 			left = append(left, m)
 		}
 	}

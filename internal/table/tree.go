@@ -40,6 +40,7 @@ type tree struct {
 	// visit learns what it can from a hull, and returns the members that need a smaller one.
 	visit func(h *hull, members []int32) []int32
 
+	rounded  bool
 	progress func(done int)
 	spare    chan *worker // those that are idle
 	workers  sync.WaitGroup
@@ -60,10 +61,24 @@ type hull struct {
 	free    []int // the graph's input for each of the net's
 	scratch *net.Scratch
 	planes  net.Planes // under the rows
+	// stale is set if the net was charged a runtime's rounding on a wider box, which was charged wide.
+	stale   bool
+	charged float64
+}
+
+// A runtime's rounding grows with the box, so a hull is compiled afresh once it is this many times narrower.
+const recompileAt = 16
+
+func width(lo, hi []float64) (sum float64) {
+	for i := range lo {
+		sum += hi[i] - lo[i]
+	}
+	return sum
 }
 
 func (t *tree) walk(n int, work Work) error {
 	t.graph, t.progress = specialise.Prepare(t.graph), work.Progress
+	t.rounded = t.graph.Rounded()
 	t.spare = make(chan *worker, work.Pool.Threads)
 	for range work.Pool.Threads {
 		w := new(worker)
@@ -138,10 +153,10 @@ func (t *tree) enclose(w *worker, parent *hull, members []int32) *hull {
 	}
 	w.scratch.Reset()
 	var h *hull
-	if parent == nil {
+	if parent == nil || t.rounded && (len(parent.Neurons) == 0 || !t.signs && recompileAt*width(lo, hi) < parent.charged) {
 		h = t.compile(w, lo, hi)
-	} else {
-		h = parent.restrict(&w.scratch, lo, hi)
+	} else if h = parent.restrict(&w.scratch, lo, hi); h != nil {
+		h.stale, h.charged = t.rounded, parent.charged
 	}
 	if h != nil {
 		h.scratch = &w.scratch
@@ -163,7 +178,7 @@ func (t *tree) compile(w *worker, lo, hi []float64) *hull {
 	if t.signs {
 		asked.StripHeads()
 	}
-	return &hull{Net: asked, free: free}
+	return &hull{Net: asked, free: free, charged: width(lo, hi)}
 }
 
 func (h *hull) restrict(s *net.Scratch, lo, hi []float64) *hull {

@@ -193,10 +193,25 @@ func middle(stops, values []float64, i int) float64 {
 }
 
 // Confirm replays a witness of the same claim in another arithmetic, and returns it if it refutes this one too.
+// Right beside a jump a runtime may take either side, so it also tries the two inputs ever farther apart.
 func (m *Monotone) Confirm(ctx context.Context, w *solve.Witness) *solve.Witness {
 	first, second := m.Pair.Split(w.X)
-	return m.check(ctx, first, second)
+	sure := m.check(ctx, first, second)
+	for share := 0x1p-40; sure == nil && share < 0x1p-4 && m.switches != nil; share *= 2 {
+		before, after := slices.Clone(first), slices.Clone(second)
+		for _, move := range m.Moves {
+			if i := move.Input; first[i] != second[i] {
+				step := move.Direction * share * max(-m.hulls[0].Lo[i], m.hulls[0].Hi[i])
+				before[i], after[i] = first[i]-step, second[i]+step
+			}
+		}
+		sure = m.check(ctx, before, after)
+	}
+	return sure
 }
+
+// Jumps reports whether the network may jump. A runtime's rounding may then cost a whole jump.
+func (m *Monotone) Jumps() bool { return m.switches != nil }
 
 // check replays two inputs, and returns them as a witness if they refute the claim.
 func (m *Monotone) check(ctx context.Context, first, second []float64) *solve.Witness {

@@ -36,6 +36,8 @@ type part struct {
 	// is nil, the graph is specialised afresh.
 	net    *net.Net
 	truths []truth // by atom; nil if nothing is known
+	// charged is the girth of the box on which net was charged a runtime's rounding.
+	charged float64
 }
 
 // within returns the part with a smaller box.
@@ -110,9 +112,11 @@ func (w *worker) specialise(v *view) (err error) {
 		}
 		values := w.values(v.box)
 		v.bounded, err = v.net.Restrict(&w.scratch, values.lo, values.hi, columns)
-		v.net = v.bounded
-		return err
+		if v.net = v.bounded; err != nil || !w.overcharged(v) {
+			return err
+		}
 	}
+	v.net, v.charged = nil, w.girth(v.box)
 	lo, hi := w.whole(v.box)
 	result, err := w.compiler.Compile(lo, hi, w.Free)
 	if err != nil {
@@ -124,6 +128,29 @@ func (w *worker) specialise(v *view) (err error) {
 		v.net = v.bounded
 	}
 	return nil
+}
+
+// overcharged reports whether v's net carries the rounding of a far larger box, and enough of it to matter.
+func (w *worker) overcharged(v *view) bool {
+	const smaller, minor = 8, 8
+	if !w.rounded || smaller*w.girth(v.box) > v.charged {
+		return false
+	}
+	b := v.bounded.Intervals(&w.scratch, v.bounded.Out)
+	for j, err := range v.bounded.Out.Err {
+		if v.truths[j/2] == varying && b.Lo[j] <= 0 && b.Hi[j] >= 0 && (minor*err > b.Hi[j]-b.Lo[j] || len(v.bounded.Neurons) == 0) {
+			return true
+		}
+	}
+	return false
+}
+
+// girth sums the shares of the space's sides that b spans.
+func (s *Space) girth(b box) (sum float64) {
+	for v, i := range s.Free {
+		sum += (b.hi[v] - b.lo[v]) / (s.Hi[i] - s.Lo[i])
+	}
+	return sum
 }
 
 // hopeless says why halving a view's box would not help, if it would not.

@@ -41,7 +41,7 @@ func TestTracesAsPeopleSaveThem(t *testing.T) {
 func TestDoubtfulTracesAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"0,1\n#DIV/0!,2\n9,1\n":                  "#DIV/0!",
-		"0;1\n1,200;2\n":                         ":2: the comma in 1,200",
+		"0;1\n1,200;2\n":                         `:2: "1,200" cannot be read for sure`,
 		"time_ms,mbps\n0,1\n500,2\n":             `"time_ms" names another unit`,
 		"kbps,seconds\n900,1\n950,2\n":           `"kbps" names another unit`,
 		"time (s) throughput (MB/s)\n0 1\n1 2\n": `"(MB/s)" names another unit`,
