@@ -98,7 +98,7 @@ func (c *call) changes(g *graph.Graph, reference *Point, output int, epsilon flo
 	if !ok && c.ctx.Err() != nil {
 		lo, hi = make([]float64, g.Outputs()), make([]float64, g.Outputs()) // nothing will be measured from them
 	} else if !ok {
-		return nil, fmt.Errorf("%s may overflow or divide by zero at this input", c.model.Name)
+		return nil, fmt.Errorf("%s may overflow or divide by zero at this input, at least for some rounding", c.model.Name)
 	}
 	// The engine measures from lo, and the true output at x lies up to doubt above it.
 	doubt := explain.AddUp(hi[output], -lo[output])

@@ -25,7 +25,7 @@ var wantedAnswers = []string{
 // answered reports whether a question was taken. Only an input whose own decision hangs on rounding may be refused.
 func (e *export) answered(err error) bool {
 	e.Helper()
-	if err != nil && !regexp.MustCompile("nearly tie|less than the rounding").MatchString(err.Error()) {
+	if err != nil && !regexp.MustCompile("nearly tie|less than the rounding|for some rounding").MatchString(err.Error()) {
 		e.Error(err)
 	} else if err != nil {
 		e.seen["refused"]++

@@ -20,10 +20,11 @@ import (
 var (
 	exports     = flag.Int("exports", 120, "exported models on which each kind of question is compared with onnxruntime")
 	firstExport = flag.Int("first-export", 0, "the seed of the first of them")
+	exportTime  = flag.Duration("export-time", 100*time.Millisecond, "the time limit of each question")
 )
 
 // soon is the only option that these questions get. What is known when it ends must be true too.
-var soon = uint.TimeLimit(250 * time.Millisecond)
+var soon uint.Option
 
 // An export is a model that onnxruntime runs, with what its exporter knows of it. The checks allow for no noise.
 type export struct {
@@ -54,6 +55,7 @@ type output struct {
 type box = []uint.Interval
 
 func TestNoAnswerContradictsOnnxruntime(t *testing.T) {
+	soon = uint.TimeLimit(*exportTime)
 	ask, seen, path := exporter(t), map[string]int{}, filepath.Join(t.TempDir(), "export")
 	for seed := *firstExport; seed < *firstExport+*exports; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/uintlab/uintlab/internal/effort"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/replay"
@@ -19,6 +20,9 @@ const (
 	nearbyEffort = 16
 	// wide is the relative width from which a deep network's bracket is worth narrowing with explicit errors.
 	wide = 1e-2
+	// What each end may cost, beyond a few times the search itself.
+	hardenWork = 100 * effort.Moment
+	narrowWork = 200 * effort.Moment
 )
 
 // Minimize implements solve.Engine. The lower end holds for every run, and so does the witness's
@@ -27,21 +31,18 @@ func (e Engine) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, go
 	if !g.Rounded() {
 		return e.Real.Minimize(ctx, g, q, goal)
 	}
-	found, err := e.Bounds.Minimize(ctx, g, q, goal)
+	counted, cancel := effort.Limit(ctx, effort.Endless)
+	defer cancel()
+	found, err := e.Bounds.Minimize(counted, g, q, goal)
 	if err != nil {
 		return found, err
 	}
-	m := minimum{question{e, ctx, g, nil, q}, goal, found}
-	if m.goal.Progress = nil; ctx.Err() != nil {
-		var cancel context.CancelFunc
-		m.ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), grace)
-		defer cancel()
-	}
-	if found.Near != nil {
-		err = m.harden(found.Near)
+	m, spent := minimum{question{e, ctx, g, nil, q}, goal, found, ctx}, effort.Of(counted).Spent()
+	if m.goal.Progress = nil; found.Near != nil {
+		err = m.within(hardenWork+4*spent, func() error { return m.harden(found.Near) })
 	}
 	if err == nil && ctx.Err() == nil && g.Deep() && m.Lower < math.Inf(1) && !(m.Upper-m.Lower <= wide*math.Abs(m.Lower)) {
-		err = m.narrow()
+		err = m.within(narrowWork+4*spent, m.narrow)
 	}
 	if m.Reason == solve.Settled && m.Witness == nil && m.Lower < math.Inf(1) {
 		m.Reason = solve.Rounding
@@ -54,6 +55,22 @@ type minimum struct {
 	question
 	goal solve.Goal
 	solve.Optimum
+	caller context.Context // outlasts a step's limit, so that what the step found is still replayed
+}
+
+// within runs a step under a limit of work, or for a moment if the search was stopped.
+func (m *minimum) within(limit effort.Work, step func() error) error {
+	outer, cancel := m.ctx, context.CancelFunc(nil)
+	if m.ctx, cancel = effort.Limit(outer, limit); outer.Err() != nil {
+		cancel()
+		m.ctx, cancel = context.WithTimeout(context.WithoutCancel(outer), grace)
+		m.caller = m.ctx
+	}
+	defer func() { cancel(); m.ctx = outer }()
+	if width := m.Upper - m.Lower; width < math.Inf(1) {
+		m.goal.Gap = max(m.goal.Gap, min(width/1024/max(1, math.Abs(m.Upper)), 1e-4))
+	}
+	return step()
 }
 
 // keep takes an input as the witness if it meets the constraints in every run, and is better. It reports whether it meets them.
@@ -71,9 +88,10 @@ func (m *minimum) keep(near *solve.Witness) bool {
 		}
 	}
 	region.Cases = []query.Case{constraints}
-	w := replay.Until(m.ctx).Check(m.graph, m.about(region).query, 0, 0, near.X)
+	replayer := replay.Until(m.caller)
+	w := replayer.Check(m.graph, m.about(region).query, 0, 0, near.X)
 	if w != nil && objective != nil {
-		if upper := replay.Until(m.ctx).Upper(m.graph, w.X, objective); upper < m.Upper {
+		if upper := replayer.Upper(m.graph, w.X, objective); upper < m.Upper {
 			w.Region, w.Case, m.Witness, m.Upper = near.Region, near.Case, w, upper
 		}
 	}
@@ -132,17 +150,18 @@ func (m *minimum) searchWithRoom(room []float64) error {
 
 // narrow works on both ends without the errors of the bounds, which on a deep network are far too large.
 func (m *minimum) narrow() error {
+	m.real = m.graph.Real()
+	if err := m.searchWithRoom(make([]float64, m.query.Outputs)); err != nil {
+		return err
+	}
 	if x, ok := m.explicit(); ok {
 		found, err := m.Real.Minimize(m.ctx, x.graph, x.query, x.goal(m.goal))
 		if err != nil {
 			return err
 		}
-		if m.Lower = max(m.Lower, found.Lower); found.Reason != solve.Tie {
-			m.Reason = found.Reason
+		if m.Lower = max(m.Lower, found.Lower); m.Lower == math.Inf(1) {
+			m.Reason = solve.Settled
 		}
 	}
-	if m.real = m.graph.Real(); m.Lower == math.Inf(1) {
-		return nil
-	}
-	return m.searchWithRoom(make([]float64, m.query.Outputs))
+	return nil
 }

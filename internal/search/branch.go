@@ -54,7 +54,14 @@ func (w *worker) choose(v *view) choice {
 	if v.region.halved > manyInputs || best.score == 0 {
 		return best
 	}
-	for i, gain := range w.inputGains(v, losses) {
+	gains, blurred := w.inputGains(v, losses)
+	if blurred {
+		if i := illegalInput(v, math.Inf(1)); i >= 0 {
+			return choice{i, 1, true}
+		}
+		return choice{}
+	}
+	for i, gain := range gains {
 		if _, _, ok := halves(v.node, i); ok && gain > best.score {
 			best = choice{i, gain, false}
 		}
@@ -126,18 +133,26 @@ func (w *worker) losses(v *view) []float64 {
 // inputGains shares out each neuron's loss among the inputs, by how much of its
 // argument's range each accounts for. Halving an input wins back about half its share.
 // The part that earlier jumps account for, in a column of its own, goes to no input.
-func (w *worker) inputGains(v *view, losses []float64) []float64 {
+// Nor does that of a runtime's rounding, in the next; if that is nearly all, the view is blurred, and no split helps.
+func (w *worker) inputGains(v *view, losses []float64) (gains []float64, blurred bool) {
 	n, s := v.net, &w.scratch
 	inputs := v.region.halved
-	padded := (inputs + simd.Lanes) / simd.Lanes * simd.Lanes
-	slopes, gains := s.Matrix(n.Vars(), padded), s.Floats.Take(inputs+1)
+	columns := inputs + 1
+	if w.rounded {
+		columns++
+	}
+	slopes := s.Matrix(n.Vars(), (columns+simd.Lanes-1)/simd.Lanes*simd.Lanes)
+	gains = s.Floats.Take(columns)
 	for i := range inputs {
 		slopes.Row(i)[i] = v.hi[i] - v.lo[i]
 	}
 	for _, layer := range n.Layers {
 		simd.MulAdd(slopes.RowRange(layer.First, layer.First+layer.Len()), layer.W.T(), slopes.RowRange(0, layer.W.Rows))
 		for j := range layer.Len() {
-			k, row := layer.First-n.Inputs+j, slopes.Row(layer.First + j)[:inputs+1]
+			k, row := layer.First-n.Inputs+j, slopes.Row(layer.First + j)[:columns]
+			if w.rounded {
+				row[inputs+1] = math.Abs(row[inputs+1]) + 2*layer.Err[j]
+			}
 			total := net.Tiny
 			for _, slope := range row {
 				total += math.Abs(slope)
@@ -157,6 +172,7 @@ func (w *worker) inputGains(v *view, losses []float64) []float64 {
 		}
 	}
 	total := simd.Dot(gains, ones(s, len(gains))) + net.Tiny
+	blurred = w.rounded && gains[inputs+1] > 0.9*total
 	gains = gains[:inputs]
 	for i, gain := range gains {
 		// An input that accounts for much also narrows the other neurons' bounds, which no cut does.
@@ -168,7 +184,7 @@ func (w *worker) inputGains(v *view, losses []float64) []float64 {
 			gains[i] = max(gains[i], 0.3*total*ball.Share(i, v.point[i], v.lo, v.hi))
 		}
 	}
-	return gains
+	return gains, blurred
 }
 
 // halves returns where the lower half of input i ends and the upper one begins, if both are smaller.

@@ -91,12 +91,16 @@ func (v *view) loosened() *net.Net {
 	return &eased
 }
 
+// forgiven is how many times its errors a bound may fall short. They also loosen each
+// relaxation, so a search that insisted on the last digit might never end.
+func (w *worker) forgiven() float64 { return min(float64(w.nodes.Load())/512, 4) }
+
 // closed reports whether v's bound is past the cutoff, or for a minimum on a rounded graph, would be but for the errors.
 func (w *worker) closed(v *view) bool {
 	if v.bound > w.cutoff() {
 		return true
 	}
-	if !w.rounded || w.goal == nil || !(v.errorless > w.cutoff()) {
+	if !w.rounded || w.goal == nil || !(v.errorless+w.forgiven()*v.errors > w.cutoff() || math.IsInf(v.errorless, 1)) {
 		return false
 	}
 	w.mu.Lock()

@@ -146,7 +146,10 @@ func (w *worker) closedByMixing(v *view) bool {
 func (w *worker) closedBy(v *view, mix []float64, proof net.Certificate) bool {
 	v.mix, v.proof, v.share = mix, proof, simd.Dot(mix[:v.objectives], ones(&w.scratch, v.objectives))
 	if v.errors = 0; v.share == 0 {
-		return proof.Least > 0
+		if w.forgiven() >= 1 && proof.Least+proof.Errors > 0 { // only the errors let the constraints be met
+			v.errorless = math.Inf(1)
+		}
+		return proof.Least > 0 || w.rounded && w.closed(v)
 	}
 	bound := proof.Least / v.share
 	if bound -= net.Gamma(v.objectives)*math.Abs(bound) + net.Tiny; bound > v.bound {
