@@ -103,6 +103,22 @@ func (r Replayer) Upper(g *graph.Graph, x []float64, objective query.Objective) 
 	if !ok {
 		return math.Inf(1)
 	}
+	return p.upper(objective)
+}
+
+// Attain is Check, and Upper at the witness, for the price of one.
+func (r Replayer) Attain(g *graph.Graph, q *query.Query, region, c int, x []float64, objective query.Objective) (*solve.Witness, float64) {
+	if !admits(g, q, &q.Regions[region], x) {
+		return nil, math.Inf(1)
+	}
+	p, ok := r.evaluate(g, x, boundWidth)
+	if !ok || !p.meets(q.Regions[region].Cases[c]) {
+		return nil, math.Inf(1)
+	}
+	return p.witness(q, region, c), p.upper(objective)
+}
+
+func (p *point) upper(objective query.Objective) float64 {
 	upper := math.Inf(-1)
 	for _, l := range objective {
 		v := p.enclose(l)

@@ -44,11 +44,15 @@ func narrowSums(g *graph.Graph, n *graph.Node, value operands, out []interval) {
 func narrowDense(g *graph.Graph, n *graph.Node, value operands, bias, out []interval) {
 	d, left, weights := n.Dims, value(n.Args[0]), g.Nodes[n.Args[1]].Data
 	for i := range out {
-		s, row := newSum(n.Format), i/d.N
+		row := i / d.N
+		column := weights[row/d.M*d.K*d.N+i%d.N:]
+		if plainlyHopeless(n.Format, left[row*d.K:][:d.K], column, d.N) {
+			continue
+		}
+		s := newSum(n.Format)
 		if bias != nil {
 			s.add(bias[i])
 		}
-		column := weights[row/d.M*d.K*d.N+i%d.N:]
 		for k := 0; k < d.K && !s.hopeless(); k++ {
 			if a, w := left[row*d.K+k], column[k*d.N]; w != 0 && a != (interval{}) {
 				s.add(corners(product, a, interval{w, w}))
@@ -56,6 +60,19 @@ func narrowDense(g *graph.Graph, n *graph.Node, value operands, bias, out []inte
 		}
 		out[i] = s.narrow(out[i])
 	}
+}
+
+// plainlyHopeless is a quick test for the usual sum, which has many terms, of which some round.
+func plainlyHopeless(f graph.Format, left []interval, column []float64, stride int) bool {
+	terms, rounds := 0, false
+	for k, a := range left {
+		if w := column[k*stride]; w != 0 && a != (interval{}) {
+			if terms, rounds = terms+1, rounds || a.lo != a.hi || f.Nearest(a.lo*w) != a.lo*w; rounds && terms > fewTerms {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // A tally collects the terms of a sum.

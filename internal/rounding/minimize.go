@@ -88,12 +88,9 @@ func (m *minimum) keep(near *solve.Witness) bool {
 		}
 	}
 	region.Cases = []query.Case{constraints}
-	replayer := replay.Until(m.caller)
-	w := replayer.Check(m.graph, m.about(region).query, 0, 0, near.X)
-	if w != nil && objective != nil {
-		if upper := replayer.Upper(m.graph, w.X, objective); upper < m.Upper {
-			w.Region, w.Case, m.Witness, m.Upper = near.Region, near.Case, w, upper
-		}
+	w, upper := replay.Until(m.caller).Attain(m.graph, m.about(region).query, 0, 0, near.X, objective)
+	if w != nil && objective != nil && upper < m.Upper {
+		w.Region, w.Case, m.Witness, m.Upper = near.Region, near.Case, w, upper
 	}
 	return w != nil
 }

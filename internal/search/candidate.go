@@ -69,10 +69,10 @@ func (w *worker) replay(n *node, free []float64) bool {
 	}
 	constrained, given := *w.query, w.query.Regions[n.region.index]
 	constrained.Regions = []query.Region{{Lo: given.Lo, Hi: given.Hi, Cases: []query.Case{n.job.constraints}}}
-	witness := w.replayer.Check(w.loaded, &constrained, 0, 0, x)
+	witness, upper := w.replayer.Attain(w.loaded, &constrained, 0, 0, x, n.job.objectives)
 	if witness != nil {
 		witness.Region, witness.Case = n.region.index, n.job.index
-		w.found(witness, w.replayer.Upper(w.loaded, x, n.job.objectives))
+		w.found(witness, upper)
 	}
 	return witness != nil
 }

@@ -48,9 +48,10 @@ func (w *worker) meetsInputs(n *node, free []float64) bool {
 
 // improve takes an input at which a net has the given objective, and reports whether it counts as the best so far.
 func (w *worker) improve(n *node, free []float64, objective float64) bool {
-	replayed := w.replay(n, free)
 	if !w.rounded {
-		return replayed
+		return w.replay(n, free)
+	} else if w.goal.Effort == 0 || w.goal.Objective != nil {
+		w.replay(n, free) // a glance at a margin needs only its best input replayed, which package rounding does
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
