@@ -31,3 +31,14 @@ mutate "a threshold that is off by 1e-9" internal/net/head.go \
   "n.Out.Shift(j, -sign*far)" "n.Out.Shift(j, 1e-9-sign*far)" "${trials[@]}"
 mutate "no allowance for rounding, in random trials" internal/net/rounding.go \
   "Unit = 0x1p-52" "Unit = 0x1p-72" "${trials[@]}"
+exports=(./uint TestNoAnswerContradictsOnnxruntime)
+mutate "a proof for real arithmetic only" uint/call.go \
+  "c.use(m, c.has(optReal))" "c.use(m, true)" "${exports[@]}"
+mutate "limits that do not apply" uint/limits.go \
+  "if c.has(optUnlimited) {" "if true {" "${exports[@]}"
+mutate "a tie that the last class wins" internal/logic/formula.go \
+  "Strict: rival < class" "Strict: rival > class" "${exports[@]}"
+mutate "a product whose sum is not rounded" internal/specialise/rounding.go \
+  "sizes[j] = gamma * size" "sizes[j] = 0 * gamma" ./internal/rounding TestRunsStayWithinTheirBounds
+mutate "the same in the replay" internal/replay/runtime.go \
+  "sizes[j] *= gamma" "sizes[j] *= 0 * gamma" ./internal/rounding TestRunsStayWithinTheirBounds

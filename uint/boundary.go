@@ -142,7 +142,9 @@ func (c *call) window(plane *explain.Plane, x []float64, a, b string) (given que
 		box, given = boxOf(parts[0]), parts[0].Cases[0]
 	}
 	for _, i := range axes {
-		if box.Lo[i] >= box.Hi[i] {
+		if f := m.Features[i]; box.Lo[i] >= box.Hi[i] && f.Min == f.Max {
+			return nil, m.noWidth(i)
+		} else if box.Lo[i] >= box.Hi[i] {
 			return nil, fmt.Errorf("the window %s of %s has no width", Interval{box.Lo[i], box.Hi[i]}, m.Features[i].Name)
 		}
 	}

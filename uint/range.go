@@ -99,8 +99,6 @@ func (f *Feature) checkValues() error {
 	return nil
 }
 
-func (f Feature) discrete() bool { return f.Whole || len(f.Values) > 0 }
-
 // fromData reports whether an end of f's range is only observed.
 func (f Feature) fromData() bool { return f.limits() != Interval{f.Min, f.Max} }
 

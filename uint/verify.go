@@ -153,7 +153,7 @@ func (c *call) decide(p *problem, e solve.Engine, o *Outcome) error {
 
 func (c *call) show(p *problem, w *solve.Witness, o *Outcome) {
 	// In real arithmetic the witness was tried in plain float32, which says nothing of a file with narrower types.
-	switch o.Float32 = w.Float32 && !(c.exact && c.model.network.Graph.Narrow()); {
+	switch o.Float32 = w.Float32 && (!c.exact || !c.model.network.Graph.Narrow()); {
 	case p.show != nil:
 		p.show(w, o)
 	case p.graph == c.graph:

@@ -13,7 +13,7 @@ import (
 type Row struct {
 	Line    int
 	Cells   []string // trimmed, and without empty ones at the end
-	Comment bool     // it starts with #, which the cells leave out
+	Comment bool     // it starts with #, which the cells leave out, or is Markdown's fence
 }
 
 // Cell returns the text in a column, which is empty if the row has no such column.
@@ -39,7 +39,7 @@ var (
 
 func isComment(line string) bool {
 	line = strings.TrimLeft(line, ` "`)
-	return strings.HasPrefix(line, "#") && !spreadsheetError.MatchString(line)
+	return strings.HasPrefix(line, "#") && !spreadsheetError.MatchString(line) || strings.HasPrefix(line, "```")
 }
 
 // Split cuts text whose lines end in a line feed. A line with a stray quote spoils no other.

@@ -114,13 +114,19 @@ func (r *reader) chosen(classes *Classes, relation logic.Relation, e ast.Expr) (
 	if !ok || classes.Values == nil {
 		return nil, r.errorf(e.Pos(), "only classes that are numbers have an order, and only against a number: compare with == or !=")
 	}
-	var allowed []*logic.Formula
+	var allowed, others []*logic.Formula
 	for class, v := range classes.Values {
+		wins := logic.Atoms(logic.Wins(classes.Scores, class)...)
 		if v == bound && (relation == logic.AtMost || relation == logic.AtLeast) || v != bound && (v < bound) == (relation < logic.Equal) {
-			allowed = append(allowed, logic.Atoms(logic.Wins(classes.Scores, class)...))
+			allowed = append(allowed, wins)
+		} else {
+			others = append(others, wins)
 		}
 	}
-	return logic.Or(allowed...), nil
+	if len(allowed) == 1 {
+		return allowed[0], nil
+	}
+	return logic.Among(allowed, others), nil
 }
 
 func (r *reader) constant(e ast.Expr) (float64, bool) {

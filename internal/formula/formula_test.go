@@ -63,6 +63,7 @@ var meanings = map[string]func(p point) bool{
 	"abs(x) != 1":                                func(p point) bool { return math.Abs(p[0]) != 1 && math.Abs(p[1]) != 1 },
 	"argmax == 2":                                func(p point) bool { return p[4] > max(p[2], p[3]) },
 	"argmax < 1":                                 func(p point) bool { return p[2] == slices.Max(p[2:]) },
+	"!(argmax >= 1)":                             func(p point) bool { return p[2] == slices.Max(p[2:]) },
 	"argmax >= 1":                                func(p point) bool { return p[2] < slices.Max(p[2:]) },
 	"rate != argmax":                             func(p point) bool { return p[2] < slices.Max(p[2:]) },
 	`argmax == "300 kbps"`:                       func(p point) bool { return p[3] > p[2] && p[3] >= p[4] },

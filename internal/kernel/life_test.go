@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -88,6 +89,29 @@ func TestInterrupt(t *testing.T) {
 		}
 	}
 	n.shows("count", "1")
+}
+
+func TestAnInterruptedCellOverwritesNothing(t *testing.T) {
+	n, path := open(t), filepath.Join(t.TempDir(), "finished.csv")
+	n.run(aurora + fmt.Sprintf("path := %q\nos.WriteFile(path, []byte(\"finished\"), 0o600)", path))
+	slow := "uint.Must(" + slowCell + ")"
+	for _, code := range []string{
+		"viz.Save(" + slow + ", path)",
+		"r := " + slow + "\nos.WriteFile(path, []byte(r.String()), 0o600)",
+		"func work() {\nfor range 2 {\nr := " + slow + "\nos.WriteFile(path, []byte(r.String()), 0o600)\n}\n}\nwork()",
+	} {
+		a := n.ask(request{Do: "execute", Code: code, InterruptAt: firstBracket})
+		if text, err := os.ReadFile(path); a.Ename != "Interrupted" || string(text) != "finished" {
+			t.Errorf("%s\nended with %q, and left %q, %v", code, a.Traceback, text, err)
+		}
+	}
+	a := n.ask(request{Do: "execute", Code: "r := " + slow + "\nr", InterruptAt: firstBracket})
+	contains(t, strings.Join(a.Displays, "")+a.Text, "unfinished")
+	// Few of these pairs are done when the first report comes, and an interrupt does none.
+	a = n.ask(request{Do: "execute", Code: "uint.SweepPairs(m, x, uint.Using(uint.PlainZ3), uint.Tolerance(12))\nprintln()", InterruptAt: " done"})
+	if shown := strings.Join(a.Displays, ""); a.Ename != "Interrupted" || strings.Contains(shown, "100%") {
+		t.Errorf("after an interrupt the bar says %s", shown)
+	}
 }
 
 func TestNotebooksAreApartAndLeaveNothing(t *testing.T) {

@@ -27,6 +27,8 @@ type Formula struct {
 	// large specifications small. Both ends are nil if there is no box.
 	atoms  []query.Atom
 	lo, hi []float64
+	// opposite, if set, is the negation in a simpler form than De Morgan's.
+	opposite *Formula
 }
 
 // And holds when all parts do. With no parts it is true.
@@ -34,6 +36,11 @@ func And(parts ...*Formula) *Formula { return &Formula{op: allOf, parts: parts} 
 
 // Or holds when some part does. With no parts it is false.
 func Or(parts ...*Formula) *Formula { return &Formula{op: anyOf, parts: parts} }
+
+// Among is Or of the chosen parts, where exactly one of the chosen and the others always holds.
+func Among(chosen, others []*Formula) *Formula {
+	return &Formula{op: anyOf, parts: chosen, opposite: Or(others...)}
+}
 
 // Not holds when f does not.
 func Not(f *Formula) *Formula { return &Formula{op: negation, parts: []*Formula{f}} }
@@ -141,6 +148,8 @@ func (f *Formula) exposed() *Formula {
 func (f *Formula) negated() *Formula {
 	if f.op == negation {
 		return f.parts[0]
+	} else if f.opposite != nil {
+		return f.opposite
 	}
 	var parts []*Formula
 	for _, atom := range f.comparisons() {

@@ -100,7 +100,8 @@ func (affines) Choose(test, then, otherwise affine) affine {
 // Apply carries the errors by the function's slopes, where those are simple to enclose.
 func (affines) Apply(f graph.Func, a affine) affine {
 	plain, x := intervals{}, a.interval()
-	y, slope := plain.Apply(f, x), interval{}
+	y := plain.Apply(f, x)
+	var slope interval
 	switch {
 	case f.Kind == graph.Relu && x.lo >= 0:
 		return a

@@ -3,6 +3,7 @@ package replay
 import (
 	"math"
 
+	"github.com/uintlab/uintlab/internal/effort"
 	"github.com/uintlab/uintlab/internal/graph"
 )
 
@@ -101,4 +102,15 @@ func call(f graph.Func, x float64) float64 {
 	default:
 		return math.Floor(x)
 	}
+}
+
+// EvalWork estimates the work of evaluating g once.
+func EvalWork(g *graph.Graph) effort.Work {
+	operations := 0
+	for _, node := range g.Nodes {
+		if node.Op != graph.Const {
+			operations += 100 + node.Size*max(1, node.Dims.K)
+		}
+	}
+	return effort.Work(1 + operations/1000)
 }

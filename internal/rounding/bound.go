@@ -11,6 +11,7 @@ import (
 	"github.com/uintlab/uintlab/internal/net"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/relax"
+	"github.com/uintlab/uintlab/internal/replay"
 	"github.com/uintlab/uintlab/internal/simd"
 	"github.com/uintlab/uintlab/internal/specialise"
 )
@@ -74,7 +75,7 @@ const (
 func inPieces(ctx context.Context, g *graph.Graph, lo, hi []float64, most int) ([]piece, error) {
 	whole, err := boundOn(ctx, g, lo, hi)
 	pieces, free, atOneInput := []piece{whole}, specialise.Free(lo, hi), 0.0
-	most = min(most, int(pieceWork/(8*evalWork(g))))
+	most = min(most, int(pieceWork/(8*replay.EvalWork(g))))
 	for err == nil && len(pieces) < most && len(free) > 0 && len(free) <= fewFree {
 		p := slices.MaxFunc(pieces, func(a, b piece) int { return cmp.Compare(a.worst, b.worst) })
 		if corner, err := boundOn(ctx, g, p.hi, p.hi); err == nil {

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/effort"
-	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/replay"
 	"github.com/uintlab/uintlab/internal/solve"
 )
@@ -17,17 +16,6 @@ const (
 	// mostReplayed is the work of evaluating the most inputs that are replayed as a last resort.
 	mostReplayed = 2 * effort.Second
 )
-
-// evalWork estimates the work of evaluating g once.
-func evalWork(g *graph.Graph) effort.Work {
-	operations := 0
-	for _, node := range g.Nodes {
-		if node.Op != graph.Const {
-			operations += 100 + node.Size*max(1, node.Dims.K)
-		}
-	}
-	return effort.Work(1 + operations/1000)
-}
 
 // listed yields every input of the region, if there are at most so many. It reuses one slice.
 func (a question) listed(most effort.Work) (iter.Seq[[]float64], bool) {
@@ -66,7 +54,7 @@ func (a question) listed(most effort.Work) (iter.Seq[[]float64], bool) {
 
 // replayAll decides the question input by input.
 func (a question) replayAll(inputs iter.Seq[[]float64]) (solve.Answer, error) {
-	answer, replayer, work := solve.Answer{Status: solve.Unsat, Real: solve.Unsat}, replay.Until(a.ctx), 4*evalWork(a.graph)
+	answer, replayer, work := solve.Answer{Status: solve.Unsat, Real: solve.Unsat}, replay.Until(a.ctx), 4*replay.EvalWork(a.graph)
 	for x := range inputs {
 		if effort.Of(a.ctx).Spend(work); a.ctx.Err() != nil {
 			return solve.Answer{Reason: solve.Stopped}, nil

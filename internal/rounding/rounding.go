@@ -106,7 +106,7 @@ func (a question) closeCall(near *solve.Witness) (solve.Answer, error) {
 			return answer, err
 		}
 	}
-	if inputs, ok := a.listed(mostReplayed / evalWork(a.graph)); ok {
+	if inputs, ok := a.listed(mostReplayed / replay.EvalWork(a.graph)); ok {
 		return a.replayAll(inputs)
 	}
 	return solve.Answer{Reason: solve.Rounding, Real: exact.Status}, nil

@@ -93,7 +93,7 @@ const (
 // Hunt looks for an input of q's first region that meets it in every run of g: around the starts, and then anywhere.
 func Hunt(ctx context.Context, g *graph.Graph, q *query.Query, starts ...[]float64) *solve.Witness {
 	h := hunt{question{ctx: ctx, graph: g, query: q}, q.Regions[0], rand.New(rand.NewPCG(1, 2)), 4}
-	work := evalWork(g)
+	work := replay.EvalWork(g)
 	var x []float64
 	least := math.Inf(1)
 	for try := range int(min(max(huntWork/work, 32), mostTries)) {

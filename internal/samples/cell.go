@@ -43,7 +43,7 @@ func isMissing(cell string) bool {
 }
 
 var (
-	dateOrTime = regexp.MustCompile(`^(\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}|\d{1,2}:\d\d|(\d{1,2}[- ])?\p{L}{3,9}\.?[- ]\d)`)
+	dateOrTime = regexp.MustCompile(`^(\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}|\d{1,2}:\d\d|\d{1,2}\.?[- ]\p{L}{3,9}\.?[- ]\d|\p{L}{3,9}\.?[- ]\d{1,2}[-, ])`)
 	// The headings of columns that a log has beside a model's inputs, in plain words.
 	clockHeading = regexp.MustCompile(`^(time ?stamp|ts|date|date ?time|epoch|unix ?time)\b`)
 	labelHeading = regexp.MustCompile(`^(label|target|class|decision|prediction|outcome)s?$`)

@@ -101,11 +101,14 @@ func countsColumns(r delimited.Row) bool {
 	return len(r.Cells) > 2
 }
 
-// dropOtherRows takes out comments, a header that is repeated, and the rows that sum the others up at the end.
+// dropOtherRows takes out comments, a header that is repeated, a row of units, and the rows that sum the others up at the end.
 func (l *layout) dropOtherRows() {
 	l.body = slices.DeleteFunc(slices.Clone(l.body), func(r delimited.Row) bool {
 		return r.Comment || l.header != nil && slices.Equal(r.Cells, l.header.Cells) && !countsColumns(r)
 	})
+	if len(l.body) > 1 && !hasValue(l.body[0]) && givesUnits(l.body[0], l.body[1]) {
+		l.leftOut, l.body = append(l.leftOut, fmt.Sprintf("line %d, which has no numbers", l.body[0].Line)), l.body[1:]
+	}
 	summary := func(r delimited.Row) string {
 		if at := slices.IndexFunc(r.Cells, func(cell string) bool { return cell != "" }); summaryLabel.MatchString(plain(r.Cells[at])) {
 			return r.Cells[at]
@@ -124,6 +127,16 @@ func (l *layout) dropOtherRows() {
 		l.leftOut = append(l.leftOut, fmt.Sprintf("line %d, which sums up the others as %q", r.Line, summary(r)))
 	}
 	l.body = l.body[:end]
+}
+
+// givesUnits reports whether a row has text where the next has a number.
+func givesUnits(r, next delimited.Row) bool {
+	for column, cell := range r.Cells {
+		if !isMissing(cell) && isValue(next.Cell(column)) {
+			return true
+		}
+	}
+	return false
 }
 
 func (l *layout) heading(column int) string {

@@ -61,6 +61,7 @@ var sameTable = map[string]string{
 	"quotes":         "\"buffer\", \"send_ratio\"\n\"1.5\", \"-2\"\n\"0.25\", \"1200\"\n",
 	"pandas":         ",buffer,send_ratio,label\n0,1.5,-2,a\n1,0.25,1200,b\n",
 	"pandas unnamed": ",0,1\n0,1.5,-2\n1,0.25,1200\n",
+	"pasted":         "```csv\nbuffer,send_ratio\n1.5,-2\n0.25,1200\n```\n",
 	"savetxt":        "# buffer send_ratio\n1.5e+00 -2.0e+00\n2.5e-01 1.2e+03\n",
 	"npy":            npy("{'descr': '<f8', 'fortran_order': False, 'shape': (2, 2), }", binary.LittleEndian, []float64{1.5, -2, 0.25, 1200}),
 	"npy transposed": npy("{'descr': '>f4', 'fortran_order': True, 'shape': (2, 1, 2), }", binary.BigEndian, []float32{1.5, 0.25, -2, 1200}),
@@ -110,6 +111,13 @@ func TestNoColumnFillsInForAnother(t *testing.T) {
 		if got, err := decode([]byte(content), defaults); err != nil || !slices.Equal(got.Rows[0], want) {
 			t.Errorf("%q: got %+v, %v", content, got, err)
 		}
+	}
+}
+
+func TestARowOfUnitsUnderANamedHeaderIsNoSample(t *testing.T) {
+	got, err := readText(t, "buffer,send_ratio\ns,\n1.5,-2\n0.25,1200\n", names)
+	if err != nil || !reflect.DeepEqual(got.Rows, rows) || got.Gaps != nil || len(got.LeftOut) != 1 {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }
 

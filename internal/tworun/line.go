@@ -7,7 +7,6 @@ import (
 
 	"github.com/uintlab/uintlab/internal/effort"
 	"github.com/uintlab/uintlab/internal/explain"
-	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/replay"
 	"github.com/uintlab/uintlab/internal/solve"
 	"github.com/uintlab/uintlab/internal/sweep"
@@ -44,17 +43,6 @@ func (m *Monotone) lineThrough(ctx context.Context, x []float64, move Move) line
 		effort.Of(ctx).Spend(sweepWork + m.evalWork*effort.Work(1+len(l.swept.Knots)/knotsPerEval))
 	}
 	return l
-}
-
-// evalWork estimates the work of evaluating g once.
-func evalWork(g *graph.Graph) effort.Work {
-	operations := 0
-	for _, node := range g.Nodes {
-		if node.Op != graph.Const {
-			operations += 100 + node.Size*max(1, node.Dims.K)
-		}
-	}
-	return effort.Work(1 + operations/1000)
 }
 
 func (l line) input(at float64) []float64 {

@@ -10,6 +10,7 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/logic"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/replay"
 	"github.com/uintlab/uintlab/internal/solve"
 )
 
@@ -52,7 +53,7 @@ type Monotone struct {
 
 // Pose builds the pair and the query of a claim.
 func Pose(ctx context.Context, c Claim) (*Monotone, error) {
-	m := &Monotone{Claim: c, switches: switchesOf(c.Graph), evalWork: evalWork(c.Graph)}
+	m := &Monotone{Claim: c, switches: switchesOf(c.Graph), evalWork: replay.EvalWork(c.Graph)}
 	m.body, m.head = behead(c.Graph, c.Output)
 	varied := make([]int, len(c.Moves))
 	for k, move := range c.Moves {

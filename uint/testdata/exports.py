@@ -127,7 +127,7 @@ class Draw:
         y = self.dense(hidden, gain * self.numbers(width, size), gain * self.numbers(size))
         if op := {"score": "Sigmoid", "saturated": "Sigmoid", "softmax": "Softmax", "relu": "Relu"}.get(self.head):
             y = self.node(op, y)
-        outputs = [(y, "out", TensorProto.FLOAT, ["batch", size])]
+        outputs: list[tuple[str, str, int, list[str | int]]] = [(y, "out", TensorProto.FLOAT, ["batch", size])]
         if self.head == "actor":
             outputs.append((self.dense(hidden, 50 * self.numbers(width, 1), self.numbers(1)), "critic", TensorProto.FLOAT, ["batch", 1]))
         if self.head == "argmax":
