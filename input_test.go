@@ -81,7 +81,7 @@ func makers(ctx context.Context) []use {
 		{uint.MaxEpsilon, 1.0}, {uint.OfOutput, "y"}, {uint.Distance, uint.L1MAD}, {uint.Frozen, names}, {uint.OnlyUp, names},
 		{uint.OnlyDown, names}, {uint.Window, "a", 0.0, 0.5}, {uint.Decision, 1.0}, {uint.Threshold, 0.5}, {uint.Normal, "a", 0.5, 0.1},
 		{uint.Histogram, "a", []float64{0, 1}, []float64{1}}, {uint.JointHistogram, m.Samples, 2},
-		{uint.RealArithmetic}, {uint.Unlimited}, {uint.Given, uint.Where("a <= 0.75")},
+		{uint.Options, []uint.Option{soon}}, {uint.RealArithmetic}, {uint.Unlimited}, {uint.Given, uint.Where("a <= 0.75")},
 	}
 }
 

@@ -48,6 +48,7 @@ func perform[R any](name string, m *Model, options []Option, takes []optionKind,
 	if err := m.checkFields(); err != nil {
 		return result, err
 	}
+	options = flattened(options)
 	for _, o := range options {
 		if err := o.check(name, takes); err != nil {
 			return result, err
@@ -109,7 +110,7 @@ const maxSeconds = 9e9
 func (o Option) check(function string, takes []optionKind) error {
 	v := o.numbers[0]
 	switch {
-	case o.kind == "": // the zero Option sets nothing
+
 	case !slices.Contains(everywhere, o.kind) && !slices.Contains(takes, o.kind):
 		return fmt.Errorf("%s has no use for the option %s", function, o.kind)
 	case o.kind == optContext && o.ctx == nil:

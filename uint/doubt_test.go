@@ -55,7 +55,7 @@ func TestTheReferenceClassIsThatOfRealArithmetic(t *testing.T) {
 		},
 	} {
 		m, x := squareOf(t, uint.Description{}, network), []float64{0.5, 0.5}
-		r := must(uint.Verify(m, uint.Perturbation(x, 0), ideal()...))(t)
+		r := must(uint.Verify(m, uint.Perturbation(x, 0), ideal()))(t)
 		if r.Reference.Decision != "y1" || r.Verdict == uint.Violated {
 			t.Errorf("%s: the decision is %s, and without any change it is %s", name, r.Reference.Decision, r.Verdict)
 		}
@@ -66,7 +66,7 @@ func TestTheReferenceOutputSurvivesCancellation(t *testing.T) {
 	m := squareOf(t, uint.Description{Tolerance: 0.1}, func(b *graph.Builder) graph.ID {
 		return b.Binary(graph.Sub, b.Dense(b.Input(), []float64{1, 0}, []float64{0x1p60}), b.Const(0x1p60))
 	})
-	if r := must(uint.Verify(m, uint.Perturbation([]float64{0.5, 0}, 0), ideal()...))(t); r.Reference.Output[0] != 0.5 || r.Verdict == uint.Violated {
+	if r := must(uint.Verify(m, uint.Perturbation([]float64{0.5, 0}, 0), ideal()))(t); r.Reference.Output[0] != 0.5 || r.Verdict == uint.Violated {
 		t.Errorf("the output is %v, and without any change the property is %s", r.Reference.Output, r.Verdict)
 	}
 }
@@ -93,7 +93,7 @@ func TestABoundaryEnclosesItsShareDespiteCancellation(t *testing.T) {
 			return b.Binary(graph.Sub, b.Binary(graph.Add, b.Binary(graph.Add, raised, b.Const(0.3)), b.Const(large)), b.Const(large))
 		})
 		// relu(u + 0.1) + 0.3 is within 0.3 of 0.9 for u from 0.2 to 0.8.
-		share := must(uint.Boundary(m, []float64{0.5, 0}, "u", "v", ideal(uint.Decision(0.9))...))(t).Share
+		share := must(uint.Boundary(m, []float64{0.5, 0}, "u", "v", ideal(uint.Decision(0.9))))(t).Share
 		if share.Lower > 0.3+1e-15 || share.Upper < 0.3-1e-15 || large == 1 && share.Upper-share.Lower > 1e-8 {
 			t.Errorf("around %v, the share is %v to %v", large, share.Lower, share.Upper)
 		}
@@ -108,8 +108,8 @@ func TestAToleranceBelowTheRoundingIsRefused(t *testing.T) {
 	m := squareOf(t, uint.Description{Tolerance: 1e-30}, func(b *graph.Builder) graph.ID {
 		return b.Dense(b.Input(), []float64{0.1, 0.1}, []float64{0})
 	})
-	refuses(t, "give a wider one")(uint.Anchor(m, []float64{0.1, 0.7}, ideal()...))
-	settled(t, m, uint.Perturbation([]float64{0.5, 0.5}, 0.1), uint.Violated, ideal()...)
+	refuses(t, "give a wider one")(uint.Anchor(m, []float64{0.1, 0.7}, ideal()))
+	settled(t, m, uint.Perturbation([]float64{0.5, 0.5}, 0.1), uint.Violated, ideal())
 }
 
 func TestATableOverIntegersListsWholeFailures(t *testing.T) {

@@ -17,11 +17,11 @@ func TestEnginesAgreeOnASampleOfTheAuroraRows(t *testing.T) {
 		rows := referenceRows(t, file)
 		for range 4 {
 			r := rows[rng.IntN(len(rows))]
-			got := must(uint.Verify(r.m, r.property(t), ideal(uint.Using(uint.Z3), uint.NoMargin(), uint.TimeLimit(5*time.Second))...))(t)
+			got := must(uint.Verify(r.m, r.property(t), ideal(uint.Using(uint.Z3), uint.NoMargin(), uint.TimeLimit(5*time.Second))))(t)
 			if asked++; got.Reason == uint.TimedOut {
 				continue
 			}
-			if finished++; got.Verdict != must(uint.Verify(r.m, r.property(t), ideal()...))(t).Verdict {
+			if finished++; got.Verdict != must(uint.Verify(r.m, r.property(t), ideal()))(t).Verdict {
 				t.Errorf("%s, %s: the native engine disagrees with %v", file, r.name, got)
 			}
 		}
@@ -35,12 +35,12 @@ func TestEnginesAgreeOnASampleOfTheAuroraRows(t *testing.T) {
 func brackets(t *testing.T, m *uint.Model, target uint.Condition, engine uint.Engine, a, b string) map[string]uint.Bracket {
 	x, using, moved := m.Sample(0), uint.Using(engine), uint.Features(a, b)
 	return map[string]uint.Bracket{
-		"margin":         must(uint.Verify(m, uint.Perturbation(x, 0.05, a, b), ideal(using, uint.ExactMargin())...))(t).Margin,
-		"importance":     must(uint.Importance(m, x, ideal(using, moved, uint.Clip())...))(t).Ranking[0].Epsilon,
-		"sensitivity":    must(uint.Sensitivity(m, x, 0.01, ideal(using, moved)...))(t).Together.Greatest,
-		"anchor":         must(uint.Anchor(m, x, ideal(using, moved)...))(t).Size,
-		"counterfactual": must(uint.Counterfactual(m, x, target, ideal(using, moved)...))(t).Distance,
-		"boundary":       must(uint.Boundary(m, x, a, b, ideal(using)...))(t).Share,
+		"margin":         must(uint.Verify(m, uint.Perturbation(x, 0.05, a, b), ideal(using, uint.ExactMargin())))(t).Margin,
+		"importance":     must(uint.Importance(m, x, ideal(using, moved, uint.Clip())))(t).Ranking[0].Epsilon,
+		"sensitivity":    must(uint.Sensitivity(m, x, 0.01, ideal(using, moved)))(t).Together.Greatest,
+		"anchor":         must(uint.Anchor(m, x, ideal(using, moved)))(t).Size,
+		"counterfactual": must(uint.Counterfactual(m, x, target, ideal(using, moved)))(t).Distance,
+		"boundary":       must(uint.Boundary(m, x, a, b, ideal(using)))(t).Share,
 	}
 }
 
@@ -75,7 +75,7 @@ func TestEnginesAgreeOnRandomNetworks(t *testing.T) {
 func TestEnginesAgreeOnAnchorRanges(t *testing.T) {
 	needZ3(t)
 	m := ramp(t)
-	native, z3 := must(uint.AnchorRanges(m, m.Sample(0), ideal()...))(t), must(uint.AnchorRanges(m, m.Sample(0), ideal(uint.Using(uint.Z3))...))(t)
+	native, z3 := must(uint.AnchorRanges(m, m.Sample(0), ideal()))(t), must(uint.AnchorRanges(m, m.Sample(0), ideal(uint.Using(uint.Z3))))(t)
 	for k, s := range native.Spans {
 		if other := z3.Spans[k]; max(s.Min-other.Min, other.Min-s.Min, s.Max-other.Max, other.Max-s.Max) > 1e-3 {
 			t.Errorf("the engines differ:\n%v\n%v", native, z3)
@@ -86,12 +86,12 @@ func TestEnginesAgreeOnAnchorRanges(t *testing.T) {
 func TestZ3ShowsItsFormulaAndRefusesCurves(t *testing.T) {
 	m := ramp(t)
 	stable := uint.Perturbation(m.Sample(0), 0.01)
-	pruned, plain := must(uint.SMTLIB(m, stable, ideal()...))(t), must(uint.SMTLIB(m, stable, ideal(uint.Using(uint.PlainZ3))...))(t)
+	pruned, plain := must(uint.SMTLIB(m, stable, ideal()))(t), must(uint.SMTLIB(m, stable, ideal(uint.Using(uint.PlainZ3))))(t)
 	if !strings.Contains(plain, "(ite ") || strings.Contains(pruned, "(ite ") || !strings.Contains(pruned, "(check-sat") {
 		t.Errorf("only the plain formula should have the stable ReLU:\n%s\n%s", plain, pruned)
 	}
 	curved := squareOf(t, uint.Description{}, func(b *graph.Builder) graph.ID {
 		return b.Sum(b.Apply(graph.Func{Kind: graph.Tanh}, b.Input()), 2)
 	})
-	refuses(t, "tanh")(uint.SMTLIB(curved, uint.Formula("true", "y0 < 1"), ideal()...))
+	refuses(t, "tanh")(uint.SMTLIB(curved, uint.Formula("true", "y0 < 1"), ideal()))
 }

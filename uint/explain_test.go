@@ -20,7 +20,7 @@ func encloses(t *testing.T, what string, got uint.Bracket, want float64) {
 
 func TestImportanceRanksAndMayFindNoAttack(t *testing.T) {
 	m := ramp(t)
-	got := must(uint.Importance(m, m.Sample(0), ideal(uint.MaxEpsilon(8))...))(t)
+	got := must(uint.Importance(m, m.Sample(0), ideal(uint.MaxEpsilon(8))))(t)
 	if names := []string{got.Ranking[0].Name, got.Ranking[1].Name, got.Ranking[2].Name}; !slices.Equal(names, []string{"a", "load_1", "load_2"}) {
 		t.Fatalf("the ranking is %v", names)
 	}
@@ -30,25 +30,25 @@ func TestImportanceRanksAndMayFindNoAttack(t *testing.T) {
 	if none := got.Ranking[2]; none.Epsilon != (uint.Bracket{Lower: 8, Upper: math.Inf(1)}) || !strings.Contains(got.String(), "none up to 8") {
 		t.Errorf("got %v", got)
 	}
-	if clipped := must(uint.Radius(m, m.Sample(0), ideal(uint.Features("load_2"), uint.Clip())...))(t); !math.IsInf(clipped.Epsilon.Lower, 1) {
+	if clipped := must(uint.Radius(m, m.Sample(0), ideal(uint.Features("load_2"), uint.Clip())))(t); !math.IsInf(clipped.Epsilon.Lower, 1) {
 		t.Errorf("got %v", clipped)
 	}
-	encloses(t, "the discrete radius", must(uint.Radius(m, m.Sample(0), ideal(uint.Features("a"), uint.Discrete())...))(t).Epsilon, 0.25)
+	encloses(t, "the discrete radius", must(uint.Radius(m, m.Sample(0), ideal(uint.Features("a"), uint.Discrete())))(t).Epsilon, 0.25)
 }
 
 func TestRadiusIsSoundFarFromTheOrigin(t *testing.T) {
 	d := uint.Description{Features: []uint.Feature{{Min: 1 << 20, Max: 1<<20 + 3}}, Tolerance: 0.75}
 	m := build(t, 1, d, func(b *graph.Builder) graph.ID { return b.Binary(graph.Sub, b.Input(), b.Const(1<<20)) })
-	encloses(t, "the radius", must(uint.Radius(m, []float64{1<<20 + 1}, ideal()...))(t).Epsilon, 0.25)
+	encloses(t, "the radius", must(uint.Radius(m, []float64{1<<20 + 1}, ideal()))(t).Epsilon, 0.25)
 }
 
 func TestSensitivityAndRangesFindBothExtremes(t *testing.T) {
 	m := ramp(t)
-	got := must(uint.Sensitivity(m, m.Sample(0), 0.5, ideal()...))(t)
+	got := must(uint.Sensitivity(m, m.Sample(0), 0.5, ideal()))(t)
 	encloses(t, "the least change", got.Changes[0].Least, -1) // the ramp ends at zero
 	encloses(t, "the greatest change", got.Changes[0].Greatest, 2)
 	encloses(t, "the greatest joint change", got.Together.Greatest, 3)
-	outputs := must(uint.OutputRange(m, uint.Where("a + 4*load_1 <= 3 && a >= 2"), ideal()...))(t)
+	outputs := must(uint.OutputRange(m, uint.Where("a + 4*load_1 <= 3 && a >= 2"), ideal()))(t)
 	encloses(t, "the least output", outputs.Outputs[0].Least, 1)
 	encloses(t, "the greatest output", outputs.Outputs[0].Greatest, 2)
 	if empty := must(uint.OutputRange(m, uint.Where("a > 9")))(t); !empty.Empty || outputs.Empty {
@@ -71,17 +71,17 @@ func TestCounterfactualKeepsToItsLimits(t *testing.T) {
 		"by deviation": {[]uint.Option{uint.Distance(uint.L1MAD), uint.Frozen("a")}, 8, []int{2}},
 		"greatest":     {[]uint.Option{uint.Distance(uint.LInf), uint.Frozen("load_2")}, 0.5 / 6, []int{0, 2}},
 	} {
-		got := must(uint.Counterfactual(m, x, higher, ideal(c.options...)...))(t)
+		got := must(uint.Counterfactual(m, x, higher, ideal(c.options...)))(t)
 		if matches(t, name, got.Distance, c.want); !slices.Equal(slices.Sorted(slices.Values(got.Changed)), c.changed) || got.Witness.Output[0] < 1.5 {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}
 	for _, options := range [][]uint.Option{{uint.OnlyDown("a", "load")}, {uint.Frozen("a+load")}, {uint.Features("load_2"), uint.Distance(uint.LInf)}} {
-		if got := must(uint.Counterfactual(m, x, higher, ideal(options...)...))(t); !math.IsInf(got.Distance.Lower, 1) || got.Reason != uint.Settled {
+		if got := must(uint.Counterfactual(m, x, higher, ideal(options...)))(t); !math.IsInf(got.Distance.Lower, 1) || got.Reason != uint.Settled {
 			t.Errorf("want a proof that there is none, but got %v", got)
 		}
 	}
-	encloses(t, "the distance to itself", must(uint.Counterfactual(m, x, uint.SameDecision(x), ideal()...))(t).Distance, 0)
+	encloses(t, "the distance to itself", must(uint.Counterfactual(m, x, uint.SameDecision(x), ideal()))(t).Distance, 0)
 }
 
 func TestAnchorsAreLeastAmongAllSubsets(t *testing.T) {
@@ -107,13 +107,13 @@ func TestAnchorRangesHoldAndCannotBeWidened(t *testing.T) {
 	}
 	for _, m := range models {
 		x := m.Sample(0)
-		got := must(uint.AnchorRanges(m, x, ideal()...))(t)
+		got := must(uint.AnchorRanges(m, x, ideal()))(t)
 		holds := func(spans []uint.Span) bool {
 			var box []uint.Condition
 			for _, s := range spans {
 				box = append(box, uint.Between(m.Features[s.Feature].Name, s.Min, s.Max))
 			}
-			return must(uint.Verify(m, uint.Implies(uint.And(box...), uint.SameDecision(x)), ideal()...))(t).Verdict == uint.Holds
+			return must(uint.Verify(m, uint.Implies(uint.And(box...), uint.SameDecision(x)), ideal()))(t).Verdict == uint.Holds
 		}
 		if !holds(got.Spans) || got.Reason != uint.Settled || got.Covered == 0 {
 			t.Fatalf("the box is not proved: %v", got)
@@ -127,7 +127,7 @@ func TestAnchorRangesHoldAndCannotBeWidened(t *testing.T) {
 			}
 		}
 	}
-	if got := must(uint.AnchorRanges(models[0], models[0].Sample(0), ideal()...))(t); got.Covered != 2 || got.Samples != 3 {
+	if got := must(uint.AnchorRanges(models[0], models[0].Sample(0), ideal()))(t); got.Covered != 2 || got.Samples != 3 {
 		t.Errorf("want 2 of 3 samples covered: %v", got)
 	}
 }

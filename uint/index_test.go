@@ -56,7 +56,7 @@ func TestRecursiveIndexFromONNX(t *testing.T) {
 			if got := found.OnKeys.Error; got.Lower > worst || got.Upper < worst || got.Upper-got.Lower > 1e-5 || found.Reason != uint.Settled {
 				t.Errorf("%v\nonnxruntime's worst error is %v", found, worst)
 			}
-			if got := must(uint.WorstError(m, keys, positions, ideal()...))(t).OnKeys.Error; math.Abs(got.Lower-worst) > 1e-6 || got.Upper-got.Lower > 1e-7 {
+			if got := must(uint.WorstError(m, keys, positions, ideal()))(t).OnKeys.Error; math.Abs(got.Lower-worst) > 1e-6 || got.Upper-got.Lower > 1e-7 {
 				t.Errorf("in real arithmetic the worst error is %v, and in onnxruntime %v", got, worst)
 			}
 			if got := failing(must(uint.Verify(m, uint.ErrorBound(keys, positions, bound)))(t)); len(got) == 0 || !slices.Equal(got, tooFar) {
@@ -78,8 +78,8 @@ func TestRecursiveIndexFromONNX(t *testing.T) {
 // sameAsZ3 needs a table in which some entries fail, and some hold.
 func sameAsZ3(t *testing.T, m *uint.Model, entries []uint.Entry) {
 	t.Helper()
-	native := must(uint.Verify(m, uint.Entries(entries), ideal(uint.ExactMargin())...))(t)
-	z3 := must(uint.Verify(m, uint.Entries(entries), ideal(uint.Using(uint.Z3), uint.NoMargin())...))(t)
+	native := must(uint.Verify(m, uint.Entries(entries), ideal(uint.ExactMargin())))(t)
+	z3 := must(uint.Verify(m, uint.Entries(entries), ideal(uint.Using(uint.Z3), uint.NoMargin())))(t)
 	if got := failing(native); !slices.Equal(got, failing(z3)) || len(got) == 0 || len(got) == len(entries) || native.Table.Undecided != nil {
 		t.Fatalf("native: %v\nz3: %v", native, z3)
 	}
@@ -124,7 +124,7 @@ func tent(t testing.TB, peak float64) *uint.Model {
 }
 
 func TestWorstErrorLooksBetweenTheKeys(t *testing.T) {
-	r := must(uint.WorstError(tent(t, 2), []float64{0, 1, 2, 3}, []float64{0, 1, 2, 3.25}, ideal()...))(t)
+	r := must(uint.WorstError(tent(t, 2), []float64{0, 1, 2, 3}, []float64{0, 1, 2, 3.25}, ideal()))(t)
 	encloses(t, "the error on the keys", r.OnKeys.Error, 0.25)
 	encloses(t, "the error anywhere", r.Anywhere.Error, 1.5)
 	if r.OnKeys.Key != 3 || r.Anywhere.Key != 1 || math.Abs(r.Anywhere.Witness.Input[0]-1.5) > 1e-6 {
@@ -154,7 +154,7 @@ func TestAnEntryMayTouchItsRange(t *testing.T) {
 	touching := uint.Entry{Lo: []float64{1}, Hi: []float64{2}, Range: uint.Interval{Min: 1, Max: 3.5}}
 	past := touching
 	past.Range.Max = math.Nextafter(3.5, 0)
-	if r := must(uint.Verify(tent(t, 2), uint.Entries([]uint.Entry{touching, past}), ideal()...))(t); !slices.Equal(failing(r), []int{1}) || r.Table.Undecided != nil {
+	if r := must(uint.Verify(tent(t, 2), uint.Entries([]uint.Entry{touching, past}), ideal()))(t); !slices.Equal(failing(r), []int{1}) || r.Table.Undecided != nil {
 		t.Error(r)
 	}
 }
@@ -221,7 +221,7 @@ func TestPublishedIndexesMeetAllTheirEntries(t *testing.T) {
 			}
 		}
 		m, entries := publishedIndex(t, name)
-		r := must(uint.Verify(m, uint.Entries(entries), ideal(uint.ExactMargin(), uint.Precision(1e-10))...))(t)
+		r := must(uint.Verify(m, uint.Entries(entries), ideal(uint.ExactMargin(), uint.Precision(1e-10))))(t)
 		if len(entries) != 144997 || r.Verdict != uint.Holds || math.Abs(r.Margin.Lower-least) > 1e-9 {
 			t.Errorf("%v\nwant the margin %v", r, least)
 		}

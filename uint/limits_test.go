@@ -131,7 +131,7 @@ func TestAProbabilityEndsWithItsBracketWhenMemoryDoes(t *testing.T) {
 		return b.Sum(b.Apply(graph.Func{Kind: graph.Pow, Param: 2}, b.Input()), 2)
 	})
 	leaveMemory(t, 8<<20)
-	r := must(uint.Probability(m, uint.Formula("true", "y0 <= 1"), ideal(uint.Precision(1e-12))...))(t)
+	r := must(uint.Probability(m, uint.Formula("true", "y0 <= 1"), ideal(uint.Precision(1e-12))))(t)
 	if h := r.Holds; r.Reason != uint.OutOfMemory || h.Lower > math.Pi/4 || h.Upper < math.Pi/4 || h.Upper-h.Lower > 0.01 {
 		t.Errorf("want a bracket around π/4, but got %v", r)
 	}
@@ -190,7 +190,7 @@ func TestAnEndedCallStillReportsRealOutputs(t *testing.T) {
 		return b.Binary(graph.Sub, b.Binary(graph.Add, b.Slice(b.Input(), 0, 1), b.Const(1e20)), b.Const(1e20))
 	})
 	synctest.Test(t, func(t *testing.T) { // in which no time passes
-		if y := must(uint.Radius(m, []float64{0.5, 0}, ideal(interrupted())...))(t).Reference.Output[0]; y != 0.5 {
+		if y := must(uint.Radius(m, []float64{0.5, 0}, ideal(interrupted())))(t).Reference.Output[0]; y != 0.5 {
 			t.Errorf("the output is %v, want 0.5", y)
 		}
 		time.Sleep(time.Second)

@@ -29,15 +29,14 @@ import (
 // The only option is [Context]. If it ends the reading, the error wraps the context's.
 func Load(path string, options ...Option) (m *Model, err error) {
 	ctx := ambient.Context()
-	for _, o := range options {
+	for _, o := range flattened(options) {
 		if err := o.check("Load", nil); err != nil {
 			return nil, err
 		}
-		if o.kind == optContext {
-			ctx = o.ctx
-		} else if o.kind != "" {
+		if o.kind != optContext {
 			return nil, fmt.Errorf("the option %s is of no use to Load", o.kind)
 		}
+		ctx = o.ctx
 	}
 	err = explain.Guard(func() error {
 		m, err = infile.Await(ctx, func() (*Model, error) { return load(path) })

@@ -46,8 +46,8 @@ func (m *monotonicity) settle() (tworun.Finding, error) {
 	for k, tolerance := range tolerances {
 		if open, err = m.inReals(tolerance, errs.Most); err != nil || open.Status == solve.Unknown {
 			return open, err
-		} else if open.Status == solve.Unsat && k > 0 && m.asked.Jumps() {
-			return m.byRoundedPair(open, 20*effort.Second) // a jump that falls is no jitter
+		} else if open.Status == solve.Unsat && k > 0 {
+			return m.byRoundedPair(open, effort.Second) // the output really falls, though not surely in every run
 		} else if open.Status == solve.Unsat {
 			break
 		} else if w := m.asked.Confirm(m.ctx, open.Witness); w != nil {
@@ -90,7 +90,8 @@ func (m *monotonicity) tolerances(errs rounding.Errors) (tolerances []float64, s
 	}
 	// A fall under the spacing of the output's own values is none. Past the jitter, every run falls.
 	// The jitter is the worst of the region, so a smaller fall may well be sure where it is.
-	for tolerance := max(min(0x1p-22*size, m.jitter/2), m.jitter/4096); tolerance < m.jitter; tolerance *= 8 {
+	tolerances = []float64{min(0x1p-22*size, m.jitter/2)}
+	for tolerance := max(8*tolerances[0], m.jitter/512); tolerance < m.jitter; tolerance *= 8 {
 		tolerances = append(tolerances, tolerance)
 	}
 

@@ -106,20 +106,20 @@ func TestMonotoneAgreesWithZ3(t *testing.T) {
 
 func TestMonotoneMeasuresADip(t *testing.T) {
 	m := dipping()
-	r := settled(t, m, uint.Monotone{Raise: "x0", Tolerance: 0.2}, uint.Violated, ideal(uint.ExactMargin())...)
+	r := settled(t, m, uint.Monotone{Raise: "x0", Tolerance: 0.2}, uint.Violated, ideal(uint.ExactMargin()))
 	if c := r.Curve; c.Feature != "x0" || c.Pieces != 3 || len(c.Falling) != 1 || c.Falling[0] != (uint.Interval{Min: 0.25, Max: 0.5}) {
 		t.Errorf("curve along %s: %d pieces, falling %v", c.Feature, c.Pieces, c.Falling)
 	}
 	if math.Abs(r.Margin.Lower+0.05) > 1e-6 || math.Abs(r.Margin.Upper+0.05) > 1e-6 {
 		t.Errorf("margin %v, want -0.05", r.Margin)
 	}
-	settled(t, m, uint.Monotone{Raise: "x0", Tolerance: 0.26}, uint.Holds, ideal()...)
-	settled(t, m, uint.Monotone{Raise: "x0"}, uint.Holds, ideal(uint.Tolerance(0.26))...)
-	settled(t, m, uint.Monotone{Raise: "x0+x1", Within: uint.Between("x0", -1, 0.2)}, uint.Holds, ideal()...)
-	settled(t, m, uint.Monotone{Lower: "x0", Within: uint.Between("x0", 0.3, 0.4)}, uint.Holds, ideal()...)
+	settled(t, m, uint.Monotone{Raise: "x0", Tolerance: 0.26}, uint.Holds, ideal())
+	settled(t, m, uint.Monotone{Raise: "x0"}, uint.Holds, ideal(uint.Tolerance(0.26)))
+	settled(t, m, uint.Monotone{Raise: "x0+x1", Within: uint.Between("x0", -1, 0.2)}, uint.Holds, ideal())
+	settled(t, m, uint.Monotone{Lower: "x0", Within: uint.Between("x0", 0.3, 0.4)}, uint.Holds, ideal())
 	settled(t, m, uint.Monotone{Raise: "x0", Within: uint.Where("x0 > 2")}, uint.Vacuous)
 	// Each side is monotone by itself, but a pair may have an input on either.
-	settled(t, m, uint.Monotone{Raise: "x0", Within: uint.Where("x0 <= 0.24 || x0 >= 0.51")}, uint.Violated, ideal()...)
+	settled(t, m, uint.Monotone{Raise: "x0", Within: uint.Where("x0 <= 0.24 || x0 >= 0.51")}, uint.Violated, ideal())
 }
 
 func TestMonotoneMarginIsTheFallWhereTheRegionLimitsTheOutput(t *testing.T) {

@@ -52,7 +52,7 @@ func TestProbabilityHasItsClosedForm(t *testing.T) {
 		"given inputs":      {diamond(t), uint.Formula("u + v > 0.5", "y0 < 1"), nil, 0.5 / 1.125},
 		"given outputs":     {diamond(t), uint.Formula("y0 < 0.9", "y0 < 0.45"), nil, 0.25},
 		"about inputs":      {diamond(t), uint.Formula("u < -0.5 || v > 0.5", "u >= 0.25"), nil, 0.375 / 1.75},
-		"overlapping boxes": {diamond(t), uint.Spec(twoBoxes), ideal(), 2.5 / 3},
+		"overlapping boxes": {diamond(t), uint.Spec(twoBoxes), []uint.Option{ideal()}, 2.5 / 3},
 		"within the limits": {diamond(t), uint.Spec(twoBoxes), nil, 0.5},
 		"legal values":      {ramp(t), uint.Perturbation([]float64{2, 0.5, 0.5}, 0.25, "a"), nil, 0.5},
 		"a band":            {ramp(t), uint.Perturbation([]float64{2, 0.5, 0.5}, 0.25, "a"), []uint.Option{uint.Unlimited()}, 0.25},
@@ -111,7 +111,7 @@ func TestCertainVacuousAndInterruptedProbabilities(t *testing.T) {
 func TestProbabilityOfATie(t *testing.T) {
 	needZ3(t)
 	for claim, want := range map[string]float64{"out <= 0": 0.125, "out < 0": 0} {
-		r := must(uint.Probability(ramp(t), uint.Formula("load_1 == 0.25 && load_2 == 0", claim), ideal(uint.Precision(0.01))...))(t)
+		r := must(uint.Probability(ramp(t), uint.Formula("load_1 == 0.25 && load_2 == 0", claim), ideal(uint.Precision(0.01))))(t)
 		wantChance(t, r, want, 0.01)
 	}
 }
@@ -143,7 +143,7 @@ func TestUnitsAreClosed(t *testing.T) {
 
 func TestFilterRatesAreExactAtTheThreshold(t *testing.T) {
 	keys := [][]float64{{0, 0}, {0.5, 0.5}, {0.5, math.Nextafter(0.5, 1)}, {1, 1}}
-	r := must(uint.FilterRates(diamond(t), uint.Where("y0 <= 1"), keys, keys[1:], ideal()...))(t)
+	r := must(uint.FilterRates(diamond(t), uint.Where("y0 <= 1"), keys, keys[1:], ideal()))(t)
 	if !slices.Equal(r.FalseNegatives.Wrong, []int{2, 3}) || !slices.Equal(r.FalsePositives.Wrong, []int{0}) || r.Reason != uint.Settled {
 		t.Fatal(r)
 	}
@@ -151,7 +151,7 @@ func TestFilterRatesAreExactAtTheThreshold(t *testing.T) {
 	if third := r.FalsePositives.Share; third.Lower != 1.0/3 || third.Upper != math.Nextafter(1.0/3, 1) {
 		t.Errorf("a third is %#v", third)
 	}
-	if r := must(uint.FilterRates(diamond(t), uint.Where("y0 <= 1"), keys, nil, ideal(interrupted())...))(t); r.Reason != uint.Interrupted || r.FalseNegatives.Undecided != 4 {
+	if r := must(uint.FilterRates(diamond(t), uint.Where("y0 <= 1"), keys, nil, ideal(interrupted())))(t); r.Reason != uint.Interrupted || r.FalseNegatives.Undecided != 4 {
 		t.Error(r)
 	}
 }
@@ -193,7 +193,7 @@ func TestUnitsOfThePublishedFilters(t *testing.T) {
 	for _, row := range rows {
 		if file := row["model"]; counted[file] == nil {
 			m, rejects := publishedFilter(t, file)
-			counted[file] = must(uint.CountUnits(m, rejects, 100, ideal()...))(t)
+			counted[file] = must(uint.CountUnits(m, rejects, 100, ideal()))(t)
 		}
 		var letters []byte
 		for _, unit := range counted[row["model"]].Cells[must(strconv.Atoi(row["x0_index"]))(t)] {
@@ -211,11 +211,11 @@ func TestUnitsOfThePublishedFilters(t *testing.T) {
 func TestBracketOfTheTrainedFilterAgreesWithSampling(t *testing.T) {
 	m, rejects := publishedFilter(t, "bloom_filter_trained.onnx")
 	// The reference is from a million points, whose standard error is 0.0004.
-	accepts := must(uint.Probability(m, rejects, ideal()...))(t).Fails
+	accepts := must(uint.Probability(m, rejects, ideal()))(t).Fails
 	if accepts.Upper-accepts.Lower > 0.001 || accepts.Lower > 0.2065+0.0008 || accepts.Upper < 0.2065-0.0008 {
 		t.Errorf("it accepts %v", accepts)
 	}
-	sampled := must(uint.FilterRates(m, uint.Where("y0 >= 0.5"), nil, pointsOfTheSquare(50_000), ideal()...))(t).FalsePositives.Share
+	sampled := must(uint.FilterRates(m, uint.Where("y0 >= 0.5"), nil, pointsOfTheSquare(50_000), ideal()))(t).FalsePositives.Share
 	if math.Abs(sampled.Lower-accepts.Lower) > 0.006 {
 		t.Errorf("it accepts %v, and %v of a sample", accepts, sampled)
 	}
@@ -232,7 +232,7 @@ func BenchmarkTrainedFilter(b *testing.B) {
 	m, rejects := publishedFilter(b, "bloom_filter_trained.onnx")
 	b.Run("units", func(b *testing.B) {
 		for b.Loop() {
-			if r := must(uint.CountUnits(m, rejects, 100, ideal()...))(b); r.Count(uint.Mixed) != 1037 {
+			if r := must(uint.CountUnits(m, rejects, 100, ideal()))(b); r.Count(uint.Mixed) != 1037 {
 				b.Fatal(r)
 			}
 		}
@@ -240,14 +240,14 @@ func BenchmarkTrainedFilter(b *testing.B) {
 	for _, width := range []float64{1e-3, 1e-6} {
 		b.Run("width "+strconv.FormatFloat(width, 'g', -1, 64), func(b *testing.B) {
 			for b.Loop() {
-				r := must(uint.Probability(m, rejects, ideal(uint.Precision(width))...))(b)
+				r := must(uint.Probability(m, rejects, ideal(uint.Precision(width))))(b)
 				reportBracket(b, r, r.Fails)
 			}
 		})
 	}
 	b.Run("rates", func(b *testing.B) {
 		for points := pointsOfTheSquare(1_000_000); b.Loop(); {
-			r := must(uint.FilterRates(m, uint.Where("y0 >= 0.5"), nil, points, ideal()...))(b)
+			r := must(uint.FilterRates(m, uint.Where("y0 >= 0.5"), nil, points, ideal()))(b)
 			reportBracket(b, r, r.FalsePositives.Share)
 		}
 	})

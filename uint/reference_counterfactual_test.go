@@ -17,7 +17,7 @@ func TestCounterfactualsMatchTheReference(t *testing.T) {
 		if r.cells["inputs"] == "discrete" {
 			options = append(options, uint.Discrete())
 		}
-		got := must(uint.Counterfactual(r.m, r.x, uint.Decides(target), ideal(options...)...))(t)
+		got := must(uint.Counterfactual(r.m, r.x, uint.Decides(target), ideal(options...)))(t)
 		matches(t, "the distance", got.Distance, r.number(t, "distance"))
 		if got.Witness == nil {
 			t.Fatal("there is no witness")

@@ -17,7 +17,7 @@ func TestRadiiMatchTheReference(t *testing.T) {
 			if status == "unknown" {
 				continue
 			}
-			got := must(uint.Radius(r.m, r.x, ideal(uint.Features(r.features()...), clip)...))(t)
+			got := must(uint.Radius(r.m, r.x, ideal(uint.Features(r.features()...), clip)))(t)
 			if status == "optimal" {
 				matches(t, "epsilon"+suffix, got.Epsilon, r.number(t, "epsilon"+suffix))
 				decidesOtherwise(t, r.m, &got.Reference, got.Witness, nil)
@@ -33,7 +33,7 @@ func TestSensitivitiesMatchTheReference(t *testing.T) {
 		if strings.HasPrefix(r.cells["output"], "softmax") {
 			return // the reference only sampled these
 		}
-		got := must(uint.Sensitivity(r.m, r.x, r.number(t, "epsilon"), ideal(uint.Features(strings.Join(r.features(), "+")), uint.Precision(1e-9))...))(t)
+		got := must(uint.Sensitivity(r.m, r.x, r.number(t, "epsilon"), ideal(uint.Features(strings.Join(r.features(), "+")), uint.Precision(1e-9))))(t)
 		// The changes are small, so compare them in thousandths.
 		inThousandths := func(b uint.Bracket) uint.Bracket { return uint.Bracket{Lower: 1000 * b.Lower, Upper: 1000 * b.Upper} }
 		matches(t, "the least change", inThousandths(got.Changes[0].Least), 1000*r.number(t, "dev_min"))
@@ -56,7 +56,7 @@ func TestDecisionRegionsMatchTheReference(t *testing.T) {
 		a, b := r.features()[0], r.features()[1]
 		asked, tolerance := decision(t, r.cells["region"])
 		got := must(uint.Boundary(r.m, r.x, a, b, ideal(uint.Decision(asked), tolerance,
-			uint.Window(a, r.number(t, "a_min"), r.number(t, "a_max")), uint.Window(b, r.number(t, "b_min"), r.number(t, "b_max")))...))(t)
+			uint.Window(a, r.number(t, "a_min"), r.number(t, "a_max")), uint.Window(b, r.number(t, "b_min"), r.number(t, "b_max")))))(t)
 		matches(t, "the share", got.Share, r.number(t, "area_share"))
 	}, "decision_regions.csv")
 }
@@ -69,7 +69,7 @@ func TestCounterfactualBracketsAreSoundAtAnyTime(t *testing.T) {
 		if r.cells["inputs"] == "discrete" {
 			options = append(options, uint.Discrete())
 		}
-		got := must(uint.Counterfactual(r.m, r.x, uint.Decides(target), ideal(options...)...))(t)
+		got := must(uint.Counterfactual(r.m, r.x, uint.Decides(target), ideal(options...)))(t)
 		if got.Distance.Lower > r.number(t, "distance")+agreement || got.Distance.Upper < r.number(t, "lower_bound")-agreement {
 			t.Errorf("the distance is from %s to %s, but got %v", r.cells["lower_bound"], r.cells["distance"], got)
 		}
@@ -109,15 +109,15 @@ func eachPinIsNeeded(t *testing.T, m *uint.Model, got *uint.AnchorResult) []int 
 
 func TestAuroraAnchorsMatchTheReference(t *testing.T) {
 	eachRow(t, func(t *testing.T, r row) {
-		got := must(uint.Anchor(r.m, r.x, ideal()...))(t)
+		got := must(uint.Anchor(r.m, r.x, ideal()))(t)
 		matches(t, "the size", got.Size, r.number(t, "size"))
 		if free := unpinned(r.m, eachPinIsNeeded(t, r.m, got)); free != nil {
-			if proof := must(uint.Verify(r.m, uint.Missing(r.x, free...), ideal()...))(t); proof.Verdict != uint.Holds {
+			if proof := must(uint.Verify(r.m, uint.Missing(r.x, free...), ideal()))(t); proof.Verdict != uint.Holds {
 				t.Errorf("it is no anchor: %v", proof)
 			}
 		}
 		var alone []string
-		for _, cell := range must(uint.VerifyAll(r.m, eachMissing(r.m, r.x), ideal(uint.NoMargin())...))(t).Cells {
+		for _, cell := range must(uint.VerifyAll(r.m, eachMissing(r.m, r.x), ideal(uint.NoMargin())))(t).Cells {
 			if cell.Verdict == uint.Holds {
 				alone = append(alone, fmt.Sprint(cell.Row))
 			}
@@ -141,13 +141,13 @@ func TestPensieveAnchorsMatchTheReference(t *testing.T) {
 		pinned := must(r.m.Select(strings.Fields(r.cells["pinned"])...))(t)
 		switch r.cells["status"] {
 		case "minimum":
-			got := must(uint.Anchor(r.m, r.x, ideal(uint.ByGroup(), uint.TimeLimit(5*time.Minute))...))(t)
+			got := must(uint.Anchor(r.m, r.x, ideal(uint.ByGroup(), uint.TimeLimit(5*time.Minute))))(t)
 			matches(t, "the size", got.Size, r.number(t, "size_lower_bound"))
 			if found := eachPinIsNeeded(t, r.m, got); !slices.Equal(found, pinned) {
 				t.Errorf("the anchor is %v, want %v", found, pinned)
 			}
 		case "sufficient":
-			proof := must(uint.Verify(r.m, uint.Missing(r.x, unpinned(r.m, pinned)...), ideal(uint.NoMargin(), uint.TimeLimit(5*time.Minute))...))(t)
+			proof := must(uint.Verify(r.m, uint.Missing(r.x, unpinned(r.m, pinned)...), ideal(uint.NoMargin(), uint.TimeLimit(5*time.Minute))))(t)
 			if proof.Verdict != uint.Holds {
 				t.Errorf("it is no anchor: %v", proof)
 			}

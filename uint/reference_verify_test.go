@@ -22,7 +22,7 @@ func (r row) verdictMatches(t *testing.T, column string, options ...uint.Option)
 	if r.cells[column] == "" {
 		return nil
 	}
-	got := must(uint.Verify(r.m, r.property(t), ideal(options...)...))(t)
+	got := must(uint.Verify(r.m, r.property(t), ideal(options...)))(t)
 	if got.Verdict.String() != r.cells[column] {
 		t.Fatalf("%s is %s, but got %v", column, r.cells[column], got)
 	}
@@ -75,12 +75,12 @@ func TestExtremeValuesMatchTheReference(t *testing.T) {
 	}
 	eachRow(t, func(t *testing.T, r row) {
 		claim := claims[r.cells["property"]]
-		got := must(uint.Verify(r.m, uint.Extreme(r.extremeValues(), claim.formula), ideal(uint.Discrete(), uint.NoMargin())...))(t)
+		got := must(uint.Verify(r.m, uint.Extreme(r.extremeValues(), claim.formula), ideal(uint.Discrete(), uint.NoMargin())))(t)
 		if got.Verdict.String() != r.cells["verdict"] || !claim.broken(exactly(t, r.m, got.Witness.Input)) {
 			t.Fatalf("want %s, but got %v", r.cells["verdict"], got)
 		}
 		if r.cells["y_min"] != "" {
-			outputs := must(uint.OutputRange(r.m, uint.Between(r.cells["group"], 0.99, 1), ideal(uint.TimeLimit(5*time.Minute))...))(t).Outputs
+			outputs := must(uint.OutputRange(r.m, uint.Between(r.cells["group"], 0.99, 1), ideal(uint.TimeLimit(5*time.Minute))))(t).Outputs
 			matches(t, "the least output", outputs[0].Least, r.number(t, "y_min"))
 			matches(t, "the greatest output", outputs[0].Greatest, r.number(t, "y_max"))
 		}
@@ -93,7 +93,7 @@ func TestFigure4SlicesMatchTheReference(t *testing.T) {
 		slice := append([]float64{r.number(t, "x0"), from/2 + to/2}, r.x[2:]...)
 		width := r.m.Features[1].Max - r.m.Features[1].Min
 		for end, way := range map[float64]uint.Option{from: uint.OnlyDown("1"), to: uint.OnlyUp("1")} {
-			got := must(uint.Counterfactual(r.m, slice, uint.Not(uint.SameDecision(r.x)), ideal(uint.Features("1"), way)...))(t)
+			got := must(uint.Counterfactual(r.m, slice, uint.Not(uint.SameDecision(r.x)), ideal(uint.Features("1"), way)))(t)
 			if math.Abs(end-r.m.Features[1].Max) < 1e-8 && math.IsInf(got.Distance.Lower, 1) {
 				continue // the slice reaches the end of the range
 			}

@@ -48,6 +48,15 @@ func TestAFallWithinTheRoundingIsNoViolation(t *testing.T) {
 	}
 }
 
+func TestARealFallThatRuntimesMayMissIsUnknown(t *testing.T) {
+	// The output falls by 2e-4, in a sum of terms of 3000.
+	weights := [][]float64{{1, 1, 1, 1, 1, 1}, {3001, 3002, 3003, 3004, 3005, 3006}, {1, -1, 1, -1, 1, -1.0001}, {0}}
+	m := onCube(reluLayers(1, weights...), uint.Automatic)
+	if r := settled(t, m, uint.Monotone{Raise: "x0"}, uint.Unknown); r.Reason != uint.Rounding || r.RealVerdict != uint.Violated {
+		t.Error(r)
+	}
+}
+
 func TestACounterexampleReplaysInTheFilesTypes(t *testing.T) {
 	m := must(models.Aurora())(t)
 	r := settled(t, m, uint.Perturbation(m.Sample(0), 0.05, "send_ratio"), uint.Violated)

@@ -128,7 +128,7 @@ func (s *scene) options(more ...uint.Option) []uint.Option {
 	if s.discrete {
 		more = append(more, uint.Discrete())
 	}
-	return ideal(append(more, uint.Context(ctx), uint.Threads(1))...)
+	return append(more, ideal(), uint.Context(ctx), uint.Threads(1))
 }
 
 func (s *scene) eval(x []float64) []float64 { return s.evalOn(s.m, x) }

@@ -138,14 +138,14 @@ func TestInductionNeedsAsManyStepsAsTheLoopRemembers(t *testing.T) {
 
 func TestInductionAssumesNoRange(t *testing.T) {
 	// The claim is true all over the feature's range, which the run leaves after more steps than are simulated.
-	r := settled(t, echo(), uint.Always(uint.Between("x0", 0, 0), setting("x0 + 1/32"), uint.Where("y0 < 1.7"), uint.Forever), uint.Violated, ideal()...)
+	r := settled(t, echo(), uint.Always(uint.Between("x0", 0, 0), setting("x0 + 1/32"), uint.Where("y0 < 1.7"), uint.Forever), uint.Violated, ideal())
 	if len(r.Trace.Points) != 56 || !r.Trace.Tight {
 		t.Error(r)
 	}
 	// A value from beyond the range takes two steps to reach the output.
 	m := withHistory(onCube(reluLayers(3, []float64{1, 0, 0}, []float64{0}), uint.Automatic), 3)
 	step := uint.Step{Shift: []string{"h"}, Choose: map[string]uint.Interval{"h": {Min: 0, Max: 3}}}
-	if r = settled(t, m, uint.Always(uint.And(), step, uint.Where("abs(y0 - 2.1) > 0.1"), uint.Forever), uint.Violated, ideal()...); len(r.Trace.Points) != 4 {
+	if r = settled(t, m, uint.Always(uint.And(), step, uint.Where("abs(y0 - 2.1) > 0.1"), uint.Forever), uint.Violated, ideal()); len(r.Trace.Points) != 4 {
 		t.Error(r)
 	}
 }
@@ -187,7 +187,7 @@ func TestStepExpressions(t *testing.T) {
 		"pick(argmax + 1, 1, 2, 4)":  4,
 		"next(h) + next(h[0] * 2)":   9 + 10,
 	} {
-		chain := uint.Must(uint.Chain(m, uint.Step{Shift: []string{"h"}, Set: map[string]string{"x2": formula}}, 2, ideal()...))
+		chain := uint.Must(uint.Chain(m, uint.Step{Shift: []string{"h"}, Set: map[string]string{"x2": formula}}, 2, ideal()))
 		if y := uint.Must(chain.Eval([]float64{3, 5, 0.5, 9})); math.Abs(y[2]-want) > 1e-12 {
 			t.Errorf("%s is %v, want %v", formula, y[2], want)
 		}

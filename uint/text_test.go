@@ -46,11 +46,11 @@ func TestAPrintedWitnessReplays(t *testing.T) {
 		return []float64{must(strconv.ParseFloat(found[1], 64))(t), 0.5, 0.5}
 	}
 	// With load_1 at 0.5 the output is a, and only the seventh digit breaks these.
-	r := must(uint.Verify(m, uint.Formula("load == 0.5 && a <= 1.0000004", "out <= 1.0000001"), ideal()...))(t)
+	r := must(uint.Verify(m, uint.Formula("load == 0.5 && a <= 1.0000004", "out <= 1.0000001"), ideal()))(t)
 	if y := exactly(t, m, printed(r, `\n +a +(\S+)`))[0]; y <= 1.0000001 || y > 1.0000004 {
 		t.Errorf("the output is %v at the input printed in:\n%s", y, r)
 	}
-	attack := must(uint.Radius(m, m.Sample(0), ideal(uint.Features("a"))...))(t)
+	attack := must(uint.Radius(m, m.Sample(0), ideal(uint.Features("a"))))(t)
 	if y := exactly(t, m, printed(attack, `→ (\S+)`))[0]; math.Abs(y-1) <= m.Tolerance {
 		t.Errorf("the output is %v at the input printed in:\n%s", y, attack)
 	}

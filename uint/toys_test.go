@@ -21,8 +21,8 @@ func build(t testing.TB, inputs int, d uint.Description, network func(b *graph.B
 }
 
 // ideal adds the options for the papers' idealisation, in which answers are exact numbers.
-func ideal(options ...uint.Option) []uint.Option {
-	return append([]uint.Option{uint.RealArithmetic(), uint.Unlimited()}, options...)
+func ideal(options ...uint.Option) uint.Option {
+	return uint.Options(uint.RealArithmetic(), uint.Unlimited(), uint.Options(options...))
 }
 
 // exactly evaluates m in real arithmetic.

@@ -70,11 +70,11 @@ func TestVerdictsOfEachKindOfProperty(t *testing.T) {
 func TestMarginIsBracketedUnlessDeclined(t *testing.T) {
 	m := ramp(t)
 	holds, fails := uint.Perturbation(m.Sample(0), 0.025, "a"), uint.Missing(m.Sample(0), "a")
-	matches(t, "the default margin", must(uint.Verify(m, holds, ideal()...))(t).Margin, 0.15)
-	if got := must(uint.Verify(m, holds, ideal(uint.NoMargin())...))(t).Margin; got != (uint.Bracket{Upper: math.Inf(1)}) {
+	matches(t, "the default margin", must(uint.Verify(m, holds, ideal()))(t).Margin, 0.15)
+	if got := must(uint.Verify(m, holds, ideal(uint.NoMargin())))(t).Margin; got != (uint.Bracket{Upper: math.Inf(1)}) {
 		t.Errorf("got the margin %v, want only its sign", got)
 	}
-	worst := must(uint.Verify(m, fails, ideal(uint.ExactMargin())...))(t)
+	worst := must(uint.Verify(m, fails, ideal(uint.ExactMargin())))(t)
 	if matches(t, "the exact margin", worst.Margin, -2.75); worst.Witness.Input[0] != 4 {
 		t.Errorf("the witness %v is not the worst", worst.Witness.Input)
 	}
@@ -107,14 +107,14 @@ func TestSpecFilesCanBeVacuous(t *testing.T) {
 func TestSoftmaxClassifiersAreComparedByTheirLogits(t *testing.T) {
 	m := squareOf(t, uint.Description{}, func(b *graph.Builder) graph.ID { return b.Softmax(b.Input(), 2) })
 	x := []float64{0.5, 0}
-	matches(t, "the margin", must(uint.Verify(m, uint.Perturbation(x, 0.1), ideal()...))(t).Margin, 0.1)
-	got := must(uint.Verify(m, uint.Perturbation(x, 0.2), ideal()...))(t)
+	matches(t, "the margin", must(uint.Verify(m, uint.Perturbation(x, 0.1), ideal()))(t).Margin, 0.1)
+	got := must(uint.Verify(m, uint.Perturbation(x, 0.2), ideal()))(t)
 	if y := got.Witness.Output; got.Witness.Decision != "y1" || math.Abs(y[0]+y[1]-1) > 1e-12 {
 		t.Errorf("the witness should have the model's own outputs: %+v", got.Witness)
 	}
-	matches(t, "the change", must(uint.Sensitivity(m, x, 0.1, ideal()...))(t).Together.Greatest, 0.2)
-	matches(t, "the share", must(uint.Boundary(m, x, "u", "v", ideal()...))(t).Share, 0.5)
-	matches(t, "the distance", must(uint.Counterfactual(m, x, uint.Decides(1), ideal()...))(t).Distance, 0.25)
+	matches(t, "the change", must(uint.Sensitivity(m, x, 0.1, ideal()))(t).Together.Greatest, 0.2)
+	matches(t, "the share", must(uint.Boundary(m, x, "u", "v", ideal()))(t).Share, 0.5)
+	matches(t, "the distance", must(uint.Counterfactual(m, x, uint.Decides(1), ideal()))(t).Distance, 0.25)
 }
 
 func TestArgminPicksTheLeastOutput(t *testing.T) {
@@ -136,10 +136,10 @@ func TestSweepsFillTheirCells(t *testing.T) {
 		}
 		return strings.Join(s.RowLabels, ",") + " " + text
 	}
-	if got := signs(must(uint.SweepEpsilon(m, m.Sample(0), []float64{0.01, 0.1, 0.2}, ideal(uint.ByGroup())...))(t)); got != "a,load hvvhhv" {
+	if got := signs(must(uint.SweepEpsilon(m, m.Sample(0), []float64{0.01, 0.1, 0.2}, ideal(uint.ByGroup())))(t)); got != "a,load hvvhhv" {
 		t.Errorf("the grid is %q", got)
 	}
-	pairs := must(uint.SweepPairs(m, m.Sample(0), ideal()...))(t)
+	pairs := must(uint.SweepPairs(m, m.Sample(0), ideal()))(t)
 	if got := signs(pairs); got != "a,load_2,load_1 vvvhvv" || pairs.Count(uint.Holds) != 1 || !strings.Contains(pairs.String(), "5 violated") {
 		t.Errorf("the pairs are %q, or\n%v", got, pairs)
 	}

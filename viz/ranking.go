@@ -107,7 +107,9 @@ func attackBar(a uint.Attack) bar {
 		return bar{name: a.Name, sure: uint.Interval{Min: math.NaN(), Max: math.NaN()}, label: attackText(a)}
 	}
 	var single bool
-	if b.label, single = decimal.Single(a.Epsilon.Lower, a.Epsilon.Upper, briefDigits); !single {
+	if b.label, single = decimal.Single(a.Epsilon.Lower, a.Epsilon.Upper, briefDigits); !single && a.Epsilon.Upper < 1.001*a.Epsilon.Lower {
+		b.label = "≈" + brief(a.Epsilon.Upper) // the ends only straddle a rounding of the last digit
+	} else if !single {
 		b.label = decimal.Down(a.Epsilon.Lower, briefDigits) + " to " + decimal.Up(a.Epsilon.Upper, briefDigits)
 	}
 	return b

@@ -71,7 +71,7 @@ func TestEveryResultShowsAndSaves(t *testing.T) {
 		value         any
 		card, plotted []string
 	}{
-		"holds":          {uint.Must(uint.Verify(m, uint.Perturbation(x, 0.1, "load"))), []string{"holds", "margin ≈0.05"}, []string{"load", "covered"}},
+		"holds":          {uint.Must(uint.Verify(m, uint.Perturbation(x, 0.1, "load"))), []string{"holds", "margin [0.04999"}, []string{"load", "covered"}},
 		"violated":       {uint.Must(uint.Verify(m, uint.Formula("load > 0.9", "rate < 1.9"))), []string{"violated", "counterexample", "delay"}, []string{"delay (ms" + hostile + ")"}},
 		"vacuous":        {uint.Must(uint.Verify(m, uint.Formula("load > 0.9 && load < 0.1", "rate < 0"))), []string{"vacuous", "says nothing"}, nil},
 		"unknown":        {uint.Result{Run: uint.Run{Model: m.Info}, Outcome: uint.Outcome{Reason: uint.TimedOut, Margin: uint.Bracket{Lower: math.Inf(-1), Upper: 2}}}, []string{"unknown", "time limit", "at most 2"}, nil},

@@ -24,7 +24,7 @@ func (p page) says(t *testing.T, verdicts string, words ...string) {
 
 func TestIndexNotebook(t *testing.T) {
 	for _, p := range pages(t, "07-index.ipynb") {
-		p.says(t, "violated violated holds", "off by more than 80 positions", "failing entries: 752 of 150000")
+		p.says(t, "violated violated holds", "off by more than 81 positions", "failing entries: 743 of 150000")
 		rows := p.table(t, "Two lookups")
 		change := func(column string) float64 {
 			first, _ := ends(t, rows[0][column])
@@ -55,7 +55,7 @@ func TestYourOwnModelNotebook(t *testing.T) {
 func TestWorkshopLessons(t *testing.T) {
 	for name, want := range map[string][]string{
 		"1-testing": {"violated", "100000 tests is -", "gives a rate of 3.50"},
-		"2-bounds":  {"holds", "from -9 to 10", "from -1 to 3", "on 32 pieces: y is from -0.375 to 2.25", "margin: 0.5\n"},
+		"2-bounds":  {"holds", "from -9 to 10", "from -1 to 3", "on 32 pieces: y is from -0.375 to 2.25", "margin: [0.4999"},
 		"3-smt":     {"holds violated holds", "(assert (> Y_0 2.5))", "plain z3 engine"},
 		"4-repair":  {"", "change 1 feature"},
 	} {

@@ -198,9 +198,6 @@ func (m *Monotone) Confirm(ctx context.Context, w *solve.Witness) *solve.Witness
 	return sure
 }
 
-// Jumps reports whether the network may jump. A runtime's rounding may then cost a whole jump.
-func (m *Monotone) Jumps() bool { return m.switches != nil }
-
 // check replays two inputs, and returns them as a witness if they refute the claim.
 func (m *Monotone) check(ctx context.Context, first, second []float64) *solve.Witness {
 	x := join(m.Pair, first, second)
