@@ -11,8 +11,8 @@
 //
 // # Answers
 //
-// Proofs are about the network read as real arithmetic on its stored weights:
-// they do not cover the rounding of a runtime that computes in float32.
+// An answer is about the model as a runtime runs its file: with its label, in its number types,
+// and on inputs within its limits. [RealArithmetic] and [Unlimited] ask for the papers' idealisation.
 // Every witness has been replayed on the network as loaded. A number comes as a
 // [Bracket], which more time only narrows. A time limit or an interrupt is no
 // error: the result holds what is known so far, and its [Reason] says so.

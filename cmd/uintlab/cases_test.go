@@ -55,6 +55,7 @@ func TestOddFiles(t *testing.T) {
 	if got := jsonOf[verifyReport](t, "verify --json casthalf.onnx casthalf.vnnlib"); got.Float32 {
 		t.Errorf("a runtime rounds this to float16: %+v", got)
 	}
+	wantCommand(t, "verify ../queries/header.nnet ../queries/wider_box.txt --unlimited", 0, "violated")
 	wantCommand(t, "check scaled.nnet --data scaled.csv --then y0<=50", 3, "y0 = 125")
 	for file, want := range map[string]struct{ rows, note string }{
 		"commented_mid.csv": {"227.5,\n332.5,\n", ""},

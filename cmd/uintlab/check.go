@@ -40,7 +40,7 @@ func runCheck(ctx context.Context, call *invocation) error {
 	if run, reason := unread(words[0], m, err); reason != uint.Settled {
 		r, err = &uint.Result{Run: run, Outcome: uint.Outcome{Statement: claim.String(), Reason: reason}}, nil
 	} else if err == nil {
-		r, err = uint.Verify(m, claim, append(append(options, uint.NoMargin()), ideal.options()...)...)
+		r, err = uint.Verify(m, claim, append(options, uint.NoMargin(), ideal.option())...)
 	}
 	if err != nil {
 		return err

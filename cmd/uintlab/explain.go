@@ -149,7 +149,7 @@ func (f explainFlags) question(m *uint.Model, options []uint.Option, given map[s
 	if given["given"] {
 		q.options = append(q.options, uint.Given(uint.Where(*f.given)))
 	}
-	q.options = slices.Concat(q.options, f.switches.options(), f.ideal.options())
+	q.options = append(q.options, f.switches.option(), f.ideal.option())
 	if !given["target"] {
 		return q, nil
 	}

@@ -43,13 +43,15 @@ func addIdealFlags(call *invocation) switches {
 	}
 }
 
-func (s switches) options() (options []uint.Option) {
+// option joins the options that were turned on.
+func (s switches) option() uint.Option {
+	var options []uint.Option
 	for on, option := range s {
 		if *on {
 			options = append(options, option)
 		}
 	}
-	return options
+	return uint.Options(options...)
 }
 
 func (f solverFlags) limit(ctx context.Context) (context.Context, context.CancelFunc) {

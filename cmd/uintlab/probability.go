@@ -25,7 +25,7 @@ type probabilityReport struct {
 }
 
 func runProbability(ctx context.Context, call *invocation) error {
-	flags := addNativeFlags(call, 60)
+	flags, ideal := addNativeFlags(call, 60), addIdealFlags(call)
 	precision := call.flags.Float64("precision", 1e-4, "stop once the bracket is this `wide`")
 	files, err := call.parse(2, 2)
 	if err != nil {
@@ -40,7 +40,7 @@ func runProbability(ctx context.Context, call *invocation) error {
 	if err != nil {
 		return err
 	}
-	r, err := measure(ctx, instance{model: files[0], spec: files[1]}, append(options, uint.Precision(*precision)))
+	r, err := measure(ctx, instance{model: files[0], spec: files[1]}, append(options, uint.Precision(*precision), ideal.option()))
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ func verifyCommand() command {
 }
 
 func runVerify(ctx context.Context, call *invocation) error {
-	flags := addSolverFlags(call, 0)
+	flags, ideal := addSolverFlags(call, 0), addIdealFlags(call)
 	asked, err := parseInstance(call)
 	if err != nil {
 		return err
@@ -32,7 +32,7 @@ func runVerify(ctx context.Context, call *invocation) error {
 	if err != nil {
 		return err
 	}
-	r, record, err := asked.verify(ctx, append(options, uint.NoMargin()))
+	r, record, err := asked.verify(ctx, append(options, uint.NoMargin(), ideal.option()))
 	if err != nil {
 		return err
 	}
