@@ -20,7 +20,7 @@ func BenchmarkTables7And8(b *testing.B) {
 			{aurora, []string{"send_ratio[-5:]", "latency_ratio[-5:]", "latency_inflation[-5:]"}},
 			{aurora, []string{"send_ratio", "latency_ratio", "latency_inflation"}},
 		} {
-			for _, attack := range must(uint.Importance(table.m, table.m.Sample(0), uint.Features(table.rows...)))(b).Ranking {
+			for _, attack := range must(uint.Importance(table.m, table.m.Sample(0), ideal(uint.Features(table.rows...))))(b).Ranking {
 				if attack.Reason != uint.Settled || attack.Witness == nil {
 					b.Fatalf("%s is left at %v", attack.Name, attack.Epsilon)
 				}
@@ -52,7 +52,7 @@ func openQuestion(b *testing.B) (*uint.Model, uint.Option) {
 	if err != nil {
 		b.Skip("set UINTLAB_OPEN_QUESTIONS to a time limit, such as 10m")
 	}
-	return published(b, "pensieve"), uint.TimeLimit(limit)
+	return published(b, "pensieve"), ideal(uint.TimeLimit(limit))
 }
 
 func reportBracket(b *testing.B, result any, bracket uint.Bracket) {
