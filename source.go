@@ -8,7 +8,7 @@ import (
 	"io/fs"
 )
 
-//go:embed go.mod go.sum source.go cmd datasets internal lesson models notebooks uint viz
+//go:embed go.mod go.sum source.go cmd datasets internal kernel lesson models notebooks uint viz
 var source embed.FS
 
 // Source returns the Go sources and the notebooks, laid out as in the repository

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/bridge"
-	"github.com/uintlab/uintlab/internal/replay"
+	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/uint"
 )
 

@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/ambient"
-	"github.com/uintlab/uintlab/internal/atomicfile"
-	"github.com/uintlab/uintlab/internal/download"
+	"github.com/uintlab/uintlab/datasets/internal/download"
+	"github.com/uintlab/uintlab/internal/support/files"
+	"github.com/uintlab/uintlab/internal/support/progress"
 )
 
 const github = "https://raw.githubusercontent.com"
@@ -23,13 +23,13 @@ var ErrUnavailable = errors.New("cannot be had")
 // Path returns the place on this computer of the one published file that
 // matches name, as in [Files], and fetches it first if need be.
 func Path(name string) (string, error) {
-	return fetchNamed(ambient.Context(), name)
+	return fetchNamed(progress.Context(), name)
 }
 
 // Fetch returns the path of f in the cache. If f is not there, or is damaged,
 // Fetch brings it first. Any number of processes may do so at once.
 func (f File) Fetch(ctx context.Context) (string, error) {
-	ctx = cmp.Or(ctx, ambient.Context())
+	ctx = cmp.Or(ctx, progress.Context())
 	if !filepath.IsLocal(f.Name) || strings.Count(f.Name, "/") < 2 {
 		return "", fmt.Errorf("%q is not a name of the form OWNER/REPO/path", f.Name)
 	}
@@ -40,9 +40,9 @@ func (f File) Fetch(ctx context.Context) (string, error) {
 	if f.want().Check(dest) == nil {
 		return dest, nil
 	}
-	atomicfile.Sweep(filepath.Dir(dest))
+	files.SweepDrafts(filepath.Dir(dest))
 	err = f.bring(ctx, dest)
-	if failure, ok := errors.AsType[*atomicfile.WriteError](err); ok { // the source is not to blame
+	if failure, ok := errors.AsType[*files.WriteError](err); ok { // the source is not to blame
 		return "", fmt.Errorf("%w; UINTLAB_CACHE chooses another folder for the cache", failure)
 	} else if err != nil {
 		return "", err

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/uintlab/uintlab/internal/testenv"
+	"github.com/uintlab/uintlab/internal/testkit/testenv"
 )
 
 const small = "sngroup-xmu/UINT/model_file/aurora/aurora1.pb"

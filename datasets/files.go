@@ -18,8 +18,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/uintlab/uintlab/internal/download"
-	"github.com/uintlab/uintlab/internal/home"
+	"github.com/uintlab/uintlab/datasets/internal/download"
+	"github.com/uintlab/uintlab/internal/support/files"
 )
 
 // File is a published file.
@@ -120,7 +120,7 @@ func (f File) seemsAt(path string) bool {
 
 // cachePath follows the layout of a mirror, so that a full cache can serve as one.
 func (f File) cachePath() (string, error) {
-	cache, err := home.Cache()
+	cache, err := files.CacheDir()
 	return filepath.Join(cache, "published", f.Name), err
 }
 

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/ambient"
 	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/support/progress"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -168,7 +168,7 @@ func newJob(r Recipe) (*job, error) {
 	j.Size, j.Seed, j.Width = cmp.Or(j.Size, "small"), cmp.Or(j.Seed, paperSeed), cmp.Or(j.Width, 1)
 	j.Count, j.Entries = cmp.Or(j.Count, paperCount), cmp.Or(j.Entries, 1)
 	if j.Context == nil {
-		j.Context = ambient.Context()
+		j.Context = progress.Context()
 	}
 	if j.Model != nil && j.Inputs == nil {
 		j.Inputs = j.Model.Samples

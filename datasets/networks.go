@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/ambient"
 	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/progress"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -28,7 +28,7 @@ var unpublished = map[string]int64{"mscn_2048d": 100937498, "mscn_2048d_dual": 1
 // The authors did not publish mscn_2048d and mscn_2048d_dual. Whoever has one
 // puts it among the other networks in the cache or the mirror folder.
 func Model(name string) (*uint.Model, error) {
-	m, _, err := loadNetwork(ambient.Context(), strings.TrimSuffix(name, ".onnx"))
+	m, _, err := loadNetwork(progress.Context(), strings.TrimSuffix(name, ".onnx"))
 	return m, err
 }
 

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/atomicfile"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/support/files"
 )
 
 // A family is a run of large specifications that one random stream draws in
@@ -82,7 +82,7 @@ func (fam family) rebuild(ctx context.Context, f File, i int, dest string) error
 	for _, row := range rows {
 		regions = append(regions, p.box(row).Region)
 	}
-	if err := atomicfile.WriteChecked(dest, func(w io.Writer) error { return fam.layout.write(w, fam.inputs, regions) }, f.want().Check); err != nil {
+	if err := files.WriteChecked(dest, func(w io.Writer) error { return fam.layout.write(w, fam.inputs, regions) }, f.want().Check); err != nil {
 		return fmt.Errorf("rebuilding %s: %w", f.Name, err)
 	}
 	return nil

@@ -8,10 +8,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/uintlab/uintlab/internal/atomicfile"
 	"github.com/uintlab/uintlab/internal/bridge"
-	"github.com/uintlab/uintlab/internal/onnx"
-	"github.com/uintlab/uintlab/internal/vnnlib"
+	"github.com/uintlab/uintlab/internal/formats/onnx"
+	"github.com/uintlab/uintlab/internal/formats/vnnlib"
+	"github.com/uintlab/uintlab/internal/support/files"
 )
 
 // paperLimit is the paper's time limit for a case, in seconds.
@@ -34,7 +34,7 @@ func (g *Generated) Save(dir string) error {
 	var rows [][]string
 	for i, q := range g.queries {
 		spec := fmt.Sprintf("vnnlib/%s_%d.vnnlib", g.Template, i)
-		if err := atomicfile.Write(filepath.Join(dir, spec), func(w io.Writer) error { return vnnlib.Write(w, q) }); err != nil {
+		if err := files.Write(filepath.Join(dir, spec), func(w io.Writer) error { return vnnlib.Write(w, q) }); err != nil {
 			return err
 		}
 		rows = append(rows, []string{network, spec, paperLimit})
@@ -50,11 +50,11 @@ func (g *Generated) saveNetwork(path string) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.WriteBytes(path, data)
+	return files.WriteBytes(path, data)
 }
 
 func saveList(dir string, rows [][]string) error {
-	return atomicfile.Write(filepath.Join(dir, "instances.csv"), func(w io.Writer) error { return csv.NewWriter(w).WriteAll(rows) })
+	return files.Write(filepath.Join(dir, "instances.csv"), func(w io.Writer) error { return csv.NewWriter(w).WriteAll(rows) })
 }
 
 func copyFile(source, dest string) error {
@@ -63,7 +63,7 @@ func copyFile(source, dest string) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	return atomicfile.Write(dest, func(w io.Writer) error {
+	return files.Write(dest, func(w io.Writer) error {
 		_, err := io.Copy(w, file)
 		return err
 	})

@@ -12,9 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/ambient"
-	"github.com/uintlab/uintlab/internal/meter"
-	"github.com/uintlab/uintlab/internal/onnx"
+	"github.com/uintlab/uintlab/internal/formats/onnx"
+	"github.com/uintlab/uintlab/internal/support/progress"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -100,7 +99,7 @@ func (c Case) Load() (*uint.Model, uint.Property, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	spec, err := fetchNamed(ambient.Context(), c.VNNLIB)
+	spec, err := fetchNamed(progress.Context(), c.VNNLIB)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -109,7 +108,7 @@ func (c Case) Load() (*uint.Model, uint.Property, error) {
 
 // Weights counts the floating-point weights stored in the case's ONNX file, and fetches it if need be.
 func (c Case) Weights() (int, error) {
-	file, err := fetchNamed(ambient.Context(), c.ONNX)
+	file, err := fetchNamed(progress.Context(), c.ONNX)
 	if err != nil {
 		return 0, err
 	}
@@ -127,7 +126,7 @@ func SaveSuite(ctx context.Context, dir string) (leftOut []Case, err error) {
 	for _, b := range Suite() {
 		cases = append(cases, b.Cases...)
 	}
-	bar := meter.Start("Gathering the suite", os.Stderr)
+	bar := progress.StartMeter("Gathering the suite", os.Stderr)
 	defer bar.Done()
 	var rows [][]string
 	gathered := map[string]error{}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/decimal"
+	"github.com/uintlab/uintlab/internal/support/decimal"
 	"github.com/uintlab/uintlab/models"
 	"github.com/uintlab/uintlab/uint"
 )

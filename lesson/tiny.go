@@ -11,8 +11,8 @@ import (
 	"math"
 
 	"github.com/uintlab/uintlab/internal/bridge"
+	"github.com/uintlab/uintlab/internal/formats/onnx"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/onnx"
 	"github.com/uintlab/uintlab/uint"
 )
 

@@ -6,7 +6,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/uintlab/uintlab/internal/bridge"
-	"github.com/uintlab/uintlab/internal/decimal"
+	"github.com/uintlab/uintlab/internal/support/decimal"
 	"github.com/uintlab/uintlab/internal/train"
 	"github.com/uintlab/uintlab/models/internal/bitrate"
 	"github.com/uintlab/uintlab/models/internal/system"

@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/spelling"
+	"github.com/uintlab/uintlab/internal/support/words"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -43,5 +43,5 @@ func Load(name string) (*uint.Model, error) {
 			return e.load()
 		}
 	}
-	return nil, fmt.Errorf("the catalogue has no model %q; %s", name, spelling.Suggest(name, Names()))
+	return nil, fmt.Errorf("the catalogue has no model %q; %s", name, words.Suggest(name, Names()))
 }

@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"github.com/uintlab/uintlab/internal/bridge"
-	"github.com/uintlab/uintlab/internal/replay"
-	"github.com/uintlab/uintlab/internal/testenv"
+	"github.com/uintlab/uintlab/internal/engine/replay"
+	"github.com/uintlab/uintlab/internal/testkit/testenv"
 	"github.com/uintlab/uintlab/internal/train"
 	"github.com/uintlab/uintlab/models/internal/system"
 	"github.com/uintlab/uintlab/uint"

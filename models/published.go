@@ -9,8 +9,8 @@ import (
 
 	"github.com/uintlab/uintlab/datasets"
 	"github.com/uintlab/uintlab/internal/bridge"
+	"github.com/uintlab/uintlab/internal/formats/graphdef"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/graphdef"
 	"github.com/uintlab/uintlab/uint"
 )
 

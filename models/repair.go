@@ -8,10 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/uintlab/uintlab/internal/ambient"
 	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/meter"
+	"github.com/uintlab/uintlab/internal/support/progress"
 	"github.com/uintlab/uintlab/internal/train"
 	"github.com/uintlab/uintlab/models/internal/system"
 	"github.com/uintlab/uintlab/uint"
@@ -68,7 +67,7 @@ func Repair(m *uint.Model, p uint.Property, data Data, label func(x []float64) [
 	if label == nil {
 		label = data.nearest()
 	}
-	t.Rounds, t.Effort, t.Context = cmp.Or(t.Rounds, defaultRounds), cmp.Or(t.Effort, 1), cmp.Or(t.Context, ambient.Context())
+	t.Rounds, t.Effort, t.Context = cmp.Or(t.Rounds, defaultRounds), cmp.Or(t.Effort, 1), cmp.Or(t.Context, progress.Context())
 	work := repair{Repaired{Model: m}, t, p, train.Examples(data), label, lossOf(m)}
 	if err := work.loop(); err != nil {
 		return nil, fmt.Errorf("repairing %s: %w", m.Name, err)
@@ -86,7 +85,7 @@ type repair struct {
 }
 
 func (r *repair) loop() error {
-	progress := meter.Start("repairing "+r.Model.Name, nil)
+	progress := progress.StartMeter("repairing "+r.Model.Name, nil)
 	defer progress.Done()
 	run := system.Run{Context: r.settings.Context, Rand: system.Training.Rand(r.settings.Seed), Effort: r.settings.Effort}
 	for round := 0; ; round++ {

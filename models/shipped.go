@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/bridge"
-	"github.com/uintlab/uintlab/internal/onnx"
-	"github.com/uintlab/uintlab/internal/spelling"
+	"github.com/uintlab/uintlab/internal/formats/onnx"
+	"github.com/uintlab/uintlab/internal/support/words"
 	"github.com/uintlab/uintlab/models/internal/bitrate"
 	"github.com/uintlab/uintlab/models/internal/bloom"
 	"github.com/uintlab/uintlab/models/internal/cardinality"
@@ -99,7 +99,7 @@ func systemNamed(name string) (shipped, error) {
 		}
 		names = append(names, s.name)
 	}
-	return shipped{}, fmt.Errorf("there is no shipped model %q; %s", name, spelling.Suggest(name, names))
+	return shipped{}, fmt.Errorf("there is no shipped model %q; %s", name, words.Suggest(name, names))
 }
 
 // systemOf finds the system whose features m has. Of several, it prefers the one that m is named after.

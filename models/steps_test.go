@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/uintlab/uintlab/datasets"
-	"github.com/uintlab/uintlab/internal/seeded"
-	"github.com/uintlab/uintlab/internal/testenv"
-	"github.com/uintlab/uintlab/internal/vnnlib"
+	"github.com/uintlab/uintlab/internal/formats/vnnlib"
+	"github.com/uintlab/uintlab/internal/testkit/random"
+	"github.com/uintlab/uintlab/internal/testkit/testenv"
 	"github.com/uintlab/uintlab/models"
 	"github.com/uintlab/uintlab/uint"
 )
@@ -219,7 +219,7 @@ func TestDualAndChainMatchThePublishedOnes(t *testing.T) {
 		built["aurora_"+size+"_concat"] = uint.Must(datasets.Generate(datasets.Recipe{Template: "aurora-4", Model: m, Count: 1})).Model
 	}
 	for name, m := range built {
-		x := seeded.New(1).Normal(len(m.Features), 1)
+		x := random.New(1).Normal(len(m.Features), 1)
 		if got, want := exactly(m, x), exactly(anyModel(t, "nn4sys/"+name), x); math.Abs(got[0]-want[0]) > 1e-12 {
 			t.Errorf("%s gives %v, and its rebuilt twin %v", name, want, got)
 		}
@@ -245,7 +245,7 @@ func TestAChainOfStepsHasThePublishedChainsFactors(t *testing.T) {
 		Choose: map[string]uint.Interval{"given": {Min: -9, Max: 9}},
 		Set:    map[string]string{"latency_ratio_10": fmt.Sprint("given + rate*", gain)},
 	}, 5))
-	states := append(seeded.New(2).Normal(150, 1), 1)
+	states := append(random.New(2).Normal(150, 1), 1)
 	x := slices.Clone(states[:30])
 	for step, state := range slices.Collect(slices.Chunk(states[30:150], 30)) {
 		x = slices.Concat(x, []float64{state[19] + float64(min(step, 1))}, state[:19], state[20:])

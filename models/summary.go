@@ -4,20 +4,20 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/summary"
+	"github.com/uintlab/uintlab/internal/support/card"
 )
 
-func init() { summary.Of = summarise }
+func init() { card.Of = summarise }
 
-func summarise(v any) (summary.Summary, bool) {
-	if known, ok := v.(interface{ summary() summary.Summary }); ok {
+func summarise(v any) (card.Summary, bool) {
+	if known, ok := v.(interface{ summary() card.Summary }); ok {
 		return known.summary(), true
 	}
-	return summary.Summary{}, false
+	return card.Summary{}, false
 }
 
-func (c Card) summary() summary.Summary {
-	s := summary.Summary{
+func (c Card) summary() card.Summary {
+	s := card.Summary{
 		Headline: "Quality in UINT Lab's simulator",
 		Facts:    [][2]string{{"task", c.Task}, {"method", c.Method}, {c.Baseline + " wins on", strings.Join(c.losses(), "; ")}},
 		Columns:  []string{"measure", "learned", c.Baseline, c.Trivial},
@@ -29,8 +29,8 @@ func (c Card) summary() summary.Summary {
 	return s
 }
 
-func (r *Repaired) summary() summary.Summary {
-	s := summary.Summary{
+func (r *Repaired) summary() card.Summary {
+	s := card.Summary{
 		Headline: fmt.Sprintf("Repair of the property that %s", r.Result.Statement),
 		Facts:    [][2]string{{"verdict", r.Result.Verdict.String()}, {"examples added", fmt.Sprint(len(r.Added.X))}},
 		Columns:  []string{"round", "verdict", "counterexamples", "loss"},

@@ -8,12 +8,11 @@ import (
 	"io"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/ambient"
-	"github.com/uintlab/uintlab/internal/atomicfile"
 	"github.com/uintlab/uintlab/internal/bridge"
+	"github.com/uintlab/uintlab/internal/formats/onnx"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/meter"
-	"github.com/uintlab/uintlab/internal/onnx"
+	"github.com/uintlab/uintlab/internal/support/files"
+	"github.com/uintlab/uintlab/internal/support/progress"
 	"github.com/uintlab/uintlab/internal/train"
 	"github.com/uintlab/uintlab/models/internal/system"
 	"github.com/uintlab/uintlab/uint"
@@ -49,14 +48,14 @@ func Train(name string, t Training) (*uint.Model, error) {
 	if len(t.Hidden) == 0 {
 		t.Hidden = s.Hidden
 	}
-	progress := meter.Start("training "+name, nil)
-	defer progress.Done()
+	meter := progress.StartMeter("training "+name, nil)
+	defer meter.Done()
 	logged := 0
 	g, err := s.Train(&system.Run{
-		Context: cmp.Or(t.Context, ambient.Context()), Rand: system.Training.Rand(t.Seed),
+		Context: cmp.Or(t.Context, progress.Context()), Rand: system.Training.Rand(t.Seed),
 		Hidden: t.Hidden, Effort: cmp.Or(t.Effort, 1), Traces: t.Traces,
 		Report: func(done, loss float64) {
-			progress.Set(done, fmt.Sprintf("loss %.3g", loss))
+			meter.Set(done, fmt.Sprintf("loss %.3g", loss))
 			if tenths := int(10*done + 0.01); tenths > logged && t.Log != nil {
 				logged = tenths
 				fmt.Fprintf(t.Log, "training %s: %3d%%, loss %.3g\n", name, 10*tenths, loss)
@@ -131,5 +130,5 @@ func Save(m *uint.Model, path string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	return atomicfile.WriteBytes(path, file)
+	return files.WriteBytes(path, file)
 }

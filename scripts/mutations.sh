@@ -18,27 +18,27 @@ mutate() {
   echo "caught: $1"
 }
 
-mutate "a ReLU's chord that is too low" internal/relax/piecewise.go \
-  "High: max(left, right, 0) + pad" "High: 0.99*max(left, right, 0) + pad" ./internal/specialise TestEveryOperationStaysWithinItsBounds
-mutate "no allowance for rounding" internal/net/rounding.go \
-  "float64(n+8) * Unit" "0 * float64(n)" ./internal/specialise TestRoundingIsChargedToTheBounds
-mutate "a graph pass that changes the function" internal/specialise/prepare.go \
-  "b.Binary(graph.Div, weighted" "b.Binary(graph.Mul, weighted" ./internal/specialise TestEveryOperationStaysWithinItsBounds
-trials=(./internal/search TestAnswersAgreeOnRandomTrials -z3=false)
-mutate "a box that is clipped too far" internal/search/box.go \
+mutate "a ReLU's chord that is too low" internal/engine/native/relax/piecewise.go \
+  "High: max(left, right, 0) + pad" "High: 0.99*max(left, right, 0) + pad" ./internal/engine/native/specialise TestEveryOperationStaysWithinItsBounds
+mutate "no allowance for rounding" internal/engine/native/reduced/rounding.go \
+  "float64(n+8) * Unit" "0 * float64(n)" ./internal/engine/native/specialise TestRoundingIsChargedToTheBounds
+mutate "a graph pass that changes the function" internal/engine/native/specialise/prepare.go \
+  "b.Binary(graph.Div, weighted" "b.Binary(graph.Mul, weighted" ./internal/engine/native/specialise TestEveryOperationStaysWithinItsBounds
+trials=(./internal/engine/native TestAnswersAgreeOnRandomTrials -z3=false)
+mutate "a box that is clipped too far" internal/engine/native/box.go \
   "room := (limit-least)*" "room := 0.5*(limit-least)*" "${trials[@]}"
-mutate "a threshold that is off by 1e-9" internal/net/head.go \
+mutate "a threshold that is off by 1e-9" internal/engine/native/reduced/head.go \
   "n.Out.Shift(j, -sign*far)" "n.Out.Shift(j, 1e-9-sign*far)" "${trials[@]}"
-mutate "no allowance for rounding, in random trials" internal/net/rounding.go \
+mutate "no allowance for rounding, in random trials" internal/engine/native/reduced/rounding.go \
   "Unit = 0x1p-52" "Unit = 0x1p-72" "${trials[@]}"
 exports=(./uint TestNoAnswerContradictsOnnxruntime)
 mutate "a proof for real arithmetic only" uint/call.go \
   "c.use(m, c.has(optReal))" "c.use(m, true)" "${exports[@]}"
 mutate "limits that do not apply" uint/limits.go \
   "if c.has(optUnlimited) {" "if true {" "${exports[@]}"
-mutate "a tie that the last class wins" internal/logic/formula.go \
+mutate "a tie that the last class wins" internal/query/logic/formula.go \
   "Strict: rival < class" "Strict: rival > class" "${exports[@]}"
-mutate "a product whose sum is not rounded" internal/specialise/rounding.go \
-  "sizes[j] = gamma * size" "sizes[j] = 0 * gamma" ./internal/rounding TestRunsStayWithinTheirBounds
-mutate "the same in the replay" internal/replay/runtime.go \
-  "sizes[j] *= gamma" "sizes[j] *= 0 * gamma" ./internal/rounding TestRunsStayWithinTheirBounds
+mutate "a product whose sum is not rounded" internal/engine/native/specialise/rounding.go \
+  "sizes[j] = gamma * size" "sizes[j] = 0 * gamma" ./internal/engine/rounding TestRunsStayWithinTheirBounds
+mutate "the same in the replay" internal/engine/replay/runtime.go \
+  "sizes[j] *= gamma" "sizes[j] *= 0 * gamma" ./internal/engine/rounding TestRunsStayWithinTheirBounds

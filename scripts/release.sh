@@ -20,7 +20,7 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 cd "$root"
 echo "${version#v}" >"$stage/version.txt"
-printf '{"Replace": {"internal/about/version.txt": "%s"}}' "$stage/version.txt" >"$stage/overlay.json"
+printf '{"Replace": {"internal/support/about/version.txt": "%s"}}' "$stage/version.txt" >"$stage/overlay.json"
 for target; do
 	name=uintlab-$version-${target%/*}-${target#*/}
 	mkdir "$stage/$name"

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/engine"
 )
 
 // All is the property that each of its parts holds; they may be of any kinds.
@@ -35,7 +35,7 @@ func (compound) plan(*call) (*problem, error) {
 	return nil, errors.New("a property made by All is several questions, and this call takes one: give it each part alone")
 }
 
-func (p compound) settle(c *call, e solve.Engine) (Outcome, error) {
+func (p compound) settle(c *call, e engine.Engine) (Outcome, error) {
 	o := Outcome{Statement: p.String(), Verdict: Holds, Margin: Bracket{math.Inf(-1), math.Inf(1)}}
 	if len(p.parts) == 0 {
 		o.Verdict = Vacuous

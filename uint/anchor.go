@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/effort"
-	"github.com/uintlab/uintlab/internal/explain"
-	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/plan/explain"
+	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
 const defaultSpanPrecision = 1e-4
@@ -131,14 +131,14 @@ func (c *call) proveAnchor(ctx context.Context, d *decision, named FeatureSet, b
 	for _, i := range named.Indices {
 		box.Lo[i], box.Hi[i] = d.X[i], d.X[i]
 	}
-	answer, err := explain.Attempt(ctx, c.engine(), d.Graph, d.Query(box), effort.Endless)
+	answer, err := explain.Attempt(ctx, c.engine(), d.Graph, d.Query(box), resource.Endless)
 	switch {
 	case err != nil:
 		return nil, Settled, err
-	case answer.Status == solve.Sat:
+	case answer.Status == engine.Sat:
 		return nil, Settled, fmt.Errorf("%s is no anchor: the other features can change the decision to %s",
 			named.Name, c.point(answer.Witness.X).Decision)
-	case answer.Status == solve.Unknown:
+	case answer.Status == engine.Unknown:
 		return firstN(len(d.X)), c.reason(answer.Reason), nil
 	}
 	return named.Indices, Settled, nil

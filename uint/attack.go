@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/explain"
-	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/plan/explain"
 )
 
 const defaultMaxEpsilon = 64
@@ -72,8 +72,8 @@ func (c *call) together(sets []FeatureSet) FeatureSet {
 // attacks finds the least attack on each set.
 func (c *call) attacks(d *decision, sets []FeatureSet) ([]Attack, error) {
 	attacks := make([]Attack, len(sets))
-	known := slices.Repeat([]explain.Bracket{{Upper: math.Inf(1), Reason: solve.Stopped}}, len(sets))
-	return attacks, c.inTurns(len(sets), func(turn *call, i int, e solve.Engine) error {
+	known := slices.Repeat([]explain.Bracket{{Upper: math.Inf(1), Reason: engine.Stopped}}, len(sets))
+	return attacks, c.inTurns(len(sets), func(turn *call, i int, e engine.Engine) error {
 		found, err := turn.leastAttack(d, sets[i], e)
 		known[i] = known[i].Retried(found)
 		attacks[i] = turn.attack(sets[i], known[i])
@@ -81,10 +81,10 @@ func (c *call) attacks(d *decision, sets []FeatureSet) ([]Attack, error) {
 	})
 }
 
-func (c *call) leastAttack(d *decision, moved FeatureSet, e solve.Engine) (explain.Bracket, error) {
+func (c *call) leastAttack(d *decision, moved FeatureSet, e engine.Engine) (explain.Bracket, error) {
 	widths, err := c.model.widths(moved.Indices)
 	if err != nil || c.ctx.Err() != nil {
-		return explain.Bracket{Upper: math.Inf(1), Reason: solve.Stopped}, err
+		return explain.Bracket{Upper: math.Inf(1), Reason: engine.Stopped}, err
 	}
 	room := explain.Ball(d.X, widths, math.Inf(1)).Meet(c.room(d.X))
 	limit := c.number(optMaxEpsilon, defaultMaxEpsilon)

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/explain"
-	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/graph/rewrite"
+	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/rewrite"
-	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/query/logic"
 )
 
 const defaultSharePrecision = 0.01
@@ -56,7 +56,7 @@ func Boundary(m *Model, x []float64, a, b string, options ...Option) (*BoundaryR
 	})
 }
 
-func (c *call) divide(tiles []*explain.Plane) (reason solve.Reason, err error) {
+func (c *call) divide(tiles []*explain.Plane) (reason engine.Reason, err error) {
 	for k, tile := range tiles {
 		exact, err := tile.Sweep(c.ctx, c.using().enumerator())
 		if !exact && err == nil {

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/uintlab/uintlab/internal/ambient"
-	"github.com/uintlab/uintlab/internal/explain"
+	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/memory"
-	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/plan/explain"
+	"github.com/uintlab/uintlab/internal/support/progress"
+	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
 const (
@@ -39,7 +39,7 @@ type call struct {
 	options  []Option
 	engines  explain.Pool
 	started  time.Time
-	progress *progress
+	progress *reporter
 }
 
 // perform is the edge of the API. It checks the model and the options, of which
@@ -54,7 +54,7 @@ func perform[R any](name string, m *Model, options []Option, takes []optionKind,
 			return result, err
 		}
 	}
-	c := &call{ctx: ambient.Context(), model: m, options: options, started: time.Now()}
+	c := &call{ctx: progress.Context(), model: m, options: options, started: time.Now()}
 	if o, ok := c.option(optContext); ok {
 		c.ctx = o.ctx
 	}
@@ -64,7 +64,7 @@ func perform[R any](name string, m *Model, options []Option, takes []optionKind,
 		defer cancel()
 	}
 	var stopWatching func()
-	c.ctx, stopWatching = memory.Watch(c.ctx)
+	c.ctx, stopWatching = resource.WatchMemory(c.ctx)
 	defer stopWatching()
 	var release func() bool
 	c.late, release = withGrace(c.ctx)
@@ -163,7 +163,7 @@ func (c *call) names(kind optionKind) []string {
 func (c *call) using() Engine { return Engine(c.number(optUsing, float64(Native))) }
 
 // engine returns an engine that uses all the call's cores.
-func (c *call) engine() solve.Engine { return c.engines.Engine(c.engines.Threads) }
+func (c *call) engine() engine.Engine { return c.engines.Engine(c.engines.Threads) }
 
 func (c *call) gap() float64 { return c.number(optPrecision, defaultPrecision) }
 
@@ -228,23 +228,23 @@ func (c *call) run() Run {
 }
 
 // tie is the reason for a question that only rounding leaves open.
-func (c *call) tie() solve.Reason {
+func (c *call) tie() engine.Reason {
 	if c.graph.Rounded() {
-		return solve.Rounding
+		return engine.Rounding
 	}
-	return solve.Tie
+	return engine.Tie
 }
 
-func (c *call) reason(r solve.Reason) Reason {
+func (c *call) reason(r engine.Reason) Reason {
 	switch {
-	case r != solve.Stopped:
-	case errors.Is(context.Cause(c.ctx), memory.ErrExhausted):
+	case r != engine.Stopped:
+	case errors.Is(context.Cause(c.ctx), resource.ErrOutOfMemory):
 		return OutOfMemory
 	case errors.Is(c.ctx.Err(), context.Canceled):
 		return Interrupted
 	}
 	return [...]Reason{
-		solve.Settled: Settled, solve.Stopped: TimedOut, solve.Memory: OutOfMemory, solve.Tie: Tie, solve.Undefined: Undefined,
-		solve.Rounding: Rounding,
+		engine.Settled: Settled, engine.Stopped: TimedOut, engine.Memory: OutOfMemory, engine.Tie: Tie, engine.Undefined: Undefined,
+		engine.Rounding: Rounding,
 	}[r]
 }

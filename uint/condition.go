@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/explain"
-	"github.com/uintlab/uintlab/internal/formula"
-	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/formats/formula"
+	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/query/logic"
 )
 
 // Condition is a statement about a model's features and outputs, for [Implies],

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/plan/temporal"
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/temporal"
 )
 
 // Every state of a run is an input that the model can meet. So the environment picks within

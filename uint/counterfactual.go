@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/explain"
-	"github.com/uintlab/uintlab/internal/logic"
-	"github.com/uintlab/uintlab/internal/rewrite"
+	"github.com/uintlab/uintlab/internal/graph/rewrite"
+	"github.com/uintlab/uintlab/internal/plan/explain"
+	"github.com/uintlab/uintlab/internal/query/logic"
 )
 
 // Counterfactual finds the input nearest to x, within the features' limits and ranges, that

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/uintlab/uintlab/internal/samples"
+	"github.com/uintlab/uintlab/internal/formats/samples"
 )
 
 // WithData returns m with the rows of a CSV or .npy file as its samples. They

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/explain"
+	"github.com/uintlab/uintlab/internal/engine/replay"
+	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/replay"
 )
 
 // A decision is what the model makes of one input.

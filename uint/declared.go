@@ -6,13 +6,13 @@ import (
 	"math"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/engine/replay"
+	"github.com/uintlab/uintlab/internal/formats/onnx"
+	"github.com/uintlab/uintlab/internal/formats/vnnlib"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/onnx"
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/replay"
-	"github.com/uintlab/uintlab/internal/restate"
-	"github.com/uintlab/uintlab/internal/solve"
-	"github.com/uintlab/uintlab/internal/vnnlib"
+	"github.com/uintlab/uintlab/internal/query/logic"
 )
 
 // A fit matches the tensors that VNN-LIB 2.0 declares with a model's.
@@ -84,7 +84,7 @@ func (f *fit) match(role string, declared []vnnlib.Declared, tensors []graph.Ten
 func (c *call) inDeclaredTypes(asked *problem, f fit) {
 	formats, box := slices.Concat(f.inputs, f.outputs), hull(asked.query)
 	sizes := replay.Over(asked.graph, box.Lo, box.Hi)
-	q := restate.Edit(asked.query, func(atom *query.Atom) {
+	q := logic.EditAtoms(asked.query, func(atom *query.Atom) {
 		format, size := graph.Real, math.Abs(atom.Const)
 		for _, t := range atom.Terms {
 			if formats[t.Var].Unit() > format.Unit() {
@@ -114,7 +114,7 @@ func (c *call) inDeclaredTypes(asked *problem, f fit) {
 		q.Legal[i] = slices.Compact(inFormats(values, slices.Repeat(formats[i:i+1], len(values))))
 	}
 	record := asked.accept
-	asked.query, asked.accept = q, func(w *solve.Witness) *solve.Witness {
+	asked.query, asked.accept = q, func(w *engine.Witness) *engine.Witness {
 		if x := inFormats(w.X, formats); w.Beside || !slices.Equal(x, w.X) {
 			w = replay.Until(c.late).Check(asked.graph, q, w.Region, w.Case, x)
 		}

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/uintlab/uintlab/internal/formats/tensor"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/memory"
-	"github.com/uintlab/uintlab/internal/tensor"
+	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
 // Description gives meaning to a network's inputs and outputs. Any part may be left out.
@@ -78,8 +78,8 @@ func newModel(f file, d Description, origin Origin, sha256 string) (*Model, erro
 		return nil, fmt.Errorf("%s: it has %s and %s; the limit is %d together",
 			d.Name, count(g.Inputs(), "input"), count(g.Outputs(), "output"), mostFeatures)
 	}
-	if !memory.Fits(featureBytes*(g.Inputs()+g.Outputs()) + 8*len(d.Samples)*g.Inputs()) {
-		return nil, fmt.Errorf("%s: %w", d.Name, memory.ErrExhausted)
+	if !resource.MemoryFits(featureBytes*(g.Inputs()+g.Outputs()) + 8*len(d.Samples)*g.Inputs()) {
+		return nil, fmt.Errorf("%s: %w", d.Name, resource.ErrOutOfMemory)
 	}
 	m := &Model{
 		Info:    Info{Name: d.Name, Origin: origin, SHA256: sha256, Decider: d.Decider, Rule: d.Rule, Tolerance: d.Tolerance, Threshold: d.Threshold},

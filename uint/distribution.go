@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/volume"
+	"github.com/uintlab/uintlab/internal/plan/volume"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/uintlab/uintlab/internal/bridge"
+	"github.com/uintlab/uintlab/internal/formats/tensor"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/tensor"
 	"github.com/uintlab/uintlab/uint"
 )
 

@@ -1,43 +1,27 @@
 package uint
 
 import (
-	"context"
-	"math"
-	"slices"
-
-	"github.com/uintlab/uintlab/internal/either"
-	"github.com/uintlab/uintlab/internal/equality"
-	"github.com/uintlab/uintlab/internal/explain"
-	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/logic"
-	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/rewrite"
-	"github.com/uintlab/uintlab/internal/rounding"
-	"github.com/uintlab/uintlab/internal/search"
-	"github.com/uintlab/uintlab/internal/smt"
-	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/engine/portfolio"
+	"github.com/uintlab/uintlab/internal/engine/rounding"
+	"github.com/uintlab/uintlab/internal/engine/z3"
+	"github.com/uintlab/uintlab/internal/graph/rewrite"
+	"github.com/uintlab/uintlab/internal/plan/explain"
+	"github.com/uintlab/uintlab/internal/query/logic"
 )
 
-func (e Engine) new(threads int) solve.Engine {
-	z3 := overIntegers{smt.Engine{Plain: e == PlainZ3}}
+func (e Engine) new(threads int) engine.Engine {
 	if e == Native {
-		return native(search.Engine{Threads: threads, Judge: z3})
+		return portfolio.Native(threads)
 	}
-	return complete(rounding.Engine{Bounds: rounding.Shifting{Real: z3}, Real: z3})
-}
-
-func native(e search.Engine) solve.Engine { return complete(rounding.Engine{Bounds: e, Real: e}) }
-
-// complete gives an engine the means for every kind of query.
-func complete(e rounding.Engine) solve.Engine {
-	return either.Engine{Inner: equality.Engine{Inner: rewrite.Engine{Inner: e}}}
+	return portfolio.Z3(e == PlainZ3)
 }
 
 func (e Engine) enumerator() explain.Enumerator {
 	if e == Native {
 		return explain.Swept
 	}
-	return explain.Exactly(smt.Engine{Plain: e == PlainZ3}.Plane)
+	return explain.Exactly(z3.Engine{Plain: e == PlainZ3}.Plane)
 }
 
 // SMTLIB returns the formula that the Z3 engine solves for p. If it is not satisfiable, p holds. Its
@@ -61,45 +45,6 @@ func SMTLIB(m *Model, p Property, options ...Option) (string, error) {
 			}
 			g, q = g.Real(), rounding.Loosened(q, errors.Most)
 		}
-		return smt.Script(c.ctx, g, withIntegers(g, q), c.using() == PlainZ3)
+		return z3.Script(c.ctx, g, portfolio.WithIntegers(g, q), c.using() == PlainZ3)
 	})
-}
-
-// mostListed is how many whole values of one input are listed for Z3. With more, a proof
-// covers the real numbers between them too, and replay alone keeps a witness whole.
-const mostListed = 4096
-
-// overIntegers is an engine that gives a graph's integer inputs only whole values.
-type overIntegers struct{ engine solve.Engine }
-
-func (e overIntegers) Decide(ctx context.Context, g *graph.Graph, q *query.Query) (solve.Answer, error) {
-	return e.engine.Decide(ctx, g, withIntegers(g, q))
-}
-
-func (e overIntegers) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, goal solve.Goal) (solve.Optimum, error) {
-	return e.engine.Minimize(ctx, g, withIntegers(g, q), goal)
-}
-
-// withIntegers returns q with whole legal values for the integer inputs of g.
-func withIntegers(g *graph.Graph, q *query.Query) *query.Query {
-	if len(g.Integers()) == 0 || len(q.Regions) == 0 {
-		return q
-	}
-	listed := *q
-	listed.Legal = make([][]float64, q.Inputs)
-	copy(listed.Legal, q.Legal)
-	for _, i := range g.Integers() {
-		if listed.Legal[i] != nil {
-			listed.Legal[i] = slices.DeleteFunc(slices.Clone(listed.Legal[i]), fractional)
-			continue
-		}
-		lo, hi := math.Inf(1), math.Inf(-1)
-		for _, r := range q.Regions {
-			lo, hi = min(lo, math.Floor(r.Lo[i])), max(hi, math.Ceil(r.Hi[i]))
-		}
-		for v := lo; v <= hi && hi-lo <= mostListed && max(-lo, hi) < 1<<53; v++ {
-			listed.Legal[i] = append(listed.Legal[i], v)
-		}
-	}
-	return &listed
 }

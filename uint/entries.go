@@ -7,12 +7,12 @@ import (
 	"math"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/explain"
+	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/engine/native/specialise"
+	"github.com/uintlab/uintlab/internal/engine/replay"
+	"github.com/uintlab/uintlab/internal/plan/entries"
+	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/replay"
-	"github.com/uintlab/uintlab/internal/solve"
-	"github.com/uintlab/uintlab/internal/specialise"
-	"github.com/uintlab/uintlab/internal/table"
 )
 
 // Entry is one rule of a table: on the box of inputs from Lo to Hi, the output
@@ -41,17 +41,17 @@ type Failure struct {
 
 // Entries is the property that every entry of a table holds. [Verify] reports all
 // that fail in the outcome's Table, and its witness is the worst that it found.
-func Entries(entries []Entry) Property {
-	p, ends := entryTable{entries: make([]table.Entry, len(entries))}, make([][]float64, 0, 2*len(entries))
-	for _, e := range entries {
+func Entries(list []Entry) Property {
+	p, ends := entryTable{entries: make([]entries.Entry, len(list))}, make([][]float64, 0, 2*len(list))
+	for _, e := range list {
 		ends = append(ends, e.Lo, e.Hi)
 	}
 	ends = cloneRows(ends)
-	for i, e := range entries {
-		p.entries[i] = table.Entry{Lo: ends[2*i], Hi: ends[2*i+1], Output: e.Output, Min: e.Range.Min, Max: e.Range.Max}
+	for i, e := range list {
+		p.entries[i] = entries.Entry{Lo: ends[2*i], Hi: ends[2*i+1], Output: e.Output, Min: e.Range.Min, Max: e.Range.Max}
 	}
-	p.statement = fmt.Sprintf("the output is in range for each of %d entries", len(entries))
-	if len(entries) == 1 {
+	p.statement = fmt.Sprintf("the output is in range for each of %d entries", len(list))
+	if len(list) == 1 {
 		p.statement = "the output is in range for the one entry"
 	}
 	return p
@@ -59,7 +59,7 @@ func Entries(entries []Entry) Property {
 
 type entryTable struct {
 	statement string
-	entries   []table.Entry
+	entries   []entries.Entry
 	flaw      string // why the table could not be made
 	discrete  bool   // some entry frees a discrete feature
 }
@@ -96,7 +96,7 @@ func (p entryTable) limited(c *call) (entryTable, error) {
 	return p, nil
 }
 
-func (c *call) checkEntry(e table.Entry) error {
+func (c *call) checkEntry(e entries.Entry) error {
 	m := c.model
 	if err := cmp.Or(m.checkRow(e.Lo), m.checkRow(e.Hi)); err != nil {
 		return err
@@ -130,11 +130,11 @@ func (p entryTable) plan(c *call) (*problem, error) {
 
 // about returns the problem of some entries alone.
 func (p entryTable) about(c *call, positions ...int) *problem {
-	some := make([]table.Entry, len(positions))
+	some := make([]entries.Entry, len(positions))
 	for k, i := range positions {
 		some[k] = p.entries[i]
 	}
-	q := table.Query(c.graph, some...)
+	q := entries.Query(c.graph, some...)
 	if !p.discrete {
 		return &problem{graph: c.graph, query: q}
 	}
@@ -160,17 +160,17 @@ func (p entryTable) about(c *call, positions ...int) *problem {
 }
 
 // bound brackets the excesses all together, where the native engine's planes apply.
-func (p entryTable) bound(c *call) ([]table.Excess, error) {
+func (p entryTable) bound(c *call) ([]entries.Excess, error) {
 	// The planes are measured at an entry's corners, so those must be inputs.
 	listed := p.discrete && c.legal(nil) != nil
-	offGrid := func(e table.Entry) bool { return c.checkWhole(e.Lo) != nil || c.checkWhole(e.Hi) != nil }
+	offGrid := func(e entries.Entry) bool { return c.checkWhole(e.Lo) != nil || c.checkWhole(e.Hi) != nil }
 	if c.using() != Native || listed || len(c.graph.Integers()) > 0 && slices.ContainsFunc(p.entries, offGrid) {
-		return table.Unknown(len(p.entries)), nil
+		return entries.Unknown(len(p.entries)), nil
 	}
-	return table.Bound(c.ctx, c.outputsOnly(), p.entries, c.tableWork(len(p.entries)))
+	return entries.Bound(c.ctx, c.outputsOnly(), p.entries, c.tableWork(len(p.entries)))
 }
 
-func (p entryTable) settle(c *call, e solve.Engine) (Outcome, error) {
+func (p entryTable) settle(c *call, e engine.Engine) (Outcome, error) {
 	p, err := p.limited(c)
 	o := Outcome{Statement: p.statement, Verdict: Vacuous, Margin: Bracket{math.Inf(1), math.Inf(1)}, Table: &TableOutcome{}}
 	if err != nil || len(p.entries) == 0 {
@@ -188,7 +188,7 @@ func (p entryTable) settle(c *call, e solve.Engine) (Outcome, error) {
 		return o, err
 	}
 	p.tabulate(excesses, &o)
-	worst, rivals := table.Contenders(excesses)
+	worst, rivals := entries.Contenders(excesses)
 	switch {
 	case len(o.Table.Failures) > 0:
 		o.Verdict = Violated
@@ -213,9 +213,9 @@ func (p entryTable) settle(c *call, e solve.Engine) (Outcome, error) {
 }
 
 // confirm replays the input of each entry that the planes show to fail. An entry whose input does not replay is open again.
-func (p entryTable) confirm(c *call, excesses []table.Excess) error {
-	worst, _ := table.Contenders(excesses)
-	return c.engines.Each(len(excesses), func(i int, _ solve.Engine) error {
+func (p entryTable) confirm(c *call, excesses []entries.Excess) error {
+	worst, _ := entries.Contenders(excesses)
+	return c.engines.Each(len(excesses), func(i int, _ engine.Engine) error {
 		if e := &excesses[i]; e.Lower > 0 && (c.ctx.Err() != nil && i != worst || !p.brokenAt(c, i, e.At)) {
 			e.Lower, e.At = math.Inf(-1), nil
 		}
@@ -234,24 +234,24 @@ func (p entryTable) brokenAt(c *call, entry int, x []float64) bool {
 }
 
 // decide asks the engine about each entry whose excess may have either sign. The reason is why any is still open.
-func (p entryTable) decide(c *call, excesses []table.Excess) (solve.Reason, error) {
+func (p entryTable) decide(c *call, excesses []entries.Excess) (engine.Reason, error) {
 	var open []int
 	for i, e := range excesses {
 		if e.Lower <= 0 && e.Upper > 0 {
 			open = append(open, i)
 		}
 	}
-	reasons := slices.Repeat([]solve.Reason{solve.Stopped}, len(open))
-	err := c.each(len(open), func(k int, e solve.Engine) error {
+	reasons := slices.Repeat([]engine.Reason{engine.Stopped}, len(open))
+	err := c.each(len(open), func(k int, e engine.Engine) error {
 		if c.ctx.Err() != nil {
 			return nil
 		}
 		asked, excess := p.about(c, open[k]), &excesses[open[k]]
 		answer, err := e.Decide(c.ctx, asked.graph, asked.query)
 		switch reasons[k] = answer.Reason; answer.Status {
-		case solve.Unsat:
+		case engine.Unsat:
 			excess.Upper = 0
-		case solve.Sat:
+		case engine.Sat:
 			w := answer.Witness
 			atom := asked.query.Regions[0].Cases[w.Case][0]
 			excess.Lower, excess.At = max(-replay.Until(c.ctx).Upper(asked.graph, w.X, query.Objective{atom.Linear}), math.SmallestNonzeroFloat64), w.X
@@ -261,7 +261,7 @@ func (p entryTable) decide(c *call, excesses []table.Excess) (solve.Reason, erro
 	return cmp.Or(reasons...), err
 }
 
-func (p entryTable) tabulate(excesses []table.Excess, o *Outcome) {
+func (p entryTable) tabulate(excesses []entries.Excess, o *Outcome) {
 	t := o.Table
 	t.Excess = make([]Bracket, len(excesses))
 	for i, e := range excesses {

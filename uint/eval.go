@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/replay"
-	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/engine/replay"
 )
 
 // Eval returns the model's outputs for the input x, with each step rounded to the types of its file.
@@ -28,7 +28,7 @@ func (m *Model) EvalAll(inputs [][]float64, options ...Option) ([]Point, error) 
 			return nil, err
 		}
 		points := make([]Point, len(inputs))
-		err := c.each(len(inputs), func(i int, _ solve.Engine) error {
+		err := c.each(len(inputs), func(i int, _ engine.Engine) error {
 			points[i] = *c.point(inputs[i])
 			return c.ctx.Err()
 		})

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/explain"
+	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
 )
 

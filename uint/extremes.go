@@ -6,11 +6,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/explain"
+	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/replay"
-	"github.com/uintlab/uintlab/internal/solve"
 )
 
 // Sensitivity finds the least and the greatest change of the output when a
@@ -123,13 +123,13 @@ func (c *call) changes(g *graph.Graph, reference *Point, output int, epsilon flo
 }
 
 func (c *call) extent(name string, g *graph.Graph, q *query.Query, f query.Linear) explain.Extent {
-	return explain.Extent{Graph: g, Query: q, Function: f, Goal: solve.Goal{Gap: c.gap(), Progress: c.narrowing(name)}}
+	return explain.Extent{Graph: g, Query: q, Function: f, Goal: engine.Goal{Gap: c.gap(), Progress: c.narrowing(name)}}
 }
 
 // extremes answers n questions, each of which is made only when its turn comes.
 func (c *call) extremes(n int, question func(i int) explain.Extent) ([]Extremes, error) {
 	extremes, known := make([]Extremes, n), slices.Repeat([]explain.Range{{explain.Unknown(), explain.Unknown()}}, n)
-	return extremes, c.inTurns(n, func(turn *call, i int, e solve.Engine) (err error) {
+	return extremes, c.inTurns(n, func(turn *call, i int, e engine.Engine) (err error) {
 		if turn.ctx.Err() == nil {
 			err = known[i].Narrow(turn.ctx, e, question(i))
 		}

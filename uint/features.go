@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/spelling"
+	"github.com/uintlab/uintlab/internal/support/words"
 )
 
 // FeatureSet is one feature, or several that move together.
@@ -65,7 +65,7 @@ func (info Info) lookUp(name string) ([]int, error) {
 		}
 		name = name[:open]
 	}
-	return nil, fmt.Errorf("%s has no feature or group %q; %s", info.Name, name, spelling.Suggest(name, info.inputNames()))
+	return nil, fmt.Errorf("%s has no feature or group %q; %s", info.Name, name, words.Suggest(name, info.inputNames()))
 }
 
 // named returns the feature or group with exactly this name, or nil.
@@ -138,7 +138,7 @@ func (info Info) output(name string) (int, error) {
 	if elements := elementsOf(info.OutputTensors, name); len(elements) == 1 {
 		return elements[0], nil
 	}
-	return 0, fmt.Errorf("%s has no output %q; %s", info.Name, name, spelling.Suggest(name, info.outputNames()))
+	return 0, fmt.Errorf("%s has no output %q; %s", info.Name, name, words.Suggest(name, info.outputNames()))
 }
 
 // variables resolves a name in a condition. Outputs are numbered after the features.
@@ -155,7 +155,7 @@ func (info Info) variables(name string) ([]int, error) {
 	}
 	if err != nil && !strings.ContainsAny(name, "[+") {
 		err = fmt.Errorf("%s has no feature, group or output %q; %s",
-			info.Name, name, spelling.Suggest(name, append(info.outputNames(), info.inputNames()...)))
+			info.Name, name, words.Suggest(name, append(info.outputNames(), info.inputNames()...)))
 	}
 	return indices, err
 }

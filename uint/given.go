@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/explain"
-	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/engine/replay"
+	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/replay"
+	"github.com/uintlab/uintlab/internal/query/logic"
 )
 
 const optGiven optionKind = "Given"

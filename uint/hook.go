@@ -2,9 +2,9 @@ package uint
 
 import (
 	"github.com/uintlab/uintlab/internal/bridge/hook"
+	"github.com/uintlab/uintlab/internal/formats/vnnlib"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/vnnlib"
 )
 
 func init() {

@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/solve"
-	"github.com/uintlab/uintlab/internal/table"
+	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/plan/entries"
 )
 
 // ErrorBound is the property that at each key the output is within the bound of
@@ -25,10 +25,10 @@ func ErrorBound[T float64 | []float64](keys, positions []T, bound float64) Prope
 		p.flaw = err.Error()
 		return p
 	}
-	p.entries = make([]table.Entry, 0, len(x))
+	p.entries = make([]entries.Entry, 0, len(x))
 	for i, key := range x {
 		for j, position := range y[i] {
-			p.entries = append(p.entries, table.Entry{Lo: key, Hi: key, Output: j, Min: position - bound, Max: position + bound})
+			p.entries = append(p.entries, entries.Entry{Lo: key, Hi: key, Output: j, Min: position - bound, Max: position + bound})
 		}
 	}
 	return p
@@ -129,12 +129,12 @@ func WorstError[T float64 | []float64](m *Model, keys, positions []T, options ..
 
 func (c *call) worstError(x, y [][]float64) (*WorstErrorResult, error) {
 	// Entry 2i is key i, and entry 2i+1 the stretch from there to the next.
-	lookups := entryTable{entries: make([]table.Entry, 0, 2*len(x))}
+	lookups := entryTable{entries: make([]entries.Entry, 0, 2*len(x))}
 	for i := range x {
 		next := min(i+1, len(x)-1)
 		lookups.entries = append(lookups.entries,
-			table.Entry{Lo: x[i], Hi: x[i], Min: y[i][0], Max: y[i][0]},
-			table.Entry{Lo: x[i], Hi: x[next], Min: min(y[i][0], y[next][0]), Max: max(y[i][0], y[next][0])})
+			entries.Entry{Lo: x[i], Hi: x[i], Min: y[i][0], Max: y[i][0]},
+			entries.Entry{Lo: x[i], Hi: x[next], Min: min(y[i][0], y[next][0]), Max: max(y[i][0], y[next][0])})
 	}
 	lookups, err := lookups.limited(c)
 	if err != nil {
@@ -148,9 +148,9 @@ func (c *call) worstError(x, y [][]float64) (*WorstErrorResult, error) {
 	onKeys := slices.Clone(excesses)
 	for i := range x {
 		r.Errors[i] = Bracket{max(0, excesses[2*i].Lower), excesses[2*i].Upper}
-		onKeys[2*i].At, onKeys[2*i+1] = x[i], table.Excess{Lower: math.Inf(-1), Upper: math.Inf(-1)}
+		onKeys[2*i].At, onKeys[2*i+1] = x[i], entries.Excess{Lower: math.Inf(-1), Upper: math.Inf(-1)}
 	}
-	var reasons [2]solve.Reason
+	var reasons [2]engine.Reason
 	if r.OnKeys, reasons[0], err = lookups.worst(c, onKeys); err != nil {
 		return nil, err
 	}
@@ -163,17 +163,17 @@ func (c *call) worstError(x, y [][]float64) (*WorstErrorResult, error) {
 }
 
 // worst narrows the greatest of the excesses, which is not negative. Its Key is the entry.
-func (p entryTable) worst(c *call, excesses []table.Excess) (Worst, solve.Reason, error) {
-	entry, rivals := table.Contenders(excesses)
+func (p entryTable) worst(c *call, excesses []entries.Excess) (Worst, engine.Reason, error) {
+	entry, rivals := entries.Contenders(excesses)
 	w := Worst{Error: Bracket{max(0, excesses[entry].Lower), 0}, Witness: c.point(excesses[entry].At), Key: entry}
 	for _, i := range rivals {
 		w.Error.Upper = max(w.Error.Upper, excesses[i].Upper)
 	}
 	if w.Error.Upper-w.Error.Lower <= c.gap()*max(1, w.Error.Lower) {
-		return w, solve.Settled, nil
+		return w, engine.Settled, nil
 	}
 	asked := p.about(c, rivals...)
-	found, err := c.engine().Minimize(c.ctx, asked.graph, asked.query, solve.Goal{Gap: c.gap()})
+	found, err := c.engine().Minimize(c.ctx, asked.graph, asked.query, engine.Goal{Gap: c.gap()})
 	if w.Error.Upper = min(w.Error.Upper, max(0, -found.Lower)); found.Witness != nil && -found.Upper > w.Error.Lower {
 		w.Error.Lower, w.Witness, w.Key = -found.Upper, c.pointOf(found.Witness.X, found.Witness.Y), rivals[found.Witness.Region]
 	}

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/testenv"
+	"github.com/uintlab/uintlab/internal/testkit/testenv"
 	"github.com/uintlab/uintlab/models"
 	"github.com/uintlab/uintlab/uint"
 )

@@ -6,10 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/explain"
-	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/restate"
+	"github.com/uintlab/uintlab/internal/query/logic"
 )
 
 // In this file x is an input that the user gave, or nil. Its own values always count as within the limits.
@@ -162,7 +161,7 @@ func (c *call) withValues(q *query.Query, x []float64) (*query.Query, error) {
 		return q, nil
 	}
 	g, changed := grids{slices.Repeat(legal, q.Inputs/n), func(v int) bool { return v < q.Inputs && c.whole(v%n) }}, false
-	edited := restate.Edit(q, func(atom *query.Atom) { changed = g.closeUp(atom) || changed })
+	edited := logic.EditAtoms(q, func(atom *query.Atom) { changed = g.closeUp(atom) || changed })
 	if changed {
 		var err error
 		if edited, err = logic.ExpandLazily(c.ctx, logic.Of(edited), q.Inputs, q.Outputs); err != nil {

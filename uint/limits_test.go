@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/seeded"
-	"github.com/uintlab/uintlab/internal/testenv"
+	"github.com/uintlab/uintlab/internal/testkit/random"
+	"github.com/uintlab/uintlab/internal/testkit/testenv"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -76,7 +76,7 @@ func timeless(result any) any {
 func TestNoResultDependsOnTheClock(t *testing.T) {
 	t.Setenv("UINTLAB_Z3", "none") // the clock of a synctest cannot move while another program runs
 	for seed, f := range []graph.Func{{}, {}, {Kind: graph.Tanh}} {
-		s := seeded.New(seed)
+		s := random.New(seed)
 		m, x := onCube(s.Stack(f, 5, 6, 3), uint.Argmax), s.Normal(5, 0.3)
 		for name, ask := range planners(m, x) {
 			want := timeless(must(ask(uint.Threads(1)))(t))
@@ -94,7 +94,7 @@ func TestNoResultDependsOnTheClock(t *testing.T) {
 
 func TestAnEndedCallDoesNextToNoWork(t *testing.T) {
 	const features = 300
-	m := onCube(seeded.New(1).Stack(graph.Func{}, features, 64, 3), uint.Argmax)
+	m := onCube(random.New(1).Stack(graph.Func{}, features, 64, 3), uint.Argmax)
 	x := make([]float64, features)
 	asks := planners(m, x)
 	asks["Entries"] = func(o ...uint.Option) (any, error) {
@@ -140,7 +140,7 @@ func TestAProbabilityEndsWithItsBracketWhenMemoryDoes(t *testing.T) {
 func TestABoundaryEndsWithItsBracketWhenMemoryDoes(t *testing.T) {
 	// Each ripple cuts the plane along a line, and changes the output by next to nothing.
 	const ripples = 1000
-	s := seeded.New(1)
+	s := random.New(1)
 	m := squareOf(t, uint.Description{Tolerance: 0.5}, func(b *graph.Builder) graph.ID {
 		ripple := b.Dense(b.Apply(graph.Func{}, s.Dense(b, b.Input(), ripples)), s.Normal(ripples, 1e-9), []float64{0})
 		return b.Binary(graph.Add, b.Slice(b.Input(), 0, 1), ripple)
@@ -158,7 +158,7 @@ func TestAChainThatDoesNotFitIsUnknown(t *testing.T) {
 	for range 2000 {
 		y = b.Apply(graph.Func{Param: -1}, y)
 	}
-	m := onCube(seeded.Finish(b, y), uint.Automatic)
+	m := onCube(random.Finish(b, y), uint.Automatic)
 	leaveMemory(t, 16<<20)
 	p := uint.Eventually(uint.And(), uint.Step{}, uint.Where("y0 > 2"), 256)
 	if r := settled(t, m, p, uint.Unknown); r.Reason != uint.OutOfMemory {
@@ -169,12 +169,12 @@ func TestAChainThatDoesNotFitIsUnknown(t *testing.T) {
 
 func TestEveryPlannerSaysWhenMemoryRunsOut(t *testing.T) {
 	// The weights are few, but a net has a column for each of the many neurons in every row.
-	s, b := seeded.New(1), graph.NewBuilder(5)
+	s, b := random.New(1), graph.NewBuilder(5)
 	wide := b.Apply(graph.Func{Kind: graph.Tanh}, s.Dense(b, b.Input(), 3000))
 	for range 2 {
 		wide = b.Apply(graph.Func{Kind: graph.Tanh}, b.Binary(graph.Sub, wide, b.Concat(b.Slice(wide, 1, 3000), b.Slice(wide, 0, 1))))
 	}
-	m, x := onCube(seeded.Finish(b, b.Binary(graph.Add, s.Dense(b, wide, 3), b.Const(0.5, 0, 0))), uint.Argmax), make([]float64, 5)
+	m, x := onCube(random.Finish(b, b.Binary(graph.Add, s.Dense(b, wide, 3), b.Const(0.5, 0, 0))), uint.Argmax), make([]float64, 5)
 	leaveMemory(t, 8<<20)
 	for name, ask := range planners(m, x) {
 		// A counterexample may turn up without any net, and then nothing is left to say.

@@ -11,12 +11,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/ambient"
-	"github.com/uintlab/uintlab/internal/explain"
-	"github.com/uintlab/uintlab/internal/graphdef"
-	"github.com/uintlab/uintlab/internal/infile"
-	"github.com/uintlab/uintlab/internal/nnet"
-	"github.com/uintlab/uintlab/internal/onnx"
+	"github.com/uintlab/uintlab/internal/formats/graphdef"
+	"github.com/uintlab/uintlab/internal/formats/nnet"
+	"github.com/uintlab/uintlab/internal/formats/onnx"
+	"github.com/uintlab/uintlab/internal/plan/explain"
+	"github.com/uintlab/uintlab/internal/support/files"
+	"github.com/uintlab/uintlab/internal/support/progress"
 )
 
 // Load reads a network: a TensorFlow frozen graph if the file's name ends in .pb,
@@ -28,7 +28,7 @@ import (
 //
 // The only option is [Context]. If it ends the reading, the error wraps the context's.
 func Load(path string, options ...Option) (m *Model, err error) {
-	ctx := ambient.Context()
+	ctx := progress.Context()
 	for _, o := range flattened(options) {
 		if err := o.check("Load", nil); err != nil {
 			return nil, err
@@ -39,7 +39,7 @@ func Load(path string, options ...Option) (m *Model, err error) {
 		ctx = o.ctx
 	}
 	err = explain.Guard(func() error {
-		m, err = infile.Await(ctx, func() (*Model, error) { return load(path) })
+		m, err = files.Await(ctx, func() (*Model, error) { return load(path) })
 		return err
 	})
 	if stopped(err) {

@@ -16,9 +16,9 @@ import (
 	"time"
 
 	"github.com/uintlab/uintlab/internal/bridge"
+	"github.com/uintlab/uintlab/internal/formats/onnx"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/onnx"
-	"github.com/uintlab/uintlab/internal/testenv"
+	"github.com/uintlab/uintlab/internal/testkit/testenv"
 	"github.com/uintlab/uintlab/uint"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/volume"
+	"github.com/uintlab/uintlab/internal/plan/volume"
 )
 
 // Safety is what is proved of one place on a [Map].

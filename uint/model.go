@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uintlab/uintlab/internal/formats/nnet"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/nnet"
 )
 
 // Model is a network with the meaning of its inputs and outputs.

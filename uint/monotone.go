@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/explain"
+	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/plan/explain"
+	"github.com/uintlab/uintlab/internal/plan/tworun"
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/restate"
-	"github.com/uintlab/uintlab/internal/solve"
-	"github.com/uintlab/uintlab/internal/tworun"
+	"github.com/uintlab/uintlab/internal/query/logic"
 )
 
 // Monotone is the property that raising some features and lowering others, all
@@ -125,7 +125,7 @@ func (p Monotone) watch(c *call, claim *tworun.Claim) (name string, err error) {
 		claim.Output = kept[0] // the graph stays whole, so that a final sigmoid or tanh is seen
 		return name, nil
 	}
-	claim.Within = restate.Edit(claim.Within, func(a *query.Atom) {
+	claim.Within = logic.EditAtoms(claim.Within, func(a *query.Atom) {
 		for t, term := range a.Terms {
 			if term.Var >= n && !slices.Contains(kept, term.Var-n) {
 				kept = append(kept, term.Var-n)
@@ -176,7 +176,7 @@ func (p Monotone) plan(c *call) (*problem, error) {
 }
 
 func (c *call) monotoneProblem(posed posedMonotone) *problem {
-	return &problem{graph: posed.Pair.Graph, query: posed.Query, show: func(w *solve.Witness, o *Outcome) {
+	return &problem{graph: posed.Pair.Graph, query: posed.Query, show: func(w *engine.Witness, o *Outcome) {
 		c.showPair(posed.Pair, w, o)
 		drawn, claim := posed.Monotone, posed.Claim
 		if claim.Graph = claim.Graph.Real(); claim.Graph != posed.Graph {
@@ -195,7 +195,7 @@ func (c *call) monotoneProblem(posed posedMonotone) *problem {
 	}}
 }
 
-func (p Monotone) settle(c *call, e solve.Engine) (Outcome, error) {
+func (p Monotone) settle(c *call, e engine.Engine) (Outcome, error) {
 	o := c.unsettled(p)
 	posed, err := p.pose(c)
 	if err != nil {
@@ -233,7 +233,7 @@ func (p Monotone) settle(c *call, e solve.Engine) (Outcome, error) {
 
 // narrowFall narrows the margin fully, and shows the worst pair.
 func (m *monotonicity) narrowFall(posed posedMonotone, o *Outcome) error {
-	worst, err := m.exact.Worst(m.ctx, m.engine, solve.Goal{Gap: m.gap()})
+	worst, err := m.exact.Worst(m.ctx, m.engine, engine.Goal{Gap: m.gap()})
 	if err != nil {
 		return err
 	}

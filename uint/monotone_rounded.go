@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/uintlab/uintlab/internal/decimal"
-	"github.com/uintlab/uintlab/internal/effort"
-	"github.com/uintlab/uintlab/internal/explain"
-	"github.com/uintlab/uintlab/internal/rounding"
-	"github.com/uintlab/uintlab/internal/solve"
-	"github.com/uintlab/uintlab/internal/tworun"
+	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/engine/rounding"
+	"github.com/uintlab/uintlab/internal/plan/explain"
+	"github.com/uintlab/uintlab/internal/plan/tworun"
+	"github.com/uintlab/uintlab/internal/support/decimal"
+	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
 // A monotonicity is a claim on its way to a verdict.
@@ -19,7 +19,7 @@ import (
 // Without a tolerance no runtime meets the claim, since rounding jitters: it then allows for that.
 type monotonicity struct {
 	*call
-	engine solve.Engine
+	engine engine.Engine
 	asked  *tworun.Monotone // the claim as it was made
 	// exact is the claim that was settled last in real arithmetic. Runs may fall by jitter more than it does.
 	exact  *tworun.Monotone
@@ -37,18 +37,18 @@ func (m *monotonicity) settle() (tworun.Finding, error) {
 	errs, err := rounding.Bound(m.ctx, m.asked.Graph, regionOf(hull(m.asked.Within)))
 	if err != nil {
 		if m.jitter = math.Inf(1); m.ctx.Err() == nil {
-			return m.byRoundedPair(open, 20*effort.Second)
+			return m.byRoundedPair(open, 20*resource.Second)
 		}
 		open.Reason = rounding.Unbounded(m.ctx, err)
 		return open, nil
 	}
 	tolerances, size, spread := m.tolerances(errs)
 	for k, tolerance := range tolerances {
-		if open, err = m.inReals(tolerance, errs.Most); err != nil || open.Status == solve.Unknown {
+		if open, err = m.inReals(tolerance, errs.Most); err != nil || open.Status == engine.Unknown {
 			return open, err
-		} else if open.Status == solve.Unsat && k > 0 {
-			return m.byRoundedPair(open, effort.Second) // the output really falls, though not surely in every run
-		} else if open.Status == solve.Unsat {
+		} else if open.Status == engine.Unsat && k > 0 {
+			return m.byRoundedPair(open, resource.Second) // the output really falls, though not surely in every run
+		} else if open.Status == engine.Unsat {
 			break
 		} else if w := m.asked.Confirm(m.ctx, open.Witness); w != nil {
 			open.Witness = w
@@ -56,20 +56,20 @@ func (m *monotonicity) settle() (tworun.Finding, error) {
 		}
 	}
 	tight := m.asked.Tolerance == 0 || m.asked.Output == tworun.Class
-	if allowance := m.exact.Tolerance + m.jitter; open.Status == solve.Unsat && tight {
+	if allowance := m.exact.Tolerance + m.jitter; open.Status == engine.Unsat && tight {
 		if m.asked.Output == tworun.Class {
 			allowance = m.jitter
 		}
 		// An allowance that is a fair part of all that the output does would say nothing.
 		if allowance > max(spread/16, size/1024) {
-			return m.byRoundedPair(open, effort.Second)
+			return m.byRoundedPair(open, resource.Second)
 		}
 		m.allowance = allowance
 		return m.unlessSaturated(open), nil
-	} else if open.Status == solve.Unsat && m.asked.Tolerance >= allowance {
+	} else if open.Status == engine.Unsat && m.asked.Tolerance >= allowance {
 		return open, nil
 	}
-	return m.byRoundedPair(open, effort.Endless)
+	return m.byRoundedPair(open, resource.Endless)
 }
 
 // tolerances sets the jitter, and lists the tolerances that are tried in real arithmetic, one after another.
@@ -119,18 +119,18 @@ func (m *monotonicity) inReals(tolerance float64, errs []float64) (found tworun.
 func (m *monotonicity) unlessSaturated(found tworun.Finding) tworun.Finding {
 	if m.asked.Output == tworun.Class {
 		if w := rounding.Hunt(m.ctx, m.asked.Pair.Graph, m.asked.Query); w != nil {
-			found.Status, found.Witness, m.allowance = solve.Sat, w, 0
+			found.Status, found.Witness, m.allowance = engine.Sat, w, 0
 		}
 	}
 	return found
 }
 
 // byRoundedPair leaves a close call to a search of two rounded copies.
-func (m *monotonicity) byRoundedPair(known tworun.Finding, limit effort.Work) (found tworun.Finding, err error) {
+func (m *monotonicity) byRoundedPair(known tworun.Finding, limit resource.Work) (found tworun.Finding, err error) {
 	found.MostFall = known.MostFall
 	found.Answer, err = explain.Attempt(m.ctx, m.engine, m.asked.Pair.Graph, m.asked.Query, limit)
-	if found.Reason == solve.Stopped && m.ctx.Err() == nil {
-		found.Reason = solve.Rounding
+	if found.Reason == engine.Stopped && m.ctx.Err() == nil {
+		found.Reason = engine.Rounding
 	}
 	return found, err
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/seeded"
+	"github.com/uintlab/uintlab/internal/testkit/random"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -26,7 +26,7 @@ func reluLayers(inputs int, layers ...[]float64) *graph.Graph {
 	for k := 2; k < len(layers); k += 2 {
 		x = b.Dense(b.Apply(graph.Func{}, x), layers[k], layers[k+1])
 	}
-	return seeded.Finish(b, x)
+	return random.Finish(b, x)
 }
 
 // dipping is x0 + x1, but falls by 0.25 as x0 goes from 0.25 to 0.5.
@@ -77,7 +77,7 @@ func TestMonotoneAgreesWithZ3(t *testing.T) {
 	needZ3(t)
 	seen := map[string]int{}
 	for seed := range 90 {
-		s := seeded.New(seed)
+		s := random.New(seed)
 		p := uint.Monotone{Raise: "x0", Within: uint.Between("x1", 0, 0.5)}
 		m, kind := onCube(s.Stack(graph.Func{}, 3, 4, 3), uint.Argmax+uint.Rule(seed%2)), "class"
 		if seed%3 > 0 {
@@ -140,7 +140,7 @@ func TestMonotoneStepsOverIllegalValues(t *testing.T) {
 }
 
 func TestMonotoneByConstructionHoldsWhereItIsFlat(t *testing.T) {
-	s, b := seeded.New(1), graph.NewBuilder(20)
+	s, b := random.New(1), graph.NewBuilder(20)
 	x := b.Input()
 	for _, layer := range []struct {
 		width int
@@ -152,7 +152,7 @@ func TestMonotoneByConstructionHoldsWhereItIsFlat(t *testing.T) {
 		}
 		x = b.Apply(graph.Func{Kind: layer.kind}, b.Dense(x, weights, s.Normal(layer.width, 1)))
 	}
-	m := onCube(seeded.Finish(b, x), uint.Automatic)
+	m := onCube(random.Finish(b, x), uint.Automatic)
 	settled(t, m, uint.Monotone{Raise: "x0+x7"}, uint.Holds)
 	settled(t, m, uint.Monotone{Lower: "x0"}, uint.Violated)
 }
@@ -160,13 +160,13 @@ func TestMonotoneByConstructionHoldsWhereItIsFlat(t *testing.T) {
 func TestMonotoneSeesAJumpThatNoSlopeShows(t *testing.T) {
 	b := graph.NewBuilder(1)
 	saw := b.Binary(graph.Sub, b.Input(), b.Apply(graph.Func{Kind: graph.Floor}, b.Input()))
-	settled(t, onCube(seeded.Finish(b, saw), uint.Automatic), uint.Monotone{Raise: "x0", Tolerance: 0.5}, uint.Violated)
+	settled(t, onCube(random.Finish(b, saw), uint.Automatic), uint.Monotone{Raise: "x0", Tolerance: 0.5}, uint.Violated)
 }
 
 func TestMonotoneDoesNotHoldAcrossAPole(t *testing.T) {
 	// -1/x rises wherever it has a slope.
 	b := graph.NewBuilder(2)
-	m := onCube(seeded.Finish(b, b.Binary(graph.Div, b.Const(-1), b.Sum(b.Input(), 2))), uint.Automatic)
+	m := onCube(random.Finish(b, b.Binary(graph.Div, b.Const(-1), b.Sum(b.Input(), 2))), uint.Automatic)
 	settled(t, m, uint.Monotone{Raise: "x0", Within: uint.Where("x0 >= 0.25 && x1 >= 0")}, uint.Holds)
 	for _, within := range []string{"true", "x1 == 0", "x1 == 0 && (x0 <= -0.5 || x0 >= 0.5)", "x0 + x1 <= -0.5 || x0 + x1 >= 0.5"} {
 		settled(t, m, uint.Monotone{Raise: "x0", Within: uint.Where(within)}, uint.Violated)
@@ -176,7 +176,7 @@ func TestMonotoneDoesNotHoldAcrossAPole(t *testing.T) {
 func TestMonotoneFindsATinyJumpOnASteepRise(t *testing.T) {
 	b := graph.NewBuilder(1)
 	stairs := b.Apply(graph.Func{Kind: graph.Floor}, b.Binary(graph.Mul, b.Input(), b.Const(2.7)))
-	m := onCube(seeded.Finish(b, b.Binary(graph.Sub, b.Input(), b.Binary(graph.Mul, stairs, b.Const(1e-5)))), uint.Automatic)
+	m := onCube(random.Finish(b, b.Binary(graph.Sub, b.Input(), b.Binary(graph.Mul, stairs, b.Const(1e-5)))), uint.Automatic)
 	checkPair(t, m, uint.Monotone{Raise: "x0"}, settled(t, m, uint.Monotone{Raise: "x0"}, uint.Violated))
 }
 
@@ -209,7 +209,7 @@ func TestDualIsTheDifferenceOfTwoCopies(t *testing.T) {
 }
 
 func TestTwoRunMistakesAreExplained(t *testing.T) {
-	several := onCube(seeded.New(1).Stack(graph.Func{}, 2, 2), uint.WithinTolerance)
+	several := onCube(random.New(1).Stack(graph.Func{}, 2, 2), uint.WithinTolerance)
 	for want, p := range map[string]uint.Property{
 		"to Raise or to Lower":    uint.Monotone{},
 		`no feature or group "z"`: uint.Monotone{Raise: "z"},

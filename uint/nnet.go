@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/formats/nnet"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/nnet"
 )
 
 // A .nnet file has two systems of units. A model is in one of them throughout: by default the raw

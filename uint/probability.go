@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/explain"
-	"github.com/uintlab/uintlab/internal/logic"
-	"github.com/uintlab/uintlab/internal/memory"
+	"github.com/uintlab/uintlab/internal/plan/explain"
+	"github.com/uintlab/uintlab/internal/plan/volume"
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/volume"
+	"github.com/uintlab/uintlab/internal/query/logic"
+	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
 const (
@@ -84,7 +84,7 @@ func (c *call) probability(p Property, r *ProbabilityResult) error {
 	if err != nil {
 		return err
 	}
-	goal := volume.Goal{Threads: c.engines.Threads, Bytes: int(min(measuringBytes, memory.Limit()/4))}
+	goal := volume.Goal{Threads: c.engines.Threads, Bytes: int(min(measuringBytes, resource.MemoryLimit()/4))}
 	if goal.Axes, err = c.axes(space); err != nil {
 		return err
 	}

@@ -5,29 +5,29 @@ import (
 	"sync"
 	"time"
 
-	"github.com/uintlab/uintlab/internal/ambient"
-	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/support/progress"
 )
 
 // quietTime is how long a call works before it shows progress.
 const quietTime = 200 * time.Millisecond
 
-// progress is the latest report of a call.
-type progress struct {
+// reporter is the latest report of a call.
+type reporter struct {
 	sync.Mutex
-	ambient.Progress
+	progress.Update
 	shown bool
 }
 
 // showProgress starts passing reports on once the quiet time is over, and returns the function that ends them.
 func (c *call) showProgress(task string) (end func()) {
-	p := &progress{Progress: ambient.Progress{Task: task, Fraction: -1}}
+	p := &reporter{Update: progress.Update{Task: task, Fraction: -1}}
 	c.progress = p
 	timer := time.AfterFunc(quietTime, func() {
 		p.Lock()
 		defer p.Unlock()
 		if p.shown = !p.Done; p.shown {
-			ambient.Report(p.Progress)
+			progress.Report(p.Update)
 		}
 	})
 	return func() {
@@ -35,7 +35,7 @@ func (c *call) showProgress(task string) (end func()) {
 		p.Lock()
 		defer p.Unlock()
 		if p.Done = true; p.shown {
-			ambient.Report(p.Progress)
+			progress.Report(p.Update)
 		}
 	}
 }
@@ -47,7 +47,7 @@ func (c *call) report(fraction float64, format string, args ...any) {
 	defer p.Unlock()
 	p.Fraction, p.Detail = fraction, fmt.Sprintf(format, args...)
 	if p.shown {
-		ambient.Report(p.Progress)
+		progress.Report(p.Update)
 	}
 }
 
@@ -57,12 +57,12 @@ func (c *call) narrowing(name string) func(lower, upper float64) {
 }
 
 // each does n jobs on the call's cores, and reports how many are done.
-func (c *call) each(n int, job func(i int, e solve.Engine) error) error {
+func (c *call) each(n int, job func(i int, e engine.Engine) error) error {
 	var (
 		counting sync.Mutex
 		done     int
 	)
-	return c.engines.Each(n, func(i int, e solve.Engine) error {
+	return c.engines.Each(n, func(i int, e engine.Engine) error {
 		err := job(i, e)
 		counting.Lock()
 		defer counting.Unlock()

@@ -6,11 +6,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/explain"
+	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/query/logic"
 )
 
 // Property is a claim about a model, to be given to [Verify]. Making one never
@@ -29,9 +29,9 @@ type problem struct {
 	// those are the inputs that meet the query's conditions on inputs alone.
 	premise *query.Query
 	// show puts a witness into the outcome. It may be nil if graph has the model's inputs.
-	show func(w *solve.Witness, o *Outcome)
+	show func(w *engine.Witness, o *Outcome)
 	// accept, if set, returns a witness that meets what the query cannot say, or nil.
-	accept func(*solve.Witness) *solve.Witness
+	accept func(*engine.Witness) *engine.Witness
 
 	statement string // if it says more than the property's String
 	reference *Point

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/explain"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/plan/explain"
 )
 
 var anything = Interval{math.Inf(-1), math.Inf(1)}

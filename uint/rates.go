@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/solve"
-	"github.com/uintlab/uintlab/internal/table"
+	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/plan/entries"
 )
 
 // Rate is how often a filter is wrong about a list of inputs.
@@ -46,17 +46,17 @@ func FilterRates(m *Model, member Condition, keys, nonKeys [][]float64, options 
 		if err != nil {
 			return nil, err
 		}
-		answers, err := table.Meets(c.ctx, c.graph, f, slices.Concat(keys, nonKeys), c.tableWork(len(keys)+len(nonKeys)))
+		answers, err := entries.Meets(c.ctx, c.graph, f, slices.Concat(keys, nonKeys), c.tableWork(len(keys)+len(nonKeys)))
 		reason, err := c.cutShort(cmp.Or(err, c.ctx.Err()))
 		if err != nil {
 			return nil, err
 		}
 		r := &RatesResult{
 			Statement:      member.String(),
-			FalseNegatives: rateOf(keys, answers, solve.Unsat),
-			FalsePositives: rateOf(nonKeys, answers[len(keys):], solve.Sat),
+			FalseNegatives: rateOf(keys, answers, engine.Unsat),
+			FalsePositives: rateOf(nonKeys, answers[len(keys):], engine.Sat),
 		}
-		if at := slices.Index(answers, solve.Unknown); at >= 0 {
+		if at := slices.Index(answers, engine.Unknown); at >= 0 {
 			if r.Reason = cmp.Or(reason, Rounding); slices.ContainsFunc(c.point(slices.Concat(keys, nonKeys)[at]).Output, notFinite) || !c.graph.Rounded() {
 				r.Reason = cmp.Or(reason, Undefined)
 			}
@@ -66,17 +66,17 @@ func FilterRates(m *Model, member Condition, keys, nonKeys [][]float64, options 
 	})
 }
 
-func (c *call) tableWork(rows int) table.Work {
-	return table.Work{Pool: c.engines, Progress: func(done int) { c.report(float64(done)/float64(rows), "%d of %d done", done, rows) }}
+func (c *call) tableWork(rows int) entries.Work {
+	return entries.Work{Pool: c.engines, Progress: func(done int) { c.report(float64(done)/float64(rows), "%d of %d done", done, rows) }}
 }
 
-func rateOf(inputs [][]float64, answers []solve.Status, wrong solve.Status) Rate {
+func rateOf(inputs [][]float64, answers []engine.Status, wrong engine.Status) Rate {
 	r := Rate{Total: len(inputs)}
 	for i, x := range inputs {
 		switch answers[i] {
 		case wrong:
 			r.Wrong, r.Inputs = append(r.Wrong, i), append(r.Inputs, slices.Clone(x))
-		case solve.Unknown:
+		case engine.Unknown:
 			r.Undecided++
 		}
 	}

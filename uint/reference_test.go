@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/uintlab/uintlab/internal/testenv"
+	"github.com/uintlab/uintlab/internal/testkit/testenv"
 	"github.com/uintlab/uintlab/models"
 	"github.com/uintlab/uintlab/uint"
 )

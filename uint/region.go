@@ -6,10 +6,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/explain"
-	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/query/logic"
 )
 
 // A region is the inputs that a condition covers, and how its bounds came about.
@@ -132,19 +132,19 @@ func hull(q *query.Query) explain.Box {
 const perhapsVacuous = " (perhaps vacuously: no input of the region was found)"
 
 // checkInhabited makes the outcome Vacuous if the property speaks of no input. If that stays open, the statement says so.
-func (p *problem) checkInhabited(ctx context.Context, e solve.Engine, o *Outcome) error {
+func (p *problem) checkInhabited(ctx context.Context, e engine.Engine, o *Outcome) error {
 	status, err := p.inhabited(ctx, e)
 	switch status {
-	case solve.Unsat:
+	case engine.Unsat:
 		o.Verdict, o.Reason, o.Margin.Lower = Vacuous, Settled, math.Inf(1)
-	case solve.Unknown:
+	case engine.Unknown:
 		o.Statement += perhapsVacuous
 	}
 	return err
 }
 
 // inhabited looks for an input that the property speaks of.
-func (p *problem) inhabited(ctx context.Context, e solve.Engine) (solve.Status, error) {
+func (p *problem) inhabited(ctx context.Context, e engine.Engine) (engine.Status, error) {
 	premise := query.Query{Inputs: p.query.Inputs, Outputs: p.query.Outputs, Legal: p.query.Legal, Also: p.query.Also}
 	stated := p.premise != nil
 	regions := p.query.Regions
@@ -160,13 +160,13 @@ func (p *problem) inhabited(ctx context.Context, e solve.Engine) (solve.Status, 
 		switch {
 		case r.Empty() || boxOf(r).Empty(premise.Legal) || slices.ContainsFunc(p.graph.Integers(), func(i int32) bool { return math.Ceil(r.Lo[i]) > r.Hi[i] }):
 		case len(premise.Also) == 0 && slices.ContainsFunc(r.Cases, func(c query.Case) bool { return len(c) == 0 }):
-			return solve.Sat, nil
+			return engine.Sat, nil
 		default:
 			premise.Regions = append(premise.Regions, r)
 		}
 	}
 	if len(premise.Regions) == 0 {
-		return solve.Unsat, nil
+		return engine.Unsat, nil
 	}
 	answer, err := e.Decide(ctx, p.graph, &premise)
 	return answer.Status, err

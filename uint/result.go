@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/uintlab/uintlab/internal/decimal"
+	"github.com/uintlab/uintlab/internal/support/decimal"
 )
 
 // Verdict is the answer to a property. Its zero value is Unknown.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/seeded"
+	"github.com/uintlab/uintlab/internal/testkit/random"
 	"github.com/uintlab/uintlab/models"
 	"github.com/uintlab/uintlab/uint"
 )
@@ -68,7 +68,7 @@ func TestACounterexampleReplaysInTheFilesTypes(t *testing.T) {
 // Carried by the weights' magnitudes, the rounding of these twelve layers would be greater than the output.
 func TestADeepNetworkIsChargedThroughTheRelaxation(t *testing.T) {
 	sizes := []int{2, 24, 24, 24, 24, 24, 24, 24, 24, 24, 24, 24, 1}
-	m := onCube(seeded.New(3).Stack(graph.Func{}, sizes...), uint.Automatic)
+	m := onCube(random.New(3).Stack(graph.Func{}, sizes...), uint.Automatic)
 	near := uint.Near([]float64{0.3, -0.2}, 1e-3)
 	top := must(uint.OutputRange(m, near, uint.RealArithmetic()))(t).Outputs[0].Greatest.Upper
 	settled(t, m, uint.Implies(near, uint.Where(fmt.Sprint("y0 <= ", top+0.01*math.Abs(top)))), uint.Holds)
@@ -112,7 +112,7 @@ func TestBoundsFollowFromConstraints(t *testing.T) {
 func TestIndependentAlternativesAreNotMultipliedOut(t *testing.T) {
 	const n = 40
 	b := graph.NewBuilder(n)
-	m := onCube(seeded.Finish(b, b.Sum(b.Input(), n)), uint.Automatic)
+	m := onCube(random.Finish(b, b.Sum(b.Input(), n)), uint.Automatic)
 	var either []string
 	for i := range n {
 		either = append(either, fmt.Sprintf("(x%d <= -0.99 || x%[1]d >= 0.99)", i))

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/formula"
+	"github.com/uintlab/uintlab/internal/formats/formula"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/logic"
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/spelling"
+	"github.com/uintlab/uintlab/internal/query/logic"
+	"github.com/uintlab/uintlab/internal/support/words"
 )
 
 // A decider is the outputs that a model's decision is read from.
@@ -24,7 +24,7 @@ func (m *Model) decider() (decider, error) {
 	chosen := slices.IndexFunc(tensors, func(t Tensor) bool { return t.Name == m.Decider })
 	switch scalars := !slices.ContainsFunc(tensors, func(t Tensor) bool { return len(t.Indices) != 1 }); {
 	case m.Decider != "" && chosen < 0:
-		return decider{}, fmt.Errorf("there is no output tensor %q; %s", m.Decider, spelling.Suggest(m.Decider, tensorNames(tensors)))
+		return decider{}, fmt.Errorf("there is no output tensor %q; %s", m.Decider, words.Suggest(m.Decider, tensorNames(tensors)))
 	case label != nil && (m.Decider == "" || chosen == label.Tensor || slices.Equal(tensors[chosen].Indices, label.Scores)):
 		return decider{outputs: label.Scores, label: label}, nil
 	case m.Decider != "" || len(tensors) == 1:

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/uintlab/uintlab/internal/seeded"
+	"github.com/uintlab/uintlab/internal/testkit/random"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -144,7 +144,7 @@ func TestTablesAgreeWithSampling(t *testing.T) {
 func TestWorstErrorsAgreeWithSampling(t *testing.T) {
 	inEachScene(t, func(s *scene) {
 		s.discrete = false
-		m, keys := onCube(s.Graph(oneOf(s, seeded.Piecewise, seeded.All), 1, 1), uint.Automatic), slices.Sorted(slices.Values(s.Normal(9, 1)))
+		m, keys := onCube(s.Graph(oneOf(s, random.Piecewise, random.All), 1, 1), uint.Automatic), slices.Sorted(slices.Values(s.Normal(9, 1)))
 		at := func(key float64) float64 { return s.evalOn(m, []float64{key})[0] }
 		positions := s.Normal(len(keys), oneOf(s, 0.01, 0.3))
 		for k, key := range keys {

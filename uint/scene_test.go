@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"github.com/uintlab/uintlab/internal/bridge"
-	"github.com/uintlab/uintlab/internal/effort"
+	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/replay"
-	"github.com/uintlab/uintlab/internal/seeded"
+	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/testkit/random"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -31,7 +31,7 @@ const (
 // widths. The first may have legal values, and the last may be an integer.
 type scene struct {
 	*testing.T
-	seeded.Source
+	random.Source
 	m                 *uint.Model
 	logits            *uint.Model // m without a final softmax
 	x, y              []float64
@@ -45,7 +45,7 @@ func inEachScene(t *testing.T, check func(s *scene), kinds ...string) {
 	seen, ran := map[string]int{}, 0
 	for seed := *firstScene; seed < *firstScene+*scenes; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			s := &scene{T: t, Source: seeded.New(seed), seen: seen}
+			s := &scene{T: t, Source: random.New(seed), seen: seen}
 			s.build()
 			check(s)
 			ran++
@@ -72,7 +72,7 @@ func (s *scene) build() {
 	}
 	body := s.Stack(graph.Func{}, 3, 5, 4, outputs)
 	if !s.oneIn(3) {
-		body = s.Graph(oneOf(s, seeded.Continuous, seeded.Piecewise, seeded.All), 3, outputs)
+		body = s.Graph(oneOf(s, random.Continuous, random.Piecewise, random.All), 3, outputs)
 	}
 	if s.coarse {
 		roundWeights(body)
@@ -123,7 +123,7 @@ func (s *scene) features() []uint.Feature {
 
 // options cut most searches short at a random point, the same in every run. What is known by then must be true too.
 func (s *scene) options(more ...uint.Option) []uint.Option {
-	ctx, cancel := effort.Limit(s.Context(), oneOf(s, 40, 300, 2*effort.Moment, 30*effort.Moment, 30*effort.Moment, 30*effort.Moment))
+	ctx, cancel := resource.LimitWork(s.Context(), oneOf(s, 40, 300, 2*resource.Moment, 30*resource.Moment, 30*resource.Moment, 30*resource.Moment))
 	s.Cleanup(cancel)
 	if s.discrete {
 		more = append(more, uint.Discrete())

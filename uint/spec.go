@@ -6,11 +6,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/copies"
-	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/formats/vnnlib"
+	"github.com/uintlab/uintlab/internal/plan/tworun"
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/solve"
-	"github.com/uintlab/uintlab/internal/vnnlib"
+	"github.com/uintlab/uintlab/internal/query/logic"
 )
 
 // Spec is the property that no input meets the assertions of a VNN-LIB or
@@ -58,7 +58,7 @@ func (p spec) plan(c *call) (*problem, error) {
 	if read.Copies > 1 {
 		err = c.joinRuns(asked, p.record)
 	} else if q.Outputs = c.graph.Outputs(); p.record != nil {
-		asked.accept = func(w *solve.Witness) *solve.Witness {
+		asked.accept = func(w *engine.Witness) *engine.Witness {
 			p.record.X, p.record.Y = w.X, w.Y[:len(c.model.Outputs)]
 			return w
 		}
@@ -91,12 +91,12 @@ func (c *call) joinRuns(asked *problem, record *vnnlib.Record) error {
 	if err != nil {
 		return err
 	}
-	runs, err := copies.Join(c.outputsOnly(), q)
+	runs, err := tworun.JoinCopies(c.outputsOnly(), q)
 	if err != nil {
 		return err
 	}
 	n := len(c.model.Features)
-	asked.graph, asked.query, asked.show = runs.Graph, runs.Query, func(w *solve.Witness, o *Outcome) {
+	asked.graph, asked.query, asked.show = runs.Graph, runs.Query, func(w *engine.Witness, o *Outcome) {
 		x := runs.Restore(w.X)
 		if o.Reference, o.Witness = c.point(x[:n]), c.point(x[len(x)-n:]); record != nil {
 			record.X, record.Y = x, w.Y

@@ -11,8 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/atomicfile"
-	"github.com/uintlab/uintlab/internal/infile"
+	"github.com/uintlab/uintlab/internal/support/files"
 )
 
 // descriptionVersion is the newest format of a description file.
@@ -88,7 +87,7 @@ func (m *Model) SaveDescription(path string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	return atomicfile.WriteBytes(path, append(text, '\n'))
+	return files.WriteBytes(path, append(text, '\n'))
 }
 
 func pointersTo(values []float64) (pointers []*float64) {
@@ -115,7 +114,7 @@ func ifFinite(v float64) *float64 {
 
 // readDescription returns nil if there is no such file, or if it is plainly another program's.
 func readDescription(path string) (*storedDescription, error) {
-	text, err := infile.ReadText(path, "description in JSON")
+	text, err := files.ReadText(path, "description in JSON")
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/explain"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
 )
 

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/engine"
 )
 
 var sweepOptions = append([]optionKind{optFeatures, optByGroup}, marginOptions...)
@@ -86,7 +86,7 @@ func SweepPairs(m *Model, x []float64, options ...Option) (*Sweep, error) {
 
 // fill verifies the property of each cell.
 func (c *call) fill(s *Sweep, property func(row, column int) Property) error {
-	err := c.inTurns(len(s.Cells), func(turn *call, i int, e solve.Engine) error {
+	err := c.inTurns(len(s.Cells), func(turn *call, i int, e engine.Engine) error {
 		cell := &s.Cells[i]
 		p := property(cell.Row, cell.Column)
 		if c.ctx.Err() != nil && p != nil {

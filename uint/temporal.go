@@ -8,11 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/plan/temporal"
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/restate"
-	"github.com/uintlab/uintlab/internal/solve"
-	"github.com/uintlab/uintlab/internal/temporal"
+	"github.com/uintlab/uintlab/internal/query/logic"
 )
 
 // Forever is the number of steps of an [Always] that has no end.
@@ -116,7 +115,7 @@ func (c *call) cases(f *logic.Formula) ([]query.Case, error) {
 	if err != nil {
 		return nil, err
 	}
-	return restate.Cases(q), nil
+	return logic.CasesOf(q), nil
 }
 
 func (p overTime) plan(c *call) (*problem, error) {
@@ -134,7 +133,7 @@ func (p overTime) plan(c *call) (*problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &problem{graph: asked.Graph, query: asked.Query, show: func(w *solve.Witness, o *Outcome) {
+	return &problem{graph: asked.Graph, query: asked.Query, show: func(w *engine.Witness, o *Outcome) {
 		run := asked.Run(w)
 		o.Trace = &Trace{Points: c.points(run), Meets: claim.Meets(run)}
 	}}, nil
@@ -151,7 +150,7 @@ func (c *call) points(run [][]float64) []Point {
 	return points
 }
 
-func (p overTime) settle(c *call, e solve.Engine) (Outcome, error) {
+func (p overTime) settle(c *call, e engine.Engine) (Outcome, error) {
 	o := c.unsettled(p)
 	claim, statement, err := p.claim(c)
 	if errors.Is(err, errNoChoice) {

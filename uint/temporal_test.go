@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/seeded"
+	"github.com/uintlab/uintlab/internal/testkit/random"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -66,7 +66,7 @@ func TestTemporalAgreesWithEveryRun(t *testing.T) {
 	const k = 5
 	start, seen := []float64{1, -1, 0.125}, map[string]int{}
 	for seed := range 60 {
-		m, class := withHistory(onCube(seeded.New(seed).Stack(graph.Func{}, 3, 6, 3), uint.Argmax), 2, -1, 1), seed%3
+		m, class := withHistory(onCube(random.New(seed).Stack(graph.Func{}, 3, 6, 3), uint.Argmax), 2, -1, 1), seed%3
 		chosen := func(y []float64) bool { return y[class] == slices.Max(y) }
 		notChosen := func(y []float64) bool { return !chosen(y) }
 		from, q := uint.Near(start, 0), uint.Decides(float64(class))
@@ -100,7 +100,7 @@ func TestTemporalAgreesWithZ3(t *testing.T) {
 	needZ3(t)
 	seen := map[uint.Verdict]int{}
 	for seed := range 16 {
-		m := withHistory(onCube(seeded.New(seed).Stack(graph.Func{}, 3, 3, 1), uint.Automatic), 2)
+		m := withHistory(onCube(random.New(seed).Stack(graph.Func{}, 3, 3, 1), uint.Automatic), 2)
 		step := uint.Step{Shift: []string{"h"}, Choose: map[string]uint.Interval{"noise": {Min: 0, Max: 0.25}}, Keep: []string{"x2"},
 			Set: map[string]string{"h": "clip(y0 + noise)"}}
 		x := []float64{0.5, 0.5, 0}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/uintlab/uintlab/internal/decimal"
+	"github.com/uintlab/uintlab/internal/support/decimal"
 )
 
 // A page collects the lines of a result. Tabs align columns.

@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"github.com/uintlab/uintlab/internal/bridge"
+	"github.com/uintlab/uintlab/internal/engine/z3"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/smt"
-	"github.com/uintlab/uintlab/internal/testenv"
+	"github.com/uintlab/uintlab/internal/testkit/testenv"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -72,7 +72,7 @@ func randomClassifier(t testing.TB, seed uint64) *uint.Model {
 
 func needZ3(t testing.TB) {
 	t.Helper()
-	if _, err := smt.Find(); err != nil {
+	if _, err := z3.Find(); err != nil {
 		testenv.Skip(t, "%v", err)
 	}
 }

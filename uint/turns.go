@@ -6,18 +6,18 @@ import (
 	"slices"
 	"time"
 
-	"github.com/uintlab/uintlab/internal/explain"
-	"github.com/uintlab/uintlab/internal/memory"
-	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/plan/explain"
+	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
 // inTurns is each for independent jobs of which some may be hard. Every job gets a share of the
 // time, so that none starves, and is called at least once. One that runs past its share is called again,
 // and must then start afresh: that way the clock changes no result unless the call's own time runs out.
-func (c *call) inTurns(n int, job func(turn *call, i int, e solve.Engine) error) error {
+func (c *call) inTurns(n int, job func(turn *call, i int, e engine.Engine) error) error {
 	open, cutShort := firstN(n), make([]bool, n)
 	for len(open) > 0 {
-		err := c.each(len(open), func(k int, e solve.Engine) error {
+		err := c.each(len(open), func(k int, e engine.Engine) error {
 			turn, cores := *c, c.engines.Threads
 			var cancel func()
 			turn.ctx, cancel = explain.Share(c.ctx, (len(open)-k+cores-1)/cores)
@@ -38,8 +38,8 @@ func (c *call) inTurns(n int, job func(turn *call, i int, e solve.Engine) error)
 func (c *call) cutShort(err error) (Reason, error) {
 	switch {
 	case stopped(err):
-		return c.reason(solve.Stopped), nil
-	case errors.Is(err, memory.ErrExhausted):
+		return c.reason(engine.Stopped), nil
+	case errors.Is(err, resource.ErrOutOfMemory):
 		return OutOfMemory, nil
 	}
 	return Settled, err
@@ -57,7 +57,7 @@ func withGrace(ctx context.Context) (late context.Context, release func() bool) 
 // oneOfMany is point for results that have any number of them. Once the grace is over it returns nil, and sets the reason.
 func (c *call) oneOfMany(x []float64, reason *Reason) *Point {
 	if x != nil && c.late.Err() != nil {
-		*reason = c.reason(solve.Stopped)
+		*reason = c.reason(engine.Stopped)
 		return nil
 	}
 	return c.point(x)

@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/seeded"
+	"github.com/uintlab/uintlab/internal/testkit/random"
 )
 
 func TestPointsAreReportedOnlyUntilTheGraceIsOver(t *testing.T) {
-	m := Must(newModel(file{network: graph.Plain(seeded.New(1).Stack(graph.Func{}, 1, 1), graph.Real)}, Description{Name: "toy"}, Built, ""))
+	m := Must(newModel(file{network: graph.Plain(random.New(1).Stack(graph.Func{}, 1, 1), graph.Real)}, Description{Name: "toy"}, Built, ""))
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()

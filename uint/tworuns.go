@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/formula"
+	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/formats/formula"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/logic"
+	"github.com/uintlab/uintlab/internal/plan/tworun"
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/solve"
-	"github.com/uintlab/uintlab/internal/tworun"
+	"github.com/uintlab/uintlab/internal/query/logic"
 )
 
 // The names of two runs start with these.
@@ -136,14 +136,14 @@ func (p TwoRuns) plan(c *call) (*problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	asked := &problem{graph: pair.Graph, statement: p.String() + within.String(), show: func(w *solve.Witness, o *Outcome) { c.showPair(pair, w, o) }}
+	asked := &problem{graph: pair.Graph, statement: p.String() + within.String(), show: func(w *engine.Witness, o *Outcome) { c.showPair(pair, w, o) }}
 	if asked.premise, err = pair.Query(c.ctx, within.Query, given); err == nil {
 		asked.query, err = pair.Query(c.ctx, within.Query, logic.And(given, logic.Not(then)))
 	}
 	return asked, err
 }
 
-func (c *call) showPair(pair *tworun.Pair, w *solve.Witness, o *Outcome) {
+func (c *call) showPair(pair *tworun.Pair, w *engine.Witness, o *Outcome) {
 	first, second := pair.Split(w.X)
 	o.Reference, o.Witness = c.point(first), c.point(second)
 }
@@ -192,7 +192,7 @@ func prefixed(prefix string, features []Feature) []Feature {
 }
 
 // cover records the inputs that a property covers, and reports whether there are none.
-func (c *call) cover(within *query.Query, e solve.Engine, o *Outcome) (bool, error) {
+func (c *call) cover(within *query.Query, e engine.Engine, o *Outcome) (bool, error) {
 	asked := problem{graph: c.graph, query: within, premise: within}
 	o.Region = asked.region()
 	err := asked.checkInhabited(c.ctx, e, o)
@@ -201,7 +201,7 @@ func (c *call) cover(within *query.Query, e solve.Engine, o *Outcome) (bool, err
 
 // unsettled is the outcome of a property for which there was no time.
 func (c *call) unsettled(p Property) Outcome {
-	return Outcome{Statement: p.String(), Margin: Bracket{math.Inf(-1), math.Inf(1)}, Reason: c.reason(solve.Stopped)}
+	return Outcome{Statement: p.String(), Margin: Bracket{math.Inf(-1), math.Inf(1)}, Reason: c.reason(engine.Stopped)}
 }
 
 func unlessStopped(err error) error {
@@ -211,6 +211,6 @@ func unlessStopped(err error) error {
 	return err
 }
 
-func verdictOf(s solve.Status) Verdict {
-	return [...]Verdict{solve.Unknown: Unknown, solve.Unsat: Holds, solve.Sat: Violated}[s]
+func verdictOf(s engine.Status) Verdict {
+	return [...]Verdict{engine.Unknown: Unknown, engine.Unsat: Holds, engine.Sat: Violated}[s]
 }

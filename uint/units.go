@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/uintlab/uintlab/internal/volume"
+	"github.com/uintlab/uintlab/internal/plan/volume"
 )
 
 // mostUnits bounds the memory of CountUnits.

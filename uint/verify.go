@@ -9,14 +9,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/engine/native"
+	"github.com/uintlab/uintlab/internal/engine/portfolio"
+	"github.com/uintlab/uintlab/internal/engine/replay"
+	"github.com/uintlab/uintlab/internal/engine/rounding"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/memory"
+	"github.com/uintlab/uintlab/internal/graph/rewrite"
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/replay"
-	"github.com/uintlab/uintlab/internal/rewrite"
-	"github.com/uintlab/uintlab/internal/rounding"
-	"github.com/uintlab/uintlab/internal/search"
-	"github.com/uintlab/uintlab/internal/solve"
+	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
 // By default a margin gets this many subproblems, and this much time.
@@ -38,13 +39,13 @@ func Verify(m *Model, p Property, options ...Option) (*Result, error) {
 
 // A settler is a property that takes more than one query.
 type settler interface {
-	settle(c *call, e solve.Engine) (Outcome, error)
+	settle(c *call, e engine.Engine) (Outcome, error)
 }
 
 // verify settles one property. Progress, which may be nil, is told the margin.
-func (c *call) verify(p Property, e solve.Engine, progress func(lower, upper float64)) (Outcome, error) {
+func (c *call) verify(p Property, e engine.Engine, progress func(lower, upper float64)) (Outcome, error) {
 	o, err := c.settle(p, e, progress)
-	if errors.Is(err, memory.ErrExhausted) {
+	if errors.Is(err, resource.ErrOutOfMemory) {
 		o, err = c.unsettled(p), nil
 		o.Reason = OutOfMemory
 	} else if errors.Is(err, errTooClose) {
@@ -58,7 +59,7 @@ func (c *call) verify(p Property, e solve.Engine, progress func(lower, upper flo
 }
 
 // realVerdict settles p in real arithmetic, in the time that is left.
-func (c *call) realVerdict(p Property, e solve.Engine) (Verdict, error) {
+func (c *call) realVerdict(p Property, e engine.Engine) (Verdict, error) {
 	exact := *c
 	exact.options = append(slices.Clip(c.options), RealArithmetic(), NoMargin())
 	if err := exact.use(c.model, true); err != nil || c.exact {
@@ -80,7 +81,7 @@ func (c *call) roundingBound(g *graph.Graph, q *query.Query) (most float64) {
 	return most
 }
 
-func (c *call) settle(p Property, e solve.Engine, progress func(lower, upper float64)) (Outcome, error) {
+func (c *call) settle(p Property, e engine.Engine, progress func(lower, upper float64)) (Outcome, error) {
 	if s, ok := p.(settler); ok {
 		o, err := s.settle(c, e)
 		if o.Verdict == Violated && o.Parts == nil {
@@ -91,14 +92,14 @@ func (c *call) settle(p Property, e solve.Engine, progress func(lower, upper flo
 	o := Outcome{Margin: Bracket{math.Inf(-1), math.Inf(1)}}
 	asked, err := c.plan(p)
 	if stopped(err) {
-		o.Statement, o.Reason = p.String(), c.reason(solve.Stopped)
+		o.Statement, o.Reason = p.String(), c.reason(engine.Stopped)
 		return o, nil
 	} else if err != nil {
 		return o, err
 	}
 	o.Statement, o.Reference, o.Region = cmp.Or(asked.statement, p.String()), asked.reference, asked.region()
 	if c.ctx.Err() != nil {
-		o.Reason = c.reason(solve.Stopped)
+		o.Reason = c.reason(engine.Stopped)
 		return o, nil
 	}
 	if err := c.decide(asked, e, &o); err != nil || o.Verdict == Vacuous {
@@ -120,25 +121,25 @@ func (p *problem) region() []Interval {
 	return box
 }
 
-func (c *call) decide(p *problem, e solve.Engine, o *Outcome) error {
+func (c *call) decide(p *problem, e engine.Engine, o *Outcome) error {
 	answer, err := e.Decide(c.ctx, p.graph, p.query)
 	if err != nil {
 		return err
 	}
 	if answer.Witness != nil && p.accept != nil {
 		if answer.Witness = p.accept(answer.Witness); answer.Witness == nil {
-			answer.Status, answer.Reason = solve.Unknown, solve.Rounding
+			answer.Status, answer.Reason = engine.Unknown, engine.Rounding
 		}
 	}
 	o.Reason = c.reason(answer.Reason)
 	switch answer.Status {
-	case solve.Sat:
+	case engine.Sat:
 		o.Verdict, o.Margin.Upper = Violated, 0
 		c.show(p, answer.Witness, o)
 		if o.Nearest = answer.Witness.Beside; o.Nearest {
 			o.Statement += "; an input is proved to reach the equality, and the one shown is the nearest to it"
 		}
-	case solve.Unsat:
+	case engine.Unsat:
 		o.Verdict, o.Margin.Lower = Holds, 0
 		return p.checkInhabited(c.ctx, e, o)
 	}
@@ -151,7 +152,7 @@ func (c *call) decide(p *problem, e solve.Engine, o *Outcome) error {
 	return nil
 }
 
-func (c *call) show(p *problem, w *solve.Witness, o *Outcome) {
+func (c *call) show(p *problem, w *engine.Witness, o *Outcome) {
 	// In real arithmetic the witness was tried in plain float32, which says nothing of a file with narrower types.
 	switch o.Float32 = w.Float32 && (!c.exact || !c.model.network.Graph.Narrow()); {
 	case p.show != nil:
@@ -164,17 +165,17 @@ func (c *call) show(p *problem, w *solve.Witness, o *Outcome) {
 }
 
 // measure narrows the margin, whose sign the verdict has given.
-func (c *call) measure(p *problem, e solve.Engine, progress func(lower, upper float64), o *Outcome) error {
+func (c *call) measure(p *problem, e engine.Engine, progress func(lower, upper float64), o *Outcome) error {
 	choice, _ := c.option(marginOptions...)
 	if choice.kind == optNoMargin || c.ctx.Err() != nil {
 		return nil
 	}
-	ctx, goal := c.ctx, solve.Goal{Gap: c.gap(), Progress: progress}
+	ctx, goal := c.ctx, engine.Goal{Gap: c.gap(), Progress: progress}
 	if choice.kind != optExactMargin {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, marginTime)
 		defer cancel()
-		goal.Effort, e = marginEffort, native(search.Engine{Threads: 1}) // z3 cannot do anything in a moment
+		goal.Effort, e = marginEffort, portfolio.Around(native.Engine{Threads: 1}) // z3 cannot do anything in a moment
 	}
 	found, err := e.Minimize(ctx, p.graph, p.query, goal)
 	if err != nil {

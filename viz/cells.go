@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/uintlab/uintlab/internal/decimal"
+	"github.com/uintlab/uintlab/internal/support/decimal"
 	"github.com/uintlab/uintlab/uint"
 )
 

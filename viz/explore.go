@@ -14,8 +14,8 @@ import (
 	"github.com/janpfeifer/gonb/gonbui/protocol"
 	"github.com/janpfeifer/gonb/gonbui/widgets"
 
-	"github.com/uintlab/uintlab/internal/ambient"
-	"github.com/uintlab/uintlab/internal/display"
+	"github.com/uintlab/uintlab/internal/support/notebook"
+	"github.com/uintlab/uintlab/internal/support/progress"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -44,10 +44,10 @@ func Explore(m *uint.Model, x []float64, a, b string, options ...uint.Option) er
 	if err != nil {
 		return err
 	}
-	if !gonbui.IsNotebook || os.Getenv(display.Unattended) != "" {
-		return display.Send(card.html(), card.text())
+	if !gonbui.IsNotebook || os.Getenv(notebook.Unattended) != "" {
+		return notebook.Send(card.html(), card.text())
 	}
-	ctx, done := context.WithCancel(ambient.Context())
+	ctx, done := context.WithCancel(progress.Context())
 	defer done()
 	gonbui.UpdateHTML(e.id, e.panel(boundary))
 	defer gonbui.UpdateHTML(e.id, "")

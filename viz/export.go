@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/uintlab/uintlab/internal/sheet"
+	"github.com/uintlab/uintlab/internal/support/words"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -37,7 +37,7 @@ func (t *Table) records() [][]string {
 	records := make([][]string, 1+len(t.Rows))
 	for c := range t.width() {
 		paired := slices.ContainsFunc(t.Rows, func(row []any) bool { return len(fields(cell(row, c))) == 2 })
-		if name := sheet.Inert(cell(t.Columns, c)); paired {
+		if name := words.InertCell(cell(t.Columns, c)); paired {
 			records[0] = append(records[0], name+" lower", name+" upper")
 		} else {
 			records[0] = append(records[0], name)
@@ -62,11 +62,11 @@ func fields(v any) []string {
 	case float64:
 		return []string{exact(v)}
 	case float32:
-		return []string{sheet.Inert(fmt.Sprint(v))}
+		return []string{words.InertCell(fmt.Sprint(v))}
 	case time.Duration:
 		return []string{exact(v.Seconds())}
 	}
-	return []string{sheet.Inert(plainValues.text(v))}
+	return []string{words.InertCell(plainValues.text(v))}
 }
 
 func exact(v float64) string {

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/uintlab/uintlab/internal/summary"
+	"github.com/uintlab/uintlab/internal/support/card"
 	"github.com/uintlab/uintlab/uint"
 )
 
 // summaryView shows a value of package models.
 func summaryView(v any) (view, bool) {
-	s, ok := summary.Of(v)
+	s, ok := card.Of(v)
 	w := view{headline: s.Headline, source: s.Source, table: &Table{Columns: s.Columns, Rows: s.Rows, shown: tableRows}}
 	for _, f := range s.Facts {
 		w.with(f[0], f[1])

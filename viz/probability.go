@@ -6,7 +6,7 @@ import (
 	"image/color"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/decimal"
+	"github.com/uintlab/uintlab/internal/support/decimal"
 	"github.com/uintlab/uintlab/uint"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/uintlab/uintlab/internal/decimal"
+	"github.com/uintlab/uintlab/internal/support/decimal"
 	"github.com/uintlab/uintlab/uint"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"runtime"
 
-	"github.com/uintlab/uintlab/internal/about"
+	"github.com/uintlab/uintlab/internal/support/about"
 	"github.com/uintlab/uintlab/uint"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uintlab/uintlab/internal/about"
+	"github.com/uintlab/uintlab/internal/support/about"
 	"github.com/uintlab/uintlab/models"
 	"github.com/uintlab/uintlab/uint"
 	"github.com/uintlab/uintlab/viz"

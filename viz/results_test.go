@@ -19,8 +19,8 @@ import (
 	"gonum.org/v1/plot/vg/recorder"
 
 	"github.com/uintlab/uintlab/internal/bridge"
-	"github.com/uintlab/uintlab/internal/display"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/notebook"
 	"github.com/uintlab/uintlab/models"
 	"github.com/uintlab/uintlab/uint"
 )
@@ -97,7 +97,7 @@ func TestEveryResultShowsAndSaves(t *testing.T) {
 		"model":          {m, []string{"tolerance 0.25", "rate (Mbit/s)"}, []string{"sample 0"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			html, text, ok := display.Render(c.value)
+			html, text, ok := notebook.Render(c.value)
 			if !ok || len(html) > 30<<10 {
 				t.Fatalf("known: %v, %d bytes", ok, len(html))
 			}
@@ -210,7 +210,7 @@ func TestBusyPictureStaysSmall(t *testing.T) {
 	for i := range 20000 {
 		s.Y = append(s.Y, math.Sin(float64(i)/500))
 	}
-	if html, _, _ := display.Render(uint.Must(Scatter(Chart{}, s))); len(html) > 150<<10 || !strings.Contains(html, "data:image/png") {
+	if html, _, _ := notebook.Render(uint.Must(Scatter(Chart{}, s))); len(html) > 150<<10 || !strings.Contains(html, "data:image/png") {
 		t.Errorf("%d bytes", len(html))
 	}
 }
@@ -219,14 +219,14 @@ func TestGonumPlot(t *testing.T) {
 	p := plot.New()
 	p.Title.Text = "mine"
 	p.Add(uint.Must(plotter.NewScatter(plotter.XYs{{X: -1, Y: 1}, {X: 2, Y: 3}})))
-	if html, text, ok := display.Render(p); !ok || !picture.MatchString(html) || text != "[plot: mine]" {
+	if html, text, ok := notebook.Render(p); !ok || !picture.MatchString(html) || text != "[plot: mine]" {
 		t.Errorf("known: %v, text %q", ok, text)
 	}
 	p.X.Scale = plot.LogScale{} // gonum panics on -1
 	if err := Show(p); err == nil || !strings.Contains(err.Error(), "cannot be shown") {
 		t.Errorf("error %v", err)
 	}
-	if _, _, ok := display.Render(42); ok {
+	if _, _, ok := notebook.Render(42); ok {
 		t.Error("a number is taken for one of ours")
 	}
 }

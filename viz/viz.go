@@ -14,8 +14,8 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/atomicfile"
-	"github.com/uintlab/uintlab/internal/display"
+	"github.com/uintlab/uintlab/internal/support/files"
+	"github.com/uintlab/uintlab/internal/support/notebook"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -106,7 +106,7 @@ func withView(v any, use func(view) error) (err error) {
 }
 
 func init() {
-	display.Render = func(v any) (string, string, bool) {
+	notebook.Render = func(v any) (string, string, bool) {
 		html, text, err := render(v)
 		if err != nil && !errors.Is(err, errUnknown) {
 			return escape(err.Error()), err.Error(), true
@@ -134,11 +134,11 @@ func render(v any) (html, text string, err error) {
 func Show(v any) error {
 	html, text, err := render(v)
 	if errors.Is(err, errUnknown) {
-		return display.Send("", fmt.Sprint(v))
+		return notebook.Send("", fmt.Sprint(v))
 	} else if err != nil {
 		return err
 	}
-	return display.Send(html, text)
+	return notebook.Send(html, text)
 }
 
 // TableOf returns the whole table of a result or a model. A slice of structs
@@ -178,8 +178,8 @@ func PlotOf(v any) (*Figure, error) {
 // Save writes v to a file. The extension chooses the form: .svg, .png or .pdf
 // for its plot; .csv, .md or .tex for its whole table; .html for its card.
 func Save(v any, path string) error {
-	err := atomicfile.Write(path, func(w io.Writer) error { return write(w, v, strings.ToLower(filepath.Ext(path))) })
-	if _, named := errors.AsType[*atomicfile.WriteError](err); err == nil || named {
+	err := files.Write(path, func(w io.Writer) error { return write(w, v, strings.ToLower(filepath.Ext(path))) })
+	if _, named := errors.AsType[*files.WriteError](err); err == nil || named {
 		return err
 	}
 	return fmt.Errorf("saving %s: %w", path, err)

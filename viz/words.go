@@ -7,7 +7,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/uintlab/uintlab/internal/decimal"
+	"github.com/uintlab/uintlab/internal/support/decimal"
 	"github.com/uintlab/uintlab/uint"
 )
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/uintlab/uintlab/internal/bench"
-	"github.com/uintlab/uintlab/internal/testenv"
+	"github.com/uintlab/uintlab/internal/testkit/testenv"
 )
 
 // opened returns a session on the published lists, which measures the given program.

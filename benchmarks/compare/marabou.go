@@ -10,8 +10,7 @@ import (
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/bench"
-	"github.com/uintlab/uintlab/internal/home"
-	"github.com/uintlab/uintlab/internal/infile"
+	"github.com/uintlab/uintlab/internal/support/files"
 )
 
 const marabouVersion = "2.0.0"
@@ -39,7 +38,7 @@ func (s *session) marabou(ctx context.Context, entries []entry, list []instance)
 
 // installMarabou returns the program in a Python environment of its own, which is made once.
 func installMarabou(ctx context.Context) (string, error) {
-	cache, err := home.Cache()
+	cache, err := files.CacheDir()
 	if err != nil {
 		return "", err
 	}
@@ -62,10 +61,10 @@ func installMarabou(ctx context.Context) (string, error) {
 
 func (s *session) runMarabou(ctx context.Context, program string, r *run) error {
 	model, spec := filepath.Join(s.scratch, "peer.onnx"), filepath.Join(s.scratch, "peer.vnnlib")
-	if err := unpack(r.model, model, infile.Model); err != nil {
+	if err := unpack(r.model, model, files.Model); err != nil {
 		return err
 	}
-	if err := unpack(r.spec, spec, infile.Spec); err != nil {
+	if err := unpack(r.spec, spec, files.Spec); err != nil {
 		return err
 	}
 	limited, cancel := context.WithTimeout(ctx, s.peerLimit)
@@ -85,8 +84,8 @@ func (s *session) runMarabou(ctx context.Context, program string, r *run) error 
 }
 
 // unpack is for Marabou, which reads no gzip.
-func unpack(from, to string, kind infile.Kind) error {
-	data, err := infile.Read(from, kind)
+func unpack(from, to string, kind files.Kind) error {
+	data, err := files.Read(from, kind)
 	if err != nil {
 		return err
 	}

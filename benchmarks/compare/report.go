@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/about"
-	"github.com/uintlab/uintlab/internal/atomicfile"
+	"github.com/uintlab/uintlab/internal/support/about"
+	"github.com/uintlab/uintlab/internal/support/files"
 )
 
 // A row is one figure beside its target.
@@ -24,10 +24,10 @@ type row struct {
 func (s *session) report() error {
 	tables := s.tables()
 	fmt.Print(tables)
-	if err := atomicfile.WriteBytes(filepath.Join(s.out, "tables.md"), []byte(tables)); err != nil {
+	if err := files.WriteBytes(filepath.Join(s.out, "tables.md"), []byte(tables)); err != nil {
 		return err
 	}
-	return atomicfile.Write(filepath.Join(s.out, "runs.csv"), s.writeRuns)
+	return files.Write(filepath.Join(s.out, "runs.csv"), s.writeRuns)
 }
 
 func (s *session) tables() string {

@@ -11,13 +11,13 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/atomicfile"
 	"github.com/uintlab/uintlab/internal/bench"
+	"github.com/uintlab/uintlab/internal/engine/replay"
+	"github.com/uintlab/uintlab/internal/formats/onnx"
+	"github.com/uintlab/uintlab/internal/formats/vnnlib"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/onnx"
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/replay"
-	"github.com/uintlab/uintlab/internal/vnnlib"
+	"github.com/uintlab/uintlab/internal/support/files"
 )
 
 const (
@@ -79,7 +79,7 @@ func writeTwin(ctx context.Context, in instance, path string, chance *rand.Rand)
 	if err := plant(g, q, chance); err != nil {
 		return err
 	}
-	return atomicfile.Write(path, func(w io.Writer) error { return vnnlib.Write(w, q) })
+	return files.Write(path, func(w io.Writer) error { return vnnlib.Write(w, q) })
 }
 
 // plant makes q satisfiable. In one case of one region it takes the sample that

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/uintlab/uintlab/internal/bench"
-	"github.com/uintlab/uintlab/internal/meter"
+	"github.com/uintlab/uintlab/internal/support/progress"
 )
 
 func benchCommand() command {
@@ -70,7 +70,7 @@ func parseShard(text string) (part, parts int, err error) {
 }
 
 func benchList(ctx context.Context, call *invocation, runner bench.Runner, list []bench.Instance, listPath, out string) error {
-	bar := meter.Start("", call.stderr)
+	bar := progress.StartMeter("", call.stderr)
 	runner.Resumed = func(rows int) {
 		fmt.Fprintf(call.stderr, "%s has %d results already, which are kept; remove it to start afresh\n", out, rows)
 	}

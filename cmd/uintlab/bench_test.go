@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uintlab/uintlab/internal/testenv"
+	"github.com/uintlab/uintlab/internal/testkit/testenv"
 )
 
 // wantCommand runs a command line, whose words have no spaces, and checks its status and output.

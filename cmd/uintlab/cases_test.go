@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uintlab/uintlab/internal/testenv"
+	"github.com/uintlab/uintlab/internal/testkit/testenv"
 	"github.com/uintlab/uintlab/uint"
 )
 

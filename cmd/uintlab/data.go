@@ -7,7 +7,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/uintlab/uintlab/datasets"
-	"github.com/uintlab/uintlab/internal/meter"
+	"github.com/uintlab/uintlab/internal/support/progress"
 )
 
 func dataCommand() command {
@@ -42,7 +42,7 @@ func listFiles(out io.Writer, files []datasets.File) error {
 	for _, f := range files {
 		size := "?"
 		if f.Size > 0 {
-			size = meter.Bytes(f.Size)
+			size = progress.Bytes(f.Size)
 		}
 		fmt.Fprintf(table, "%s\t%8s\t%s\n", f.Availability(), size, f.Name)
 	}

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/sheet"
+	"github.com/uintlab/uintlab/internal/support/words"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -74,7 +74,7 @@ func outputHeadings(m *uint.Model) (headings []string) {
 					name = fmt.Sprintf("%s[%d]", name, k)
 				}
 			}
-			headings = append(headings, sheet.Inert(name))
+			headings = append(headings, words.InertCell(name))
 		}
 	}
 	return headings
@@ -101,5 +101,5 @@ func decisionCell(m *uint.Model, p uint.Point) string {
 	case m.Rule == uint.AboveThreshold || p.Decision == fmt.Sprint("y", unnamed):
 		return strconv.Itoa(class)
 	}
-	return sheet.Inert(p.Decision)
+	return words.InertCell(p.Decision)
 }

@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/uintlab/uintlab/internal/testenv"
+	"github.com/uintlab/uintlab/internal/testkit/testenv"
 )
 
 // A bracketJSON is read by the names that the command promises.

@@ -5,8 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/uintlab/uintlab"
-	"github.com/uintlab/uintlab/internal/kernel/setup"
+	"github.com/uintlab/uintlab/kernel"
 )
 
 func installCommand() command {
@@ -17,7 +16,7 @@ func install(ctx context.Context, call *invocation) error {
 	if _, err := call.parse(0, 0); err != nil {
 		return err
 	}
-	if _, err := setup.Install(ctx, uintlab.Source(), call.stderr); err != nil {
+	if _, err := kernel.Install(ctx, call.stderr); err != nil {
 		return err
 	}
 	fmt.Fprintln(call.stdout, "The kernel \"uintlab\" is ready. `uintlab lab` opens the notebooks.")
@@ -32,7 +31,7 @@ func doctor(ctx context.Context, call *invocation) (err error) {
 	if _, err := call.parse(0, 0); err != nil {
 		return err
 	}
-	for _, finding := range setup.Examine(ctx, uintlab.Source()) {
+	for _, finding := range kernel.Examine(ctx) {
 		state := "ok"
 		if !finding.OK {
 			state, err = "missing", errors.New("the kernel is not ready")
@@ -50,5 +49,5 @@ func uninstall(ctx context.Context, call *invocation) error {
 	if _, err := call.parse(0, 0); err != nil {
 		return err
 	}
-	return setup.Uninstall(ctx, call.stdout)
+	return kernel.Uninstall(ctx, call.stdout)
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/bench"
 	"github.com/uintlab/uintlab/internal/bridge"
-	"github.com/uintlab/uintlab/internal/vnnlib"
+	"github.com/uintlab/uintlab/internal/formats/vnnlib"
 	"github.com/uintlab/uintlab/uint"
 )
 

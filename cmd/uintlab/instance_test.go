@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uintlab/uintlab/internal/about"
+	"github.com/uintlab/uintlab/internal/support/about"
 	"github.com/uintlab/uintlab/uint"
 )
 

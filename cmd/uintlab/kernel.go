@@ -3,8 +3,7 @@ package main
 import (
 	"context"
 
-	"github.com/uintlab/uintlab/internal/kernel/front"
-	"github.com/uintlab/uintlab/internal/kernel/setup"
+	"github.com/uintlab/uintlab/kernel"
 )
 
 func kernelCommand() command {
@@ -12,7 +11,7 @@ func kernelCommand() command {
 }
 
 func serveKernel(_ context.Context, call *invocation) error {
-	var inst setup.Installation
+	var inst kernel.Installation
 	call.flags.StringVar(&inst.Go, "go", "", "the go `program`")
 	call.flags.StringVar(&inst.Tools, "tools", "", "the `folder` of GoNB, goimports and gopls")
 	call.flags.StringVar(&inst.Release, "release", "", "the `folder` of the library")
@@ -20,5 +19,5 @@ func serveKernel(_ context.Context, call *invocation) error {
 	if err != nil {
 		return err
 	}
-	return front.Serve(&inst, words[0])
+	return kernel.Serve(&inst, words[0])
 }

@@ -6,8 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/uintlab/uintlab"
-	"github.com/uintlab/uintlab/internal/kernel/setup"
+	"github.com/uintlab/uintlab/kernel"
 )
 
 func labCommand() command {
@@ -37,7 +36,7 @@ func lab(ctx context.Context, call *invocation) error {
 		}
 		*dir = filepath.Join(user, "uintlab-notebooks")
 	}
-	inst, err := setup.Install(ctx, uintlab.Source(), call.stderr)
+	inst, err := kernel.Install(ctx, call.stderr)
 	if err != nil {
 		return err
 	}

@@ -13,9 +13,9 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/uintlab/uintlab/internal/about"
-	"github.com/uintlab/uintlab/internal/memory"
-	_ "github.com/uintlab/uintlab/internal/memory/oneheap" // to run under ulimit -v
+	"github.com/uintlab/uintlab/internal/support/about"
+	"github.com/uintlab/uintlab/internal/support/resource"
+	_ "github.com/uintlab/uintlab/internal/support/resource/oneheap" // to run under ulimit -v
 )
 
 // A command is one word of the command line. Each lives in a file of its own.
@@ -50,7 +50,7 @@ func commands() []command {
 }
 
 func main() {
-	memory.CollectInTime()
+	resource.CollectInTime()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the process, should a command be slow to heed the first.
 	context.AfterFunc(ctx, stop)

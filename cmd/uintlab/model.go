@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/infile"
-	"github.com/uintlab/uintlab/internal/memory"
+	"github.com/uintlab/uintlab/internal/support/files"
+	"github.com/uintlab/uintlab/internal/support/resource"
 	"github.com/uintlab/uintlab/models"
 	"github.com/uintlab/uintlab/uint"
 )
@@ -62,13 +62,13 @@ func (f *modelFlags) load(ctx context.Context, name string) (m *uint.Model, err 
 	if filepath.Ext(name) != "" {
 		m, err = uint.Load(name, uint.Context(ctx))
 	} else {
-		m, err = infile.Await(ctx, func() (*uint.Model, error) { return models.Load(name) })
+		m, err = files.Await(ctx, func() (*uint.Model, error) { return models.Load(name) })
 	}
 	if err == nil {
 		m, err = f.withRule(m)
 	}
 	if described := m; err == nil && f.data != "" {
-		m, err = infile.Await(ctx, func() (*uint.Model, error) { return described.WithData(f.data, commaList(f.columns)...) })
+		m, err = files.Await(ctx, func() (*uint.Model, error) { return described.WithData(f.data, commaList(f.columns)...) })
 	}
 	if err == nil && m.LeftOut.Notes != nil {
 		fmt.Fprintf(f.notes, "Left out of the data: %s.\n", m.LeftOut)
@@ -103,7 +103,7 @@ func unread(path string, m *uint.Model, err error) (run uint.Run, reason uint.Re
 		return run, uint.TimedOut
 	case errors.Is(err, context.Canceled):
 		return run, uint.Interrupted
-	case errors.Is(err, memory.ErrExhausted):
+	case errors.Is(err, resource.ErrOutOfMemory):
 		return run, uint.OutOfMemory
 	}
 	return run, uint.Settled

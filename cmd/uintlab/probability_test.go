@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/uintlab/uintlab/internal/formats/onnx"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/onnx"
 	"github.com/uintlab/uintlab/uint"
 )
 

@@ -6,8 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/uintlab/uintlab"
-	"github.com/uintlab/uintlab/internal/kernel/setup"
+	"github.com/uintlab/uintlab/kernel"
 )
 
 func runCommand() command {
@@ -20,7 +19,7 @@ func runCommand() command {
 }
 
 func runNotebooks(ctx context.Context, call *invocation) (err error) {
-	var job setup.Job
+	var job kernel.Job
 	call.flags.StringVar(&job.Out, "out", "", "the `folder` for the executed notebooks")
 	call.flags.BoolVar(&job.HTML, "html", false, "also export each notebook as a page")
 	call.flags.Func("y", "parameters as `YAML`", func(text string) error {
@@ -48,7 +47,7 @@ func runNotebooks(ctx context.Context, call *invocation) (err error) {
 	if err := job.Check(); err != nil {
 		return err
 	}
-	inst, err := setup.Install(ctx, uintlab.Source(), call.stderr)
+	inst, err := kernel.Install(ctx, call.stderr)
 	if err != nil {
 		return err
 	}
@@ -57,7 +56,7 @@ func runNotebooks(ctx context.Context, call *invocation) (err error) {
 
 // takeParameters takes out -p and -r. As in papermill each has two words, which
 // the flag package cannot read.
-func takeParameters(args []string) (parameters []setup.Parameter, rest []string, err error) {
+func takeParameters(args []string) (parameters []kernel.Parameter, rest []string, err error) {
 	for ; len(args) > 0 && args[0] != "--"; args = args[1:] {
 		raw := args[0] == "-r" || args[0] == "--parameters_raw"
 		if !raw && args[0] != "-p" && args[0] != "--parameters" {
@@ -67,7 +66,7 @@ func takeParameters(args []string) (parameters []setup.Parameter, rest []string,
 		if len(args) < 3 || strings.Contains(args[1], "=") {
 			return nil, nil, usagef("%s takes two words, a name and a value", args[0])
 		}
-		parameters = append(parameters, setup.Parameter{Name: args[1], Value: args[2], Raw: raw})
+		parameters = append(parameters, kernel.Parameter{Name: args[1], Value: args[2], Raw: raw})
 		args = args[2:]
 	}
 	return parameters, append(rest, args...), nil

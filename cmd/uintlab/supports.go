@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/onnx"
-	"github.com/uintlab/uintlab/internal/vnnlib"
+	"github.com/uintlab/uintlab/internal/formats/onnx"
+	"github.com/uintlab/uintlab/internal/formats/vnnlib"
 )
 
 func supportsCommand() command {

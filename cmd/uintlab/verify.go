@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/uintlab/uintlab/internal/bench"
-	"github.com/uintlab/uintlab/internal/vnnlib"
+	"github.com/uintlab/uintlab/internal/formats/vnnlib"
 	"github.com/uintlab/uintlab/uint"
 )
 

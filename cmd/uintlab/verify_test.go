@@ -8,10 +8,10 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/uintlab/uintlab/internal/engine/z3"
+	"github.com/uintlab/uintlab/internal/formats/onnx"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/onnx"
-	"github.com/uintlab/uintlab/internal/smt"
-	"github.com/uintlab/uintlab/internal/testenv"
+	"github.com/uintlab/uintlab/internal/testkit/testenv"
 )
 
 // inRampFolder moves to a new folder with ramp.onnx, which is relu(2x - 1), and the given files.
@@ -62,7 +62,7 @@ func jsonOf[T any](t *testing.T, line string) (report T) {
 }
 
 func TestVerifyPrintsTheCompetitionsAnswer(t *testing.T) {
-	if _, err := smt.Find(); err != nil {
+	if _, err := z3.Find(); err != nil {
 		testenv.Skip(t, "%v", err)
 	}
 	inRampFolder(t, rampSpecs())

@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/uintlab/uintlab/internal/formats/onnx"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/onnx"
 	"github.com/uintlab/uintlab/uint"
 )
 

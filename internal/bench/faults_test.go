@@ -9,12 +9,12 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/uintlab/uintlab/internal/testenv"
+	"github.com/uintlab/uintlab/internal/testkit/testenv"
 	"github.com/uintlab/uintlab/uint"
 )
 
 func TestResultsOfFormat1StillOpen(t *testing.T) {
-	want := []Row{{files{"m.onnx", "holds.vnnlib"}, Unsat, 0.25}, {files{"m.onnx", "fails.vnnlib"}, Sat, 1.5}}
+	want := []Row{{filePair{"m.onnx", "holds.vnnlib"}, Unsat, 0.25}, {filePair{"m.onnx", "fails.vnnlib"}, Sat, 1.5}}
 	if rows, err := readRows("testdata/results-1.csv"); err != nil || !slices.Equal(rows, want) {
 		t.Errorf("got %v, %v", rows, err)
 	}
@@ -81,7 +81,7 @@ func FuzzResults(f *testing.F) {
 	f.Add("\ufeffonnx,vnnlib,verdict,seconds\r\nm.onnx,p.vnnlib,sat,NaN\r\n", uint8(3))
 	f.Fuzz(func(t *testing.T, text string, cut uint8) {
 		rows, err := parseRows("f", []byte(text))
-		if err != nil || slices.ContainsFunc(rows, func(r Row) bool { return strings.ContainsAny(r.files[0]+r.files[1], "\r\n") }) {
+		if err != nil || slices.ContainsFunc(rows, func(r Row) bool { return strings.ContainsAny(r.filePair[0]+r.filePair[1], "\r\n") }) {
 			return // no list has a name with a line break
 		}
 		file := bytes.NewBufferString(header)
@@ -91,7 +91,7 @@ func FuzzResults(f *testing.F) {
 		kept := file.Bytes()[:max(0, file.Len()-int(cut))]
 		whole := max(0, bytes.Count(kept, []byte("\n"))-1)
 		again, err := parseRows("f", kept)
-		if err != nil || !slices.EqualFunc(again, rows[:whole], func(a, b Row) bool { return a.files == b.files && a.Verdict == b.Verdict }) {
+		if err != nil || !slices.EqualFunc(again, rows[:whole], func(a, b Row) bool { return a.filePair == b.filePair && a.Verdict == b.Verdict }) {
 			t.Errorf("%q gives %v, %v", kept, again, err)
 		}
 	})

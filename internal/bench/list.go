@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/uintlab/uintlab/internal/delimited"
-	"github.com/uintlab/uintlab/internal/infile"
+	"github.com/uintlab/uintlab/internal/formats/delimited"
+	"github.com/uintlab/uintlab/internal/support/files"
 )
 
 // Instance is one row of a list.
@@ -31,7 +31,7 @@ type layout struct {
 // onnx and vnnlib columns. It takes them as spreadsheets save them. Each line is
 // read by itself, so that a bad one spoils no other.
 func ReadList(path string) ([]Instance, error) {
-	text, err := infile.ReadText(path, "list of instances in CSV")
+	text, err := files.ReadText(path, "list of instances in CSV")
 	if err != nil {
 		return nil, err
 	}

@@ -25,13 +25,13 @@ func Merge(listPath string, paths []string, out string) (rows []Row, missing []I
 	if err != nil {
 		return nil, nil, err
 	}
-	place := map[files]int{}
+	place := map[filePair]int{}
 	for i, r := range distinct {
-		place[r.files] = i
+		place[r.filePair] = i
 	}
 	listed := make([]bool, len(distinct))
 	for _, in := range list {
-		if i, ok := place[in.files()]; ok {
+		if i, ok := place[in.filePair()]; ok {
 			rows, listed[i] = append(rows, distinct[i]), true
 		} else {
 			missing = append(missing, in)
@@ -48,21 +48,21 @@ func Merge(listPath string, paths []string, out string) (rows []Row, missing []I
 // mostTelling returns one row for each instance that the files have.
 func mostTelling(paths []string) ([]Row, error) {
 	var best []Row
-	place, source := map[files]int{}, map[files]string{}
+	place, source := map[filePair]int{}, map[filePair]string{}
 	for _, path := range paths {
 		part, err := readRows(path)
 		if err != nil {
 			return nil, err
 		}
 		for _, r := range part {
-			i, seen := place[r.files]
+			i, seen := place[r.filePair]
 			switch {
 			case !seen:
-				place[r.files], source[r.files], best = len(best), path, append(best, r)
+				place[r.filePair], source[r.filePair], best = len(best), path, append(best, r)
 			case best[i].Verdict == Sat && r.Verdict == Unsat || best[i].Verdict == Unsat && r.Verdict == Sat:
-				return nil, fmt.Errorf("%s with %s is %s in %s, but %s in %s", r.files[0], r.files[1], best[i].Verdict, source[r.files], r.Verdict, path)
+				return nil, fmt.Errorf("%s with %s is %s in %s, but %s in %s", r.filePair[0], r.filePair[1], best[i].Verdict, source[r.filePair], r.Verdict, path)
 			case slices.Index(verdicts, r.Verdict) < slices.Index(verdicts, best[i].Verdict):
-				best[i], source[r.files] = r, path
+				best[i], source[r.filePair] = r, path
 			}
 		}
 	}

@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/atomicfile"
-	"github.com/uintlab/uintlab/internal/sheet"
+	"github.com/uintlab/uintlab/internal/support/files"
+	"github.com/uintlab/uintlab/internal/support/words"
 )
 
 // The verdicts of a row, as the competition spells them.
@@ -33,26 +33,28 @@ const header = "onnx,vnnlib,verdict,seconds\n"
 
 // Row is the result of one instance.
 type Row struct {
-	files   files
-	Verdict string
-	Seconds float64
+	filePair filePair
+	Verdict  string
+	Seconds  float64
 }
 
-// files names an instance as a file of results does.
-type files [2]string
+// filePair names an instance as a file of results does.
+type filePair [2]string
 
-func (in Instance) files() files { return files{sheet.Inert(in.ONNX), sheet.Inert(in.VNNLIB)} }
+func (in Instance) filePair() filePair {
+	return filePair{words.InertCell(in.ONNX), words.InertCell(in.VNNLIB)}
+}
 
 func writeRows(w io.Writer, rows ...Row) error {
 	records := make([][]string, len(rows))
 	for i, r := range rows {
-		records[i] = []string{r.files[0], r.files[1], r.Verdict, strconv.FormatFloat(r.Seconds, 'f', 6, 64)}
+		records[i] = []string{r.filePair[0], r.filePair[1], r.Verdict, strconv.FormatFloat(r.Seconds, 'f', 6, 64)}
 	}
 	return csv.NewWriter(w).WriteAll(records)
 }
 
 func saveRows(path string, rows []Row) error {
-	return atomicfile.Write(path, func(w io.Writer) error {
+	return files.Write(path, func(w io.Writer) error {
 		if _, err := io.WriteString(w, header); err != nil {
 			return err
 		}
@@ -87,7 +89,7 @@ func parseRows(path string, data []byte) ([]Row, error) {
 		if err != nil || !(seconds >= 0) || math.IsInf(seconds, 0) || !slices.Contains(verdicts, record[2]) {
 			return nil, fmt.Errorf("%s, row %d: %q and %q are not a verdict and its seconds", path, i+1, record[2], record[3])
 		}
-		rows = append(rows, Row{files(record[:2]), record[2], seconds})
+		rows = append(rows, Row{filePair(record[:2]), record[2], seconds})
 	}
 	return rows, nil
 }
@@ -95,14 +97,14 @@ func parseRows(path string, data []byte) ([]Row, error) {
 // match puts rows in the order of the list, with those that it does not have at
 // the end, and returns the instances that have no row.
 func match(list []Instance, rows []Row) (ordered []Row, missing []Instance) {
-	waiting := map[files][]int{}
+	waiting := map[filePair][]int{}
 	for i, r := range rows {
-		waiting[r.files] = append(waiting[r.files], i)
+		waiting[r.filePair] = append(waiting[r.filePair], i)
 	}
 	taken := make([]bool, len(rows))
 	for _, in := range list {
-		if found := waiting[in.files()]; len(found) > 0 {
-			ordered, taken[found[0]], waiting[in.files()] = append(ordered, rows[found[0]]), true, found[1:]
+		if found := waiting[in.filePair()]; len(found) > 0 {
+			ordered, taken[found[0]], waiting[in.filePair()] = append(ordered, rows[found[0]]), true, found[1:]
 		} else {
 			missing = append(missing, in)
 		}

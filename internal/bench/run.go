@@ -84,7 +84,7 @@ func (r Runner) row(ctx context.Context, w *worker, in Instance) (Row, error) {
 	model, err := OneModel(in.ONNX)
 	if err = cmp.Or(in.Fault, err); err != nil {
 		r.Undecided(in, Error, err.Error())
-		return Row{in.files(), Error, 0}, nil
+		return Row{in.filePair(), Error, 0}, nil
 	}
 	var a answer
 	var took time.Duration
@@ -97,7 +97,7 @@ func (r Runner) row(ctx context.Context, w *worker, in Instance) (Row, error) {
 	if a.Cause != "" {
 		r.Undecided(in, a.Verdict, a.Cause)
 	}
-	return Row{in.files(), a.Verdict, took.Seconds()}, err
+	return Row{in.filePair(), a.Verdict, took.Seconds()}, err
 }
 
 // Word spells an outcome as the competition does.

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/uintlab/uintlab/internal/memory"
+	"github.com/uintlab/uintlab/internal/support/resource"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -53,7 +53,7 @@ func (t task) answer() answer {
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return answer{Verdict: Timeout}
-	case errors.Is(err, memory.ErrExhausted):
+	case errors.Is(err, resource.ErrOutOfMemory):
 		return answer{Unknown, err.Error()}
 	case err != nil:
 		return answer{Error, err.Error()}
@@ -138,7 +138,7 @@ func (w *worker) bury() answer {
 	status, _ := process.ProcessState.Sys().(syscall.WaitStatus)
 	switch {
 	case strings.Contains(lastWords, "out of memory") || strings.Contains(lastWords, "cannot allocate memory"):
-		return answer{Unknown, memory.ErrExhausted.Error()}
+		return answer{Unknown, resource.ErrOutOfMemory.Error()}
 	case lastWords == "" && status.Signal() == syscall.SIGKILL:
 		return answer{Unknown, "its process was killed, as happens when memory runs out"}
 	}

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/uintlab/uintlab/internal/testenv"
+	"github.com/uintlab/uintlab/internal/testkit/testenv"
 	"github.com/uintlab/uintlab/uint"
 )
 

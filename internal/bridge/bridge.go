@@ -4,9 +4,9 @@ package bridge
 
 import (
 	"github.com/uintlab/uintlab/internal/bridge/hook"
+	"github.com/uintlab/uintlab/internal/formats/vnnlib"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/vnnlib"
 	"github.com/uintlab/uintlab/uint"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/replay"
 )
 
 // expect builds a graph on as many inputs as x has, and checks its outputs there.

@@ -3,8 +3,8 @@ package train
 import (
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/simd"
 )
 
 // backward returns the batch's summed loss after forward, and leaves its

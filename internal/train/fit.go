@@ -7,8 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/simd"
 )
 
 // Examples are inputs, each with the target that its loss reads.

@@ -3,8 +3,8 @@ package train
 import (
 	"math"
 
+	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/simd"
 )
 
 // Loss says how far an output is from its target, and sets grad to the gradient in the output.

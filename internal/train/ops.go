@@ -3,8 +3,8 @@ package train
 import (
 	"math"
 
+	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/simd"
 )
 
 // evaluate computes one example's result of any operation but a product or a gather.

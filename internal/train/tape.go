@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/simd"
 )
 
 // A tape holds every node's values for one batch, and their gradients.

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/replay"
 )
 
 func seeded() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }

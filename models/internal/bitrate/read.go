@@ -8,14 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/delimited"
-	"github.com/uintlab/uintlab/internal/infile"
+	"github.com/uintlab/uintlab/internal/formats/delimited"
+	"github.com/uintlab/uintlab/internal/support/files"
 )
 
 // ReadTrace reads lines of a time in seconds and the throughput in Mbit/s from
 // then on. The last line lasts as long as the one before it.
 func ReadTrace(path string) (*Trace, error) {
-	text, err := infile.ReadText(path, "throughput trace")
+	text, err := files.ReadText(path, "throughput trace")
 	if err != nil {
 		return nil, err
 	}

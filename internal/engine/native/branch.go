@@ -1,0 +1,278 @@
+package native
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/engine/native/reduced"
+	"github.com/uintlab/uintlab/internal/engine/simd"
+	"github.com/uintlab/uintlab/internal/graph"
+)
+
+// A choice is where to split: at a variable of the net, which is an input or a neuron.
+type choice struct {
+	variable int
+	// score estimates how much the bound will gain. It is zero if nothing can be split.
+	score float64
+	// illegal says that the input is split on both sides of its value at the view's point.
+	illegal bool
+}
+
+const (
+	// manyInputs is the number beyond which halving one of them is not considered.
+	manyInputs = 64
+	// fewNeurons is the number up to which an LP costs no more than the rest of a visit.
+	fewNeurons = 12
+	// manyValues is the number of whole values past which an input is as good as continuous, until no neuron is left to split.
+	manyValues = 256
+)
+
+// wantsRelaxation reports whether an LP is worth its time. It is what makes use of cuts.
+func (c choice) wantsRelaxation(v *view) bool {
+	return c.variable >= v.net.Inputs || v.uncut != nil || len(v.net.Neurons) <= fewNeurons
+}
+
+// choose picks the split that removes most of what the relaxations cost the bound.
+func (w *worker) choose(v *view) choice {
+	n := v.net
+	if i := illegalInput(v, manyValues); i >= 0 && (v.args != nil || len(n.Neurons) == 0) {
+		return choice{i, 1, true}
+	}
+	if k := fractionalFloor(v); k >= 0 {
+		return choice{n.Inputs + k, 1, false}
+	}
+	best, losses := choice{}, w.losses(v)
+	for k, loss := range losses {
+		if loss > best.score {
+			best = choice{n.Inputs + k, loss, false}
+		}
+	}
+	if i := illegalInput(v, math.Inf(1)); i >= 0 && best.score == 0 {
+		return choice{i, 1, true}
+	}
+	if v.region.halved > manyInputs || best.score == 0 {
+		return best
+	}
+	gains, blurred := w.inputGains(v, losses)
+	if blurred {
+		if i := illegalInput(v, math.Inf(1)); i >= 0 {
+			return choice{i, 1, true}
+		}
+		return choice{}
+	}
+	for i, gain := range gains {
+		if _, _, ok := halves(v.node, i); ok && gain > best.score {
+			best = choice{i, gain, false}
+		}
+	}
+	return best
+}
+
+// illegalInput returns a discrete input that has no legal value at v's point, or -1.
+// It passes over one that may take more than so many whole values.
+func illegalInput(v *view, most float64) int {
+	for i, g := range v.region.legal {
+		if x := v.point[i]; (g.values != nil || g.whole && v.hi[i]-v.lo[i] <= most) && v.net.Lo[i] < x && x < v.net.Hi[i] {
+			if below, above := g.neighbours(x); below != above {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// fractionalFloor returns the first Floor that is not whole at v's point, or -1.
+// Until it is cut, the choices that are made from it can contradict each other.
+func fractionalFloor(v *view) int {
+	for k, y := range v.values {
+		if v.net.Neurons[k].Fn.Kind == graph.Floor && math.Abs(y-math.Round(y)) > 1e-6 {
+			return k
+		}
+	}
+	return -1
+}
+
+// losses estimates what each neuron's relaxation costs the bound. It is
+// positive for every neuron whose relaxation is wider than its rounding.
+func (w *worker) losses(v *view) []float64 {
+	n := v.net
+	losses := w.scratch.Floats.Take(len(n.Neurons))
+	shortfall := v.share * (min(w.cutoff(), slices.Max(v.intervals.Hi[:v.objectives])) - v.bound)
+	if !(shortfall > 0) {
+		shortfall = 1
+	}
+	for k := range n.Neurons {
+		neuron, weight := &n.Neurons[k], v.proof.Weights[n.Inputs+k]
+		gap := neuron.Fn.Gap(neuron.Lines, neuron.Lo, neuron.Hi)
+		if !(gap > 0) || neuron.Hi-neuron.Lo <= 8*neuron.Slack && !neuron.Fn.Piecewise() {
+			continue
+		}
+		loss := math.Abs(weight) * gap
+		if v.args != nil {
+			// The relaxed point shows which relaxations are exploited; an ascent's shows it only roughly.
+			missed := math.Abs(neuron.Fn.Eval(min(max(v.args[k], neuron.Lo), neuron.Hi)) - v.values[k])
+			if loss = math.Abs(weight) * math.Sqrt(gap*missed); v.dual.Mix != nil {
+				loss = math.Abs(weight) * (gap + missed) / 2
+			}
+			// A neuron of no weight may still be what lets that point meet the constraints.
+			// A jump that is left half taken nearly always is.
+			doubt := 1e-3
+			if neuron.Fn.Jumps() {
+				doubt = 1
+			}
+			loss += doubt * shortfall * missed / (n.Hi[n.Inputs+k] - n.Lo[n.Inputs+k] + reduced.Tiny)
+		}
+		if losses[k] = 1e-12 * gap; loss > losses[k] {
+			losses[k] = loss
+		}
+	}
+	return losses
+}
+
+// inputGains shares out each neuron's loss among the inputs, by how much of its
+// argument's range each accounts for. Halving an input wins back about half its share.
+// The part that earlier jumps account for, in a column of its own, goes to no input.
+// Nor does that of a runtime's rounding, in the next; if that is nearly all, the view is blurred, and no split helps.
+func (w *worker) inputGains(v *view, losses []float64) (gains []float64, blurred bool) {
+	n, s := v.net, &w.scratch
+	inputs := v.region.halved
+	columns := inputs + 1
+	if w.rounded {
+		columns++
+	}
+	slopes := s.Matrix(n.Vars(), (columns+simd.Lanes-1)/simd.Lanes*simd.Lanes)
+	gains = s.Floats.Take(columns)
+	for i := range inputs {
+		slopes.Row(i)[i] = v.hi[i] - v.lo[i]
+	}
+	for _, layer := range n.Layers {
+		simd.MulAdd(slopes.RowRange(layer.First, layer.First+layer.Len()), layer.W.T(), slopes.RowRange(0, layer.W.Rows))
+		for j := range layer.Len() {
+			k, row := layer.First-n.Inputs+j, slopes.Row(layer.First + j)[:columns]
+			if w.rounded {
+				row[inputs+1] = math.Abs(row[inputs+1]) + 2*layer.Err[j]
+			}
+			total := reduced.Tiny
+			for _, slope := range row {
+				total += math.Abs(slope)
+			}
+			share, chord := losses[k]/total, n.Neurons[k].Lines.HighSlope
+			jumps := n.Neurons[k].Fn.Jumps()
+			if jumps {
+				share = 0 // a jump is as high in any box that holds it
+			}
+			for i, slope := range row {
+				gains[i] += share * math.Abs(slope)
+				row[i] = slope * chord
+			}
+			if jumps {
+				row[inputs] = math.Abs(row[inputs]) + 1
+			}
+		}
+	}
+	total := simd.Dot(gains, ones(s, len(gains))) + reduced.Tiny
+	blurred = w.rounded && gains[inputs+1] > 0.9*total
+	gains = gains[:inputs]
+	for i, gain := range gains {
+		// An input that accounts for much also narrows the other neurons' bounds, which no cut does.
+		gains[i] = gain * max(0.5, 8*(gain/total)*(gain/total))
+	}
+	if ball := w.ball(v.region); ball != nil && v.args != nil {
+		// An input that spends much of the radius leaves little to all the others.
+		for i := range gains {
+			gains[i] = max(gains[i], 0.3*total*ball.Share(i, v.point[i], v.lo, v.hi))
+		}
+	}
+	return gains, blurred
+}
+
+// halves returns where the lower half of input i ends and the upper one begins, if both are smaller.
+func halves(n *node, i int) (below, above float64, ok bool) {
+	middle := n.lo[i]/2 + n.hi[i]/2
+	if !(n.lo[i] < middle && middle < n.hi[i]) {
+		return 0, 0, false
+	}
+	if discrete(n.region.legal, i) {
+		below, above = n.region.legal[i].apart(middle)
+		return below, above, true
+	}
+	return middle, middle, true
+}
+
+// child returns a copy of n, one level deeper, with a box of its own.
+func (n *node) child() *node {
+	child := *n
+	box := slices.Concat(n.lo, n.hi)
+	child.lo, child.hi, child.depth = box[:len(n.lo):len(n.lo)], box[len(n.lo):], n.depth+1
+	return &child
+}
+
+func (n *node) withInput(i int, lo, hi float64) *node {
+	child := n.child()
+	child.lo[i], child.hi[i] = max(lo, n.lo[i]), min(hi, n.hi[i])
+	return child
+}
+
+// split pushes v's two parts. The one that holds v's point comes off the stack first.
+func (w *worker) split(v *view, c choice) {
+	parts, pointAbove := w.parts(v, c)
+	if !pointAbove {
+		parts[0], parts[1] = parts[1], parts[0]
+	}
+	// Constraints that hold all over the box are left behind.
+	columns := make([]int32, 0, v.net.Out.Len())
+	for j, hi := range v.intervals.Hi {
+		if j < v.objectives || !(hi <= 0) {
+			columns = append(columns, int32(j))
+		}
+	}
+	for _, part := range parts {
+		if part.columns = columns; part.curved && part.uncut == nil {
+			part.net = nil
+		}
+		if v.dual.Mix != nil {
+			part.dual.Mix = inheritedMix(v, columns, part.cuts)
+		}
+		if snapBox(v.region.legal, part.lo, part.hi) && w.clip(v, part) {
+			w.push(part)
+		}
+	}
+}
+
+// inheritedMix weighs a part's outputs so that its bound starts no lower than v's.
+// A cut takes over what the neuron's multiplier was beyond its slope on that side.
+func inheritedMix(v *view, columns []int32, cuts []reduced.Cut) []float64 {
+	mix := make([]float64, 0, len(columns)+len(cuts))
+	for _, j := range columns {
+		mix = append(mix, v.dual.Mix[j])
+	}
+	for _, cut := range cuts {
+		neuron := v.net.Neurons[cut.Neuron]
+		inside, sign := neuron.Lo/2+cut.At/2, 1.0
+		if cut.Above {
+			inside, sign = neuron.Hi/2+cut.At/2, -1
+		}
+		beyond := v.proof.Multipliers[cut.Neuron] - v.proof.Weights[v.net.Inputs+cut.Neuron]*neuron.Fn.Slope(inside)
+		mix = append(mix, max(0, sign*beyond))
+	}
+	return mix
+}
+
+func (w *worker) parts(v *view, c choice) (parts [2]*node, pointAbove bool) {
+	if i := c.variable; i < v.net.Inputs {
+		below, above, _ := halves(v.node, i)
+		if c.illegal {
+			below, above = v.region.legal[i].neighbours(v.point[i])
+		}
+		return [2]*node{v.withInput(i, v.lo[i], below), v.withInput(i, above, v.hi[i])}, v.point[i] > below/2+above/2
+	}
+	k := c.variable - v.net.Inputs
+	neuron := v.net.Neurons[k]
+	below, above := neuron.Fn.Split(neuron.Lo, neuron.Hi)
+	parts = [2]*node{v.child(), v.child()}
+	parts[0].cuts, parts[1].cuts = []reduced.Cut{{Neuron: k, At: below}}, []reduced.Cut{{Neuron: k, At: above, Above: true}}
+	parts[0].uncut = cmp.Or(v.uncut, v.net)
+	parts[1].uncut = parts[0].uncut
+	return parts, v.args != nil && v.args[k] >= above
+}

@@ -1,0 +1,102 @@
+package native
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/uintlab/uintlab/internal/engine/native/lp"
+	"github.com/uintlab/uintlab/internal/engine/native/reduced"
+	"github.com/uintlab/uintlab/internal/query"
+)
+
+// A region is one box of the query, once it has been opened.
+type region struct {
+	index  int
+	point  []float64 // has the values of the fixed inputs
+	free   []int     // the other inputs
+	halved int       // how many of the first free inputs may be halved
+	legal  []grid    // by free input; nil if all are continuous
+	// centre and weights are the goal's Distance by free input, if it has one.
+	centre, weights []float64
+	// pending counts its subproblems that are not closed, less one. At -1 it is proved.
+	pending atomic.Int64
+}
+
+// full returns the whole input vector for values of the free inputs.
+func (r *region) full(free []float64) []float64 {
+	x := slices.Clone(r.point)
+	for v, i := range r.free {
+		x[i] = free[v]
+	}
+	return x
+}
+
+// A job is one case of a region: minimise the greatest objective while every constraint is at most zero.
+type job struct {
+	index       int // of the case
+	objectives  query.Objective
+	constraints query.Case
+	root        *reduced.Net // holds on the whole region; may be nil
+	// nodes counts its subproblems, misses the candidates that did not replay, and polished the steps of descent.
+	nodes, misses, polished atomic.Int64
+}
+
+func (r *run) newJob(atoms query.Case, index int) *job {
+	j := &job{index: index}
+	if r.goal != nil && r.goal.Objective != nil {
+		j.objectives, j.constraints = r.goal.Objective, atoms
+		return j
+	}
+	for _, atom := range atoms {
+		if atom.Reads(r.query.Inputs) {
+			j.objectives = append(j.objectives, atom.Linear)
+		} else {
+			j.constraints = append(j.constraints, atom)
+		}
+	}
+	if j.objectives == nil {
+		// Any input that meets the constraints is bad, by a margin that has no natural size.
+		j.objectives = query.Objective{{Const: -1}}
+	}
+	return j
+}
+
+// rows lists the outputs that the job asks of a net: objectives first.
+func (j *job) rows() []query.Linear {
+	rows := slices.Clone(j.objectives)
+	for _, atom := range j.constraints {
+		rows = append(rows, atom.Linear)
+	}
+	return rows
+}
+
+// A node is a subproblem: a job on a box of the free inputs, with some neurons cut.
+type node struct {
+	region *region
+	job    *job // nil until the region is opened
+	lo, hi []float64
+	// bound is a lower bound on the objective wherever it is not above the cutoff.
+	bound float64
+	depth int
+	// failures is how much of mostFailures is used up for this box.
+	failures int
+
+	// net is the node's own if columns is nil. Otherwise it is the parent's, to
+	// be restricted to those columns and the cuts. If it is nil, the graph is specialised afresh.
+	net     *reduced.Net
+	columns []int32
+	cuts    []reduced.Cut
+	// uncut is a net that holds on the whole box, if net does not.
+	uncut  *reduced.Net
+	curved bool
+	// dual is where an ascent starts, if the parent made one.
+	dual lp.Dual
+}
+
+func (n *node) bytes() int {
+	bytes := 200 + 16*len(n.lo)
+	if n.net != nil {
+		bytes += n.net.Bytes()
+	}
+	return bytes
+}

@@ -1,0 +1,74 @@
+package reduced
+
+import (
+	"math"
+
+	"github.com/uintlab/uintlab/internal/engine/simd"
+)
+
+// Certificate proves that a weighted sum of the outputs is at least a plane, everywhere on the box.
+type Certificate struct {
+	// Weights has the plane's slopes for the inputs, and then the weight that
+	// each neuron had when it was replaced.
+	Weights []float64
+	// Multipliers has, for each neuron, the weight that went on to its argument.
+	Multipliers []float64
+	// Const makes Const + Σ Weights[i]*x[i], summed in floating point, a lower bound.
+	Const float64
+	// Least is the plane's least value on the box, or NaN.
+	Least float64
+	// Errors is how much lower Least is for the errors of the forms.
+	Errors float64
+}
+
+// Certify bounds Σ mix[j]*Out[j] from below; b holds the Intervals of Out.
+//
+// A neuron y = f(z) of weight w is replaced by m*z plus the least value of
+// w*f(z) - m*z between its bounds. That is valid for any multiplier m, so
+// whatever proposes them, be it an LP or a gradient step, cannot make a false proof.
+func (n *Net) Certify(s *Scratch, b Bounds, mix []float64, multiplier func(neuron int, weight float64) float64) Certificate {
+	c := Certificate{Weights: s.Floats.Take(n.Vars()), Multipliers: s.Floats.Take(len(n.Neurons))}
+	var size float64
+	add := func(x float64) { c.Const, size = c.Const+x, size+math.Abs(x) }
+	for i := range n.Out.W.Rows {
+		c.Weights[i] = simd.Dot(mix, n.Out.W.Row(i))
+	}
+	for j, share := range mix {
+		if share != 0 {
+			add(share*n.Out.Bias[j] - math.Abs(share)*(b.Slack[j]+Gamma(len(mix))*b.Size[j]))
+			c.Errors += math.Abs(share) * n.Out.Err[j]
+		}
+	}
+	for l := len(n.Layers) - 1; l >= 0; l-- {
+		layer := &n.Layers[l]
+		first := layer.First - n.Inputs
+		multipliers := c.Multipliers[first:][:layer.Len()]
+		for j, weight := range c.Weights[layer.First:][:layer.Len()] {
+			neuron, m := &n.Neurons[first+j], multiplier(first+j, weight)
+			multipliers[j] = m
+			add(neuron.Fn.Least(weight, m, neuron.Lo, neuron.Hi))
+			add(m*layer.Bias[j] - math.Abs(m)*neuron.allowance(layer.Err[j]))
+			c.Errors += math.Abs(m) * layer.Err[j]
+		}
+		for i := range layer.W.Rows {
+			c.Weights[i] += simd.Dot(multipliers, layer.W.Row(i))
+		}
+	}
+	for i, slope := range c.Weights[:n.Inputs] {
+		size += math.Abs(slope) * n.Mag[i]
+		c.Least += min(slope*n.Lo[i], slope*n.Hi[i])
+	}
+	if c.Const -= 2*(n.gamma+Gamma(len(mix)))*size + Tiny; !(size <= Huge) {
+		c.Const = math.NaN()
+	}
+	c.Least += c.Const
+	return c
+}
+
+// Plain is the multiplier of plain back-substitution.
+func (n *Net) Plain(neuron int, weight float64) float64 {
+	if weight < 0 {
+		return weight * n.Neurons[neuron].Lines.HighSlope
+	}
+	return weight * n.Neurons[neuron].Lines.LowSlope
+}

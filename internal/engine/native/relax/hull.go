@@ -1,0 +1,111 @@
+package relax
+
+import (
+	"math"
+
+	"github.com/uintlab/uintlab/internal/engine/simd"
+	"github.com/uintlab/uintlab/internal/graph"
+)
+
+// Least bounds from below the least value of weight*f(z) - multiplier*z on
+// [lo, hi], where f is defined and not Linear.
+func (f Fn) Least(weight, multiplier, lo, hi float64) float64 {
+	reach := math.Abs(multiplier) * max(-lo, hi)
+	if !f.Piecewise() && math.Abs(weight) > 0x1p-100*math.Abs(multiplier) {
+		intercept, _ := arc{f, math.Copysign(1, weight), lo, hi}.intercept(multiplier/math.Abs(weight), lo)
+		least := math.Abs(weight) * intercept
+		return least - fewRoundings*(math.Abs(least)+reach) - underflow
+	}
+	var least, size float64
+	corner := func(z, y float64) float64 {
+		size = max(size, math.Abs(weight*y))
+		return weight*y - multiplier*z
+	}
+	switch {
+	case !f.Piecewise():
+		floor, ceiling := f.Range(lo, hi)
+		least = min(corner(lo, floor), corner(lo, ceiling), corner(hi, floor), corner(hi, ceiling))
+	case f.Kind == graph.Relu:
+		least = min(corner(lo, f.Param*lo), 0, corner(hi, hi))
+	default:
+		least = min(corner(lo, f.Eval(lo)), corner(hi, f.Eval(hi)))
+		for _, jump := range f.outerJumps(lo, hi) {
+			least = min(least, corner(jump, jump), corner(jump, jump+f.otherSide()))
+		}
+	}
+	return least - fewRoundings*(size+reach) - underflow
+}
+
+// outerJumps returns the first and the last jump in (lo, hi]. The others lie in line between them.
+func (f Fn) outerJumps(lo, hi float64) []float64 {
+	switch f.Kind {
+	case stepKind:
+		return []float64{0}
+	case graph.Floor:
+		return []float64{math.Floor(lo) + 1, math.Floor(hi)}
+	}
+	return nil
+}
+
+// otherSide is what to add to a jump's position, which is its value on one side, to get its value on the other.
+func (f Fn) otherSide() float64 {
+	if f.Kind == stepKind {
+		return 1
+	}
+	return -1
+}
+
+// Facet is a line that lies below a function, if Side is 1, or above it, if Side is -1.
+type Facet struct{ Slope, Intercept, Side float64 }
+
+// Hull outlines a function for an LP: it lies between Slope*z + Low and
+// Slope*z + High, and on the right side of each facet. It is not used in proofs.
+type Hull struct {
+	Slope, Low, High float64
+	Facets           []Facet
+}
+
+// Hull outlines f on [lo, hi], where it is not Linear. It appends to facets.
+func (f Fn) Hull(lo, hi float64, facets []Facet) Hull {
+	var h Hull
+	if hi > lo {
+		h.Slope = (f.Eval(hi) - f.Eval(lo)) / (hi - lo)
+	}
+	add := func(slope, side float64) {
+		if slope != h.Slope && !math.IsInf(slope, 0) {
+			facets = append(facets, Facet{slope, side * f.Least(side, side*slope, lo, hi), side})
+		}
+	}
+	switch f.Kind {
+	case graph.Relu:
+		side := math.Copysign(1, 1-f.Param)
+		facets = append(facets, Facet{1, 0, side}, Facet{f.Param, 0, side})
+	case keepKind:
+		facets = append(facets, Facet{0, lo, 1}, Facet{0, hi, -1})
+	case stepKind:
+		h.Slope = 0
+		add(1/max(hi, 1e-6*-lo, underflow), 1)
+		add(1/max(-lo, 1e-6*hi, underflow), -1)
+	case graph.Floor:
+		h.Slope = 1
+		add(0, 1)
+		add(0, -1)
+	default:
+		for _, at := range [...]float64{lo, lo/2 + hi/2, hi} {
+			lines := f.Lines(lo, hi, at)
+			add(lines.LowSlope, 1)
+			add(lines.HighSlope, -1)
+		}
+	}
+	h.Low, h.High, h.Facets = f.Least(1, h.Slope, lo, hi), -f.Least(-1, -h.Slope, lo, hi), facets
+	return h
+}
+
+// Gap estimates how far f's convex hull on [lo, hi] strays from it, given its Lines.
+func (f Fn) Gap(l simd.Lines, lo, hi float64) float64 {
+	at := lo/2 + hi/2
+	if f.Kind == graph.Relu {
+		at = 0
+	}
+	return (l.HighSlope-l.LowSlope)*at + l.High - l.Low
+}

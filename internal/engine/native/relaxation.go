@@ -1,0 +1,86 @@
+package native
+
+import (
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/engine/native/lp"
+	"github.com/uintlab/uintlab/internal/engine/native/reduced"
+	"github.com/uintlab/uintlab/internal/engine/simd"
+)
+
+// The most work that is spent on a tableau. A verdict needs only a sign, which
+// an ascent finds sooner; a bracket, or a case with constraints, needs precision.
+const (
+	roughTableau   = 3e5
+	preciseTableau = 3e7
+)
+
+// tableauWork estimates the multiplications of the simplex method on a net.
+func tableauWork(n *reduced.Net) float64 {
+	rows := 0.0
+	for _, neuron := range n.Neurons {
+		if rows++; !neuron.Fn.Piecewise() {
+			rows += 2
+		}
+	}
+	return rows * rows * float64(n.Vars())
+}
+
+// closedByRelaxation optimises the bound over the neurons' hulls.
+func (w *worker) closedByRelaxation(v *view) bool {
+	limit := roughTableau
+	if w.goal != nil || v.job.constraints != nil {
+		limit = preciseTableau
+	}
+	if len(v.net.Neurons) > 2*fewNeurons && tableauWork(v.net) > limit {
+		w.owed += v.net.Bytes() / bytesPerWork
+		return w.closedBySolution(v, w.ascend(v)) || w.closedByTrying(v)
+	}
+	v.dual = lp.Dual{}
+	w.owed += int(tableauWork(v.net) / productsPerWork)
+	for _, loose := range [...]bool{false, true} {
+		relaxed := v.net
+		if loose && w.rounded {
+			relaxed = v.loosened()
+		}
+		solution := w.solver.Solve(&w.scratch, relaxed, v.objectives, w.cutoff(), loose)
+		if w.closedBySolution(v, solution) {
+			return true
+		}
+		if !solution.Infeasible {
+			break
+		}
+		v.sliver = true
+	}
+	return w.closedByTrying(v)
+}
+
+func (w *worker) closedBySolution(v *view, solution *lp.Solution) bool {
+	v.point, v.values, v.args = solution.Vars[:v.net.Inputs], solution.Vars[v.net.Inputs:], solution.Args
+	return w.closedBy(v, solution.Mix, v.net.Certify(&w.scratch, v.intervals, solution.Mix, solution.Multiplier))
+}
+
+// ascend climbs from the parent's dual point, or else from the best mix of the planes.
+func (w *worker) ascend(v *view) *lp.Solution {
+	mix, steps := v.dual.Mix, 15
+	if mix == nil {
+		mix, steps = v.mix, 30
+	}
+	v.dual = lp.Dual{Mix: slices.Clone(mix), Leans: slices.Clone(v.dual.Leans)}
+	if simd.Dot(mix[:v.objectives], ones(&w.scratch, v.objectives)) == 0 {
+		v.dual.Mix[v.leader] = 1
+	}
+	// A weight is natural if it makes its output vary about as much as the objective.
+	units := w.scratch.Floats.Take(v.net.Out.Len())
+	for i := range v.net.Inputs {
+		for j, slope := range v.planes.Weights.Row(i) {
+			units[j] += math.Abs(slope) * (v.net.Hi[i] - v.net.Lo[i])
+		}
+	}
+	reach := units[v.leader] + reduced.Tiny
+	for j := range units {
+		units[j] = min(reach/(units[j]+reduced.Tiny), 1e9)
+	}
+	return lp.Ascend(&w.scratch, v.net, v.objectives, w.cutoff(), steps, &v.dual, units)
+}

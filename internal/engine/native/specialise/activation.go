@@ -1,0 +1,108 @@
+package specialise
+
+import (
+	"math"
+
+	"github.com/uintlab/uintlab/internal/engine/native/reduced"
+	"github.com/uintlab/uintlab/internal/engine/native/relax"
+	"github.com/uintlab/uintlab/internal/graph"
+)
+
+// apply applies f to each element of a.
+func (c *Compiler) apply(f relax.Fn, a value) value { return c.applyWithin(f, a, nil, nil) }
+
+// applyWithin is apply for elements that are known to lie in [lo, hi], if those are given.
+func (c *Compiler) applyWithin(f relax.Fn, a value, lo, hi []float64) value {
+	v, open := c.newValue(a.len(), false), c.temp.Indices.Blank(a.len())[:0]
+	for i, z := range a.bias {
+		switch {
+		case a.varies(i):
+			open = append(open, int32(i))
+		case f.Kind == graph.Relu:
+			c.finite(math.Abs(z) + a.err[i])
+			v.bias[i], v.err[i] = foldKink(z, a.err[i], f.Param)
+		case i > 0 && z == a.bias[i-1] && a.err[i] == a.err[i-1] && (len(open) == 0 || int(open[len(open)-1]) < i-1):
+			v.set(i, &v, i-1) // a broadcast divisor, mostly
+		case !c.fold(f, v, a, i):
+			open = append(open, int32(i))
+		}
+	}
+	if len(open) == 0 || c.err != nil {
+		return v
+	}
+	neurons := c.temp.Neurons.Take(len(open))
+	for j, i := range open {
+		neurons[j].Fn = f
+		if neurons[j].Lo, neurons[j].Hi = c.exactBounds(a, int(i)); lo != nil {
+			neurons[j].Lo, neurons[j].Hi = lo[i], hi[i]
+		}
+	}
+	outcomes, err := c.net.Activate(&c.temp, c.forms(a, open, c.temp.Forms), neurons)
+	if err != nil {
+		return c.fail(reduced.ErrUndefined, a.len())
+	}
+	v.terms = c.terms.Take(v.len())
+	for j, outcome := range outcomes {
+		i := open[j]
+		if outcome.Var >= 0 {
+			v.terms[i] = c.variable(outcome.Var)
+			continue
+		}
+		v.bias[i], v.err[i] = outcome.Slope*a.bias[i]+outcome.Intercept, outcome.Err
+		if t := a.term(int(i)); outcome.Slope != 0 {
+			v.terms[i] = t.times(outcome.Slope, &v.err[i])
+		}
+	}
+	return v
+}
+
+// exactBounds returns a variable's own bounds if element i is just that
+// variable, since bounds found from a form are always a rounding wider.
+func (c *Compiler) exactBounds(a value, i int) (lo, hi float64) {
+	if t := a.term(i); t.scale == 1 && t.block == nil && a.bias[i] == 0 && a.err[i] == 0 {
+		return c.net.Lo[t.column], c.net.Hi[t.column]
+	}
+	return math.Inf(-1), math.Inf(1)
+}
+
+// foldKink applies a ReLU of the given leak to z±err.
+func foldKink(z, err, leak float64) (y, yErr float64) {
+	switch {
+	case z > err:
+		return z, err
+	case z > -err:
+		return 0, 2*(1+math.Abs(leak))*err*(1+4*reduced.Unit) + reduced.Tiny
+	case leak == 0:
+		return 0, 0
+	}
+	return leak * z, math.Abs(leak)*(err*(1+4*reduced.Unit)-2*reduced.Unit*z) + reduced.Tiny
+}
+
+// fold sets element i of v to f of that of a, which does not vary.
+// It declines where a jump lies within the argument's error.
+func (c *Compiler) fold(f relax.Fn, v, a value, i int) bool {
+	z, err := a.bias[i], a.err[i]
+	c.finite(math.Abs(z) + err)
+	lo, hi := z, z
+	if err != 0 {
+		lo, hi = math.Nextafter(z-err, math.Inf(-1)), math.Nextafter(z+err, math.Inf(1))
+	}
+	lo, hi = f.Range(lo, hi)
+	c.finite(lo)
+	c.finite(hi)
+	if f.Piecewise() && f != relax.Keep && lo != hi {
+		return false
+	}
+	v.bias[i] = lo + (hi-lo)/2
+	v.err[i] = max(hi-v.bias[i], v.bias[i]-lo) * (1 + 2*reduced.Unit)
+	return true
+}
+
+// bounds encloses each element of a.
+func (c *Compiler) bounds(a value) reduced.Bounds {
+	b := c.net.Bound(&c.scratch, c.forms(a, c.everyElement(a), c.temp.Forms))
+	for _, slack := range b.Slack {
+		c.finite(slack)
+	}
+	return b
+}

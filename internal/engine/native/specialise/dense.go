@@ -1,0 +1,119 @@
+package specialise
+
+import (
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/engine/native/reduced"
+	"github.com/uintlab/uintlab/internal/engine/simd"
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/resource"
+)
+
+// constantFactor reports whether a product is a dense layer: one stored matrix on the right.
+func constantFactor(g *graph.Graph, product graph.Node) bool {
+	return product.Dims.Batch == 1 && g.Nodes[product.Args[1]].Op == graph.Const
+}
+
+// dense multiplies each row of a by the stored weights.
+func (c *Compiler) dense(a value, weights []float64, d graph.Dims) value {
+	w, v := simd.Dense(weights, d.K, d.N), c.newValue(d.M*d.N, a.terms != nil)
+	c.denseConstants(v, a, w, d)
+	for m := 0; a.terms != nil && m < d.M && !c.scratch.Stopped(); m++ {
+		c.temp.Reset()
+		c.denseTerms(v.terms[m*d.N:][:d.N], a.terms[m*d.K:][:d.K], w)
+	}
+	return v
+}
+
+// denseConstants gives v its biases, and its errors, which cover the rounding of its terms too.
+func (c *Compiler) denseConstants(v, a value, w simd.Matrix, d graph.Dims) {
+	gamma, doubts, read := reduced.Gamma(d.K), c.temp.Floats.Take(a.len()), c.temp.Floats.Take(d.K)
+	for m := range d.M {
+		for k := range read {
+			i := m*d.K + k
+			size := a.size(i)
+			doubts[i], read[k] = a.err[i]+gamma*size, read[k]+size
+		}
+	}
+	// Dead neurons leave whole columns of a zero, and their rows of w unread.
+	used := c.temp.Indices.Take(d.K)[:0]
+	for k, size := range read {
+		if c.finite(size); size != 0 {
+			used = append(used, int32(k))
+		}
+	}
+	// A row that repeats the one before it, as padding does, has the same result.
+	distinct := c.elements(d.M, func(m int) bool {
+		from, to := m*d.K, (m+1)*d.K
+		return m == 0 || !slices.Equal(a.bias[from:to], a.bias[from-d.K:from]) || !slices.Equal(doubts[from:to], doubts[from-d.K:from])
+	})
+	bias, doubt := c.temp.Matrix(len(distinct), len(used)), c.temp.Matrix(len(distinct), len(used))
+	for r, m := range distinct {
+		biases, errs := bias.Row(r), doubt.Row(r)
+		for j, k := range used {
+			biases[j], errs[j] = a.bias[int(m)*d.K+int(k)], doubts[int(m)*d.K+int(k)]
+		}
+	}
+	simd.MulAddRows(simd.Dense(v.bias, len(distinct), d.N), bias, w, used)
+	simd.MulAddAbs(simd.Dense(v.err, len(distinct), d.N), doubt, w, used)
+	for i, err := range v.err[:len(distinct)*d.N] {
+		v.err[i] = err*(1+gamma) + reduced.Tiny
+	}
+	for m, r := d.M-1, len(distinct)-1; m > r; m-- {
+		copy(v.bias[m*d.N:], v.bias[r*d.N:][:d.N])
+		copy(v.err[m*d.N:], v.err[r*d.N:][:d.N])
+		if int(distinct[r]) == m {
+			r--
+		}
+	}
+}
+
+// denseTerms multiplies one row of terms by w.
+func (c *Compiler) denseTerms(results, row []term, w simd.Matrix) {
+	vars, blockVars, count := 0, 0, 0
+	for k := range row {
+		if t := &row[k]; t.scale != 0 {
+			if vars = max(vars, t.vars()); t.block != nil {
+				blockVars, count = max(blockVars, t.vars()), count+1
+			}
+		}
+	}
+	if vars == 0 {
+		return
+	}
+	product := c.scratch.Matrix(vars, w.Cols)
+	terms, pick := c.tempTerms.Take(count)[:0], c.temp.Indices.Take(count)[:0]
+	for k, t := range row {
+		switch {
+		case t.scale == 0:
+		case t.block == nil:
+			simd.Axpy(product.Row(t.column), t.scale, w.Row(k))
+		default:
+			terms, pick = append(terms, t), append(pick, int32(k))
+		}
+	}
+	left := c.temp.Matrix(blockVars, count)
+	c.scatter(left, terms, nil)
+	c.scratch.MulAddRows(product.RowRange(0, blockVars), left, w, pick)
+	c.blockTerms(results, product)
+}
+
+// matMul multiplies two computed matrices, product by product.
+func (c *Compiler) matMul(a, b value, d graph.Dims) value {
+	if d.K == 0 {
+		return c.newValue(d.Batch*d.M*d.N, false)
+	}
+	count := d.Batch * d.M * d.N * d.K
+	if count > mostProducts {
+		return c.fail(resource.ErrOutOfMemory, d.Batch*d.M*d.N)
+	}
+	left, right := c.temp.Indices.Take(count)[:0], c.temp.Indices.Take(count)[:0]
+	for row := range d.Batch * d.M {
+		for n := range d.N {
+			for k := range d.K {
+				left, right = append(left, int32(row*d.K+k)), append(right, int32((row/d.M*d.K+k)*d.N+n))
+			}
+		}
+	}
+	return c.sum(c.mul(c.gather(a, left), c.gather(b, right)), d.K)
+}

@@ -1,0 +1,106 @@
+package specialise
+
+import (
+	"math"
+
+	"github.com/uintlab/uintlab/internal/engine/native/reduced"
+)
+
+func (c *Compiler) add(a, b value) value { return c.addSigned(a, b, 1) }
+func (c *Compiler) sub(a, b value) value { return c.addSigned(a, b, -1) }
+
+func (c *Compiler) addSigned(a, b value, sign float64) value {
+	v := c.blankValue(a.len())
+	left, right, leftErr, rightErr, err := a.bias[:v.len()], b.bias[:v.len()], a.err[:v.len()], b.err[:v.len()], v.err[:v.len()]
+	for i, x := range left {
+		// The sum's own rounding error, exactly (Knuth's two-sum).
+		y := sign * right[i]
+		sum := x + y
+		part := sum - x
+		lost := (x - (sum - part)) + (y - part)
+		v.bias[i], err[i] = sum, (leftErr[i]+rightErr[i]+math.Abs(lost))*(1+4*reduced.Unit)
+	}
+	switch {
+	case b.terms == nil:
+		v.terms = a.terms
+	case a.terms == nil && sign > 0:
+		v.terms = b.terms
+	default:
+		pairs := c.tempTerms.Take(2 * v.len())
+		for i := range v.bias {
+			pairs[i], pairs[v.len()+i] = a.term(i), b.terms[i]
+			pairs[v.len()+i].scale *= sign
+		}
+		c.sumTerms(&v, pairs, 2, c.indices(len(pairs), func(k int) int { return k % v.len() }))
+	}
+	return v
+}
+
+// sum adds up each run of width elements.
+func (c *Compiler) sum(a value, width int) value {
+	v, gamma := c.newValue(a.len()/width, false), reduced.Gamma(width)
+	for i := range v.bias {
+		var total, size, err float64
+		for k := i * width; k < (i+1)*width; k++ {
+			total, size, err = total+a.bias[k], size+math.Abs(a.bias[k]), err+a.err[k]
+		}
+		v.bias[i], v.err[i] = total, err+gamma*(size+err)
+	}
+	if a.terms != nil {
+		c.sumTerms(&v, a.terms, width, c.indices(a.len(), func(k int) int { return k / width }))
+	}
+	return v
+}
+
+// sumTerms gives v its terms: terms[k] is added to element target[k], at most
+// width to each. An element that gets only one shares that term's weights.
+func (c *Compiler) sumTerms(v *value, terms []term, width int, target []int32) {
+	v.terms = c.terms.Take(v.len())
+	count := c.temp.Indices.Take(v.len())
+	for k, t := range terms {
+		if t.scale != 0 {
+			count[target[k]]++
+			v.terms[target[k]] = t
+		}
+	}
+	merged := c.elements(v.len(), func(i int) bool { return count[i] > 1 })
+	column := c.temp.Indices.Take(v.len())
+	for j, i := range merged {
+		column[i] = int32(j)
+	}
+	parts, columns := c.tempTerms.Blank(len(terms))[:0], c.temp.Indices.Blank(len(terms))[:0]
+	vars, gamma := 0, reduced.Gamma(width)
+	for k, t := range terms {
+		if i := target[k]; t.scale != 0 && count[i] > 1 {
+			parts, columns, vars = append(parts, t), append(columns, column[i]), max(vars, t.vars())
+			v.err[i] += gamma*t.size + 2*reduced.Unit*v.err[i] + reduced.Tiny
+		}
+	}
+	w := c.scratch.Matrix(vars, len(merged))
+	c.scatter(w, parts, columns)
+	sums := c.tempTerms.Take(len(merged))
+	c.blockTerms(sums, w)
+	for j, t := range sums {
+		v.terms[merged[j]] = t
+	}
+}
+
+// scaleElement sets element i of v to that of a times that of factor, which does not vary.
+func (c *Compiler) scaleElement(v, a, factor *value, i int) {
+	k, doubt, size := factor.bias[i], factor.err[i], a.size(i)
+	c.finite(size + math.Abs(k) + doubt)
+	switch {
+	case k == 0 && doubt == 0 || size == 0:
+	case k == 1 && doubt == 0:
+		v.set(i, a, i)
+	default:
+		v.bias[i] = k * a.bias[i]
+		v.err[i] = (math.Abs(k)*(a.err[i]+2*reduced.Unit*size)+doubt*size)*(1+8*reduced.Unit) + reduced.Tiny
+		if a.varies(i) {
+			v.terms[i] = a.terms[i].times(k, &v.err[i])
+		}
+	}
+}
+
+// scale multiplies a by exact constants.
+func (c *Compiler) scale(a value, factors []float64) value { return c.mul(a, c.exact(factors)) }

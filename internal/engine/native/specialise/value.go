@@ -1,0 +1,239 @@
+package specialise
+
+import (
+	"math"
+
+	"github.com/uintlab/uintlab/internal/engine/native/reduced"
+	"github.com/uintlab/uintlab/internal/engine/simd"
+	"github.com/uintlab/uintlab/internal/graph"
+)
+
+// A value is a node's vector on the box. The real network's element i is
+// within err[i] of bias[i] + terms[i]. Values are never changed once made.
+type value struct {
+	bias, err []float64
+	terms     []term // nil if no element varies
+}
+
+// A term is the part of an element that varies: scale times a column of a
+// block of weights, or times one variable if there is no block. Moving and
+// scaling elements therefore never copies weights. The zero term is nothing.
+type term struct {
+	block  *block
+	column int
+	scale  float64
+	size   float64 // bounds the sum of the magnitudes of its weights times their variables
+}
+
+// A block has a row of weights for each of the net's first variables.
+type block struct {
+	simd.Matrix
+	lo, hi []float64 // enclose each column's sum, if the graph is rounded
+}
+
+func (v *value) len() int { return len(v.bias) }
+
+func (v *value) term(i int) term {
+	if v.terms == nil {
+		return term{}
+	}
+	return v.terms[i]
+}
+
+func (v *value) varies(i int) bool { return v.terms != nil && v.terms[i].scale != 0 }
+
+// isZero reports whether element i is exactly zero in the real network.
+func (v *value) isZero(i int) bool { return v.bias[i] == 0 && v.err[i] == 0 && !v.varies(i) }
+
+// size bounds the magnitude of element i and of all that it is summed from.
+func (v *value) size(i int) float64 {
+	size := math.Abs(v.bias[i]) + v.err[i]
+	if v.terms != nil {
+		size += v.terms[i].size
+	}
+	return size
+}
+
+func (v *value) set(i int, from *value, j int) {
+	v.bias[i], v.err[i] = from.bias[j], from.err[j]
+	if v.terms != nil {
+		v.terms[i] = from.term(j)
+	}
+}
+
+// vars returns how many of the net's first variables the term may use.
+func (t *term) vars() int {
+	switch {
+	case t.scale == 0:
+		return 0
+	case t.block == nil:
+		return t.column + 1
+	}
+	return t.block.Rows
+}
+
+// times scales t. The caller has allowed for the rounding; a scale so small
+// that it may have underflowed turns the whole term into error.
+func (t term) times(k float64, err *float64) term {
+	t.scale, t.size = t.scale*k, t.size*math.Abs(k)
+	if math.Abs(t.scale) < 1/reduced.Huge {
+		*err += 2 * t.size
+		return term{}
+	}
+	return t
+}
+
+func (c *Compiler) variable(v int) term { return term{column: v, scale: 1, size: c.net.Mag[v]} }
+
+func (c *Compiler) newValue(n int, varying bool) value {
+	v := value{bias: c.scratch.Floats.Take(n), err: c.scratch.Floats.Take(n)}
+	if varying {
+		v.terms = c.terms.Take(n)
+	}
+	return v
+}
+
+// blankValue is a constant value for a caller that sets every element.
+func (c *Compiler) blankValue(n int) value {
+	return value{bias: c.scratch.Floats.Blank(n), err: c.scratch.Floats.Blank(n)}
+}
+
+// exact makes a value of constants.
+func (c *Compiler) exact(data []float64) value {
+	return value{bias: data, err: c.scratch.Floats.Take(len(data))}
+}
+
+func (c *Compiler) gather(from value, index []int32) value {
+	v := c.blankValue(len(index))
+	for i, j := range index {
+		v.bias[i], v.err[i] = from.bias[j], from.err[j]
+	}
+	for i := 0; from.terms != nil && i < len(index); i++ {
+		if t := &from.terms[index[i]]; t.scale != 0 {
+			if v.terms == nil {
+				v.terms = c.terms.Take(len(index))
+			}
+			v.terms[i] = *t
+		}
+	}
+	return v
+}
+
+func (c *Compiler) gatherFrom(node *graph.Node, values []value) value {
+	if len(node.Args) == 1 {
+		return c.gather(values[node.Args[0]], node.Index)
+	}
+	total, varying := 0, false
+	for _, a := range node.Args {
+		total, varying = total+values[a].len(), varying || values[a].terms != nil
+	}
+	joined, at := c.newValue(total, varying), 0
+	for _, a := range node.Args {
+		copy(joined.bias[at:], values[a].bias)
+		copy(joined.err[at:], values[a].err)
+		if varying {
+			copy(joined.terms[at:], values[a].terms)
+		}
+		at += values[a].len()
+	}
+	return c.gather(joined, node.Index)
+}
+
+func (c *Compiler) repeat(x float64, n int) []float64 {
+	copies := c.scratch.Floats.Take(n)
+	for i := range copies {
+		copies[i] = x
+	}
+	return copies
+}
+
+// indices returns at(0) to at(n-1).
+func (c *Compiler) indices(n int, at func(int) int) []int32 {
+	index := c.temp.Indices.Blank(n)
+	for i := range index {
+		index[i] = int32(at(i))
+	}
+	return index
+}
+
+func (c *Compiler) everyElement(v value) []int32 {
+	return c.indices(v.len(), func(i int) int { return i })
+}
+
+// elements lists the positions below n that pass the test.
+func (c *Compiler) elements(n int, test func(int) bool) []int32 {
+	list := c.temp.Indices.Blank(n)[:0]
+	for i := range n {
+		if test(i) {
+			list = append(list, int32(i))
+		}
+	}
+	return list
+}
+
+// forms writes out the given elements of v.
+func (c *Compiler) forms(v value, elements []int32, allocate func(vars, count int) reduced.Forms) reduced.Forms {
+	terms, vars := c.tempTerms.Blank(len(elements)), 0
+	for j, i := range elements {
+		terms[j] = v.term(int(i))
+		vars = max(vars, terms[j].vars())
+	}
+	f := allocate(vars, len(elements))
+	for j, i := range elements {
+		f.Bias[j], f.Err[j] = v.bias[i], v.err[i]
+		if t := terms[j]; t.block != nil && math.Abs(t.scale) != 1 {
+			f.Err[j] += 2*reduced.Unit*(t.size+v.err[i]) + reduced.Tiny
+		}
+	}
+	c.scatter(f.W, terms, nil)
+	return f
+}
+
+// scatter adds terms[k] to column columns[k] of w, or to column k if columns is nil.
+func (c *Compiler) scatter(w simd.Matrix, terms []term, columns []int32) {
+	if columns == nil {
+		columns = c.indices(len(terms), func(k int) int { return k })
+	}
+	from, to, scales := c.temp.Indices.Blank(len(terms))[:0], c.temp.Indices.Blank(len(terms))[:0], c.temp.Floats.Blank(len(terms))[:0]
+	var block *block
+	// Neighbours mostly share a block, which is best read row by row.
+	flush := func() {
+		for i := 0; block != nil && i < block.Rows; i++ {
+			source, target := block.Row(i), w.Row(i)
+			for k, scale := range scales {
+				target[to[k]] += scale * source[from[k]]
+			}
+		}
+		from, to, scales = from[:0], to[:0], scales[:0]
+	}
+	for k, t := range terms {
+		switch {
+		case t.scale == 0:
+		case t.block == nil:
+			w.Row(t.column)[columns[k]] += t.scale
+		default:
+			if t.block != block {
+				flush()
+				block = t.block
+			}
+			from, to, scales = append(from, int32(t.column)), append(to, columns[k]), append(scales, t.scale)
+		}
+	}
+	flush()
+}
+
+// blockTerms sets a term for each column of w. A column of zeros is nothing.
+func (c *Compiler) blockTerms(terms []term, w simd.Matrix) {
+	b, sizes := &block{Matrix: w}, c.temp.Floats.Take(w.Cols)
+	if c.rounded {
+		bounds := c.net.Intervals(&c.scratch, reduced.Forms{W: w, Bias: sizes, Err: sizes})
+		b.lo, b.hi, sizes = bounds.Lo, bounds.Hi, bounds.Size
+	} else {
+		simd.MulAddAbs(reduced.Row(sizes), reduced.Row(c.net.Mag[:w.Rows]), w, nil)
+	}
+	for j, size := range sizes {
+		if size != 0 {
+			terms[j] = term{block: b, column: j, scale: 1, size: size}
+		}
+	}
+}

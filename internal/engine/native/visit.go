@@ -1,0 +1,177 @@
+package native
+
+import (
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/engine/native/reduced"
+	"github.com/uintlab/uintlab/internal/engine/simd"
+)
+
+// A view is what has been learnt about a subproblem while it is visited.
+type view struct {
+	*node
+	objectives int
+	intervals  reduced.Bounds
+	planes     reduced.Planes
+	// leader is the output that comes nearest to closing the subproblem.
+	leader int
+
+	// proof is the best bound on a mix of the outputs, in which the objectives have the weight share.
+	mix   []float64
+	proof reduced.Certificate
+	share float64
+	// errors is what the errors of the forms cost that proof's bound, and errorless the best bound without them.
+	errors, errorless float64
+	// point is an input at which the relaxation is lowest. If an LP found it,
+	// args and values have its neurons' relaxed arguments and outputs.
+	point, args, values []float64
+	// seen is the least objective at a candidate that was no counterexample.
+	seen float64
+	// improved is a candidate that became the best witness of a minimum.
+	improved []float64
+	// sliver says that the constraints leave no room to speak of, but were not proved to leave none.
+	sliver bool
+}
+
+// visit closes a subproblem, or pushes its parts. Cheap reasoning comes first.
+func (w *worker) visit(n *node) {
+	w.nodes.Add(1)
+	if !w.specialise(n) {
+		return
+	}
+	w.owed += n.net.Bytes() / bytesPerWork
+	v := &view{node: n, objectives: len(n.job.objectives), seen: math.Inf(1), errorless: math.Inf(-1)}
+	if w.closedByPlanes(v) || w.closedByMixing(v) {
+		return
+	}
+	choice := w.choose(v)
+	if choice.wantsRelaxation(v) && !w.stopped() {
+		if w.closedByRelaxation(v) {
+			return
+		}
+		choice = w.choose(v)
+	}
+	w.attackIfDue(v)
+	switch {
+	case w.closed(v):
+	case w.stopped():
+		w.push(n)
+	case choice.score > 0 && !w.tied(v):
+		w.split(v, choice)
+	case w.rounded:
+		w.undecided(n, v.point)
+	default:
+		w.giveUp(n, engine.Tie)
+	}
+}
+
+// limit is the value above which output j rules an input out.
+func (w *worker) limit(v *view, j int) float64 {
+	if j < v.objectives {
+		return w.cutoff()
+	}
+	return 0
+}
+
+// closedByPlanes bounds each output alone, and clips the box with the planes under them.
+func (w *worker) closedByPlanes(v *view) bool {
+	v.intervals = v.net.Intervals(&w.scratch, v.net.Out)
+	v.planes = v.net.Under(&w.scratch, v.net.Out, v.intervals.Slack)
+	for j, least := range v.planes.Least {
+		if least > v.planes.Least[v.leader] && j < v.objectives {
+			v.leader = j
+		}
+		for _, bound := range [...]float64{least, v.intervals.Lo[j]} {
+			if bound > w.limit(v, j) {
+				return true
+			}
+			if j < v.objectives && bound > v.bound {
+				v.bound = bound
+			}
+		}
+	}
+	v.lo, v.hi = slices.Clone(v.lo), slices.Clone(v.hi)
+	return !w.clip(v, v.node)
+}
+
+// clip shrinks a box within v's by all that is known there, and reports whether anything is left.
+func (w *worker) clip(v *view, n *node) bool {
+	for j := range v.planes.Least {
+		if j%64 == 63 && w.stopped() {
+			break
+		}
+		if !planeOf(v.planes, j).clip(n.lo, n.hi, w.limit(v, j)) {
+			return false
+		}
+	}
+	if v.proof.Weights != nil {
+		limit := 0.0
+		if v.share > 0 {
+			limit = v.share * w.cutoff()
+			limit += reduced.Gamma(v.objectives)*math.Abs(limit) + reduced.Tiny
+		}
+		if !(plane{reduced.Row(v.proof.Weights).T(), v.proof.Const}).clip(n.lo, n.hi, limit) {
+			return false
+		}
+	}
+	if ball := w.ball(n.region); ball != nil && !ball.Clip(n.lo, n.hi) {
+		return false
+	}
+	return snapBox(n.region.legal, n.lo, n.hi)
+}
+
+// mostMixed limits the slopes of the planes that an LP mixes. Laying out its tableau cannot be interrupted.
+const mostMixed = 1 << 22
+
+// closedByMixing bounds the best mix of the outputs' planes, and tries the input where they are lowest.
+func (w *worker) closedByMixing(v *view) bool {
+	s, inputs, outputs := &w.scratch, v.net.Inputs, v.net.Out.Len()
+	mix := s.Floats.Take(outputs)
+	mix[v.leader], v.point = 1, s.Floats.Take(inputs)
+	planeOf(v.planes, v.leader).lowest(v.point, v.lo, v.hi)
+	if outputs > 1 && outputs*inputs <= mostMixed && len(v.net.Neurons) > 0 && v.dual.Mix == nil {
+		if flat, err := reduced.New(v.lo, v.hi, 0); err == nil {
+			flat.Out = reduced.Forms{W: v.planes.Weights.RowRange(0, inputs), Bias: v.planes.Const}
+			solution := w.solver.Solve(s, flat, v.objectives, w.cutoff(), false)
+			mix, v.point = solution.Mix, solution.Vars
+		}
+	}
+	return w.closedBy(v, mix, v.net.Certify(s, v.intervals, mix, v.net.Plain)) || w.closedByTrying(v)
+}
+
+// closedBy takes in a certificate for a mix of the outputs. Where the
+// constraints hold, that mix is at most the objectives' share times the greatest of them.
+func (w *worker) closedBy(v *view, mix []float64, proof reduced.Certificate) bool {
+	v.mix, v.proof, v.share = mix, proof, simd.Dot(mix[:v.objectives], ones(&w.scratch, v.objectives))
+	if v.errors = 0; v.share == 0 {
+		if w.forgiven() >= 1 && proof.Least+proof.Errors > 0 { // only the errors let the constraints be met
+			v.errorless = math.Inf(1)
+		}
+		return proof.Least > 0 || w.rounded && w.closed(v)
+	}
+	bound := proof.Least / v.share
+	if bound -= reduced.Gamma(v.objectives)*math.Abs(bound) + reduced.Tiny; bound > v.bound {
+		v.bound = bound
+	}
+	if v.errors = proof.Errors / v.share; bound+v.errors > v.errorless {
+		v.errorless = bound + v.errors
+	}
+	return w.closed(v) || !w.clip(v, v.node)
+}
+
+func ones(s *reduced.Scratch, n int) []float64 {
+	all := s.Floats.Take(n)
+	for i := range all {
+		all[i] = 1
+	}
+	return all
+}
+
+// closedByTrying tries v's point, which may lower the cutoff past v's bound.
+func (w *worker) closedByTrying(v *view) bool {
+	w.try(v, v.point)
+	w.polishIfDue(v)
+	return w.closed(v)
+}

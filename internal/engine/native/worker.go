@@ -1,0 +1,184 @@
+package native
+
+import (
+	"cmp"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/engine/native/lp"
+	"github.com/uintlab/uintlab/internal/engine/native/reduced"
+	"github.com/uintlab/uintlab/internal/engine/native/specialise"
+	"github.com/uintlab/uintlab/internal/support/resource"
+)
+
+// A worker holds one goroutine's memory.
+type worker struct {
+	*run
+	compiler specialise.Compiler
+	scratch  reduced.Scratch
+	solver   lp.Solver
+	rng      *rand.Rand
+	stack    []*node
+	owed     int // work of this step
+}
+
+// spareWorkers keeps that memory between searches, most of which take less time than allocating it would.
+var spareWorkers = sync.Pool{New: func() any { return new(worker) }}
+
+func hire(r *run, id int) *worker {
+	w := spareWorkers.Get().(*worker)
+	w.run, w.rng, w.scratch.Stop = r, rand.New(rand.NewPCG(1, uint64(id))), r.stopped
+	w.compiler.Load(r.ctx, r.prepared)
+	return w
+}
+
+func (w *worker) dismiss() {
+	w.run, w.scratch.Stop, w.stack = nil, nil, nil
+	spareWorkers.Put(w)
+}
+
+// dive searches depth first for a while, and returns the subproblems that are left.
+func (w *worker) dive(start *node) []*node {
+	w.stack = append(w.stack[:0], start)
+	steps := 64
+	if w.goal != nil {
+		steps = 8
+	}
+	for ; steps > 0 && len(w.stack) > 0 && !w.stopped() && (len(w.stack) == 1 || w.idle.Load() == 0); steps-- {
+		last := len(w.stack) - 1
+		n := w.stack[last]
+		w.stack[last], w.stack = nil, w.stack[:last]
+		if w.step(n) != nil {
+			w.giveUp(n, engine.Memory)
+		}
+		if n.region.pending.Add(-1) < 0 {
+			w.proved.Add(1)
+		}
+	}
+	return w.stack
+}
+
+// step deals with one subproblem. It fails only for want of memory.
+func (w *worker) step(n *node) (err error) {
+	defer resource.CatchOutOfMemory(&err)
+	defer w.pay()
+	w.scratch.Reset()
+	if n.job == nil {
+		w.openRegion(n)
+	} else if n.bound <= w.cutoff() {
+		w.visit(n)
+	}
+	return nil
+}
+
+func (w *worker) push(n *node) {
+	n.region.pending.Add(1)
+	w.stack = append(w.stack, n)
+}
+
+// manyNeurons is the size from which specialising a graph costs far more than a few evaluations of it.
+const manyNeurons = 4096
+
+// openRegion specialises the graph to a region, and makes a subproblem of each of its cases.
+func (w *worker) openRegion(n *node) {
+	given, r := w.query.Regions[n.region.index], n.region
+	lo, hi := given.Lo, given.Hi
+	if w.grids != nil {
+		if lo, hi = slices.Clone(lo), slices.Clone(hi); !snapBox(w.grids, lo, hi) {
+			return
+		}
+	}
+	r.point, r.free = lo, specialise.Free(lo, hi)
+	r.halved, _ = slices.BinarySearch(r.free, w.query.Inputs-w.query.Noise)
+	for _, i := range r.free {
+		n.lo, n.hi = append(n.lo, lo[i]), append(n.hi, hi[i])
+		if w.grids != nil {
+			r.legal = append(r.legal, w.grids[i])
+		}
+		if w.goal != nil && w.goal.Distance != nil {
+			r.centre, r.weights = append(r.centre, w.goal.Distance.Centre[i]), append(r.weights, w.goal.Distance.Weights[i])
+		}
+	}
+	if w.goal == nil && r.index == 0 && w.compiler.Neurons() > manyNeurons {
+		w.tryUnguided(n)
+	}
+	// A failure is met again, and dealt with, when the subproblems are visited.
+	result, err := w.compiler.Compile(lo, hi, r.free)
+	w.owed += w.compiler.Neurons()
+	for c, atoms := range slices.Backward(given.Cases) {
+		root := *n
+		if root.job = w.newJob(atoms, c); err == nil && !w.stopped() {
+			w.ask(&root, result)
+			if root.job.root = root.net; r.centre != nil {
+				root.columns = everyColumn(root.net) // to be restricted to the ball
+			}
+		}
+		w.push(&root)
+	}
+}
+
+// ask gives n the net whose outputs are its job's rows.
+func (w *worker) ask(n *node, result *specialise.Result) {
+	n.net, n.columns, n.curved = result.Asking(&w.scratch, n.job.rows()), nil, result.Curved
+	if n.dual = (lp.Dual{}); w.goal == nil && w.without != stripHeads {
+		n.net.StripHeads()
+	}
+}
+
+func everyColumn(n *reduced.Net) []int32 {
+	columns := make([]int32, n.Out.Len())
+	for c := range columns {
+		columns[c] = int32(c)
+	}
+	return columns
+}
+
+// ball returns the free inputs that are near enough to be of interest, if the goal is a distance.
+func (w *worker) ball(r *region) *reduced.Ball {
+	if r.centre == nil {
+		return nil
+	}
+	return &reduced.Ball{Centre: r.centre, Weights: r.weights, Radius: max(min(w.goal.Distance.Limit, w.cutoff(), reduced.Huge), 0)}
+}
+
+// compile gives n a net that is made afresh from the graph.
+func (w *worker) compile(n *node) error {
+	w.owed += w.compiler.Neurons()
+	result, err := w.compiler.Compile(n.region.full(n.lo), n.region.full(n.hi), n.region.free)
+	if err == nil {
+		w.ask(n, result)
+	}
+	return err
+}
+
+// specialise gives n its own net. If it cannot, it deals with n and reports false.
+func (w *worker) specialise(n *node) bool {
+	var err error
+	if n.net == nil {
+		err = w.compile(n)
+	} else if n.columns != nil {
+		if ball := w.ball(n.region); ball != nil {
+			// What holds only inside the ball is no guide outside it.
+			n.net, n.uncut = n.net.Within(ball), cmp.Or(n.uncut, n.job.root)
+		}
+		n.net, err = n.net.Restrict(&w.scratch, n.lo, n.hi, n.columns, n.cuts...)
+		n.columns, n.cuts = nil, nil
+	}
+	switch {
+	case err == nil:
+		return true
+	case errors.Is(err, reduced.ErrEmpty):
+	case errors.Is(err, resource.ErrOutOfMemory):
+		w.tryUnguided(n)
+		w.giveUp(n, engine.Memory)
+	case w.stopped():
+		n.uncut = nil
+		w.push(n)
+	default:
+		w.splitUndefined(n)
+	}
+	return false
+}

@@ -1,0 +1,126 @@
+package rounding
+
+import (
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/engine/native/reduced"
+	"github.com/uintlab/uintlab/internal/engine/native/relax"
+	"github.com/uintlab/uintlab/internal/engine/native/specialise"
+	"github.com/uintlab/uintlab/internal/engine/simd"
+	"github.com/uintlab/uintlab/internal/graph"
+)
+
+// A carrier passes errors through the nodes, each by its steepest slope.
+type carrier struct {
+	*graph.Graph
+	nodes  []specialise.NodeSurvey
+	errors [][]float64 // nil until needed for an input or a constant
+}
+
+func (c carrier) of(id graph.ID) []float64 {
+	if c.errors[id] == nil {
+		c.errors[id] = make([]float64, c.Nodes[id].Size)
+	}
+	return c.errors[id]
+}
+
+func (c carrier) size(id graph.ID, i int) float64 { return max(-c.nodes[id].Lo[i], c.nodes[id].Hi[i]) }
+
+func (c carrier) carry(id graph.ID) {
+	node, known := &c.Nodes[id], c.nodes[id]
+	if node.Op == graph.Input || node.Op == graph.Const {
+		return
+	}
+	errors := c.of(id)
+	switch node.Op {
+	case graph.Gather:
+		var all []float64
+		for _, a := range node.Args {
+			all = append(all, c.of(a)...)
+		}
+		for i, from := range node.Index {
+			errors[i] = all[from]
+		}
+	case graph.MatMul:
+		c.product(node, errors)
+	default:
+		for i := range errors {
+			errors[i] = c.element(node, i)
+		}
+	}
+	for i, e := range errors {
+		if e *= 1 + 0x1p-20; known.Noise != nil {
+			e += known.Noise[i]
+		}
+		// Both runs lie in the node's enclosure, which also stands in where no slope is known.
+		if errors[i] = (known.Hi[i] - known.Lo[i]) * (1 + reduced.Unit); e < errors[i] {
+			errors[i] = e
+		}
+	}
+}
+
+func (c carrier) product(node *graph.Node, errors []float64) {
+	d, a, b := node.Dims, node.Args[0], node.Args[1]
+	if c.Nodes[b].Op == graph.Const && d.Batch == 1 {
+		simd.MulAddAbs(simd.Dense(errors, d.M, d.N), simd.Dense(c.of(a), d.M, d.K), simd.Dense(c.Nodes[b].Data, d.K, d.N), nil)
+		return
+	}
+	for i := range errors {
+		for k := range d.K {
+			errors[i] += c.times(a, i/d.N*d.K+k, b, (i/(d.M*d.N)*d.K+k)*d.N+i%d.N)
+		}
+	}
+}
+
+func (c carrier) times(a graph.ID, i int, b graph.ID, j int) float64 {
+	return c.of(a)[i]*c.size(b, j) + c.size(a, i)*c.of(b)[j]
+}
+
+func (c carrier) element(node *graph.Node, i int) (sum float64) {
+	a := node.Args[0]
+	arg := func(k int) float64 { return c.of(node.Args[k])[i] }
+	switch node.Op {
+	case graph.Sum:
+		for _, e := range c.of(a)[i*node.Width:][:node.Width] {
+			sum += e
+		}
+		return sum
+	case graph.Softmax:
+		return slices.Max(c.of(a)[i/node.Width*node.Width:][:node.Width]) / 2
+	case graph.Add, graph.Sub:
+		return arg(0) + arg(1)
+	case graph.Mul:
+		return c.times(a, i, node.Args[1], i)
+	case graph.Div:
+		least := max(c.nodes[node.Args[1]].Lo[i], -c.nodes[node.Args[1]].Hi[i], 0)
+		return (arg(0) + c.size(a, i)*arg(1)/least) / least
+	case graph.Max, graph.Min:
+		return max(arg(0), arg(1))
+	case graph.Select:
+		if arg(0) == 0 || c.nodes[a].Lo[i] >= 0 || c.nodes[a].Hi[i] < 0 {
+			return max(arg(1), arg(2))
+		}
+		return math.Inf(1)
+	case graph.Apply:
+		return through(node.Func, c.nodes[a].Lo[i], c.nodes[a].Hi[i], arg(0))
+	}
+	return arg(0)
+}
+
+// through bounds how far f moves between two arguments in [lo, hi] that are at most e apart.
+func through(f graph.Func, lo, hi, e float64) float64 {
+	switch {
+	case e == 0:
+		return 0
+	case f.Kind == graph.Floor:
+		return e + 1
+	case f.Kind == graph.Sin || f.Kind == graph.Cos:
+		return e
+	case f.Kind == graph.Log && lo <= 0, f.Kind == graph.Pow && f.Param < 1 && lo <= 0 && hi >= 0:
+		return math.Inf(1)
+	}
+	// The others are steepest at an end, or nearest to zero. The floor covers a slope that underflows.
+	slope := func(z float64) float64 { return math.Abs(relax.Fn(f).Slope(z)) }
+	return e * (max(slope(lo), slope(hi), slope(min(max(0, lo), hi))) + 0x1p-40)
+}

@@ -1,0 +1,179 @@
+// Package graphdef reads TensorFlow frozen graphs.
+package graphdef
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/uintlab/uintlab/internal/formats/protowalk"
+	"github.com/uintlab/uintlab/internal/formats/refuse"
+	"github.com/uintlab/uintlab/internal/formats/tensor"
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/files"
+)
+
+// deepest bounds the length of a chain of nodes, and so the recursion along it.
+const deepest = 1 << 16
+
+// Read loads the part of the frozen graph at path that computes the node named
+// output from the placeholder named input. An open batch size is 1. Either name
+// may be empty if there is only one candidate.
+func Read(path, input, output string) (*graph.Network, error) {
+	data, err := files.Read(path, files.Model)
+	if err != nil {
+		return nil, err
+	}
+	return decode(path, data, input, output)
+}
+
+func decode(name string, data []byte, input, output string) (n *graph.Network, err error) {
+	err = refuse.Catch(name, func() {
+		f := parse(data)
+		if output == "" {
+			output = f.onlyOutput()
+		}
+		result := parsePort(output)
+		nodes := f.needed(result.node)
+		n = lower(nodes, placeholder(nodes, parsePort(input).node, output), result)
+	})
+	return n, err
+}
+
+// Constant is a stored array, in row-major order.
+type Constant struct {
+	Shape []int
+	Data  []float64
+}
+
+// Constants returns the arrays of floats in the frozen graph at path, by name.
+func Constants(path string) (map[string]Constant, error) {
+	data, err := files.Read(path, files.Model)
+	if err != nil {
+		return nil, err
+	}
+	constants := map[string]Constant{}
+	err = refuse.Catch(path, func() {
+		b, _ := tensor.NewBuilder([]int{1})
+		for _, n := range parse(data).nodes {
+			refuse.Within(n.String(), func() {
+				if e, ok := elements[n.int("dtype")]; n.op == "Const" && ok && !e.Integer {
+					t := parseConstant(n).add(b)
+					values, _ := b.Constant(t)
+					constants[n.name] = Constant{t.Shape, values}
+				}
+			})
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return constants, nil
+}
+
+func (n *node) String() string { return fmt.Sprintf("node %q (%q)", n.name, n.op) }
+
+// onlyOutput returns the one node that depends on a placeholder and that nothing reads.
+func (f *file) onlyOutput() string {
+	readers, reached := map[string][]string{}, map[string]bool{}
+	var queue, ends []string
+	for _, n := range f.nodes {
+		for _, p := range n.inputs {
+			readers[p.node] = append(readers[p.node], n.name)
+		}
+		if n.op == "Placeholder" {
+			queue = append(queue, n.name)
+		}
+	}
+	refuse.Unless(len(queue) > 0, "the graph has no placeholder: it holds weights, but no network")
+	for ; len(queue) > 0; queue = queue[1:] {
+		if name := queue[0]; !reached[name] {
+			reached[name], queue = true, append(queue, readers[name]...)
+			if len(readers[name]) == 0 && f.byName[name].op != "Placeholder" {
+				ends = append(ends, name)
+			}
+		}
+	}
+	refuse.Unless(len(ends) == 1, "name the output node; the graph ends in %s", listed(ends))
+	return ends[0]
+}
+
+func listed(names []string) string {
+	const most = 8
+	if len(names) == 0 {
+		return "none"
+	}
+	var quoted []string
+	for _, name := range names[:min(len(names), most)] {
+		quoted = append(quoted, fmt.Sprintf("%q", name))
+	}
+	if len(names) > most {
+		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-most))
+	}
+	return strings.Join(quoted, ", ")
+}
+
+// needed returns the nodes that output depends on, each after those that it reads.
+func (f *file) needed(output string) (nodes []*node) {
+	finished := map[string]bool{}
+	var visit func(name string, depth int)
+	visit = func(name string, depth int) {
+		n := f.byName[name]
+		done, seen := finished[name]
+		refuse.Unless(n != nil, "there is no node %q", name)
+		refuse.Unless(done || !seen && depth < deepest, "%v lies on a cycle, or over %d nodes deep", n, deepest)
+		if !done {
+			finished[name] = false
+			for _, p := range n.inputs {
+				visit(p.node, depth+1)
+			}
+			finished[name], nodes = true, append(nodes, n)
+		}
+	}
+	visit(output, 0)
+	return nodes
+}
+
+// placeholder returns the only placeholder among nodes, which must be the named one, if one is named.
+func placeholder(nodes []*node, input, output string) *node {
+	var found *node
+	var names []string
+	for _, n := range nodes {
+		if n.op == "Placeholder" {
+			found, names = n, append(names, n.name)
+		}
+	}
+	refuse.Unless(len(names) == 1, "%q must depend on exactly one placeholder, but depends on %s", output, listed(names))
+	refuse.Unless(input == "" || input == found.name, "%q depends on the placeholder %q, not on %q", output, found.name, input)
+	return found
+}
+
+func inputShape(n *node) []int {
+	description := protowalk.Find(n.attributes["shape"], attrShape)
+	refuse.Unless(description != nil, "its shape is not stored")
+	shape := parseShape(description)
+	if len(shape) > 0 && shape[0] == -1 {
+		shape[0] = 1
+	}
+	refuse.Unless(!slices.Contains(shape, -1), "only the first axis of shape %v, the batch, may be left open", shape)
+	return shape
+}
+
+func lower(nodes []*node, input *node, output port) *graph.Network {
+	c, network := &call{values: map[port]tensor.Tensor{}, types: map[string]tensor.Element{}}, &graph.Network{}
+	refuse.Within(input.String(), func() {
+		var inputs []tensor.Tensor
+		c.Builder, inputs = tensor.NewBuilder(inputShape(input))
+		e := elementOf(input.int("dtype"))
+		c.values[port{input.name, 0}], c.types[input.name] = c.Feed(inputs[0], e), e
+		network.Inputs = []graph.Tensor{e.Describe(input.name, inputs[0].Shape)}
+	})
+	for _, c.node = range nodes {
+		if c.node != input {
+			refuse.Within(c.String(), c.lower)
+		}
+	}
+	network.Graph = c.Finish(c.value(output))
+	network.Outputs = []graph.Tensor{c.types[output.node].Describe(output.node, c.value(output).Shape)}
+	return network
+}

@@ -1,0 +1,116 @@
+package onnx
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/uintlab/uintlab/internal/formats/refuse"
+	"github.com/uintlab/uintlab/internal/formats/tensor"
+	"github.com/uintlab/uintlab/internal/graph"
+)
+
+// A pick is a value that names the class with the greatest score, or the least.
+type pick struct {
+	scores tensor.Tensor
+	least  bool
+	// Each class has a number, or else a string.
+	numbers []float64
+	strings []string
+}
+
+// reshapes lists the operators that leave a single value as it is.
+var reshapes = []string{"Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze"}
+
+// lookedUp returns the pick that the node uses as an index into a table, if it does.
+func (c *call) lookedUp() *pick {
+	if c.node.op != "Gather" && c.node.op != classical+"ArrayFeatureExtractor" {
+		return nil
+	}
+	p := c.picks[c.operand(1)]
+	if p == nil || p.strings != nil {
+		return nil
+	}
+	return p
+}
+
+// entries returns the entry of a table that each class of p looks up.
+func entries[T any](p *pick, table []T) (found []T) {
+	for _, index := range p.numbers {
+		if index < 0 || index >= float64(len(table)) {
+			return nil
+		}
+		found = append(found, table[int(index)])
+	}
+	return found
+}
+
+// followPick notes whether the node's numeric result, which is a single value, is a pick.
+func (c *call) followPick(code int) *pick {
+	switch op := c.node.op; {
+	case (op == "ArgMax" || op == "ArgMin") && !c.flag("select_last_index"):
+		p := &pick{scores: c.in(0), least: op == "ArgMin"}
+		for class := range p.scores.Size() {
+			p.numbers = append(p.numbers, float64(class))
+		}
+		return p
+	case slices.Contains(reshapes, op):
+		return c.picks[c.operand(0)]
+	case op == "Cast":
+		if p := c.picks[c.operand(0)]; p != nil && !slices.ContainsFunc(p.numbers, func(v float64) bool { return !elementOf(code).Holds(v) }) {
+			return p
+		}
+	case c.lookedUp() != nil:
+		p := c.lookedUp()
+		if table, known := c.Constant(c.in(0)); known && entries(p, table) != nil {
+			return &pick{scores: p.scores, least: p.least, numbers: entries(p, table)}
+		}
+	}
+	return nil
+}
+
+// followStrings is followPick for a result that is a string, which nothing but a label may be.
+func (c *call) followStrings() (p *pick) {
+	if index, table := c.lookedUp(), c.weights[c.operand(0)]; index != nil && table != nil {
+		p = &pick{scores: index.scores, least: index.least, strings: entries(index, table.strings)}
+	} else if c.node.op == "Cast" || slices.Contains(reshapes, c.node.op) {
+		p = c.picks[c.operand(0)]
+	}
+	refuse.Unless(p != nil && p.strings != nil, "strings are supported only as the labels of classes, picked by an ArgMax")
+	return p
+}
+
+// classes spells the classes as the file does.
+func (p *pick) classes() []string {
+	classes := slices.Clone(p.strings)
+	for _, v := range p.numbers {
+		classes = append(classes, strconv.FormatFloat(v, 'f', -1, 64))
+	}
+	return classes
+}
+
+// label finds the one output that is a pick among distinct classes, and returns
+// the outputs with its scores among them.
+func (l *lowering) label(outputs []tensor.Tensor) (*graph.Label, []tensor.Tensor) {
+	picked := func(name string) bool {
+		p := l.picks[name]
+		return p != nil && p.scores.Size() > 1 && len(slices.Compact(slices.Sorted(slices.Values(p.classes())))) == p.scores.Size()
+	}
+	at := slices.IndexFunc(l.outputs, picked)
+	if at < 0 || slices.ContainsFunc(l.outputs[at+1:], picked) {
+		return nil, outputs
+	}
+	p := l.picks[l.outputs[at]]
+	label := &graph.Label{Tensor: at, Least: p.least, Classes: p.classes(), Values: p.numbers}
+	given := slices.IndexFunc(outputs, func(t tensor.Tensor) bool { return t.ID == p.scores.ID })
+	if given < 0 {
+		given, outputs = len(outputs), append(outputs, p.scores)
+	}
+	first := 0
+	for _, t := range outputs[:given] {
+		first += t.Size()
+	}
+	for class := range label.Classes {
+		label.Scores = append(label.Scores, first+class)
+	}
+	return label, outputs
+}

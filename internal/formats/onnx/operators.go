@@ -1,0 +1,133 @@
+package onnx
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/uintlab/uintlab/internal/formats/tensor"
+	"github.com/uintlab/uintlab/internal/graph"
+)
+
+// operator lowers a node, and returns its first result.
+type operator func(*call) tensor.Tensor
+
+// classical is the domain of the operators that scikit-learn's exporter adds.
+const classical = "ai.onnx.ml."
+
+// The opsets whose operators are known. Files of later ones are read too.
+const (
+	FirstOpset = 8
+	LastOpset  = 19
+)
+
+// Operators lists the operators that can be read, by name.
+func Operators() []string { return slices.Sorted(maps.Keys(operators)) }
+
+func isStandard(op string) bool { return !strings.HasPrefix(op, classical) }
+
+var operators = map[string]operator{
+	// Layers.
+	"Gemm":               gemm,
+	"MatMul":             pairwise((*tensor.Builder).MatMul),
+	"Conv":               conv,
+	"MaxPool":            maxPool,
+	"AveragePool":        averagePool,
+	"GlobalMaxPool":      globalPool(by(graph.Max)),
+	"GlobalAveragePool":  globalPool((*tensor.Builder).Mean),
+	"BatchNormalization": batchNormalization,
+	"LayerNormalization": layerNormalization,
+	"Dropout":            dropout,
+	"Softmax":            alongAxis((*tensor.Builder).Softmax),
+	"LogSoftmax":         alongAxis(logSoftmax),
+
+	// Functions of one variable.
+	"Relu":        function(graph.Relu, 0),
+	"Abs":         function(graph.Relu, -1),
+	"Tanh":        function(graph.Tanh, 0),
+	"Sigmoid":     function(graph.Sigmoid, 0),
+	"Exp":         function(graph.Exp, 0),
+	"Log":         function(graph.Log, 0),
+	"Sqrt":        function(graph.Pow, 0.5),
+	"Reciprocal":  function(graph.Pow, -1),
+	"Sin":         function(graph.Sin, 0),
+	"Cos":         function(graph.Cos, 0),
+	"Floor":       function(graph.Floor, 0),
+	"Ceil":        unary((*tensor.Builder).Ceil),
+	"Neg":         unary((*tensor.Builder).Neg),
+	"Sign":        sign,
+	"LeakyRelu":   leakyRelu,
+	"PRelu":       parametricRelu,
+	"Elu":         elu,
+	"Softplus":    softplus,
+	"HardSigmoid": hardSigmoid,
+	"Clip":        clip,
+
+	// Arithmetic.
+	"Add":        arithmetic(graph.Add),
+	"Sub":        arithmetic(graph.Sub),
+	"Mul":        arithmetic(graph.Mul),
+	"Div":        arithmetic(graph.Div),
+	"Max":        variadic(graph.Max),
+	"Min":        variadic(graph.Min),
+	"Sum":        variadic(graph.Add),
+	"Mean":       mean,
+	"Pow":        pairwise((*tensor.Builder).Pow),
+	"ReduceSum":  reduce(by(graph.Add)),
+	"ReduceProd": reduce(by(graph.Mul)),
+	"ReduceMax":  reduce(by(graph.Max)),
+	"ReduceMin":  reduce(by(graph.Min)),
+	"ReduceMean": reduce((*tensor.Builder).Mean),
+
+	// Choices.
+	"GreaterOrEqual":  func(c *call) tensor.Tensor { return c.AtLeast(c.in(0), c.in(1)) },
+	"LessOrEqual":     func(c *call) tensor.Tensor { return c.AtLeast(c.in(1), c.in(0)) },
+	"Greater":         func(c *call) tensor.Tensor { return c.Not(c.AtLeast(c.in(1), c.in(0))) },
+	"Less":            func(c *call) tensor.Tensor { return c.Not(c.AtLeast(c.in(0), c.in(1))) },
+	"Equal":           pairwise((*tensor.Builder).Equal),
+	"Not":             unary((*tensor.Builder).Not),
+	"And":             arithmetic(graph.Min),
+	"Or":              arithmetic(graph.Max),
+	"Xor":             func(c *call) tensor.Tensor { return c.Not(c.Equal(c.in(0), c.in(1))) },
+	"Where":           func(c *call) tensor.Tensor { return c.Where(c.in(0), c.in(1), c.in(2)) },
+	"ArgMax":          func(c *call) tensor.Tensor { return argMax(c, c.in(0)) },
+	"ArgMin":          func(c *call) tensor.Tensor { return argMax(c, c.Neg(c.in(0))) },
+	"Gather":          func(c *call) tensor.Tensor { return c.Take(c.in(0), c.in(1), c.int("axis", 0)) },
+	"GatherElements":  func(c *call) tensor.Tensor { return c.TakeElements(c.in(0), c.in(1), c.int("axis", 0)) },
+	"Scatter":         scatterElements,
+	"ScatterElements": scatterElements,
+	"ScatterND":       func(c *call) tensor.Tensor { return c.ScatterND(c.in(0), c.in(1), c.in(2), merge(c)) },
+
+	// Constants, types and shapes.
+	"Constant":        constant,
+	"ConstantOfShape": constantOfShape,
+	"Range":           sequence,
+	"Shape":           shapeOf,
+	"Size":            func(c *call) tensor.Tensor { return c.Vector(c.in(0).Size()).Reshape() },
+	"Identity":        func(c *call) tensor.Tensor { return c.unchecked(0) },
+	"Cast":            cast,
+	"Reshape":         reshape,
+	"Flatten":         func(c *call) tensor.Tensor { return flatten(c.in(0), c.int("axis", 1)) },
+	"Squeeze":         func(c *call) tensor.Tensor { return c.in(0).Squeeze(c.list("axes", 1, nil)...) },
+	"Unsqueeze":       func(c *call) tensor.Tensor { return c.in(0).Unsqueeze(c.required("axes", 1)...) },
+	"Transpose":       transpose,
+	"Expand":          expand,
+	"Tile":            func(c *call) tensor.Tensor { return c.Tile(c.in(0), c.required("repeats", 1)) },
+	"Concat":          func(c *call) tensor.Tensor { return c.Concat(c.int("axis", 1), c.all()...) },
+	"Split":           split,
+	"Slice":           slice,
+	"Pad":             pad,
+
+	classical + "Scaler":                scaler,
+	classical + "LinearRegressor":       linearRegressor,
+	classical + "ArrayFeatureExtractor": featureExtractor,
+	classical + "ZipMap":                func(c *call) tensor.Tensor { return c.in(0) },
+}
+
+func unary(f func(*tensor.Builder, tensor.Tensor) tensor.Tensor) operator {
+	return func(c *call) tensor.Tensor { return f(c.Builder, c.in(0)) }
+}
+
+func pairwise(f func(*tensor.Builder, tensor.Tensor, tensor.Tensor) tensor.Tensor) operator {
+	return func(c *call) tensor.Tensor { return f(c.Builder, c.in(0), c.in(1)) }
+}

@@ -1,0 +1,182 @@
+package onnx
+
+import (
+	"fmt"
+
+	"github.com/uintlab/uintlab/internal/formats/protowalk"
+	"github.com/uintlab/uintlab/internal/formats/refuse"
+)
+
+// Field numbers of onnx.proto, named by message and field.
+const (
+	modelVersion, modelProducer, modelDoc, modelGraph, modelOpset                = 1, 2, 6, 7, 8
+	opsetDomain, opsetVersion                                                    = 1, 2
+	graphNode, graphName, graphWeight, graphInput, graphOutput, graphSparse      = 1, 2, 5, 11, 12, 15
+	nodeInput, nodeOutput, nodeName, nodeOp, nodeAttribute, nodeDomain           = 1, 2, 3, 4, 5, 7
+	attrName, attrFloat, attrInt, attrText, attrTensor, attrFloats, attrInts     = 1, 2, 3, 4, 5, 7, 8
+	attrType                                                                     = 20
+	valueName, valueType, typeTensor, typeElement, typeShape, shapeDim, dimValue = 1, 2, 1, 1, 2, 1, 1
+	tensorDims, tensorType, tensorFloats, tensorInt32s, tensorInt64s, tensorName = 1, 2, 4, 5, 7, 8
+	tensorRaw, tensorDoubles, tensorUint64s, tensorExternal, tensorLocation      = 9, 10, 11, 13, 14
+	tensorStrings                                                                = 6
+	entryKey, entryValue                                                         = 1, 2
+)
+
+// model is what matters of a ModelProto.
+type model struct {
+	opset   int
+	nodes   []*node
+	weights map[string]*stored
+	inputs  [][]byte // ValueInfoProtos
+	outputs []string
+}
+
+type node struct {
+	name, op        string // op has its domain before it, unless that is the standard one
+	position        int
+	inputs, outputs []string
+	attributes      []attribute
+}
+
+// attribute holds a single number as a list of one.
+type attribute struct {
+	name, text string
+	ints       []int
+	floats     []float64
+	tensor     []byte
+	used       bool
+}
+
+func (n *node) String() string {
+	if n.name == "" {
+		return fmt.Sprintf("node %d (%s)", n.position, printable(n.op))
+	}
+	return fmt.Sprintf("node %d %q (%s)", n.position, n.name, printable(n.op))
+}
+
+// printable escapes the control characters in a name from the file.
+func printable(name string) string {
+	quoted := fmt.Sprintf("%q", name)
+	return quoted[1 : len(quoted)-1]
+}
+
+func standard(domain string) bool { return domain == "" || domain == "ai.onnx" }
+
+func parseModel(data []byte) *model {
+	m := &model{weights: map[string]*stored{}}
+	for f := range protowalk.Fields(data) {
+		switch f.Number {
+		case modelVersion:
+			f.Int() // tells a GraphDef, whose first field is a message
+		case modelGraph:
+			m.parseGraph(f.Bytes())
+		case modelOpset:
+			for g := range protowalk.Fields(f.Bytes()) {
+				if g.Number == opsetVersion && standard(string(protowalk.Find(f.Bytes(), opsetDomain))) {
+					m.opset = g.Int()
+				}
+			}
+		}
+	}
+	refuse.Unless(len(m.outputs) > 0, "it holds no graph with outputs")
+	return m
+}
+
+func (m *model) parseGraph(data []byte) {
+	for f := range protowalk.Fields(data) {
+		switch f.Number {
+		case graphNode:
+			m.nodes = append(m.nodes, parseNode(f.Bytes(), len(m.nodes)))
+		case graphWeight:
+			s := parseTensor(f.Bytes())
+			m.weights[s.name] = s
+		case graphInput:
+			m.inputs = append(m.inputs, f.Bytes())
+		case graphOutput:
+			m.outputs = append(m.outputs, string(protowalk.Find(f.Bytes(), valueName)))
+		case graphSparse:
+			refuse.Now("sparse weights are not supported")
+		}
+	}
+}
+
+func parseNode(data []byte, position int) *node {
+	n, domain := &node{position: position}, ""
+	for f := range protowalk.Fields(data) {
+		switch f.Number {
+		case nodeInput:
+			n.inputs = append(n.inputs, f.Text())
+		case nodeOutput:
+			n.outputs = append(n.outputs, f.Text())
+		case nodeName:
+			n.name = f.Text()
+		case nodeOp:
+			n.op = f.Text()
+		case nodeAttribute:
+			n.attributes = append(n.attributes, parseAttribute(f.Bytes()))
+		case nodeDomain:
+			domain = f.Text()
+		}
+	}
+	if !standard(domain) {
+		n.op = domain + "." + n.op
+	}
+	return n
+}
+
+// Codes of AttributeProto.type.
+const kindFloat, kindInt = 1, 2
+
+func parseAttribute(data []byte) (a attribute) {
+	kind := 0
+	for f := range protowalk.Fields(data) {
+		switch f.Number {
+		case attrName:
+			a.name = f.Text()
+		case attrFloat, attrFloats:
+			a.floats = f.Floats(a.floats)
+		case attrInt, attrInts:
+			a.ints = f.Ints(a.ints)
+		case attrText:
+			a.text = f.Text()
+		case attrTensor:
+			a.tensor = f.Bytes()
+		case attrType:
+			kind = f.Int()
+		}
+	}
+	// Some writers leave a zero out.
+	if kind == kindFloat && a.floats == nil {
+		a.floats = []float64{0}
+	}
+	if kind == kindInt && a.ints == nil {
+		a.ints = []int{0}
+	}
+	return a
+}
+
+// parseInput returns the shape and the type of a graph input.
+// A first axis without a size is the batch, and gets size 1.
+func parseInput(info []byte) (shape []int, code int) {
+	code = typeFloat
+	description := protowalk.Find(info, valueType, typeTensor)
+	refuse.Unless(description != nil, "it is not a tensor")
+	for f := range protowalk.Fields(description) {
+		if f.Number == typeElement {
+			code = f.Int()
+		}
+	}
+	dims := protowalk.Find(description, typeShape)
+	refuse.Unless(dims != nil, "it has no shape")
+	for dim := range protowalk.Fields(dims) {
+		size := 0
+		for f := range protowalk.Fields(dim.Bytes()) {
+			if f.Number == dimValue {
+				size = f.Int()
+			}
+		}
+		refuse.Unless(size > 0 || len(shape) == 0, "axis %d has no fixed size; only the first axis, the batch, may be left open", len(shape))
+		shape = append(shape, max(size, 1))
+	}
+	return shape, code
+}

@@ -1,0 +1,163 @@
+// Package onnx reads ONNX models into graphs, and writes graphs as ONNX.
+//
+// Several inputs, and several outputs, are laid end to end in the order of the
+// file. An operator is a row in the table in operators.go and a small function.
+package onnx
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/formats/protowalk"
+	"github.com/uintlab/uintlab/internal/formats/refuse"
+	"github.com/uintlab/uintlab/internal/formats/tensor"
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/files"
+)
+
+// Read loads the model at path, which may be gzipped. External data must be in the same folder, or below it.
+// An input that has a stored value is read as a weight.
+func Read(path string) (*graph.Network, error) { return read(path, false) }
+
+// ReadAllInputs is Read for a caller that feeds the inputs with stored values too.
+func ReadAllInputs(path string) (*graph.Network, error) { return read(path, true) }
+
+func read(path string, allInputs bool) (*graph.Network, error) {
+	data, err := files.Read(path, files.Model)
+	if err != nil {
+		return nil, err
+	}
+	return load(path, data, &lowering{folder: filepath.Dir(path), allInputs: allInputs})
+}
+
+// Decode loads an unpacked model that has no external data. Errors call it name.
+func Decode(name string, data []byte) (*graph.Network, error) { return load(name, data, &lowering{}) }
+
+func load(name string, data []byte, l *lowering) (n *graph.Network, err error) {
+	l.values, l.rotations = map[string]tensor.Tensor{}, map[string]tensor.Tensor{}
+	l.types, l.picks = map[string]int{}, map[string]*pick{}
+	err = refuse.Catch(name, func() {
+		refuse.Within("not a readable ONNX model", func() { l.model = parseModel(data) })
+		n = l.lower()
+	})
+	return n, err
+}
+
+// lowering is the state of one model's translation.
+type lowering struct {
+	*model
+	*tensor.Builder
+	folder    string
+	allInputs bool
+	types     map[string]int
+	picks     map[string]*pick
+	values    map[string]tensor.Tensor
+	rotations map[string]tensor.Tensor // weights with their first axis moved to the back
+}
+
+func (l *lowering) lower() *graph.Network {
+	network := &graph.Network{}
+	l.declareInputs(network)
+	nodes := l.needed()
+	l.checkStored(nodes)
+	for _, n := range nodes {
+		refuse.Within(n.String(), func() { (&call{lowering: l, node: n}).lower() })
+	}
+	var outputs []tensor.Tensor
+	for _, name := range l.outputs {
+		refuse.Within("the graph's outputs", func() {
+			t, described := l.output(name)
+			outputs, network.Outputs = append(outputs, t), append(network.Outputs, described)
+		})
+	}
+	network.Label, outputs = l.label(outputs)
+	for i, t := range network.Outputs {
+		refuse.Unless(t.Type != "string" || network.Label != nil && network.Label.Tensor == i,
+			"the output %q holds strings, which are supported only as the one label of distinct classes", t.Name)
+	}
+	if network.Label != nil && graph.Count(network.Outputs) == 0 {
+		network.Outputs = append(network.Outputs, tensor.Float32.Describe("scores", []int{len(network.Label.Scores)})) // or it would have no output
+	}
+	network.Graph = l.Finish(outputs...)
+	return network
+}
+
+// output returns the elements that an output adds to the graph's, and what is known of it.
+func (l *lowering) output(name string) (tensor.Tensor, graph.Tensor) {
+	if l.typeOf(name) == typeString {
+		return l.Vector(), graph.Tensor{Name: name, Type: "string", Shape: []int{1}}
+	}
+	t := l.finite(name, l.value(name))
+	return t, elementOf(l.typeOf(name)).Describe(name, t.Shape)
+}
+
+func (l *lowering) declareInputs(network *graph.Network) {
+	var shapes [][]int
+	var codes []int
+	for _, info := range l.inputs {
+		name := string(protowalk.Find(info, valueName))
+		if l.allInputs {
+			delete(l.weights, name)
+		} else if l.weights[name] != nil {
+			network.Defaults = true
+			continue
+		}
+		refuse.Within(fmt.Sprintf("input %q", name), func() {
+			shape, code := parseInput(info)
+			network.Inputs = append(network.Inputs, elementOf(code).Describe(name, shape))
+			shapes, codes = append(shapes, shape), append(codes, code)
+		})
+	}
+	var inputs []tensor.Tensor
+	l.Builder, inputs = tensor.NewBuilder(shapes...)
+	for i, t := range inputs {
+		l.define(network.Inputs[i].Name, l.Feed(t, elementOf(codes[i])), codes[i])
+	}
+}
+
+// needed returns the nodes that the outputs depend on, so that no other can be in the way.
+func (l *lowering) needed() []*node {
+	wanted := map[string]bool{}
+	for _, name := range l.outputs {
+		wanted[name] = true
+	}
+	var nodes []*node
+	for _, n := range slices.Backward(l.nodes) {
+		if slices.ContainsFunc(n.outputs, func(name string) bool { return name != "" && wanted[name] }) {
+			nodes = append(nodes, n)
+			for _, name := range n.inputs {
+				wanted[name] = true
+			}
+		}
+	}
+	slices.Reverse(nodes)
+	return nodes
+}
+
+func (l *lowering) define(name string, t tensor.Tensor, code int) {
+	if _, taken := l.values[name]; taken || l.weights[name] != nil {
+		refuse.Now("%q is defined twice", name)
+	}
+	l.values[name], l.types[name] = t, code
+}
+
+func (l *lowering) value(name string) tensor.Tensor { return l.lookUp(l.values, name, false) }
+
+func (l *lowering) lookUp(known map[string]tensor.Tensor, name string, rotated bool) tensor.Tensor {
+	t, ok := known[name]
+	if !ok {
+		s := l.weights[name]
+		refuse.Unless(s != nil, "%q is not an input, a weight, or a supported result of an earlier node", name)
+		refuse.Within(fmt.Sprintf("weight %q", name), func() { t = l.decode(s, rotated) })
+		known[name] = t
+	}
+	return t
+}
+
+func (l *lowering) finite(name string, t tensor.Tensor) tensor.Tensor {
+	if !l.Finite(t) {
+		refuse.Now("%q holds NaN or an infinity", name)
+	}
+	return t
+}

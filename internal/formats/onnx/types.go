@@ -1,0 +1,82 @@
+package onnx
+
+import (
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/formats/refuse"
+	"github.com/uintlab/uintlab/internal/formats/tensor"
+)
+
+// Codes of TensorProto.DataType.
+const typeFloat, typeInt64, typeString, typeBool = 1, 7, 8, 9
+
+var elements = map[int]tensor.Element{
+	typeFloat: tensor.Float32, 2: tensor.Uint8, 3: tensor.Int8, 4: tensor.Uint16, 5: tensor.Int16, 6: tensor.Int32,
+	typeInt64: tensor.Int64, typeBool: tensor.Bool, 10: tensor.Float16, 11: tensor.Float64, 12: tensor.Uint32,
+	13: tensor.Uint64, 16: tensor.BFloat16,
+}
+
+func elementOf(code int) tensor.Element {
+	e, ok := elements[code]
+	refuse.Unless(code != typeString, "strings are supported only as the labels of classes")
+	refuse.Unless(ok, "element type %d is not supported: only floats of 16 to 64 bits, integers and Booleans are", code)
+	return e
+}
+
+// typeOf returns the type of a value that has been defined, or is stored.
+func (l *lowering) typeOf(name string) int {
+	if code, ok := l.types[name]; ok {
+		return code
+	}
+	if s := l.weights[name]; s != nil {
+		return s.code
+	}
+	return typeFloat // reading the value will fail
+}
+
+// resultType returns the type of the node's results.
+func (c *call) resultType() int {
+	operand := 0
+	switch c.node.op {
+	case "Cast":
+		return c.int("to", 0)
+	case "Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual":
+		return typeBool
+	case "ArgMax", "ArgMin", "Shape", "Size":
+		return typeInt64
+	case classical + "Scaler", classical + "LinearRegressor":
+		return typeFloat
+	case "Constant", "ConstantOfShape":
+		return c.constantType()
+	case "Where":
+		operand = 1
+	}
+	return c.typeOf(c.operand(operand))
+}
+
+func (c *call) constantType() int {
+	if a := c.attribute("value"); a != nil {
+		return parseTensor(a.tensor).code
+	}
+	if c.attribute("value_int") != nil || c.attribute("value_ints") != nil {
+		return typeInt64
+	}
+	return typeFloat
+}
+
+// wraps reports whether the operator's result may leave the span of its operands' integer type.
+func (c *call) wraps() bool {
+	return slices.Contains([]string{"Add", "Sub", "Mul", "Div", "Neg", "Abs", "Pow", "Sum", "MatMul", "Gemm", "PRelu",
+		"ReduceSum", "ReduceProd", "ScatterElements", "ScatterND"}, c.node.op)
+}
+
+func cast(c *call) tensor.Tensor { return c.converted(c.int("to", 0)) }
+
+// converted returns the first operand in another type.
+func (c *call) converted(code int) tensor.Tensor {
+	from, to := elementOf(c.typeOf(c.operand(0))), elementOf(code)
+	if to.Integer {
+		return c.Convert(c.in(0), from, to)
+	}
+	return c.Convert(c.unchecked(0), from, to)
+}

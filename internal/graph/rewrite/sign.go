@@ -1,0 +1,129 @@
+package rewrite
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/graph"
+)
+
+// signs is the set of signs that a number may have. It is empty if the number may be undefined.
+type signs uint8
+
+const (
+	negative signs = 1 << iota
+	zero
+	positive
+	anySign = negative | zero | positive
+)
+
+// NeverNegative reports whether signs alone show that g is defined on the box
+// [lo, hi], and that the given output is never negative there. Nothing is rounded, so this
+// settles a network that is monotone by construction even where it is flat. It gives up when ctx ends.
+func NeverNegative(ctx context.Context, g *graph.Graph, lo, hi []float64, output int) bool {
+	values := make([][]signs, len(g.Nodes))
+	for id, node := range g.Nodes {
+		args := make([][]signs, len(node.Args))
+		for i, a := range node.Args {
+			args[i] = values[a]
+		}
+		if node.Op == graph.Gather {
+			args = [][]signs{slices.Concat(args...)}
+		}
+		values[id] = make([]signs, node.Size)
+		for i := range values[id] {
+			if i%256 == 0 && ctx.Err() != nil {
+				return false
+			} else if node.Op == graph.Input {
+				values[id][i] = between(lo[i], hi[i])
+			} else if values[id][i] = signsOf(&node, args, i); values[id][i] == 0 {
+				return false
+			}
+		}
+	}
+	return values[g.Output][output]&negative == 0
+}
+
+func when(condition bool, s signs) signs {
+	if condition {
+		return s
+	}
+	return 0
+}
+
+func between(lo, hi float64) signs {
+	return when(lo < 0, negative) | when(lo <= 0 && hi >= 0, zero) | when(hi > 0, positive)
+}
+
+func (a signs) plus(b signs) signs {
+	if (a|b)&^zero == negative|positive {
+		return anySign
+	}
+	return (a|b)&^zero | a&b&zero
+}
+
+func (a signs) negated() signs {
+	return a&zero | when(a&negative != 0, positive) | when(a&positive != 0, negative)
+}
+
+func (a signs) times(b signs) signs {
+	return a&zero | when(a&positive != 0, b) | when(a&negative != 0, b.negated())
+}
+
+func signsOf(node *graph.Node, args [][]signs, i int) signs {
+	switch node.Op {
+	case graph.Const:
+		return between(node.Data[i], node.Data[i])
+	case graph.Gather:
+		return args[0][node.Index[i]]
+	case graph.MatMul:
+		d, total := node.Dims, zero
+		row, column := i/d.N*d.K, i/(d.M*d.N)*d.K*d.N+i%d.N
+		for k := 0; k < d.K && total != anySign; k++ {
+			total = total.plus(args[0][row+k].times(args[1][column+k*d.N]))
+		}
+		return total
+	case graph.Sum:
+		total := zero
+		for _, s := range args[0][i*node.Width : (i+1)*node.Width] {
+			total = total.plus(s)
+		}
+		return total
+	case graph.Softmax:
+		return positive
+	case graph.Add:
+		return args[0][i].plus(args[1][i])
+	case graph.Sub:
+		return args[0][i].plus(args[1][i].negated())
+	case graph.Mul:
+		return args[0][i].times(args[1][i])
+	case graph.Div:
+		return when(args[1][i]&zero == 0, args[0][i].times(args[1][i]))
+	case graph.Max, graph.Min:
+		return args[0][i] | args[1][i]
+	case graph.Select:
+		return when(args[0][i] != negative, args[1][i]) | when(args[0][i]&negative != 0, args[2][i])
+	}
+	return args[0][i].through(node.Func)
+}
+
+func (a signs) through(f graph.Func) signs {
+	switch f.Kind {
+	case graph.Relu:
+		return a&^negative | when(a&negative != 0, between(-f.Param, -f.Param))
+	case graph.Tanh:
+		return a
+	case graph.Sigmoid, graph.Exp:
+		return positive
+	case graph.Log:
+		return when(a == positive, anySign)
+	case graph.Pow:
+		defined := (f.Param > 0 || a&zero == 0) && (f.Param == math.Floor(f.Param) || a&negative == 0)
+		if math.Mod(f.Param, 2) == 0 {
+			a = a&zero | positive
+		}
+		return when(defined, a)
+	}
+	return anySign
+}

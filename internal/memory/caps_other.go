@@ -1,8 +1,0 @@
-//go:build !linux
-
-package memory
-
-import "math"
-
-// readCaps knows no limit here, which leaves only GOMEMLIMIT.
-func readCaps() caps { return caps{math.MaxInt64, math.MaxInt64} }

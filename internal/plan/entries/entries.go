@@ -1,0 +1,127 @@
+package entries
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/uintlab/uintlab/internal/engine/native/specialise"
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/plan/explain"
+	"github.com/uintlab/uintlab/internal/query"
+)
+
+// Entry asks that on the box [Lo, Hi] an output stays from Min to Max, which may be infinite.
+type Entry struct {
+	Lo, Hi   []float64
+	Output   int
+	Min, Max float64
+}
+
+// Query is met by the inputs at which one of the entries fails. Its margin is minus their greatest excess.
+func Query(g *graph.Graph, entries ...Entry) *query.Query {
+	q := &query.Query{Inputs: g.Inputs(), Outputs: g.Outputs(), Regions: make([]query.Region, len(entries))}
+	for i, e := range entries {
+		r := query.Region{Lo: e.Lo, Hi: e.Hi}
+		if !math.IsInf(e.Min, 0) {
+			r.Cases = append(r.Cases, query.Case{{Linear: explain.Scaled(q.Inputs+e.Output, 1, -e.Min), Strict: true}})
+		}
+		if !math.IsInf(e.Max, 0) {
+			r.Cases = append(r.Cases, query.Case{{Linear: explain.Scaled(q.Inputs+e.Output, -1, e.Max), Strict: true}})
+		}
+		q.Regions[i] = r
+	}
+	return q
+}
+
+// Excess brackets the farthest that an entry's output gets past an end of its
+// range. The entry fails exactly if that is positive.
+type Excess struct {
+	Lower, Upper float64
+	// At is an input that reaches Lower. It may be nil if the entry is not the
+	// worst, and not proved to fail.
+	At []float64
+}
+
+// Unknown returns n excesses of which nothing is known.
+func Unknown(n int) []Excess {
+	return slices.Repeat([]Excess{{Lower: math.Inf(-1), Upper: math.Inf(1)}}, n)
+}
+
+// Contenders returns the entry with the greatest lower bound, and those whose excess may be greater.
+func Contenders(excesses []Excess) (worst int, rivals []int) {
+	for i, e := range excesses {
+		if e.Lower > excesses[worst].Lower {
+			worst = i
+		}
+	}
+	for i, e := range excesses {
+		if i == worst || e.Upper > excesses[worst].Lower {
+			rivals = append(rivals, i)
+		}
+	}
+	return worst, rivals
+}
+
+// A bounder is what the workers on one table share.
+type bounder struct {
+	entries  []Entry
+	excesses []Excess
+	// column has, for each output that is asked about, its row. Its negative follows.
+	column    map[int]int
+	worstBits atomic.Uint64
+}
+
+// Bound brackets the excess of every entry, as far as planes can without cutting
+// any entry's box. It stops early on one that is plainly neither a close call nor the worst.
+func Bound(ctx context.Context, g *graph.Graph, entries []Entry, work Work) ([]Excess, error) {
+	b := &bounder{entries: entries, excesses: Unknown(len(entries)), column: map[int]int{}}
+	b.worstBits.Store(math.Float64bits(math.Inf(-1)))
+	t := &tree{ctx: ctx, graph: g, visit: b.visit}
+	t.box = func(m int32) (lo, hi []float64) { return entries[m].Lo, entries[m].Hi }
+	widest := 0
+	for _, e := range entries {
+		if _, seen := b.column[e.Output]; !seen {
+			b.column[e.Output] = len(t.rows)
+			t.rows = append(t.rows, explain.Scaled(g.Inputs()+e.Output, 1, 0), explain.Scaled(g.Inputs()+e.Output, -1, 0))
+		}
+		if widest < g.Inputs() {
+			widest = max(widest, len(specialise.Free(e.Lo, e.Hi)))
+		}
+	}
+	// A hull that frees many more inputs than its members do decides none of them.
+	t.mostFree = widest + 3
+	return b.excesses, t.walk(len(entries), work)
+}
+
+func (b *bounder) visit(h *hull, members []int32) []int32 {
+	left, output, up := members[:0], -1, 0
+	worst := math.Float64frombits(b.worstBits.Load())
+	for _, m := range members {
+		entry, e := &b.entries[m], &b.excesses[m]
+		if entry.Output != output {
+			output, up = entry.Output, b.column[entry.Output]
+		}
+		// The plane under the output's negative is, negated, one over the output.
+		low, reached := h.span(up, entry.Lo, entry.Hi)
+		negatedHigh, negatedReached := h.span(up+1, entry.Lo, entry.Hi)
+		if upper := max(explain.AddUp(-negatedHigh, -entry.Max), explain.AddUp(entry.Min, -low)); upper < e.Upper {
+			e.Upper = upper
+		}
+		for side, lower := range [...]float64{explain.AddDown(reached, -entry.Max), explain.AddDown(entry.Min, negatedReached)} {
+			if lower > e.Lower {
+				if e.Lower, e.At = lower, nil; lower > 0 || lower >= worst {
+					e.At, worst = h.peak(up+side, entry.Lo, entry.Hi), max(worst, lower)
+				}
+			}
+		}
+		if (len(h.Neurons) > 0 || h.stale) && !(e.Upper < worst && 16*(e.Upper-e.Lower) < math.Abs(e.Upper)) {
+			left = append(left, m)
+		}
+	}
+	for old := b.worstBits.Load(); worst > math.Float64frombits(old); old = b.worstBits.Load() {
+		b.worstBits.CompareAndSwap(old, math.Float64bits(worst))
+	}
+	return left
+}

@@ -1,0 +1,88 @@
+package explain
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/uintlab/uintlab/internal/engine/native/reduced"
+	"github.com/uintlab/uintlab/internal/engine/native/sweep"
+	"github.com/uintlab/uintlab/internal/engine/rounding"
+	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/support/resource"
+)
+
+// Sweep cuts each linear piece of the network along the borders between decisions.
+// It reports false, and does nothing, if the network is not piecewise linear, its pieces do not fit in memory, or ctx ends.
+func (p *Plane) Sweep(ctx context.Context, enumerate Enumerator) (bool, error) {
+	pieces, doubt, err := enumerate(ctx, p.Graph.Real(), p.Window.Lo, p.Window.Hi)
+	if errors.Is(err, sweep.ErrNotLinear) || errors.Is(err, resource.ErrOutOfMemory) || err != nil && ctx.Err() != nil {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	if p.Graph.Rounded() {
+		errs, err := rounding.Bound(ctx, p.Graph, query.Region{Lo: p.Window.Lo, Hi: p.Window.Hi, Cases: p.Decisions})
+		if err != nil {
+			return false, nil
+		}
+		for j, most := range errs.Most {
+			doubt[j] = AddUp(doubt[j], most)
+		}
+	}
+	p.Areas, p.Pieces = make([]Area, len(p.Decisions)), len(pieces)
+	cuts := 0
+	for _, piece := range pieces {
+		if ctx.Err() != nil {
+			p.Pieces = 0
+			return false, nil
+		}
+		cuts += len(piece.Polygon) + 2*len(doubt) + len(p.Given)
+		for k, decision := range p.Decisions {
+			area := &p.Areas[k]
+			area.Polygons = p.keep(area.Polygons, p.part(piece, decision, doubt, 0))
+			area.Lower += p.share(p.part(piece, decision, doubt, 1))
+			area.Upper += p.share(p.part(piece, decision, doubt, -1))
+		}
+	}
+	p.allowFor(float64(cuts) * p.cutError())
+	return true, nil
+}
+
+// cutError bounds the share of the window that one cut can misplace: it rounds two corners, each by a few units of its coordinates.
+func (p *Plane) cutError() float64 {
+	offset := 1.0
+	for _, i := range p.Axes {
+		offset += max(-p.Window.Lo[i], p.Window.Hi[i]) / (p.Window.Hi[i] - p.Window.Lo[i])
+	}
+	return 16 * roundoff * offset
+}
+
+// part returns where in a piece a decision is made: surely if spare is 1, perhaps if it is -1, and seemingly if it is 0.
+func (p *Plane) part(piece sweep.Piece, decision query.Case, doubt []float64, spare float64) Polygon {
+	u, v := min(p.Axes[0], p.Axes[1]), max(p.Axes[0], p.Axes[1])
+	farthest := [3]float64{max(-p.Window.Lo[u], p.Window.Hi[u]), max(-p.Window.Lo[v], p.Window.Hi[v]), 1}
+	polygon := piece.Polygon
+	for _, atom := range decision {
+		border, magnitude, room := [3]float64{2: atom.Const}, math.Abs(atom.Const), atom.Slack
+		for _, t := range atom.Terms {
+			room += math.Abs(t.Coef) * doubt[t.Var-p.Graph.Inputs()]
+			for k, coef := range piece.Outputs[t.Var-p.Graph.Inputs()] {
+				border[k] += t.Coef * coef
+				magnitude += math.Abs(t.Coef*coef) * farthest[k]
+			}
+		}
+		room += reduced.Gamma(4*len(decision)) * (magnitude + room)
+		if border[2] += spare * room; atom.Strict && border == [3]float64{} {
+			return nil
+		}
+		polygon = sweep.Clip(polygon, border)
+	}
+	ordered := make(Polygon, len(polygon))
+	for i, corner := range polygon {
+		if ordered[i] = corner; u != p.Axes[0] {
+			ordered[i] = [2]float64{corner[1], corner[0]}
+		}
+	}
+	return ordered
+}

@@ -1,0 +1,139 @@
+package temporal
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/plan/explain"
+	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/query/logic"
+	"github.com/uintlab/uintlab/internal/support/resource"
+)
+
+const (
+	widenings     = 12 // tries at an invariant
+	boundsEffort  = 8  // subproblems for one bound of a computed value
+	invariantWork = 20 * resource.Second
+)
+
+// An induction extends a proof of the first few steps to all steps. It assumes
+// nothing of the features' ranges, only a box that it has proved to hold every reachable state.
+type induction struct {
+	*Claim
+	sought bool
+	box    *explain.Box // nil if none was found
+}
+
+// proves reports whether, from any state in the box, so many good steps are
+// followed by another. It may take a few times the work of the last step's proof.
+func (p *induction) proves(ctx context.Context, e engine.Engine, depth int, last resource.Work) bool {
+	if !p.sought {
+		p.sought, p.box = true, p.invariant(ctx, e)
+	}
+	if p.box == nil {
+		return false
+	}
+	chain, err := p.Unroll(ctx, depth+1)
+	if err != nil {
+		return false
+	}
+	q, err := chain.ask(ctx, anywhereIn(*p.box, 0), logic.And(chain.throughout(ctx, depth, p.Good), chain.at(depth, p.Bad)))
+	if err != nil {
+		return false
+	}
+	answer, err := explain.Attempt(ctx, e, q.Graph.OverReals(), q.Query, 4*last+resource.Work(depth)*leastBudget) // a step may compute a fraction
+	return err == nil && answer.Status == engine.Unsat
+}
+
+func anywhereIn(box explain.Box, outputs int) *query.Query {
+	return &query.Query{Inputs: len(box.Lo), Outputs: outputs, Regions: []query.Region{{Lo: box.Lo, Hi: box.Hi, Cases: []query.Case{nil}}}}
+}
+
+// invariant returns a box that holds the first states and its own successors, or nil.
+//
+// It guesses a box, and bounds the values computed from it. With the start and
+// the choices, these bounds make a second box. If that lies inside the guess, they hold for it too.
+func (c *Claim) invariant(ctx context.Context, e engine.Engine) *explain.Box {
+	ctx, cancel := resource.LimitWork(ctx, invariantWork)
+	defer cancel()
+	guess := c.reach(explain.Box{})
+	if c.Update == nil {
+		return &guess
+	}
+	for round := range widenings {
+		computed, ok := c.computedFrom(ctx, e, guess)
+		if !ok {
+			return nil
+		}
+		reached := c.reach(computed)
+		if guess.Contains(reached.Lo) && guess.Contains(reached.Hi) {
+			return &reached
+		}
+		for i := range guess.Lo {
+			guess.Lo[i], guess.Hi[i] = -widen(-guess.Lo[i], -reached.Lo[i], round), widen(guess.Hi[i], reached.Hi[i], round)
+		}
+	}
+	return nil
+}
+
+// widen moves an upper bound past a value that exceeded it, farther in each round.
+func widen(bound, reached float64, round int) float64 {
+	if reached <= bound {
+		return bound
+	}
+	return reached + (reached-bound)*(math.Ldexp(1, round)-1) + 1e-6*max(1, math.Abs(reached))
+}
+
+// reach returns the least box that holds the start, and all that is moved into
+// the state from itself, the choices and the computed values, if those are given.
+func (c *Claim) reach(computed explain.Box) explain.Box {
+	n := len(c.Source)
+	lo := slices.Concat(slices.Repeat([]float64{math.Inf(1)}, n), c.Choices.Lo, computed.Lo)
+	hi := slices.Concat(slices.Repeat([]float64{math.Inf(-1)}, n), c.Choices.Hi, computed.Hi)
+	for _, r := range c.From.Regions {
+		if len(r.Cases) > 0 && !(explain.Box{Lo: r.Lo, Hi: r.Hi}).Empty(nil) {
+			for i := range n {
+				lo[i], hi[i] = min(lo[i], r.Lo[i]), max(hi[i], r.Hi[i])
+			}
+		}
+	}
+	for grown := true; grown; {
+		grown = false
+		for i, from := range c.Source {
+			if from < len(lo) && (lo[from] < lo[i] || hi[from] > hi[i]) {
+				lo[i], hi[i], grown = min(lo[i], lo[from]), max(hi[i], hi[from]), true
+			}
+		}
+	}
+	return explain.Box{Lo: lo[:n], Hi: hi[:n]}
+}
+
+// computedFrom bounds the computed values over a box of states.
+func (c *Claim) computedFrom(ctx context.Context, e engine.Engine, states explain.Box) (explain.Box, bool) {
+	box := explain.Box{Lo: slices.Concat(states.Lo, c.Choices.Lo), Hi: slices.Concat(states.Hi, c.Choices.Hi)}
+	b := graph.NewBuilder(len(box.Lo))
+	state := b.Slice(b.Input(), 0, len(states.Lo))
+	parts := []graph.ID{state, b.Inline(c.Net, state)}
+	if len(box.Lo) > len(states.Lo) {
+		parts = append(parts, b.Slice(b.Input(), len(states.Lo), len(box.Lo)))
+	}
+	g, err := b.Finish(b.Inline(c.Update, b.Concat(parts...)))
+	if err != nil {
+		return box, false
+	}
+	var computed explain.Box
+	value := explain.Extent{Graph: g.OverReals(), Query: anywhereIn(box, g.Outputs()), Goal: engine.Goal{Effort: boundsEffort}}
+	for j := range g.Outputs() {
+		value.Function = logic.Var(len(box.Lo) + j)
+		least, err := value.Least(ctx, e)
+		negated, other := value.Negated().Least(ctx, e)
+		if width := -negated.Lower - least.Lower; err != nil || other != nil || !(0 <= width && width < math.Inf(1)) {
+			return box, false
+		}
+		computed.Lo, computed.Hi = append(computed.Lo, least.Lower), append(computed.Hi, -negated.Lower)
+	}
+	return computed, true
+}

@@ -1,0 +1,76 @@
+// Package tworun settles claims about two runs of one network on related inputs.
+package tworun
+
+import (
+	"context"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/query/logic"
+)
+
+// Pair is two copies of a network that share all inputs but a few, so that
+// whatever is linear in the shared ones cancels between them.
+//
+// Its inputs are the first run's, then the second run's values of the varied
+// ones. Its outputs are the first run's, then the second's.
+type Pair struct {
+	Graph *graph.Graph
+	// First and Second give the pair's variable for each variable of one run.
+	First, Second []int
+
+	varied []int
+}
+
+// NewPair builds the pair in which the given inputs may differ.
+func NewPair(g *graph.Graph, varied []int) (*Pair, error) {
+	n, m, inputs := g.Inputs(), g.Outputs(), g.Inputs()+len(varied)
+	p := &Pair{varied: varied}
+	for i := range n {
+		p.First, p.Second = append(p.First, i), append(p.Second, i)
+	}
+	for k, i := range varied {
+		p.Second[i] = n + k
+	}
+	index := make([]int32, n)
+	for i := range index {
+		index[i] = int32(p.Second[i])
+	}
+	for j := range m {
+		p.First, p.Second = append(p.First, inputs+j), append(p.Second, inputs+m+j)
+	}
+	b := graph.NewBuilder(inputs)
+	var err error
+	p.Graph, err = b.Finish(b.Concat(b.Inline(g, b.Slice(b.Input(), 0, n)), b.Inline(g, b.Gather(index, b.Input()))))
+	return p, err
+}
+
+// Query asks for two runs that each meet within, and together meet f.
+func (p *Pair) Query(ctx context.Context, within *query.Query, f *logic.Formula) (*query.Query, error) {
+	both := logic.And(logic.RestateQuery(within, p.First), logic.RestateQuery(within, p.Second), f)
+	q, err := logic.ExpandLazily(ctx, both, p.Graph.Inputs(), p.Graph.Outputs())
+	if err == nil && within.Legal != nil {
+		q.Legal = join(p, within.Legal, within.Legal)
+	}
+	return q, err
+}
+
+// Split returns the two runs' inputs.
+func (p *Pair) Split(x []float64) (first, second []float64) {
+	n := len(x) - len(p.varied)
+	first, second = slices.Clone(x[:n]), slices.Clone(x[:n])
+	for k, i := range p.varied {
+		second[i] = x[n+k]
+	}
+	return first, second
+}
+
+// join undoes Split.
+func join[T any](p *Pair, first, second []T) []T {
+	x := slices.Clone(first)
+	for _, i := range p.varied {
+		x = append(x, second[i])
+	}
+	return x
+}

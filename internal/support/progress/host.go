@@ -1,0 +1,45 @@
+package progress
+
+import (
+	"context"
+	"sync/atomic"
+)
+
+// This file lets the program that hosts the library, such as a notebook
+// cell, interrupt long calls and show their progress without each call being
+// handed a context. A plain Go program has no host, and options given to a call
+// come first.
+
+// Progress is the state of one piece of long work.
+type Update struct {
+	Task     string  // what is being done, in words; the same for all reports of one task
+	Fraction float64 // the share that is done, or negative if that is not known
+	Detail   string  // what is known so far, such as the current bracket
+	Done     bool    // this is the task's last report
+}
+
+// Host is what a hosting program offers.
+type Host struct {
+	Context context.Context // ends when the user interrupts
+	Report  func(Update)    // called often and from any goroutine
+}
+
+var host atomic.Pointer[Host]
+
+// Install makes h the host of this process. Both its fields must be set.
+func Install(h Host) { host.Store(&h) }
+
+// Context returns the context for a call that was given none.
+func Context() context.Context {
+	if h := host.Load(); h != nil {
+		return h.Context
+	}
+	return context.Background()
+}
+
+// Report passes p to the host, if there is one.
+func Report(p Update) {
+	if h := host.Load(); h != nil {
+		h.Report(p)
+	}
+}

@@ -1,0 +1,2 @@
+// Package resource keeps work within its limits on memory and on effort.
+package resource

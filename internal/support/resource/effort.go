@@ -1,0 +1,69 @@
+package resource
+
+import (
+	"context"
+	"math"
+	"sync/atomic"
+)
+
+// This file limits a part of a plan by the work that it does. A limit on its
+// time would end it at another point in each run, and so change what comes after.
+//
+// Planners set limits, and engines spend. With one thread, a context made by
+// [Limit] ends at the same point of the search in every run.
+
+// Work is counted from the sizes of what is computed, in units that take one core about a microsecond.
+type Work int64
+
+// Amounts of work, named for about how long they take.
+const (
+	Moment  Work = 1000 // a millisecond
+	Second       = 1000 * Moment
+	Endless Work = math.MaxInt64
+)
+
+// Budget counts the work done under one limit, and under those around it. A nil Budget has no limit.
+type Budget struct {
+	outer *Budget
+	limit Work
+	spent atomic.Int64
+	end   context.CancelFunc
+}
+
+type key struct{}
+
+// LimitWork returns a context that ends once so much work has been spent under it.
+func LimitWork(ctx context.Context, limit Work) (context.Context, context.CancelFunc) {
+	b := &Budget{outer: BudgetOf(ctx), limit: limit}
+	ctx, b.end = context.WithCancel(ctx)
+	return context.WithValue(ctx, key{}, b), b.end
+}
+
+// BudgetOf returns the innermost budget of ctx, or nil.
+func BudgetOf(ctx context.Context) *Budget {
+	b, _ := ctx.Value(key{}).(*Budget)
+	return b
+}
+
+// Spend records work that has been done. The contexts that it exhausts have ended when it returns.
+func (b *Budget) Spend(w Work) {
+	for ; b != nil; b = b.outer {
+		if Work(b.spent.Add(int64(w))) >= b.limit {
+			b.end()
+		}
+	}
+}
+
+// Spent returns the work done so far. The budget must not be nil.
+func (b *Budget) Spent() Work { return Work(b.spent.Load()) }
+
+// Left returns the work that may still be done, which is Endless if nothing limits it.
+func (b *Budget) Left() Work {
+	left := Endless
+	for ; b != nil; b = b.outer {
+		if b.limit != Endless {
+			left = min(left, max(b.limit-b.Spent(), 0))
+		}
+	}
+	return left
+}

@@ -1,0 +1,2 @@
+// Package words has the small pieces of English that messages and results share.
+package words

@@ -1,0 +1,132 @@
+package random
+
+import (
+	"encoding/json"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/graph"
+)
+
+// Shrink returns a simpler trial that still fails: one with fewer conditions, nodes and digits.
+func Shrink(t Trial, fails func(Trial) bool) Trial {
+	for shrunk := true; shrunk; {
+		shrunk = false
+		for skip := 0; ; skip++ {
+			simpler := t.clone()
+			if !simpler.simplify(skip) {
+				break
+			}
+			if simpler.Graph = pruned(simpler.Graph); fails(simpler) {
+				t, shrunk, skip = simpler, true, skip-1
+			}
+		}
+	}
+	return t
+}
+
+// String writes the trial as JSON, which json.Unmarshal reads back exactly.
+func (t Trial) String() string {
+	text, err := json.Marshal(t)
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
+}
+
+func (t Trial) clone() (copied Trial) {
+	if err := json.Unmarshal([]byte(t.String()), &copied); err != nil {
+		panic(err)
+	}
+	return copied
+}
+
+func pruned(g *graph.Graph) *graph.Graph {
+	b := graph.NewBuilder(g.Inputs())
+	return Finish(b, b.Inline(g, b.Input()))
+}
+
+// simplify makes the first change after those to skip, and reports whether there is one.
+func (t Trial) simplify(skip int) bool {
+	for _, changes := range []iter.Seq[func()]{t.fewerConditions, t.fewerNodes, t.fewerDigits} {
+		for change := range changes {
+			if skip--; skip < 0 {
+				change()
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// dropEach offers to drop each element of a list that has more than one.
+func dropEach[S ~[]E, E any](list *S, offer func(func()) bool) bool {
+	for i := 0; len(*list) > 1 && i < len(*list); i++ {
+		if !offer(func() { *list = slices.Delete(*list, i, i+1) }) {
+			return false
+		}
+	}
+	return true
+}
+
+func (t Trial) fewerConditions(offer func(func()) bool) {
+	q := t.Query
+	more := dropEach(&q.Regions, offer) && (q.Legal == nil || offer(func() { q.Legal = nil }))
+	for r, region := range q.Regions {
+		more = more && dropEach(&q.Regions[r].Cases, offer)
+		for c, atoms := range region.Cases {
+			more = more && dropEach(&region.Cases[c], offer)
+			for a := range atoms {
+				more = more && dropEach(&atoms[a].Terms, offer)
+			}
+		}
+		for i, lo := range region.Lo {
+			more = more && (lo == region.Hi[i] || offer(func() { region.Hi[i] = lo }))
+		}
+	}
+}
+
+// fewerNodes offers to put in each node's place an argument of the same size.
+func (t Trial) fewerNodes(offer func(func()) bool) {
+	g := t.Graph
+	for id, node := range slices.Backward(g.Nodes) {
+		for _, arg := range node.Args {
+			if g.Nodes[arg].Size == node.Size && !offer(func() { bypass(g, graph.ID(id), arg) }) {
+				return
+			}
+		}
+	}
+}
+
+func bypass(g *graph.Graph, node, with graph.ID) {
+	for _, reader := range g.Nodes {
+		for i, arg := range reader.Args {
+			if arg == node {
+				reader.Args[i] = with
+			}
+		}
+	}
+	if g.Output == node {
+		g.Output = with
+	}
+}
+
+func (t Trial) fewerDigits(offer func(func()) bool) {
+	var lists [][]float64
+	for _, node := range t.Graph.Nodes {
+		lists = append(lists, node.Data)
+	}
+	for _, region := range t.Query.Regions {
+		lists = append(lists, region.Lo, region.Hi)
+	}
+	for _, list := range lists {
+		for i, v := range list {
+			for _, rounder := range []float64{0, math.Round(v), math.Round(16*v) / 16} {
+				if rounder != v && !offer(func() { list[i] = rounder }) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,196 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/uintlab/uintlab/kernel/internal/cellrun"
+	"github.com/uintlab/uintlab/kernel/internal/protocol"
+	"github.com/uintlab/uintlab/kernel/internal/translate"
+)
+
+// An execution is one cell being executed.
+type execution struct {
+	*kernel
+	request *protocol.Message
+	options executeOptions
+	alive   context.Context // ends with the kernel
+	ctx     context.Context // ends with an interrupt too
+	cancel  context.CancelFunc
+}
+
+type executeOptions struct {
+	Code         string `json:"code"`
+	Silent       bool   `json:"silent"`
+	StoreHistory bool   `json:"store_history"`
+	AllowStdin   bool   `json:"allow_stdin"`
+	StopOnError  bool   `json:"stop_on_error"`
+}
+
+func readOptions(request *protocol.Message) executeOptions {
+	options := executeOptions{StoreHistory: true, AllowStdin: true, StopOnError: true}
+	request.Decode(&options)
+	return options
+}
+
+func (k *kernel) execute(ctx context.Context, request *protocol.Message) content {
+	e := &execution{kernel: k, request: request, options: readOptions(request), alive: ctx}
+	e.ctx, e.cancel = context.WithCancel(ctx)
+	defer e.cancel()
+	k.running.Store(e)
+	defer k.running.Store(nil)
+
+	number := 0 // the cells outside the history share it
+	if e.options.StoreHistory && !e.options.Silent {
+		k.count++
+		number = k.count
+	}
+	k.cells[number] = e.options.Code
+	e.output("execute_input", content{"code": e.options.Code, "execution_count": k.count})
+	problem := e.runCell(number)
+	if problem == nil {
+		return content{"status": "ok", "execution_count": k.count, "user_expressions": content{}, "payload": []any{}}
+	}
+	reply := content{"ename": problem.Name, "evalue": problem.Value, "traceback": problem.Traceback}
+	e.output("error", reply)
+	reply["status"], reply["execution_count"] = "error", k.count
+	return reply
+}
+
+func (e *execution) output(kind string, c content) {
+	if !e.options.Silent {
+		e.publish(kind, c, e.request)
+	}
+}
+
+func (e *execution) print(stream, text string) {
+	e.output("stream", content{"name": stream, "text": text})
+}
+
+func (e *execution) runCell(number int) *problem {
+	if err := e.revive(e.alive); err != nil {
+		return plainProblem("Error", err.Error())
+	}
+	if e.untold && !e.options.Silent {
+		e.untold = false
+		e.print("stderr", "GoNB, which runs the cells, had stopped and was started again; earlier values are unchanged\n")
+	}
+	c := translate.Split(e.options.Code)
+	if isForGoNB(c) {
+		e.notebook.Packages.Forget()
+		return e.delegate(e.options.Code)
+	}
+	if problem := e.runMagics(c); problem != nil || !c.HasCode() {
+		return problem
+	}
+	program, mistakes := e.notebook.Prepare(e.ctx, c, number)
+	if e.ctx.Err() != nil {
+		e.notebook.Packages.Forget()
+		return e.failed(cellrun.Interrupted())
+	} else if mistakes != nil {
+		return e.mistaken(mistakes)
+	}
+	return e.runProgram(c, program)
+}
+
+func (e *execution) runProgram(c *translate.Cell, program *translate.Program) *problem {
+	name := translate.FileName
+	if _, ok := c.Magic("%test"); ok {
+		name = strings.TrimSuffix(name, ".go") + "_test.go"
+	}
+	path := filepath.Join(e.module, name)
+	defer e.notebook.Sweep()
+	defer func() { _ = os.Remove(path) }()
+	if err := os.WriteFile(path, []byte(program.Source), 0o600); err != nil {
+		return plainProblem("Error", err.Error())
+	}
+	problem := e.delegate(programMagics(c, program) + "func main() { " + program.Main + "() }")
+
+	var outcome cellrun.Outcome
+	if text, err := os.ReadFile(filepath.Join(e.folder.values(), cellrun.OutcomeFile)); err != nil || json.Unmarshal(text, &outcome) != nil {
+		if problem == nil {
+			e.print("stderr", "the cell called os.Exit, so what it declared and changed is not kept\n")
+		}
+		return problem
+	}
+	if outcome.Result != nil {
+		e.output("execute_result", content{"execution_count": e.count, "data": outcome.Result, "metadata": content{}})
+	}
+	if outcome.Failure != nil {
+		return e.failed(outcome.Failure)
+	} else if problem != nil {
+		return problem
+	}
+	for _, note := range e.notebook.Commit(program, outcome) {
+		e.print("stderr", note+"\n")
+	}
+	return nil
+}
+
+// delegate has GoNB execute code as part of this cell.
+func (e *execution) delegate(code string) *problem {
+	g, done := e.gonb.Load(), make(chan struct{})
+	defer close(done)
+	defer context.AfterFunc(e.ctx, func() { g.interruptUntil(done) })()
+	reply, err := g.ask(e.alive, "execute_request", executeRequest(code, e.options.AllowStdin), func(m *protocol.Message) {
+		if m.Type() != "error" && !e.options.Silent { // the reply has the error too
+			m.Parent = e.request.Header
+			e.forward(m)
+		}
+	})
+	switch {
+	case e.ctx.Err() != nil:
+		return e.failed(cellrun.Interrupted())
+	case errors.Is(err, errExited):
+		g.reported = true
+		return plainProblem("Error", "GoNB, which runs the cells, was killed or has crashed. Run this cell again; earlier values are unchanged")
+	case err != nil:
+		return plainProblem("Error", err.Error())
+	}
+	var result struct{ Status, Evalue string }
+	if reply.Decode(&result); result.Status != "ok" {
+		return plainProblem("Error", translate.Tidy(strings.TrimSpace(result.Evalue)))
+	}
+	return nil
+}
+
+func (k *kernel) interrupt() {
+	if e := k.running.Load(); e != nil {
+		e.cancel()
+	}
+}
+
+// askUser passes on a cell's request for input.
+func (k *kernel) askUser(m *protocol.Message) {
+	if e := k.running.Load(); e != nil {
+		m.Route, m.Parent = e.request.Route, e.request.Header
+		k.stdin.Write(m)
+	}
+}
+
+// takeWaiting returns the cells that were sent before a failure could be known.
+func (k *kernel) takeWaiting(failed *protocol.Message) (cells []*protocol.Message) {
+	if options := readOptions(failed); !options.StopOnError || options.Silent {
+		return nil
+	}
+	for range len(k.queue) {
+		if request := <-k.queue; request.Type() == "execute_request" {
+			cells = append(cells, request)
+		} else {
+			k.queue <- request
+		}
+	}
+	return cells
+}
+
+func (k *kernel) abort(cells []*protocol.Message) {
+	for _, request := range cells {
+		k.whileBusy(request, func() {
+			k.shell.Write(protocol.New("execute_reply", content{"status": "aborted", "execution_count": k.count}, request))
+		})
+	}
+}

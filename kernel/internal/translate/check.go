@@ -1,0 +1,171 @@
+package translate
+
+import (
+	"errors"
+	"go/ast"
+	"go/parser"
+	"go/scanner"
+	"go/token"
+	"go/types"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/uintlab/uintlab/kernel/internal/cellrun"
+)
+
+// FileName is the name of a Program's file in GoNB's folder. GoNB leaves it
+// alone while it runs a cell, and tells gopls to forget it before it completes one.
+const FileName = "other.go"
+
+// Mistakes are what stops a cell from compiling.
+type Mistakes struct{ List []Mistake }
+
+// A Mistake is one message of the compiler's.
+type Mistake struct {
+	Message string
+	Place   cellrun.Place // its line is 0 if it is in no cell
+}
+
+func (m *Mistakes) add(at token.Position, message string) {
+	place, ok := cellrun.PlaceOf(at.Filename, at.Line, at.Column)
+	if !ok {
+		place = cellrun.Place{}
+	}
+	m.List = append(m.List, Mistake{Tidy(message), place})
+}
+
+// syntaxMistake keeps only the first error, from which the rest tend to follow.
+func syntaxMistake(err error) *Mistakes {
+	list := scanner.ErrorList{{Msg: err.Error()}}
+	errors.As(err, &list)
+	m := &Mistakes{}
+	m.add(list[0].Pos, list[0].Msg)
+	return m
+}
+
+// explain turns type errors into mistakes, with advice where the notebook has some.
+func (d *draft) explain(errs []types.Error) *Mistakes {
+	if len(errs) == 0 {
+		return nil
+	}
+	m := &Mistakes{}
+	for _, err := range errs {
+		message := err.Msg
+		if name, ok := strings.CutPrefix(message, "undefined: "); ok && d.next.gone[name] != "" {
+			message += " (" + d.next.gone[name] + ")"
+		} else if ok && d.dormant[name] != "" {
+			message += " (its declaration no longer compiles: " + d.dormant[name] + ")"
+		} else if strings.Contains(message, "1 variable but") && strings.HasSuffix(message, "returns 2 values") {
+			message += " (if the second is an error, uint.Must(...) takes it)"
+		}
+		m.add(err.Fset.Position(err.Pos), message)
+	}
+	return m
+}
+
+// A checked is a program after type checking.
+type checked struct {
+	*types.Info
+	pkg    *types.Package
+	errors []types.Error
+
+	items  []item
+	file   *ast.File   // of the items
+	starts []token.Pos // of each item in file
+}
+
+// sorted puts the items in the order of a file, less the dormant ones.
+func (d *draft) sorted(items []item) []item {
+	items = slices.DeleteFunc(slices.Clone(items), func(it item) bool { return d.dormant[it.names[0]] != "" })
+	return append(ofKind(items, bareImport), slices.DeleteFunc(items, func(it item) bool { return it.kind == bareImport })...)
+}
+
+func ofKind(items []item, k kind) []item {
+	return slices.DeleteFunc(slices.Clone(items), func(it item) bool { return it.kind != k })
+}
+
+// join writes items as one file that ends with tail.
+func (d *draft) join(items []item, tail string) (text string, offsets []int) {
+	var code strings.Builder
+	for _, it := range items {
+		offsets = append(offsets, code.Len())
+		code.WriteString(it.text + "\n")
+	}
+	header := "package main\n" + d.Packages.importsOf(code.String()+tail)
+	for i := range offsets {
+		offsets[i] += len(header)
+	}
+	return header + code.String() + tail, offsets
+}
+
+// check type-checks the items along with other files. Earlier items that no
+// longer compile become dormant, so that they spoil only the cells that use them.
+func (d *draft) check(items []item, counts func(*checked, types.Error) bool, others ...*ast.File) (*checked, error) {
+	for {
+		c := &checked{items: d.sorted(items)}
+		text, offsets := d.join(c.items, "")
+		var err error
+		if c.file, err = parser.ParseFile(d.fset, FileName, text, parser.SkipObjectResolution); err != nil {
+			return nil, err
+		}
+		for _, offset := range offsets {
+			c.starts = append(c.starts, c.file.FileStart+token.Pos(offset))
+		}
+		c.run(d, slices.Concat([]*ast.File{c.file}, others, d.usersFiles()))
+		c.errors = slices.DeleteFunc(c.errors, func(err types.Error) bool { return !counts(c, err) })
+		before := len(d.dormant)
+		for _, err := range c.errors {
+			if it := c.itemAt(err.Pos); it != nil && !it.fresh {
+				for _, name := range it.names {
+					d.dormant[name] = err.Msg
+				}
+			}
+		}
+		if len(d.dormant) == before {
+			return c, nil
+		}
+	}
+}
+
+func (c *checked) run(d *draft, files []*ast.File) {
+	c.Info = &types.Info{
+		Types:      map[ast.Expr]types.TypeAndValue{},
+		Defs:       map[*ast.Ident]types.Object{},
+		Uses:       map[*ast.Ident]types.Object{},
+		Selections: map[*ast.SelectorExpr]*types.Selection{},
+		Instances:  map[*ast.Ident]types.Instance{},
+	}
+	config := types.Config{Importer: d.Packages, Error: func(err error) {
+		var typeError types.Error
+		if errors.As(err, &typeError) && !strings.HasPrefix(typeError.Msg, "\t") { // a tab starts a sequel
+			c.errors = append(c.errors, typeError)
+		}
+	}}
+	c.pkg, _ = config.Check("main", d.fset, files, c.Info)
+}
+
+func (c *checked) itemAt(pos token.Pos) *item {
+	i, _ := slices.BinarySearch(c.starts, pos+1)
+	if i == 0 || pos > c.file.FileEnd {
+		return nil
+	}
+	return &c.items[i-1]
+}
+
+// usersFiles reads the Go files that the user has put in GoNB's folder.
+func (d *draft) usersFiles() (files []*ast.File) {
+	entries, _ := os.ReadDir(d.Packages.dir) // the compiler reports what cannot be read
+	for _, entry := range entries {
+		name := entry.Name()
+		if filepath.Ext(name) == ".go" && name != "main.go" && name != FileName && !strings.HasSuffix(name, "_test.go") {
+			if file, err := parser.ParseFile(d.fset, filepath.Join(d.Packages.dir, name), nil, parser.SkipObjectResolution); err == nil {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}
+
+func within(node ast.Node, pos token.Pos) bool { return node.Pos() <= pos && pos < node.End() }

@@ -1,0 +1,188 @@
+package translate
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+)
+
+// linkLibrary remembers the library's functions and types that the cell uses.
+// A value may hold any type that those can make, and the linker would drop such
+// a type, or its methods, from a later program that does not use them too.
+func (d *draft) linkLibrary() {
+	ast.Inspect(d.file, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.Ident:
+			d.linkObject(node)
+		case *ast.SelectorExpr:
+			d.linkMethod(d.first.Selections[node])
+		}
+		if expr, ok := node.(ast.Expr); ok && d.first.Types[expr].IsValue() {
+			d.linkType(d.first.TypeOf(expr))
+		}
+		return true
+	})
+}
+
+func (d *draft) link(expr string) {
+	if !slices.Contains(d.links, expr) {
+		d.links = append(d.links, expr)
+	}
+	if name := "link " + expr; d.next.find(name) < 0 {
+		d.define(item{kind: link, names: []string{name}, text: "var _ = " + expr, link: expr})
+	}
+}
+
+func (d *draft) linkObject(name *ast.Ident) {
+	object := d.first.Uses[name]
+	if pkg, ok := object.(*types.PkgName); ok {
+		d.linkVariables(pkg.Imported().Path())
+	}
+	if object == nil || object.Pkg() == nil || object.Parent() != object.Pkg().Scope() {
+		return
+	}
+	expr, ours := name.Name, object.Pkg() == d.first.pkg
+	if !ours {
+		expr = d.qualify(object.Pkg()) + "." + expr
+	}
+	_, isFunc := object.(*types.Func)
+	_, isVar := object.(*types.Var)
+	switch instance, generic := d.first.Instances[name]; {
+	case isFunc && generic:
+		var args []string
+		for arg := range instance.TypeArgs.Types() {
+			text, ok := d.typeText(arg)
+			if !ok {
+				return
+			}
+			args = append(args, text)
+		}
+		d.link(expr + "[" + strings.Join(args, ", ") + "]")
+	case isFunc && !ours:
+		d.link(expr)
+	case isVar && !ours:
+		d.link("&" + expr)
+	}
+}
+
+func (d *draft) linkMethod(selection *types.Selection) {
+	if selection == nil || selection.Kind() == types.FieldVal || selection.Obj().Pkg() == d.first.pkg {
+		return
+	}
+	if pkg := selection.Obj().Pkg(); pkg != nil && !isPrivate(pkg.Path()) {
+		d.linkVariables(pkg.Path()) // the method may return one of them
+	}
+	receiver := selection.Recv()
+	if _, ok := receiver.Underlying().(*types.Pointer); !ok && !types.IsInterface(receiver) {
+		receiver = types.NewPointer(receiver)
+	}
+	if text, ok := d.typeText(receiver); ok {
+		d.link("(" + text + ")." + selection.Obj().Name())
+	}
+}
+
+func (d *draft) linkType(t types.Type) {
+	switch t.(type) {
+	case *types.Basic, *types.Tuple, *types.Signature:
+	default:
+		if text, ok := d.typeText(t); ok && !types.IsInterface(t) {
+			d.link("(*" + text + ")(nil)")
+		}
+	}
+}
+
+// linkVariables names a package's errors and other shared pointers, so that a
+// kept value has the very same ones and not copies.
+func (d *draft) linkVariables(path string) {
+	const fonts = "gonum.org/v1/plot/font" // every plot points to their cache
+	if path == "gonum.org/v1/plot" || path == module+"/viz" {
+		d.linkVariables(fonts)
+	}
+	pkg, err := d.Packages.Import(path)
+	if err != nil {
+		return
+	}
+	for _, name := range pkg.Scope().Names() {
+		if v, ok := pkg.Scope().Lookup(name).(*types.Var); ok && v.Exported() {
+			if _, isPointer := v.Type().(*types.Pointer); isPointer || types.Identical(v.Type(), errorType) {
+				d.link(d.qualify(pkg) + "." + name)
+			}
+		}
+	}
+}
+
+func (d *draft) qualify(pkg *types.Package) string {
+	if pkg == d.first.pkg {
+		return ""
+	}
+	return d.Packages.alias(pkg.Path())
+}
+
+// typeText writes a type, and reports whether that is valid at package level.
+func (d *draft) typeText(t types.Type) (text string, ok bool) {
+	if !d.canName(t) {
+		t = types.Unalias(t)
+	}
+	return types.TypeString(t, d.qualify), d.canName(t)
+}
+
+func (d *draft) canName(t types.Type) bool {
+	var parts []types.Type
+	var members []types.Object
+	switch t := t.(type) {
+	case *types.Basic:
+		return t.Kind() != types.Invalid && t.Kind() != types.UnsafePointer && t.Info()&types.IsUntyped == 0
+	case interface {
+		Obj() *types.TypeName
+		TypeArgs() *types.TypeList
+	}:
+		if !d.isVisible(t.Obj()) {
+			return false
+		}
+		for arg := range t.TypeArgs().Types() {
+			parts = append(parts, arg)
+		}
+	case *types.Map:
+		parts = []types.Type{t.Key(), t.Elem()}
+	case interface{ Elem() types.Type }:
+		parts = []types.Type{t.Elem()}
+	case *types.Signature:
+		for _, list := range []*types.Tuple{t.Params(), t.Results()} {
+			for v := range list.Variables() {
+				parts = append(parts, v.Type())
+			}
+		}
+	case *types.Struct:
+		for field := range t.Fields() {
+			members = append(members, field)
+		}
+	case *types.Interface:
+		for method := range t.Methods() {
+			members = append(members, method)
+		}
+	default:
+		return false
+	}
+	ok := true
+	for _, member := range members {
+		ok, parts = ok && (member.Exported() || member.Pkg() == d.first.pkg), append(parts, member.Type())
+	}
+	for _, part := range parts {
+		ok = ok && d.canName(part)
+	}
+	return ok
+}
+
+// isVisible counts the library's internal packages in, as the cells' module lies inside its own.
+func (d *draft) isVisible(name *types.TypeName) bool {
+	switch pkg := name.Pkg(); pkg {
+	case nil:
+		return true
+	case d.first.pkg:
+		return name.Parent() == pkg.Scope()
+	default:
+		return name.Exported() && (!isPrivate(pkg.Path()) || strings.HasPrefix(pkg.Path(), module+"/internal/") ||
+			strings.HasPrefix(pkg.Path(), module+"/kernel/internal/"))
+	}
+}
