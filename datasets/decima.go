@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/uint"
 )
@@ -51,7 +50,7 @@ func decimaPool(j *job, spec int, factor float64, against func(x []float64, pick
 		claims, err = publishedClaims(j, spec)
 	} else if err = j.fits(decimaInputs, stages); err == nil {
 		for _, x := range j.Inputs[:min(len(j.Inputs), max(1000, 10*j.Count))] {
-			scores := replay.Eval(bridge.Graph(j.Model), x)
+			scores := replay.Eval(uint.GraphOf(j.Model), x)
 			if c, ok := against(x, max(0, slices.Index(scores, slices.Max(scores)))); ok {
 				claims = append(claims, c)
 			}

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/progress"
 	"github.com/uintlab/uintlab/uint"
@@ -190,7 +189,7 @@ func (j *job) check() error {
 		return nil
 	case j.Size != "":
 		return errors.New("give a model or the size of a published one, not both")
-	case bridge.Graph(j.Model) == nil:
+	case uint.GraphOf(j.Model) == nil:
 		return errors.New("the model is empty")
 	}
 	return errors.Join(checkRows("input", j.Inputs, len(j.Model.Features)), checkRows("target", j.Targets, len(j.Model.Outputs)))
@@ -245,7 +244,7 @@ func (j *job) generate() (*Generated, error) {
 			q.Regions = append(q.Regions, j.adjust(p.box(row), chance))
 		}
 		g.queries = append(g.queries, q)
-		g.Properties = append(g.Properties, bridge.RealProperty(fmt.Sprintf("%s (%s, case %d)", j.Statement, j.Name, i), q))
+		g.Properties = append(g.Properties, uint.PropertyOfQuery(fmt.Sprintf("%s (%s, case %d)", j.Statement, j.Name, i), q, true))
 	}
 	return g, nil
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/formats/vnnlib"
 	"github.com/uintlab/uintlab/internal/query"
@@ -110,13 +109,13 @@ func TestBuiltNetworksComputeWhatPublishedOnesDo(t *testing.T) {
 		published, built := generated(t, c.published), generated(t, c.built)
 		for _, q := range built.queries[:4] {
 			x := q.Regions[0].Hi
-			if want, got := replay.Eval(bridge.Graph(published.Model), x), replay.Eval(bridge.Graph(built.Model), x); !near(got, want, c.tolerance) {
+			if want, got := replay.Eval(uint.GraphOf(published.Model), x), replay.Eval(uint.GraphOf(built.Model), x); !near(got, want, c.tolerance) {
 				t.Errorf("%s gives %v, and %s %v", built.Model.Name, got, published.Model.Name, want)
 			}
 		}
 		if c.built.Size == "stand-in" {
 			parameters := 0
-			for _, l := range denseLayers(bridge.Graph(built.Model)) {
+			for _, l := range denseLayers(uint.GraphOf(built.Model)) {
 				parameters += len(l.weights) + len(l.bias)
 			}
 			if m := built.Model; parameters != 25233409 || !strings.Contains(m.Name, "stand-in") || m.Origin == uint.Published {
@@ -180,7 +179,7 @@ func TestSavedBenchmarkReadsBack(t *testing.T) {
 	}
 	wantFile(t, g.queries[1], filepath.Join(dir, "vnnlib/aurora-3_1.vnnlib"))
 	x := g.queries[1].Regions[0].Lo
-	if m := uint.Must(uint.Load(filepath.Join(dir, "onnx/model.onnx"))); !near(replay.Eval(bridge.Graph(m), x), replay.Eval(bridge.Graph(g.Model), x), 1e-12) {
+	if m := uint.Must(uint.Load(filepath.Join(dir, "onnx/model.onnx"))); !near(replay.Eval(uint.GraphOf(m), x), replay.Eval(uint.GraphOf(g.Model), x), 1e-12) {
 		t.Error("the saved network computes something else")
 	}
 	if err := g.Save(dir); err == nil || !strings.Contains(err.Error(), "already holds") {

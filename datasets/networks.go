@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/support/progress"
 	"github.com/uintlab/uintlab/uint"
@@ -134,7 +133,7 @@ func copies(features []uint.Feature, prefixes ...string) []uint.Feature {
 }
 
 func inline(b *graph.Builder, m *uint.Model, input graph.ID) graph.ID {
-	return b.Inline(bridge.Graph(m), input)
+	return b.Inline(uint.GraphOf(m), input)
 }
 
 // derive finishes a network that was built from copies of m.
@@ -144,5 +143,5 @@ func derive(m *uint.Model, kind string, b *graph.Builder, output graph.ID, d uin
 		return nil, err
 	}
 	d.Name = kind + " of " + m.Name
-	return bridge.Model(g, d, m.Origin, m.SHA256)
+	return uint.ModelOfGraph(g, d, m.Origin, m.SHA256)
 }

@@ -8,10 +8,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/formats/onnx"
 	"github.com/uintlab/uintlab/internal/formats/vnnlib"
 	"github.com/uintlab/uintlab/internal/support/files"
+	"github.com/uintlab/uintlab/uint"
 )
 
 // paperLimit is the paper's time limit for a case, in seconds.
@@ -46,7 +46,7 @@ func (g *Generated) saveNetwork(path string) error {
 	if g.file != "" {
 		return copyFile(g.file, path)
 	}
-	data, err := onnx.Encode(bridge.Graph(g.Model), onnx.Meta{Producer: "uintlab", Doc: fmt.Sprintf("%s (%s)", g.Model.Name, g.Model.Origin)})
+	data, err := onnx.Encode(uint.GraphOf(g.Model), onnx.Meta{Producer: "uintlab", Doc: fmt.Sprintf("%s (%s)", g.Model.Name, g.Model.Origin)})
 	if err != nil {
 		return err
 	}

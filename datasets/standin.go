@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math/rand/v2"
 
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/uint"
 )
@@ -23,7 +22,7 @@ func standIn(ctx context.Context) (*uint.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	layers := denseLayers(bridge.Graph(small))
+	layers := denseLayers(uint.GraphOf(small))
 	if len(layers) != 8 {
 		return nil, errors.New("mscn_128d does not have the eight dense layers that the stand-in widens")
 	}
@@ -46,7 +45,7 @@ func standIn(ctx context.Context) (*uint.Model, error) {
 	}
 	d := cardinalityDescription()
 	d.Name = "stand-in for mscn_2048d (mscn_128d widened; not the authors' model)"
-	return bridge.Model(g, d, uint.Built, "")
+	return uint.ModelOfGraph(g, d, uint.Built, "")
 }
 
 // rowsOf returns the first width columns of some rows of the input, and the column after them.

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/formats/onnx"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/uint"
@@ -45,7 +44,7 @@ func Tiny() (*uint.Model, error) {
 		return nil, err
 	}
 	d := uint.Description{Name: "tiny", Features: []uint.Feature{{Name: "x", Min: first, Max: last}}, Outputs: []uint.Output{{Name: "y"}}}
-	return bridge.Model(g, d, uint.Built, fmt.Sprintf("%x", sha256.Sum256(file)))
+	return uint.ModelOfGraph(g, d, uint.Built, fmt.Sprintf("%x", sha256.Sum256(file)))
 }
 
 func output(x float64) (y float64) {

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/support/decimal"
 	"github.com/uintlab/uintlab/internal/train"
 	"github.com/uintlab/uintlab/models/internal/bitrate"
@@ -38,7 +37,7 @@ func Measure(m *uint.Model) (*Card, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.card(m, s.Measure(bridge.Graph(m))), nil
+	return s.card(m, s.Measure(uint.GraphOf(m))), nil
 }
 
 func (s shipped) card(m *uint.Model, scores []system.Score) *Card {
@@ -129,7 +128,7 @@ func Stream(m *uint.Model, trace string) (*Playback, error) {
 	if err != nil {
 		return nil, err
 	}
-	scores, chunks := bitrate.Play(train.Predictor(bridge.Graph(m)), link)
+	scores, chunks := bitrate.Play(train.Predictor(uint.GraphOf(m)), link)
 	p := &Playback{Card: *s.card(m, scores)}
 	for _, c := range chunks {
 		p.Chunks = append(p.Chunks, Chunk(c))

@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/uint"
 )
@@ -25,8 +24,8 @@ func TestShippedModelsMeetTheirClaimsAsDocumented(t *testing.T) {
 func rewired(name string, head func(b *graph.Builder, x, y graph.ID) graph.ID) *uint.Model {
 	m := uint.Must(Load(name))
 	b := graph.NewBuilder(len(m.Features))
-	g := uint.Must(b.Finish(head(b, b.Input(), b.Inline(bridge.Graph(m), b.Input()))))
-	return uint.Must(bridge.Model(g, m.Description(), uint.UserFile, ""))
+	g := uint.Must(b.Finish(head(b, b.Input(), b.Inline(uint.GraphOf(m), b.Input()))))
+	return uint.Must(uint.ModelOfGraph(g, m.Description(), uint.UserFile, ""))
 }
 
 func TestAContraryModelBreaksEveryClaim(t *testing.T) {

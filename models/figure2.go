@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/models/internal/scheduler"
 	"github.com/uintlab/uintlab/models/internal/system"
 	"github.com/uintlab/uintlab/uint"
@@ -107,7 +106,7 @@ func schedulerClaims(m *uint.Model, s system.System) ([]Claim, error) {
 	}
 	notPicked := func(stages []int, times float64) uint.Property {
 		statement := fmt.Sprintf("no stage of %v is picked in the first sample when their work and tasks grow up to %v times", stages, times)
-		return bridge.Property(statement, scheduler.Picks(x, stages, times))
+		return uint.PropertyOfQuery(statement, scheduler.Picks(x, stages, times), false)
 	}
 	return []Claim{
 		{Name: "reach-order", Words: "in the first sample, a stage is not picked before its parent, though it claims 20 times its work", Property: notPicked([]int{scheduler.Blocked(x)}, 20)},

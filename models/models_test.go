@@ -12,7 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/testkit/testenv"
 	"github.com/uintlab/uintlab/internal/train"
@@ -76,7 +75,7 @@ func TestFeaturesAreNamedAsInUINT(t *testing.T) {
 
 func TestAuroraHasUINTsFourSizes(t *testing.T) {
 	for name, hidden := range map[string][2]int{"aurora": {32, 16}, "aurora1": {32, 32}, "aurora2": {48, 16}, "aurora3": {48, 32}} {
-		if s := train.StackOf(bridge.Graph(uint.Must(Load(name)))); len(s) != 3 || [2]int{len(s[0].Bias), len(s[1].Bias)} != hidden {
+		if s := train.StackOf(uint.GraphOf(uint.Must(Load(name)))); len(s) != 3 || [2]int{len(s[0].Bias), len(s[1].Bias)} != hidden {
 			t.Errorf("%s does not have the hidden layers %v", name, hidden)
 		}
 	}
@@ -134,7 +133,7 @@ func TestTrainingIsSeededAndTakesLayerSizes(t *testing.T) {
 	var log strings.Builder
 	settings := Training{Seed: 7, Hidden: []int{5, 4, 3}, Effort: 0.02, Log: &log}
 	first := uint.Must(Train("aurora", settings))
-	if got := train.Count(bridge.Graph(first)); got != 31*5+6*4+5*3+4 {
+	if got := train.Count(uint.GraphOf(first)); got != 31*5+6*4+5*3+4 {
 		t.Errorf("30-5-4-3-1 has %d parameters", got)
 	}
 	if strings.Count(log.String(), "\n") != 10 || !strings.Contains(log.String(), "100%") {
@@ -144,7 +143,7 @@ func TestTrainingIsSeededAndTakesLayerSizes(t *testing.T) {
 		t.Error("the same seed gave another network")
 	}
 	settings.Seed++
-	if other := uint.Must(Train("aurora", settings)); reflect.DeepEqual(bridge.Graph(other), bridge.Graph(first)) {
+	if other := uint.Must(Train("aurora", settings)); reflect.DeepEqual(uint.GraphOf(other), uint.GraphOf(first)) {
 		t.Error("another seed gave the same network")
 	}
 }
@@ -152,7 +151,7 @@ func TestTrainingIsSeededAndTakesLayerSizes(t *testing.T) {
 func TestTheLeastEffortAndSizeStillGiveAModel(t *testing.T) {
 	eachSystem(t, func(t *testing.T, s shipped) {
 		m, path := uint.Must(Train(s.name, Training{Hidden: []int{1}, Effort: 1e-9})), filepath.Join(t.TempDir(), "m.onnx")
-		if y := replay.Eval(bridge.Graph(m), m.Sample(0)); math.IsNaN(y[0]) {
+		if y := replay.Eval(uint.GraphOf(m), m.Sample(0)); math.IsNaN(y[0]) {
 			t.Errorf("the output is %v", y)
 		}
 		if err := Save(m, path); err != nil || checksum(uint.Must(os.ReadFile(path))) != m.SHA256 {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/uintlab/uintlab/datasets"
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/formats/graphdef"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/uint"
@@ -49,7 +48,7 @@ func uintPaper(name string, read func(path string) (*graph.Graph, error), meanin
 		if err != nil {
 			return nil, err
 		}
-		return bridge.Model(g, d, uint.Published, files[0].Checksum)
+		return uint.ModelOfGraph(g, d, uint.Published, files[0].Checksum)
 	}}
 }
 

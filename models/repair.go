@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/support/progress"
 	"github.com/uintlab/uintlab/internal/train"
@@ -114,7 +113,7 @@ func (r *repair) verify() (found [][]float64, err error) {
 		return nil, err
 	}
 	found = counterexamples(r.Result.Outcome)
-	r.Rounds = append(r.Rounds, Round{r.Result.Verdict, len(found), r.loss.Mean(bridge.Graph(r.Model), r.data)})
+	r.Rounds = append(r.Rounds, Round{r.Result.Verdict, len(found), r.loss.Mean(uint.GraphOf(r.Model), r.data)})
 	if len(found) > 0 && r.Result.Table == nil {
 		// The first witness may barely break the property, and the worst one teaches more.
 		worst, err := uint.Verify(r.Model, r.property, append(options, uint.ExactMargin(), uint.Precision(1e-3), uint.TimeLimit(worstTime))...)
@@ -149,7 +148,7 @@ func counterexamples(o uint.Outcome) (inputs [][]float64) {
 
 func (r *repair) retrain(run *system.Run) error {
 	plan := train.Plan{Loss: r.loss, Steps: 2000, Batch: 128, Rate: 4e-4, Relative: true, Stressed: train.Examples(r.Added)}
-	g, err := run.Fit(bridge.Graph(r.Model), r.data, plan)
+	g, err := run.Fit(uint.GraphOf(r.Model), r.data, plan)
 	if err != nil {
 		return err
 	}
@@ -163,7 +162,7 @@ func (r *repair) retrain(run *system.Run) error {
 
 // lossOf reads a classifier's outputs as logits, unless the network has made them shares.
 func lossOf(m *uint.Model) train.Loss {
-	g := bridge.Graph(m)
+	g := uint.GraphOf(m)
 	switch last := g.Nodes[g.Output]; {
 	case m.Rule == uint.WithinTolerance || m.Rule == uint.AboveThreshold:
 		return train.Squared

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/train"
 	"github.com/uintlab/uintlab/models/internal/system"
 	"github.com/uintlab/uintlab/uint"
@@ -24,7 +23,7 @@ func fitted(f func([]float64) []float64, loss train.Loss, rule uint.Rule) (*uint
 	g := uint.Must(train.NewStack(rng, 2, 16, 8, len(data.Y[0])).Graph())
 	g = uint.Must(train.Fit(context.Background(), g, data, train.Plan{Loss: loss, Steps: 1000, Batch: 32, Rate: 0.01, Rand: rng}))
 	features := []uint.Feature{{Name: "a", Min: -1, Max: 1}, {Name: "b", Min: -1, Max: 1}}
-	return uint.Must(bridge.Model(g, uint.Description{Name: "theirs", Features: features, Rule: rule}, uint.Published, "")), Data(data)
+	return uint.Must(uint.ModelOfGraph(g, uint.Description{Name: "theirs", Features: features, Rule: rule}, uint.Published, "")), Data(data)
 }
 
 func bowl(x []float64) []float64 { return []float64{math.Abs(x[0]-0.3) + x[1]/4} }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/formats/onnx"
 	"github.com/uintlab/uintlab/internal/support/words"
 	"github.com/uintlab/uintlab/models/internal/bitrate"
@@ -86,7 +85,7 @@ func (s shipped) load() (*uint.Model, error) {
 	}
 	d := s.Describe()
 	d.Name = s.name
-	return bridge.Model(network.Graph, d, uint.Shipped, checksum(file))
+	return uint.ModelOfGraph(network.Graph, d, uint.Shipped, checksum(file))
 }
 
 func checksum(file []byte) string { return fmt.Sprintf("%x", sha256.Sum256(file)) }

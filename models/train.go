@@ -8,7 +8,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/formats/onnx"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/support/files"
@@ -94,7 +93,7 @@ func trained(g *graph.Graph, d uint.Description, origin uint.Origin) (*uint.Mode
 	if err != nil {
 		return nil, err
 	}
-	return bridge.Model(g, d, origin, checksum(file))
+	return uint.ModelOfGraph(g, d, origin, checksum(file))
 }
 
 // checkOneTensor refuses a model that would decide otherwise if its outputs were one tensor of floats.
@@ -126,7 +125,7 @@ func Save(m *uint.Model, path string) error {
 	} else if err := checkOneTensor(m); err != nil {
 		return fmt.Errorf("saving %s: %w", m.Name, err)
 	}
-	file, err := encode(bridge.Graph(m), m.Name, m.Origin)
+	file, err := encode(uint.GraphOf(m), m.Name, m.Origin)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}

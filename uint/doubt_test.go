@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/formats/tensor"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/uint"
@@ -124,7 +123,7 @@ func TestNoProofCoversAnIndexOutOfRange(t *testing.T) {
 	b, inputs := tensor.NewBuilder([]int{1})
 	table := b.Store([]float64{10, 20, 30}, []int{3}, false)
 	g := b.Finish(b.Take(table, b.Convert(inputs[0], tensor.Float32, tensor.Int64), 0))
-	m := must(bridge.Model(g, uint.Description{Features: []uint.Feature{{Name: "at", Min: 0.5, Max: 5}}}, uint.UserFile, ""))(t)
+	m := must(uint.ModelOfGraph(g, uint.Description{Features: []uint.Feature{{Name: "at", Min: 0.5, Max: 5}}}, uint.UserFile, ""))(t)
 	settled(t, m, uint.Formula("at <= 2.5", "y0 <= 31"), uint.Holds)
 	settled(t, m, uint.Formula("true", "y0 <= 25"), uint.Violated)
 	for _, p := range []uint.Property{uint.Formula("true", "y0 <= 31"), uint.Formula("at >= 3.5", "y0 <= 25")} {

@@ -15,7 +15,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/formats/onnx"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/testkit/testenv"
@@ -28,7 +27,7 @@ func saved(t *testing.T, beside map[string]string) string {
 	for name, content := range beside {
 		write(t, filepath.Join(folder, name), content)
 	}
-	return write(t, filepath.Join(folder, "ramp.onnx"), string(must(onnx.Encode(bridge.Graph(ramp(t)), onnx.Meta{}))(t)))
+	return write(t, filepath.Join(folder, "ramp.onnx"), string(must(onnx.Encode(uint.GraphOf(ramp(t)), onnx.Meta{}))(t)))
 }
 
 func TestLoadWithoutADescription(t *testing.T) {
@@ -181,7 +180,7 @@ func TestFeaturesAreNamedInSeveralWays(t *testing.T) {
 
 func TestAVeryWideNetworkIsRefused(t *testing.T) {
 	b := graph.NewBuilder(1 << 25)
-	refuses(t, "the limit is")(bridge.Model(must(b.Finish(b.Slice(b.Input(), 0, 1)))(t), uint.Description{}, uint.UserFile, ""))
+	refuses(t, "the limit is")(uint.ModelOfGraph(must(b.Finish(b.Slice(b.Input(), 0, 1)))(t), uint.Description{}, uint.UserFile, ""))
 }
 
 func TestANullIsNoLegalValue(t *testing.T) {

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/testkit/random"
 	"github.com/uintlab/uintlab/uint"
@@ -16,7 +15,7 @@ import (
 // onCube names g's inputs x0, x1, …, each from -1 to 1.
 func onCube(g *graph.Graph, rule uint.Rule) *uint.Model {
 	features := slices.Repeat([]uint.Feature{{Min: -1, Max: 1}}, g.Inputs())
-	return uint.Must(bridge.Model(g, uint.Description{Name: "cube", Features: features, Rule: rule}, uint.UserFile, ""))
+	return uint.Must(uint.ModelOfGraph(g, uint.Description{Name: "cube", Features: features, Rule: rule}, uint.UserFile, ""))
 }
 
 // reluLayers stacks dense layers, each given as its weights and then its biases.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/support/resource"
@@ -135,7 +134,7 @@ func (s *scene) eval(x []float64) []float64 { return s.evalOn(s.m, x) }
 
 // evalOn is Eval in real arithmetic, since an extreme may lie on the very edge of a jump.
 func (s *scene) evalOn(m *uint.Model, x []float64) []float64 {
-	return replay.Until(s.Context()).Outputs(bridge.Graph(m), x)
+	return replay.Until(s.Context()).Outputs(uint.GraphOf(m), x)
 }
 
 func (s *scene) width(i int) float64 { return s.m.Features[i].Max - s.m.Features[i].Min }

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/engine/z3"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/testkit/testenv"
@@ -17,7 +16,7 @@ func build(t testing.TB, inputs int, d uint.Description, network func(b *graph.B
 	t.Helper()
 	b := graph.NewBuilder(inputs)
 	d.Name = "toy"
-	return must(bridge.Model(must(b.Finish(network(b)))(t), d, uint.UserFile, ""))(t)
+	return must(uint.ModelOfGraph(must(b.Finish(network(b)))(t), d, uint.UserFile, ""))(t)
 }
 
 // ideal adds the options for the papers' idealisation, in which answers are exact numbers.

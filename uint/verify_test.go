@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/uint"
@@ -193,7 +192,7 @@ func TestIllPosedQuestionsAreRefusedWithTheCause(t *testing.T) {
 	refuses(t, "Verify has no use for the option Frozen")(uint.Verify(m, uint.Missing(x), uint.Frozen("a")))
 	refuses(t, "cannot be negative")(uint.Verify(m, uint.Missing(x), uint.Threads(-1)))
 	refuses(t, "absent.vnnlib")(uint.Verify(m, uint.Spec("absent.vnnlib")))
-	refuses(t, "about 2 inputs")(uint.Verify(m, bridge.Property("p", &query.Query{Inputs: 2})))
+	refuses(t, "about 2 inputs")(uint.Verify(m, uint.PropertyOfQuery("p", &query.Query{Inputs: 2}, false)))
 	refuses(t, "one is needed")(uint.Boundary(m, x, "a", "load"))
 	refuses(t, "two different")(uint.Boundary(m, x, "a", "0"))
 	refuses(t, "has no width")(uint.Boundary(m, x, "a", "load_1", uint.Window("a", 1, 1)))
@@ -205,7 +204,7 @@ func TestIllPosedQuestionsAreRefusedWithTheCause(t *testing.T) {
 
 func TestAFaultBecomesAnError(t *testing.T) {
 	m := ramp(t)
-	damaged := bridge.Property("p", &query.Query{Inputs: 3, Outputs: 1, Regions: []query.Region{{}}})
+	damaged := uint.PropertyOfQuery("p", &query.Query{Inputs: 3, Outputs: 1, Regions: []query.Region{{}}}, false)
 	refuses(t, "internal error")(uint.Verify(m, damaged))
 	refuses(t, "internal error")(uint.VerifyAll(m, slices.Repeat([]uint.Property{damaged}, 3)))
 }

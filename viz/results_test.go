@@ -18,7 +18,6 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/recorder"
 
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/support/notebook"
 	"github.com/uintlab/uintlab/models"
@@ -31,7 +30,7 @@ const hostile = `<script>&"$x$`
 func toy() (*uint.Model, []float64) {
 	b := graph.NewBuilder(3)
 	g := uint.Must(b.Finish(b.Apply(graph.Func{}, b.Dense(b.Input(), []float64{2, 1, 0}, []float64{-1}))))
-	m := uint.Must(bridge.Model(g, uint.Description{
+	m := uint.Must(uint.ModelOfGraph(g, uint.Description{
 		Name:      "toy" + hostile,
 		Features:  []uint.Feature{{Name: "load", Max: 1}, {Name: "delay", Unit: "ms" + hostile, Max: 1}, {Name: "idle", Max: 1}},
 		Outputs:   []uint.Output{{Name: "rate", Unit: "Mbit/s"}},

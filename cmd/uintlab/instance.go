@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/bench"
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/formats/vnnlib"
 	"github.com/uintlab/uintlab/uint"
 )
@@ -56,7 +55,7 @@ func (in instance) verify(ctx context.Context, options []uint.Option) (*uint.Res
 	} else if err != nil {
 		return nil, nil, err
 	}
-	r, err := uint.Verify(m, bridge.Spec(in.spec, record), options...)
+	r, err := uint.Verify(m, uint.RecordedSpec(in.spec, record), options...)
 	return r, record, err
 }
 

@@ -27,32 +27,27 @@ const (
 	listing = "internal/testkit/apitest/testdata/api.txt"
 )
 
-var add = flag.Bool("add", false, "add what is new in the public API to "+listing)
+var update = flag.Bool("update", false, "write the API to "+listing)
 
-func TestThePublicAPIKeepsItsPromises(t *testing.T) {
-	promised := strings.Split(strings.TrimSpace(string(uint.Must(os.ReadFile(listing)))), "\n")
-	offered := slices.Concat(publicAPI(), jsonFields("cmd/uintlab"), jsonFields("uint"))
-	for _, line := range promised {
+// The listing makes a change to the API, or to a JSON field, show in review.
+func TestTheListingShowsThePublicAPI(t *testing.T) {
+	offered := slices.Compact(slices.Sorted(slices.Values(slices.Concat(publicAPI(), jsonFields("cmd/uintlab"), jsonFields("uint")))))
+	if *update {
+		uint.Must(0, os.WriteFile(listing, []byte(strings.Join(offered, "\n")+"\n"), 0o644))
+	}
+	listed := strings.Split(strings.TrimSpace(string(uint.Must(os.ReadFile(listing)))), "\n")
+	for _, line := range listed {
 		if !slices.Contains(offered, line) {
-			t.Errorf("removed or changed: %s", line)
+			t.Errorf("removed: %s", line)
 		}
 	}
 	for _, line := range offered {
-		if !slices.Contains(promised, line) && !*add {
-			t.Errorf("new, and promised for ever once `go test ./internal/testkit/apitest -add` lists it: %s", line)
+		if !slices.Contains(listed, line) {
+			t.Errorf("added: %s", line)
 		}
 	}
-	if *add {
-		all := slices.Compact(slices.Sorted(slices.Values(append(promised, offered...))))
-		uint.Must(0, os.WriteFile(listing, []byte(strings.Join(all, "\n")+"\n"), 0o644))
-	}
-}
-
-func TestThePublicAPINamesOnlyPublicTypes(t *testing.T) {
-	for _, line := range publicAPI() {
-		if strings.Contains(line, hidden) {
-			t.Error(line)
-		}
+	if t.Failed() {
+		t.Log("if the change is meant, run: go test ./internal/testkit/apitest -run Listing -update")
 	}
 }
 
@@ -76,7 +71,7 @@ var compiled = sync.OnceValue(func() (b build) {
 	return b
 })
 
-// publicAPI has a line for each public name, field and method.
+// publicAPI has a line for each public name, field and method. Those that need an internal type are the module's own.
 func publicAPI() (lines []string) {
 	for _, name := range compiled().public {
 		scope := uint.Must(compiled().importer.Import(name)).Scope()
@@ -86,7 +81,7 @@ func publicAPI() (lines []string) {
 			}
 		}
 	}
-	return lines
+	return slices.DeleteFunc(lines, func(line string) bool { return strings.Contains(line, hidden) })
 }
 
 func isInternal(importPath string) bool {

@@ -16,7 +16,6 @@ import (
 
 	"github.com/uintlab/uintlab"
 	"github.com/uintlab/uintlab/datasets"
-	"github.com/uintlab/uintlab/internal/bridge"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/lesson"
 	"github.com/uintlab/uintlab/models"
@@ -34,7 +33,7 @@ func toy(inputs int) *uint.Model {
 	features := []uint.Feature{{Name: "a", Max: 1}, {Name: "g_1", Group: "g", Max: 1}, {Name: "g_2", Group: "g", Step: 1, Max: 1}}
 	samples := [][]float64{[]float64{0.5, 0.25, 0.25}[:inputs], []float64{1, 0, 0.5}[:inputs]}
 	d := uint.Description{Name: "toy", Features: features[:inputs], Outputs: []uint.Output{{Name: "y"}}, Tolerance: 0.25, Samples: samples}
-	return uint.Must(bridge.Model(g, d, uint.UserFile, ""))
+	return uint.Must(uint.ModelOfGraph(g, d, uint.UserFile, ""))
 }
 
 var (

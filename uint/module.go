@@ -1,0 +1,33 @@
+package uint
+
+import (
+	"github.com/uintlab/uintlab/internal/formats/vnnlib"
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/query"
+)
+
+// The functions in this file are for UINT Lab's own packages. They take or return internal
+// types, which other modules cannot name, and they may change in any release.
+
+// ModelOfGraph is for UINT Lab's own packages. It makes a model that runs g in float32.
+// The checksum is that of the file that g came from, in hexadecimal.
+func ModelOfGraph(g *graph.Graph, d Description, origin Origin, sha256 string) (*Model, error) {
+	return newModel(file{network: graph.Plain(g, graph.Float32)}, d, origin, sha256)
+}
+
+// GraphOf is for UINT Lab's own packages. It returns m's network in real arithmetic, or nil if it has none.
+func GraphOf(m *Model) *graph.Graph {
+	if m.network == nil {
+		return nil
+	}
+	return m.network.Given().Real()
+}
+
+// PropertyOfQuery is for UINT Lab's own packages. It makes the property that no input meets q.
+// If exact is set, the property is about real arithmetic, as a specification file of q would be.
+func PropertyOfQuery(statement string, q *query.Query, exact bool) Property {
+	return posed{statement, q, exact}
+}
+
+// RecordedSpec is for UINT Lab's own packages. It is [Spec] for a caller that prints the answer in the file's own terms.
+func RecordedSpec(path string, record *vnnlib.Record) Property { return spec{path, record} }
