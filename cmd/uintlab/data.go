@@ -1,40 +1,38 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"io"
+	"math"
 	"text/tabwriter"
+
+	"github.com/spf13/cobra"
 
 	"github.com/uintlab/uintlab/datasets"
 	"github.com/uintlab/uintlab/internal/support/progress"
 )
 
-func dataCommand() command {
-	return command{
-		name:    "data",
-		usage:   "list|fetch [PATTERN...]",
-		summary: "list the papers' published files, or fetch them into the cache",
-		run:     runData,
+func dataCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:       "data list|fetch [PATTERN...]",
+		Short:     "list the papers' published files, or fetch them into the cache",
+		Args:      argumentCount(1, math.MaxInt),
+		ValidArgs: []string{"list", "fetch"},
 	}
-}
-
-func runData(ctx context.Context, call *invocation) error {
-	words, err := call.parse(1, -1)
-	if err != nil {
-		return err
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if args[0] != "list" && args[0] != "fetch" {
+			return usagef("%q is neither list nor fetch", args[0])
+		}
+		files, err := datasets.Files(args[1:]...)
+		if err != nil {
+			return err
+		}
+		if args[0] == "list" {
+			return listFiles(cmd.OutOrStdout(), files)
+		}
+		return fetchFiles(cmd, files, len(args) == 1)
 	}
-	if words[0] != "list" && words[0] != "fetch" {
-		return usagef("%q is neither list nor fetch", words[0])
-	}
-	files, err := datasets.Files(words[1:]...)
-	if err != nil {
-		return err
-	}
-	if words[0] == "list" {
-		return listFiles(call.stdout, files)
-	}
-	return fetchFiles(ctx, call, files, len(words) == 1)
+	return cmd
 }
 
 func listFiles(out io.Writer, files []datasets.File) error {
@@ -52,21 +50,21 @@ func listFiles(out io.Writer, files []datasets.File) error {
 // fetchFiles prints the path of each file. Unless they are asked for by name, it
 // leaves out the very large specifications: those that are rebuilt on first use,
 // and those with no recorded size.
-func fetchFiles(ctx context.Context, call *invocation, files []datasets.File, everything bool) error {
+func fetchFiles(cmd *cobra.Command, files []datasets.File, everything bool) error {
 	leftOut := 0
 	for _, f := range files {
 		if everything && (f.Size == 0 || f.Availability() == datasets.Rebuild) {
 			leftOut++
 			continue
 		}
-		path, err := f.Fetch(ctx)
+		path, err := f.Fetch(cmd.Context())
 		if err != nil {
 			return err
 		}
-		fmt.Fprintln(call.stdout, path)
+		fmt.Fprintln(cmd.OutOrStdout(), path)
 	}
 	if leftOut > 0 {
-		fmt.Fprintf(call.stderr, "Left out %d very large specifications; \"uintlab data fetch '*.vnnlib'\" brings them too.\n", leftOut)
+		fmt.Fprintf(cmd.ErrOrStderr(), "Left out %d very large specifications; \"uintlab data fetch '*.vnnlib'\" brings them too.\n", leftOut)
 	}
 	return nil
 }

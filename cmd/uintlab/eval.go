@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"encoding/csv"
 	"fmt"
 	"io"
@@ -10,36 +9,34 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/uintlab/uintlab/internal/support/words"
 	"github.com/uintlab/uintlab/uint"
 )
 
-func evalCommand() command {
-	return command{
-		name:    "eval",
-		usage:   "MODEL --data FILE [--output NAME]",
-		summary: "run a model on each row of the data, and write its outputs and decisions as CSV",
-		run:     runEval,
+func evalCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "eval MODEL --data FILE [--output NAME]",
+		Short: "run a model on each row of the data, and write its outputs and decisions as CSV",
+		Args:  argumentCount(1, 1),
 	}
-}
-
-func runEval(ctx context.Context, call *invocation) error {
-	described := addModelFlags(call)
-	words, err := call.parse(1, 1)
-	if err != nil {
-		return err
-	} else if described.data == "" {
-		return usagef("--data is missing")
+	described := addModelFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if described.data == "" {
+			return usagef("--data is missing")
+		}
+		m, err := described.load(cmd.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		points, err := m.EvalAll(m.Samples, uint.Context(cmd.Context()))
+		if err != nil {
+			return err
+		}
+		return writePoints(cmd.OutOrStdout(), m, points)
 	}
-	m, err := described.load(ctx, words[0])
-	if err != nil {
-		return err
-	}
-	points, err := m.EvalAll(m.Samples, uint.Context(ctx))
-	if err != nil {
-		return err
-	}
-	return writePoints(call.stdout, m, points)
+	return cmd
 }
 
 // writePoints keeps the rows in step with the data's, so a row that was left out is an empty one.

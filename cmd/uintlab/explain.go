@@ -2,23 +2,18 @@ package main
 
 import (
 	"context"
-	"flag"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
 
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/uintlab/uintlab/models"
 	"github.com/uintlab/uintlab/uint"
 )
-
-func explainCommand() command {
-	return command{
-		name:    "explain",
-		usage:   "KIND --model NAME --sample N [--features 0,3,6] [--epsilon E] [--target=Y] [--timeout SECONDS] [--json]",
-		summary: "explain a decision: radius, importance, anchor, counterfactual, boundary or sensitivity",
-		run:     runExplain,
-	}
-}
 
 // A question is what the command line asks of an explanation.
 type question struct {
@@ -56,12 +51,12 @@ type explainFlags struct {
 	switches, ideal                switches
 }
 
-func addExplainFlags(call *invocation) explainFlags {
-	f := call.flags
+func addExplainFlags(cmd *cobra.Command) explainFlags {
+	f := cmd.Flags()
 	return explainFlags{
-		solverFlags: addSolverFlags(call, 60),
-		described:   addModelFlags(call),
-		ideal:       addIdealFlags(call),
+		solverFlags: addSolverFlags(cmd, 60),
+		described:   addModelFlags(cmd),
+		ideal:       addIdealFlags(cmd),
 		given:       f.String("given", "", "a `formula` of the features that every input of the explanation meets"),
 		model:       f.String("model", "", "a `name` from the catalogue, such as uint/aurora0, or a file with its description beside it"),
 		sample:      f.Int("sample", 0, "the model's sample to explain, from 0"),
@@ -76,29 +71,35 @@ func addExplainFlags(call *invocation) explainFlags {
 	}
 }
 
-func runExplain(ctx context.Context, call *invocation) error {
-	flags := addExplainFlags(call)
-	words, err := call.parse(1, 1)
-	if err != nil {
+func explainCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:       "explain KIND --model NAME --sample N [--features 0,3,6] [--epsilon E] [--target=Y] [--timeout SECONDS] [--json]",
+		Short:     "explain a decision: radius, importance, anchor, counterfactual, boundary or sensitivity",
+		Args:      argumentCount(1, 1),
+		ValidArgs: slices.Sorted(maps.Keys(explainers())),
+	}
+	flags := addExplainFlags(cmd)
+	_ = cmd.RegisterFlagCompletionFunc("model", completeWith(models.Names))
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		given := map[string]bool{}
+		cmd.Flags().Visit(func(f *pflag.Flag) { given[f.Name] = true })
+		kind, err := chooseExplainer(args[0], given)
+		if err != nil {
+			return err
+		}
+		ctx, cancel := flags.limit(cmd.Context())
+		defer cancel()
+		result, report, err := flags.explain(ctx, kind, given)
+		if err != nil {
+			return err
+		}
+		if report.Kind, report.Sample = args[0], *flags.sample; *flags.json {
+			return printJSON(cmd.OutOrStdout(), report)
+		}
+		_, err = fmt.Fprintln(cmd.OutOrStdout(), result)
 		return err
 	}
-	given := map[string]bool{}
-	call.flags.Visit(func(f *flag.Flag) { given[f.Name] = true })
-	kind, err := chooseExplainer(words[0], given)
-	if err != nil {
-		return err
-	}
-	ctx, cancel := flags.limit(ctx)
-	defer cancel()
-	result, report, err := flags.explain(ctx, kind, given)
-	if err != nil {
-		return err
-	}
-	if report.Kind, report.Sample = words[0], *flags.sample; *flags.json {
-		return printJSON(call.stdout, report)
-	}
-	_, err = fmt.Fprintln(call.stdout, result)
-	return err
+	return cmd
 }
 
 // explain returns the answer for reading and as JSON. If the model cannot be read within the limits, it has no bounds.

@@ -5,6 +5,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -16,19 +18,20 @@ type solverFlags struct {
 	json    *bool
 }
 
-func addSolverFlags(call *invocation, timeout float64) solverFlags {
-	flags := addNativeFlags(call, timeout)
-	call.flags.StringVar(flags.engine, "engine", *flags.engine, "native, z3 or plain-z3")
+func addSolverFlags(cmd *cobra.Command, timeout float64) solverFlags {
+	flags := addNativeFlags(cmd, timeout)
+	cmd.Flags().StringVar(flags.engine, "engine", *flags.engine, "native, z3 or plain-z3")
+	_ = cmd.RegisterFlagCompletionFunc("engine", cobra.FixedCompletions([]string{"native", "z3", "plain-z3"}, cobra.ShellCompDirectiveNoFileComp))
 	return flags
 }
 
 // addNativeFlags is addSolverFlags for a command that has no choice of engine.
-func addNativeFlags(call *invocation, timeout float64) solverFlags {
+func addNativeFlags(cmd *cobra.Command, timeout float64) solverFlags {
 	return solverFlags{
-		timeout: call.flags.Float64("timeout", timeout, "give up after this many `seconds`, reading included; 0 sets no limit"),
-		threads: call.flags.Int("threads", 0, "use this many processor cores; 0 uses all"),
+		timeout: cmd.Flags().Float64("timeout", timeout, "give up after this many `seconds`, reading included; 0 sets no limit"),
+		threads: cmd.Flags().Int("threads", 0, "use this many processor cores; 0 uses all"),
 		engine:  new("native"),
-		json:    call.flags.Bool("json", false, "print one JSON object"),
+		json:    cmd.Flags().Bool("json", false, "print one JSON object"),
 	}
 }
 
@@ -36,10 +39,10 @@ func addNativeFlags(call *invocation, timeout float64) solverFlags {
 type switches map[*bool]uint.Option
 
 // addIdealFlags adds the flags that ask for the papers' idealisation.
-func addIdealFlags(call *invocation) switches {
+func addIdealFlags(cmd *cobra.Command) switches {
 	return switches{
-		call.flags.Bool("real-arithmetic", false, "answer for real numbers, and not for the file's number types"): uint.RealArithmetic(),
-		call.flags.Bool("unlimited", false, "pass over the features' declared limits"):                            uint.Unlimited(),
+		cmd.Flags().Bool("real-arithmetic", false, "answer for real numbers, and not for the file's number types"): uint.RealArithmetic(),
+		cmd.Flags().Bool("unlimited", false, "pass over the features' declared limits"):                            uint.Unlimited(),
 	}
 }
 

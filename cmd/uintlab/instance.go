@@ -16,24 +16,19 @@ type instance struct {
 	network     string // the model's name in the specification, if the command line is VNN-LIB 2.0's
 }
 
-// parseInstance reads MODEL SPEC, or SPEC --network NAME=MODEL.
-func parseInstance(call *invocation) (in instance, err error) {
-	call.flags.Func("network", "the model of a VNN-LIB 2.0 specification, as `NAME=MODEL`", in.setNetwork)
-	files, err := call.parse(1, 2)
+// setFiles reads MODEL SPEC, or the SPEC that goes with --network NAME=MODEL.
+func (in *instance) setFiles(files []string) (err error) {
+	in.spec = files[len(files)-1]
 	switch {
-	case err != nil:
-		return in, err
 	case in.network != "" && len(files) == 2:
-		return in, usagef("give the model either before the specification or with --network")
+		return usagef("give the model either before the specification or with --network")
 	case in.network != "":
-		in.spec = files[0]
-		return in, nil
+		return nil
 	case len(files) == 1:
-		return in, usagef("too few arguments: a model and a specification are needed")
+		return usagef("too few arguments: a model and a specification are needed")
 	}
-	in.spec = files[1]
 	in.model, err = bench.OneModel(files[0])
-	return in, err
+	return err
 }
 
 func (in *instance) setNetwork(value string) error {

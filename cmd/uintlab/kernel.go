@@ -1,23 +1,21 @@
 package main
 
 import (
-	"context"
+	"github.com/spf13/cobra"
 
 	"github.com/uintlab/uintlab/kernel"
 )
 
-func kernelCommand() command {
-	return command{name: "kernel", usage: "--go PROGRAM --tools DIR --release DIR CONNECTION.json", run: serveKernel}
-}
-
-func serveKernel(_ context.Context, call *invocation) error {
+func kernelCommand() *cobra.Command {
 	var inst kernel.Installation
-	call.flags.StringVar(&inst.Go, "go", "", "the go `program`")
-	call.flags.StringVar(&inst.Tools, "tools", "", "the `folder` of GoNB, goimports and gopls")
-	call.flags.StringVar(&inst.Release, "release", "", "the `folder` of the library")
-	words, err := call.parse(1, 1)
-	if err != nil {
-		return err
+	cmd := &cobra.Command{
+		Use:    "kernel --go PROGRAM --tools DIR --release DIR CONNECTION.json",
+		Hidden: true,
+		Args:   argumentCount(1, 1),
+		RunE:   func(_ *cobra.Command, args []string) error { return kernel.Serve(&inst, args[0]) },
 	}
-	return kernel.Serve(&inst, words[0])
+	cmd.Flags().StringVar(&inst.Go, "go", "", "the go `program`")
+	cmd.Flags().StringVar(&inst.Tools, "tools", "", "the `folder` of GoNB, goimports and gopls")
+	cmd.Flags().StringVar(&inst.Release, "release", "", "the `folder` of the library")
+	return cmd
 }

@@ -5,52 +5,22 @@ package main
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
+
+	"github.com/spf13/cobra"
 
 	"github.com/uintlab/uintlab/internal/support/about"
 	"github.com/uintlab/uintlab/internal/support/resource"
 	_ "github.com/uintlab/uintlab/internal/support/resource/oneheap" // to run under ulimit -v
 )
 
-// A command is one word of the command line. Each lives in a file of its own.
-type command struct {
-	name    string
-	usage   string // what follows the name
-	summary string // empty for a command that users do not call
-	run     func(ctx context.Context, call *invocation) error
-}
-
-func commands() []command {
-	return []command{
-		labCommand(),
-		runCommand(),
-		installCommand(),
-		doctorCommand(),
-		uninstallCommand(),
-		kernelCommand(),
-		evalCommand(),
-		checkCommand(),
-		verifyCommand(),
-		supportsCommand(),
-		probabilityCommand(),
-		explainCommand(),
-		benchCommand(),
-		workerCommand(),
-		mergeCommand(),
-		generateCommand(),
-		dataCommand(),
-		trainCommand(),
-	}
-}
-
 func main() {
 	resource.CollectInTime()
+	cobra.EnableCommandSorting = false
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the process, should a command be slow to heed the first.
 	context.AfterFunc(ctx, stop)
@@ -64,63 +34,86 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
-// run returns the exit status: 1 for a failure, 2 for a wrong command line.
-func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	if len(args) == 0 {
-		printCommands(stderr)
-		return 2
-	}
-	switch args[0] {
-	case "help", "--help", "-h":
-		printCommands(stdout)
-		return 0
-	case "--name":
-		fmt.Fprintln(stdout, "UINT Lab")
-		return 0
-	case "--version":
-		fmt.Fprintln(stdout, about.Version())
-		return 0
-	}
-	for _, c := range commands() {
-		if c.name == args[0] {
-			return c.execute(ctx, args[1:], stdout, stderr)
-		}
-	}
-	fmt.Fprintf(stderr, "uintlab: there is no command %q; \"uintlab help\" lists them\n", args[0])
-	return 2
+// A usageError is a mistake in the command line itself.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error {
+	return usageError{fmt.Errorf(format, args...)}
 }
 
-func (c command) execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	call := newInvocation(c.name, args, stdout, stderr)
-	err := c.run(ctx, call)
-	var misuse usageError
+// run returns the exit status: 1 for a failure, 2 for a wrong command line.
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root, parsed := rootCommand(), false
+	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
+	root.SetArgs(joinParameters(args))
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	cmd, err := root.ExecuteContextC(ctx)
 	var answer exitStatus
 	switch {
 	case err == nil:
 		return 0
 	case errors.As(err, &answer):
 		return int(answer)
-	case errors.Is(err, flag.ErrHelp):
-		fmt.Fprintf(stdout, "%s\n\n%s\n%s", c.synopsis(), c.summary, call.flagHelp())
-		return 0
-	case errors.As(err, &misuse):
-		fmt.Fprintf(stderr, "uintlab: %v (%s)\n", err, c.synopsis())
+	case !parsed || errors.As(err, new(usageError)):
+		fmt.Fprintf(stderr, "uintlab: %v (usage: %s)\n", err, cmd.UseLine())
 		return 2
 	}
 	fmt.Fprintf(stderr, "uintlab: %v\n", err)
 	return 1
 }
 
-func (c command) synopsis() string {
-	return strings.TrimSpace("usage: uintlab " + c.name + " " + c.usage)
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "uintlab",
+		Short:         "UINT Lab verifies and explains the networks inside computer systems.",
+		Args:          cobra.ArbitraryArgs,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(
+		labCommand(), runCommand(), installCommand(), doctorCommand(), uninstallCommand(), kernelCommand(),
+		evalCommand(), checkCommand(), verifyCommand(), supportsCommand(), probabilityCommand(), explainCommand(),
+		benchCommand(), workerCommand(), mergeCommand(), generateCommand(), dataCommand(), trainCommand(),
+	)
+	// A misspelt command is reported as that, whatever flags follow it.
+	root.Flags().SetInterspersed(false)
+	name := root.Flags().Bool("name", false, "print the verifier's name")
+	version := root.Flags().Bool("version", false, "print the version")
+	root.RunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case *name:
+			cmd.Println("UINT Lab")
+		case *version:
+			cmd.Println(about.Version())
+		case len(args) > 0:
+			cmd.PrintErrf("uintlab: there is no command %q; \"uintlab help\" lists them\n", args[0])
+			return exitStatus(2)
+		default:
+			cmd.PrintErr(cmd.UsageString())
+			return exitStatus(2)
+		}
+		return nil
+	}
+	return root
 }
 
-func printCommands(w io.Writer) {
-	fmt.Fprint(w, "usage: uintlab COMMAND [ARGUMENTS]\n\n")
-	for _, c := range commands() {
-		if c.summary != "" {
-			fmt.Fprintf(w, "  %-12s %s\n", c.name, c.summary)
+// argumentCount accepts from least to most arguments, not counting flags.
+func argumentCount(least, most int) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return errors.New("too few arguments")
+		case len(args) > most:
+			return fmt.Errorf("unexpected argument %q", args[most])
 		}
+		return nil
 	}
-	fmt.Fprint(w, "\n\"uintlab COMMAND --help\" lists a command's flags, and \"uintlab --version\" prints the version.\n")
+}
+
+// completeWith offers names to the shell. They are listed only when it asks, so that other runs start no slower.
+func completeWith(names func() []string) cobra.CompletionFunc {
+	return func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		return names(), cobra.ShellCompDirectiveDefault
+	}
 }

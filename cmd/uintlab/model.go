@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/uintlab/uintlab/internal/support/files"
 	"github.com/uintlab/uintlab/internal/support/resource"
 	"github.com/uintlab/uintlab/models"
@@ -20,11 +22,11 @@ import (
 type modelFlags struct {
 	data, columns, output string
 	tolerance, threshold  *float64 // nil unless given
-	notes                 io.Writer
+	notes                 func() io.Writer
 }
 
-func addModelFlags(call *invocation) *modelFlags {
-	f := &modelFlags{notes: call.stderr}
+func addModelFlags(cmd *cobra.Command) *modelFlags {
+	f := &modelFlags{notes: cmd.ErrOrStderr}
 	number := func(to **float64) func(string) error {
 		return func(text string) error {
 			v, err := strconv.ParseFloat(text, 64)
@@ -34,11 +36,11 @@ func addModelFlags(call *invocation) *modelFlags {
 			return nil
 		}
 	}
-	call.flags.StringVar(&f.data, "data", "", "a CSV or .npy `file` of inputs, which are the samples and give the observed ranges")
-	call.flags.StringVar(&f.columns, "columns", "", "the `names` of the data's columns, one for each input, separated by commas")
-	call.flags.StringVar(&f.output, "output", "", "the `name` of the output tensor that decides")
-	call.flags.Func("tolerance", "the decision is the same while no output moves by more than this `number`", number(&f.tolerance))
-	call.flags.Func("threshold", "the decision is whether the one score is above this `number`", number(&f.threshold))
+	cmd.Flags().StringVar(&f.data, "data", "", "a CSV or .npy `file` of inputs, which are the samples and give the observed ranges")
+	cmd.Flags().StringVar(&f.columns, "columns", "", "the `names` of the data's columns, one for each input, separated by commas")
+	cmd.Flags().StringVar(&f.output, "output", "", "the `name` of the output tensor that decides")
+	cmd.Flags().Func("tolerance", "the decision is the same while no output moves by more than this `number`", number(&f.tolerance))
+	cmd.Flags().Func("threshold", "the decision is whether the one score is above this `number`", number(&f.threshold))
 	return f
 }
 
@@ -71,7 +73,7 @@ func (f *modelFlags) load(ctx context.Context, name string) (m *uint.Model, err 
 		m, err = files.Await(ctx, func() (*uint.Model, error) { return described.WithData(f.data, commaList(f.columns)...) })
 	}
 	if err == nil && m.LeftOut.Notes != nil {
-		fmt.Fprintf(f.notes, "Left out of the data: %s.\n", m.LeftOut)
+		fmt.Fprintf(f.notes(), "Left out of the data: %s.\n", m.LeftOut)
 	}
 	return m, err
 }

@@ -4,17 +4,10 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/spf13/cobra"
+
 	"github.com/uintlab/uintlab/uint"
 )
-
-func probabilityCommand() command {
-	return command{
-		name:    "probability",
-		usage:   "MODEL SPEC [--timeout SECONDS] [--precision WIDTH] [--threads N] [--json]",
-		summary: "bracket the share of a specification's box on which its output conditions are met",
-		run:     runProbability,
-	}
-}
 
 // A probabilityReport is the JSON form of a share.
 type probabilityReport struct {
@@ -24,39 +17,43 @@ type probabilityReport struct {
 	runReport
 }
 
-func runProbability(ctx context.Context, call *invocation) error {
-	flags, ideal := addNativeFlags(call, 60), addIdealFlags(call)
-	precision := call.flags.Float64("precision", 1e-4, "stop once the bracket is this `wide`")
-	files, err := call.parse(2, 2)
-	if err != nil {
+func probabilityCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "probability MODEL SPEC [--timeout SECONDS] [--precision WIDTH] [--threads N] [--json]",
+		Short: "bracket the share of a specification's box on which its output conditions are met",
+		Args:  argumentCount(2, 2),
+	}
+	flags, ideal := addNativeFlags(cmd, 60), addIdealFlags(cmd)
+	precision := cmd.Flags().Float64("precision", 1e-4, "stop once the bracket is this `wide`")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if !(*precision > 0 && *precision <= 1) {
+			return usagef("--precision is %v, and must be over 0 and at most 1", *precision)
+		}
+		ctx, cancel := flags.limit(cmd.Context())
+		defer cancel()
+		options, err := flags.options(ctx)
+		if err != nil {
+			return err
+		}
+		r, err := measure(ctx, instance{model: args[0], spec: args[1]}, append(options, uint.Precision(*precision), ideal.option()))
+		if err != nil {
+			return err
+		}
+		// A specification states the bad case, so it is met where the property fails.
+		share := r.Fails
+		switch {
+		case r.Verdict == uint.Vacuous:
+			fmt.Fprintln(cmd.ErrOrStderr(), "Warning: no input is in the specification's region, so it has no share to measure.")
+		case r.Reason != uint.Settled:
+			fmt.Fprintf(cmd.ErrOrStderr(), "The bracket is wider than was asked for: %s.\n", r.Reason)
+		}
+		if *flags.json {
+			return printJSON(cmd.OutOrStdout(), probabilityReport{share.Lower, share.Upper, r.Verdict == uint.Vacuous, newRunReport(r.Run, r.Reason)})
+		}
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "[%v, %v]\n", share.Lower, share.Upper)
 		return err
 	}
-	if !(*precision > 0 && *precision <= 1) {
-		return usagef("--precision is %v, and must be over 0 and at most 1", *precision)
-	}
-	ctx, cancel := flags.limit(ctx)
-	defer cancel()
-	options, err := flags.options(ctx)
-	if err != nil {
-		return err
-	}
-	r, err := measure(ctx, instance{model: files[0], spec: files[1]}, append(options, uint.Precision(*precision), ideal.option()))
-	if err != nil {
-		return err
-	}
-	// A specification states the bad case, so it is met where the property fails.
-	share := r.Fails
-	switch {
-	case r.Verdict == uint.Vacuous:
-		fmt.Fprintln(call.stderr, "Warning: no input is in the specification's region, so it has no share to measure.")
-	case r.Reason != uint.Settled:
-		fmt.Fprintf(call.stderr, "The bracket is wider than was asked for: %s.\n", r.Reason)
-	}
-	if *flags.json {
-		return printJSON(call.stdout, probabilityReport{share.Lower, share.Upper, r.Verdict == uint.Vacuous, newRunReport(r.Run, r.Reason)})
-	}
-	_, err = fmt.Fprintf(call.stdout, "[%v, %v]\n", share.Lower, share.Upper)
-	return err
+	return cmd
 }
 
 func measure(ctx context.Context, in instance, options []uint.Option) (r *uint.ProbabilityResult, err error) {

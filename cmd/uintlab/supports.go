@@ -1,23 +1,15 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"strconv"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/uintlab/uintlab/internal/formats/onnx"
 	"github.com/uintlab/uintlab/internal/formats/vnnlib"
 )
-
-func supportsCommand() command {
-	return command{
-		name:    "supports",
-		usage:   "--CAPABILITY",
-		summary: "say which parts of ONNX and VNN-LIB 2.0 verify takes",
-		run:     runSupports,
-	}
-}
 
 // A capability is one of the questions that VNN-LIB 2.0 asks of a verifier.
 type capability struct {
@@ -41,20 +33,25 @@ func capabilities() []capability {
 	}
 }
 
-func runSupports(_ context.Context, call *invocation) error {
+func supportsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "supports --CAPABILITY",
+		Short: "say which parts of ONNX and VNN-LIB 2.0 verify takes",
+		Args:  argumentCount(0, 0),
+	}
 	var asked []capability
 	for _, c := range capabilities() {
-		call.flags.BoolFunc(c.flag, c.meaning, func(string) error {
+		cmd.Flags().BoolFunc(c.flag, c.meaning, func(string) error {
 			asked = append(asked, c)
 			return nil
 		})
 	}
-	if _, err := call.parse(0, 0); err != nil {
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if len(asked) != 1 {
+			return usagef("name one of the capabilities that --help lists")
+		}
+		_, err := fmt.Fprintln(cmd.OutOrStdout(), strings.Join(asked[0].answer, "\n"))
 		return err
 	}
-	if len(asked) != 1 {
-		return usagef("name one of the capabilities that --help lists")
-	}
-	_, err := fmt.Fprintln(call.stdout, strings.Join(asked[0].answer, "\n"))
-	return err
+	return cmd
 }

@@ -1,50 +1,51 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"time"
+
+	"github.com/spf13/cobra"
 
 	"github.com/uintlab/uintlab/internal/bench"
 	"github.com/uintlab/uintlab/internal/formats/vnnlib"
 	"github.com/uintlab/uintlab/uint"
 )
 
-func verifyCommand() command {
-	return command{
-		name:    "verify",
-		usage:   "{MODEL SPEC | SPEC --network NAME=MODEL} [--timeout SECONDS] [--threads N] [--engine native|z3] [--json]",
-		summary: "decide a VNN-LIB specification: sat, unsat, timeout or unknown",
-		run:     runVerify,
+func verifyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "verify {MODEL SPEC | SPEC --network NAME=MODEL} [--timeout SECONDS] [--threads N] [--engine native|z3] [--json]",
+		Short: "decide a VNN-LIB specification: sat, unsat, timeout or unknown",
+		Args:  argumentCount(1, 2),
 	}
-}
+	flags, ideal := addSolverFlags(cmd, 0), addIdealFlags(cmd)
+	var asked instance
+	cmd.Flags().Func("network", "the model of a VNN-LIB 2.0 specification, as `NAME=MODEL`", asked.setNetwork)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := asked.setFiles(args); err != nil {
+			return err
+		}
+		started := time.Now()
+		ctx, cancel := flags.limit(cmd.Context())
+		defer cancel()
+		options, err := flags.options(ctx)
+		if err != nil {
+			return err
+		}
+		r, record, err := asked.verify(ctx, append(options, uint.NoMargin(), ideal.option()))
+		if err != nil {
+			return err
+		}
 
-func runVerify(ctx context.Context, call *invocation) error {
-	flags, ideal := addSolverFlags(call, 0), addIdealFlags(call)
-	asked, err := parseInstance(call)
-	if err != nil {
-		return err
+		fmt.Fprintln(cmd.ErrOrStderr(), inWords(r))
+		if *flags.json {
+			return printJSON(cmd.OutOrStdout(), newVerifyReport(r, record, time.Since(started)))
+		}
+		if _, err := fmt.Fprintln(cmd.OutOrStdout(), asked.word(r.Outcome)); err != nil || r.Witness == nil {
+			return err
+		}
+		return record.Spec.WriteCounterexample(cmd.OutOrStdout(), record.X, record.Y)
 	}
-	started := time.Now()
-	ctx, cancel := flags.limit(ctx)
-	defer cancel()
-	options, err := flags.options(ctx)
-	if err != nil {
-		return err
-	}
-	r, record, err := asked.verify(ctx, append(options, uint.NoMargin(), ideal.option()))
-	if err != nil {
-		return err
-	}
-
-	fmt.Fprintln(call.stderr, inWords(r))
-	if *flags.json {
-		return printJSON(call.stdout, newVerifyReport(r, record, time.Since(started)))
-	}
-	if _, err := fmt.Fprintln(call.stdout, asked.word(r.Outcome)); err != nil || r.Witness == nil {
-		return err
-	}
-	return record.Spec.WriteCounterexample(call.stdout, record.X, record.Y)
+	return cmd
 }
 
 func inWords(r *uint.Result) string {
