@@ -38,7 +38,7 @@ func TestChecksumsAreThoseOfThePublishedFiles(t *testing.T) {
 			t.Errorf("%s: %v", f.Name, err)
 		}
 	}
-	if checked < 238 {
+	if checked < 238+377 {
 		t.Errorf("only %d files were checked", checked)
 	}
 }

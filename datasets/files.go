@@ -1,5 +1,6 @@
 // Package datasets has the data of the UINT and NN4SysBench papers: the
-// authors' published files, the benchmark suite, and its generators.
+// authors' published files, the benchmark suite, and its generators. It also
+// has the files of VNN-COMP that the tests and the speed comparison use.
 //
 // A published file is named OWNER/REPO/path. It is downloaded from GitHub at a
 // pinned commit on first use, checked against a pinned checksum, and kept in
@@ -77,6 +78,9 @@ func (f File) matches(pattern string) bool {
 }
 
 func find(pattern string) (File, error) {
+	if i := slices.IndexFunc(allFiles(), func(f File) bool { return f.Name == pattern }); i >= 0 {
+		return allFiles()[i], nil // a full name needs no matching
+	}
 	files, err := Files(pattern)
 	if err != nil {
 		return File{}, err

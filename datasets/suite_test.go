@@ -15,7 +15,7 @@ import (
 func TestSuiteAgreesWithTheReference(t *testing.T) {
 	withMirror(t)
 	suite, cases := Suite(), map[[2]string]Case{}
-	figure := testenv.Rows(t, testenv.Beside(t, "reference/nn4sysbench/figure4.csv"))
+	figure := testenv.Rows(t, testenv.Reference("nn4sysbench/figure4.csv"))
 	atHand := 0
 	for i, b := range suite {
 		row := figure[i]
@@ -34,7 +34,7 @@ func TestSuiteAgreesWithTheReference(t *testing.T) {
 		t.Errorf("%d benchmarks, %d cases, %d at hand", len(suite), len(cases), atHand)
 	}
 	want := map[string]Availability{"present": Mirrored, "rebuild": Rebuild, "absent": Remote, "no_model": Unpublished}
-	for _, row := range testenv.Rows(t, testenv.Beside(t, "reference/nn4sysbench/instances.csv")) {
+	for _, row := range testenv.Rows(t, testenv.Reference("nn4sysbench/instances.csv")) {
 		if c := cases[[2]string{nn4sys + row["onnx"], nn4sys + row["vnnlib"]}]; c.Availability != want[row["availability"]] {
 			t.Errorf("%s is %q, want %s", row["vnnlib"], c.Availability, row["availability"])
 		}
@@ -58,7 +58,7 @@ func TestNothingIsAtHandWithoutFiles(t *testing.T) {
 func TestRebuiltFilesHaveTheAuthorsChecksums(t *testing.T) {
 	withMirror(t)
 	checksums := map[string]string{}
-	for _, row := range testenv.Rows(t, testenv.Beside(t, "reference/nn4sysbench/extra/rebuildable.csv")) {
+	for _, row := range testenv.Rows(t, testenv.Reference("nn4sysbench/rebuildable.csv")) {
 		checksums[nn4sys+row["path"]] = row["sha256"]
 	}
 	rebuilt := 0

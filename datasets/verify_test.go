@@ -23,7 +23,7 @@ var expected = map[string]uint.Verdict{"sat": uint.Violated, "unsat": uint.Holds
 
 // referenceCases returns the reference's rows of one availability, and gives the test a cache of its own.
 func referenceCases(t testing.TB, availability string) []map[string]string {
-	rows := testenv.Rows(t, testenv.Beside(t, "reference/nn4sysbench/instances.csv"))
+	rows := testenv.Rows(t, testenv.Reference("nn4sysbench/instances.csv"))
 	t.Setenv("UINTLAB_CACHE", t.TempDir())
 	return slices.DeleteFunc(rows, func(row map[string]string) bool { return row["availability"] != availability })
 }

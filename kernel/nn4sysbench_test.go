@@ -107,7 +107,7 @@ func rejectedShare(m *uint.Model) float64 {
 
 func TestProbabilisticNotebook(t *testing.T) {
 	var units string
-	for _, row := range reference(t, "nn4sysbench/extra/bloom_units.csv").where("model", "bloom_filter.onnx") {
+	for _, row := range reference(t, "nn4sysbench/bloom_units.csv").where("model", "bloom_filter.onnx") {
 		units += row["cells_by_x1_index"]
 	}
 	kind := func(letter string) string { return strconv.Itoa(strings.Count(units, letter)) }

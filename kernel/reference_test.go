@@ -17,7 +17,7 @@ type sheet []map[string]string
 
 func reference(t *testing.T, file string) sheet {
 	t.Helper()
-	return testenv.Rows(t, testenv.Beside(t, "reference", file))
+	return testenv.Rows(t, testenv.Reference(file))
 }
 
 // where keeps the rows that match each column and value. A value may list alternatives between bars.

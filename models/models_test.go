@@ -65,7 +65,7 @@ func TestSamplesAndExamplesLieInTheRanges(t *testing.T) {
 
 func TestFeaturesAreNamedAsInUINT(t *testing.T) {
 	got := map[string][]uint.Feature{"aurora": uint.Must(Aurora()).Features, "pensieve": uint.Must(Pensieve()).Features}
-	for _, row := range testenv.Rows(t, testenv.Beside(t, "reference", "uint", "features.csv")) {
+	for _, row := range testenv.Rows(t, testenv.Reference("uint", "features.csv")) {
 		f := got[row["system"]][0]
 		if got[row["system"]] = got[row["system"]][1:]; f.Name != row["name"] || f.Group != row["group"] {
 			t.Errorf("feature %s of %s is %s in group %s", row["index"], row["system"], f.Name, f.Group)

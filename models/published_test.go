@@ -1,9 +1,7 @@
 package models_test
 
 import (
-	"encoding/json"
 	"math"
-	"os"
 	"strconv"
 	"strings"
 	"testing"
@@ -25,16 +23,9 @@ func loadPublished(t *testing.T, name string) *uint.Model {
 }
 
 func TestPublishedModelsGiveTheReferenceOutputs(t *testing.T) {
-	text, err := os.ReadFile(testenv.Beside(t, "reference", "uint", "forward.json"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	var passes []struct {
-		Model, Input string
-		X, Y         []float64
-	}
-	if err := json.Unmarshal(text, &passes); err != nil || len(passes) == 0 {
-		t.Fatalf("%d passes, error %v", len(passes), err)
+	passes := testenv.ForwardPasses(t)
+	if len(passes) == 0 {
+		t.Fatal("there are no passes")
 	}
 	loaded := map[string]*uint.Model{}
 	for _, pass := range passes {
@@ -57,7 +48,7 @@ func TestPublishedModelsGiveTheReferenceOutputs(t *testing.T) {
 }
 
 func TestPublishedModelsHaveTheReferenceFeatures(t *testing.T) {
-	rows := testenv.Rows(t, testenv.Beside(t, "reference", "uint", "features.csv"))
+	rows := testenv.Features(t)
 	for _, name := range []string{"aurora0", "aurora1", "aurora2", "aurora3", "pensieve"} {
 		m, i := loadPublished(t, "uint/"+name), 0
 		for _, row := range rows {

@@ -225,7 +225,7 @@ func TestDualAndChainMatchThePublishedOnes(t *testing.T) {
 		}
 	}
 	compared := 0
-	for _, row := range testenv.Rows(t, testenv.Beside(t, "reference", "nn4sysbench", "instances.csv")) {
+	for _, row := range testenv.Rows(t, testenv.Reference("nn4sysbench", "instances.csv")) {
 		if m := built[strings.TrimSuffix(row["onnx"][strings.LastIndex(row["onnx"], "/")+1:], ".onnx")]; m != nil {
 			r := uint.Must(uint.Verify(m, uint.Spec(testenv.Published(t, "Khoury-srg/NN4SysBench", row["vnnlib"])), uint.NoMargin()))
 			if compared++; r.Verdict != map[string]uint.Verdict{"sat": uint.Violated, "unsat": uint.Holds}[row["expected"]] {

@@ -215,7 +215,7 @@ func publishedIndex(t testing.TB, name string) (*uint.Model, []uint.Entry) {
 func TestPublishedIndexesMeetAllTheirEntries(t *testing.T) {
 	for _, name := range []string{"lindex", "lindex_deep"} {
 		least := math.Inf(1)
-		for _, row := range testenv.Rows(t, testenv.Beside(t, "reference/nn4sysbench/instances.csv")) {
+		for _, row := range testenv.Rows(t, testenv.Reference("nn4sysbench/instances.csv")) {
 			if strings.HasSuffix(row["onnx"], "/"+name+".onnx") {
 				least = min(least, must(strconv.ParseFloat(row["margin"], 64))(t))
 			}

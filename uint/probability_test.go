@@ -181,15 +181,16 @@ func TestBadProbabilitiesAreRefused(t *testing.T) {
 
 // publishedFilter returns one of NN4SysBench's two bloom filters, and the property that it rejects.
 func publishedFilter(t testing.TB, file string) (*uint.Model, uint.Property) {
-	path := testenv.Beside(t, "reference/nn4sysbench/extra/bloom_filter_trained.onnx")
-	if file != filepath.Base(path) {
-		path = testenv.Published(t, "Khoury-srg/NN4SysBench/Benchmarks/onnx", file)
+	folder := "Khoury-srg/NN4SysBench/Benchmarks/onnx"
+	if file == "bloom_filter_trained.onnx" {
+		folder = "derived/NN4SysBench" // testdata/reference/README.md says how it is made
 	}
+	path := testenv.Published(t, folder, file)
 	return must(uint.Load(path))(t), uint.Implies(uint.And(uint.Between("x0", 0, 1), uint.Between("x1", 0, 1)), uint.Where("y0 < 0.5"))
 }
 
 func TestUnitsOfThePublishedFilters(t *testing.T) {
-	rows, counted := testenv.Rows(t, testenv.Beside(t, "reference/nn4sysbench/extra/bloom_units.csv")), map[string]*uint.UnitsResult{}
+	rows, counted := testenv.Rows(t, testenv.Reference("nn4sysbench/bloom_units.csv")), map[string]*uint.UnitsResult{}
 	for _, row := range rows {
 		if file := row["model"]; counted[file] == nil {
 			m, rejects := publishedFilter(t, file)

@@ -61,7 +61,7 @@ type row struct {
 func referenceRows(t testing.TB, file string) []row {
 	t.Helper()
 	var rows []row
-	for i, cells := range testenv.Rows(t, testenv.Beside(t, "reference", "uint", file)) {
+	for i, cells := range testenv.Rows(t, testenv.Reference("uint", file)) {
 		m := published(t, cells["model"])
 		sample, _ := strconv.Atoi(cells["sample"]) // sample 0 unless the row says otherwise
 		rows = append(rows, row{cells, m, m.Sample(sample), "line " + strconv.Itoa(i+2)})

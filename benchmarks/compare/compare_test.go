@@ -8,14 +8,17 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uintlab/uintlab/datasets"
 	"github.com/uintlab/uintlab/internal/bench"
 	"github.com/uintlab/uintlab/internal/testkit/testenv"
 )
 
 // opened returns a session on the published lists, which measures the given program.
 func opened(t *testing.T, program string) *session {
+	testenv.Published(t)
+	t.Setenv("UINTLAB_CACHE", t.TempDir())
 	s := &session{scratch: t.TempDir(), settings: settings{
-		data: testenv.Beside(t), out: t.TempDir(), program: program, every: 1, seed: 1, limit: time.Minute, peerLimit: time.Second,
+		data: testenv.Reference(), out: t.TempDir(), program: program, every: 1, seed: 1, limit: time.Minute, peerLimit: time.Second,
 	}}
 	if err := s.open(t.Context()); err != nil {
 		t.Fatal(err)
@@ -33,7 +36,7 @@ func answering(t *testing.T, answer string) string {
 }
 
 func smallIndex(t *testing.T, s *session) instance {
-	in, err := s.named("lindex", "lindex_200")
+	in, err := s.named(t.Context(), "lindex", "lindex_200")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,31 +45,43 @@ func smallIndex(t *testing.T, s *session) instance {
 
 func TestThePeerGetsItsBestRecordOfEachInstance(t *testing.T) {
 	s := opened(t, "unused")
-	recorded, err := s.readEntries("reference/peers/abcrown.csv")
+	recorded, err := s.readEntries("abcrown.csv")
 	if err != nil {
 		t.Fatal(err)
 	}
-	entries := fastest(s.comparable(recorded))
+	entries := fastest(recorded)
 	index := where(where(entries, "onnx", "Benchmarks/onnx/lindex.onnx"), "vnnlib", "Benchmarks/vnnlib/lindex_2_0.vnnlib")
 	if len(entries) != 78 || len(index) != 1 || bestSeconds(index[0]) != 1.908 {
 		t.Errorf("%d instances, among them %v", len(entries), index)
 	}
 }
 
-func TestRowsMeetTheirTargetsOnlyWithRightAnswers(t *testing.T) {
+func TestRowsCountOnlyRightAnswers(t *testing.T) {
 	proved := func(own, peer float64) run {
 		return run{instance: instance{expected: bench.Unsat}, verdict: bench.Unsat, own: own, wall: own, peer: peer}
 	}
 	runs := []run{proved(1, 4), proved(1, 400)}
-	if rows := crownRows(runs); rows[0].measured != "40×" || !rows[0].met || rows[1].met {
+	if rows := crownRows(runs); rows[0].measured != "40×" || rows[1].measured != "4× (1 s)" {
 		t.Errorf("got %+v", rows)
 	}
-	if !totalOf(runs).row("", "", 2).met || totalOf(runs).row("", "", 1.9).met || !agreement(runs, 2).met {
-		t.Errorf("got %+v", totalOf(runs))
+	if total := totalRow("", "", runs); !strings.HasPrefix(total.measured, "2 in 2 s") || agreement(runs, 2).measured != "they agree" {
+		t.Errorf("got %+v and %+v", total, agreement(runs, 2))
 	}
 	runs[1].verdict = bench.Sat
-	if crownRows(runs)[0].met || totalOf(runs).row("", "", 2).met || agreement(runs, 2).met {
-		t.Error("a wrong answer met a target")
+	if crownRows(runs)[0].measured != "0×" || !strings.HasPrefix(totalRow("", "", runs).measured, "1 in 2 s") ||
+		!strings.Contains(agreement(runs, 2).measured, "says sat") {
+		t.Error("a wrong answer was counted")
+	}
+}
+
+func TestEachNameInTheListsIsOnePublishedFile(t *testing.T) {
+	competition, recorded := testenv.Rows(t, testenv.Reference("vnncomp.csv")), testenv.Rows(t, testenv.Reference("abcrown.csv"))
+	for _, row := range append(competition, recorded...) {
+		for _, name := range []string{row["onnx"], row["vnnlib"]} {
+			if published, err := datasets.Files(name); len(published) != 1 {
+				t.Errorf("%s: %d files, error %v", name, len(published), err)
+			}
+		}
 	}
 }
 
@@ -90,14 +105,13 @@ func TestATwinIsViolatedWhereItsOriginalHolds(t *testing.T) {
 		t.Fatal(err)
 	}
 	runs, err := s.verifyAll(t.Context(), []instance{in, twin}, effort{threads: 1})
-	if err != nil || totalOf(runs).right != 2 {
+	if err != nil || !runs[0].right() || !runs[1].right() {
 		t.Errorf("got %+v, error %v, faults %v", runs, err, s.faults)
 	}
 }
 
 func TestThePapersTimesStandInForMarabou(t *testing.T) {
 	s := opened(t, answering(t, `{"verdict": "timeout", "seconds": 1}`))
-	t.Setenv("UINTLAB_CACHE", t.TempDir())
 	t.Setenv("PATH", t.TempDir()) // without Python, Marabou cannot be installed
 	s.every = 4
 	if _, err := s.peers(t.Context()); err != nil {

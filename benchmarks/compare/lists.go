@@ -1,13 +1,15 @@
 package main
 
 import (
+	"bytes"
+	"context"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/uintlab/uintlab/datasets"
 )
@@ -24,9 +26,9 @@ func (e entry) number(column string) float64 {
 func (s *session) readEntries(name string) ([]entry, error) {
 	data, err := os.ReadFile(filepath.Join(s.data, name))
 	if err != nil {
-		return nil, fmt.Errorf("%w; -data names the folder that docs/performance.md describes", err)
+		return nil, fmt.Errorf("%w; run this from the top of the checkout", err)
 	}
-	records, err := csv.NewReader(strings.NewReader(string(data))).ReadAll()
+	records, err := csv.NewReader(bytes.NewReader(data)).ReadAll()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -55,18 +57,18 @@ func thinned[T any](items []T, n int) (kept []T) {
 	return kept
 }
 
-// instances finds the files of entries, and fetches or rebuilds the paper's.
-func (s *session) instances(entries []entry) ([]instance, error) {
+// instances fetches the files of entries.
+func instances(ctx context.Context, entries []entry) ([]instance, error) {
 	if len(entries) == 0 {
-		return nil, fmt.Errorf("the lists in %s lack the instances", s.data)
+		return nil, errors.New("the lists lack the instances")
 	}
 	list := make([]instance, len(entries))
 	for i, e := range entries {
-		model, err := s.locate(e["onnx"])
+		model, err := fetch(ctx, e["onnx"])
 		if err != nil {
 			return nil, err
 		}
-		spec, err := s.locate(e["vnnlib"])
+		spec, err := fetch(ctx, e["vnnlib"])
 		if err != nil {
 			return nil, err
 		}
@@ -75,19 +77,18 @@ func (s *session) instances(entries []entry) ([]instance, error) {
 	return list, nil
 }
 
-func (s *session) locate(name string) (string, error) {
-	if strings.HasPrefix(name, "Benchmarks/") {
-		return datasets.Path("Khoury-srg/NN4SysBench/" + name)
+func fetch(ctx context.Context, name string) (string, error) {
+	published, err := datasets.Files(name)
+	if err != nil {
+		return "", err
 	}
-	path := filepath.Join(s.data, "vnncomp", name)
-	_, err := os.Stat(path)
-	return path, err
+	return published[0].Fetch(ctx)
 }
 
-// named returns the competition's instance with a network and a specification of NN4Sys.
-func (s *session) named(model, spec string) (instance, error) {
-	entries := where(where(s.competition, "onnx", "nn4sys/onnx/"+model+".onnx.gz"), "vnnlib", "nn4sys/vnnlib/"+spec+".vnnlib.gz")
-	list, err := s.instances(entries)
+// named returns an instance of VNN-COMP 2024's nn4sys.
+func (s *session) named(ctx context.Context, model, spec string) (instance, error) {
+	const folder = "vnncomp2024_benchmarks/benchmarks/nn4sys_2023/"
+	list, err := instances(ctx, where(where(s.competition, "onnx", folder+"onnx/"+model+".onnx.gz"), "vnnlib", folder+"vnnlib/"+spec+".vnnlib.gz"))
 	if err != nil {
 		return instance{}, err
 	}

@@ -1,6 +1,8 @@
-// Command compare measures UINT Lab against its speed targets and beside other
-// verifiers, and prints the tables of docs/performance.md. It fails if an
-// answer is wrong; a missed target only shows in the table.
+// Command compare measures UINT Lab beside other verifiers, and prints the
+// tables of docs/performance.md. It fails if an answer is wrong.
+//
+// Run it from the top of a checkout. It reads the lists in testdata/reference,
+// and fetches the networks and specifications through package datasets.
 package main
 
 import (
@@ -10,7 +12,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -39,7 +40,8 @@ var parts = []part{
 
 type settings struct {
 	parts     string
-	data, out string
+	data      string // the folder of the lists
+	out       string
 	program   string
 	every     int
 	seed      uint64
@@ -55,9 +57,8 @@ func partNames() (names []string) {
 }
 
 func main() {
-	var s settings
+	s := settings{data: "testdata/reference"}
 	flag.StringVar(&s.parts, "parts", strings.Join(partNames(), ","), "what to measure")
-	flag.StringVar(&s.data, "data", filepath.Join(os.Getenv("UINTLAB_MIRROR"), ".."), "the `folder` with reference/ and vnncomp/")
 	flag.StringVar(&s.out, "out", "dist/compare", "the `folder` for tables.md, runs.csv and cactus.svg")
 	flag.StringVar(&s.program, "uintlab", "", "the `program` to measure (default: built from this checkout)")
 	flag.IntVar(&s.every, "every", 1, "for a quick trial, take only every `N`th instance of each list")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/bench"
+	"github.com/uintlab/uintlab/internal/engine/z3"
 	"github.com/uintlab/uintlab/viz"
 )
 
@@ -19,7 +21,7 @@ const perSource = 12
 // peers runs us, Marabou and plain Z3 on one sample, with one thread each.
 func (s *session) peers(ctx context.Context) ([]row, error) {
 	entries := s.sample()
-	list, err := s.instances(entries)
+	list, err := instances(ctx, entries)
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +32,9 @@ func (s *session) peers(ctx context.Context) ([]row, error) {
 	if tools[1], err = s.marabou(ctx, entries, list); err != nil {
 		return nil, err
 	}
-	if tools[2], err = s.verifyAll(ctx, list, effort{threads: 1, limit: s.peerLimit, plainZ3: true}); err != nil {
+	if _, missing := z3.Find(); missing != nil {
+		fmt.Fprintf(os.Stderr, "plain Z3 is left out, since %v\n", missing)
+	} else if tools[2], err = s.verifyAll(ctx, list, effort{threads: 1, limit: s.peerLimit, plainZ3: true}); err != nil {
 		return nil, err
 	}
 	s.peerTable = s.sideBySide(tools[:])
@@ -52,22 +56,16 @@ func (s *session) sample() (entries []entry) {
 }
 
 func agreement(runs []run, instances int) row {
-	r := row{
-		work:     fmt.Sprintf("%d instances beside Marabou and plain Z3", instances),
-		target:   "the verdicts agree",
-		measured: "they agree",
-		met:      true,
-	}
 	var others []string
 	for _, run := range runs {
 		if run.decided() && !run.right() || run.verdict == bench.Error && run.tool == ours {
 			others = append(others, fmt.Sprintf("%s says %s on %v, which is %s", run.tool, run.verdict, run.instance, run.expected))
 		}
 	}
-	if others != nil {
-		r.measured, r.met = strings.Join(others, "; "), false
+	return row{
+		work:     fmt.Sprintf("the verdicts of %d instances beside Marabou and plain Z3", instances),
+		measured: cmp.Or(strings.Join(others, "; "), "they agree"),
 	}
-	return r
 }
 
 // solved returns the times of the right answers that came within the limit, rising.

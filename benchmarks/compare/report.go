@@ -14,11 +14,8 @@ import (
 	"github.com/uintlab/uintlab/internal/support/files"
 )
 
-// A row is one figure beside its target.
-type row struct {
-	work, peer, target, measured string
-	met                          bool
-}
+// A row is one of our figures, with the recorded one of another verifier if there is any.
+type row struct{ work, measured, recorded string }
 
 // report prints the tables, and saves them with every run.
 func (s *session) report() error {
@@ -31,20 +28,20 @@ func (s *session) report() error {
 }
 
 func (s *session) tables() string {
-	lines := [][]string{{"work", "peer", "target", "measured", "met"}}
+	compared, alone := [][]string{{"work", "UINT Lab", "recorded"}}, [][]string{{"work", "UINT Lab"}}
 	for _, r := range s.rows {
-		met := map[bool]string{true: "yes", false: "**no**"}[r.met]
-		if s.every > 1 {
-			met = "only a trial"
+		if r.recorded != "" {
+			compared = append(compared, []string{r.work, r.measured, r.recorded})
+		} else {
+			alone = append(alone, []string{r.work, r.measured})
 		}
-		lines = append(lines, []string{r.work, r.peer, r.target, r.measured, met})
 	}
-	text := fmt.Sprintf("Measured on %s, %d cores, %s, %s.\n\n%s\n† On other hardware.\n",
-		about.Processor(), runtime.NumCPU(), runtime.GOOS, runtime.Version(), markdown(lines))
-	if s.peerTable != "" {
-		text += "\n" + s.peerTable
+	text := fmt.Sprintf("Measured on %s, %d cores, %s, %s.\n", about.Processor(), runtime.NumCPU(), runtime.GOOS, runtime.Version())
+	if s.every > 1 {
+		text += fmt.Sprintf("This is a trial of one instance in %d, while the recorded totals are for all.\n", s.every)
 	}
-	return text
+	text += s.peerTable + markdown(compared) + markdown(alone)
+	return text + "\n† Published, from other hardware. ‡ Recorded by us in another run, on one thread of an AMD EPYC.\n"
 }
 
 func (s *session) writeRuns(w io.Writer) error {
@@ -63,8 +60,13 @@ func (s *session) writeRuns(w io.Writer) error {
 	return csv.NewWriter(w).WriteAll(records)
 }
 
+// markdown makes a table after a blank line, or nothing if there is only the heading.
 func markdown(lines [][]string) string {
+	if len(lines) == 1 {
+		return ""
+	}
 	var text strings.Builder
+	text.WriteString("\n")
 	for _, cells := range slices.Insert(lines, 1, slices.Repeat([]string{"---"}, len(lines[0]))) {
 		fmt.Fprintf(&text, "| %s |\n", strings.Join(cells, " | "))
 	}

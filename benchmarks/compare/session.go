@@ -61,10 +61,10 @@ func (r run) right() bool   { return r.verdict == r.expected }
 const ours = "UINT Lab"
 
 func (s *session) open(ctx context.Context) (err error) {
-	if s.competition, err = s.readEntries("vnncomp/instances.csv"); err != nil {
+	if s.competition, err = s.readEntries("vnncomp.csv"); err != nil {
 		return err
 	}
-	if s.cases, err = s.readEntries("reference/nn4sysbench/instances.csv"); err != nil {
+	if s.cases, err = s.readEntries("nn4sysbench/instances.csv"); err != nil {
 		return err
 	}
 	if s.program == "" {
@@ -107,7 +107,8 @@ func (r *run) timed(process *exec.Cmd) (stdout []byte, err error) {
 	r.wall = time.Since(started).Seconds()
 	if state := process.ProcessState; state != nil {
 		r.cpu = (state.UserTime() + state.SystemTime()).Seconds()
-		if r.megabytes = float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1e6; runtime.GOOS != "darwin" {
+		r.megabytes = float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1e6
+		if runtime.GOOS != "darwin" { // macOS counts bytes, and Linux kilobytes
 			r.megabytes *= 1024
 		}
 	}

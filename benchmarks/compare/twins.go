@@ -27,7 +27,7 @@ const (
 
 // twins verifies a violated twin of each of the competition's NN4Sys specifications, which all hold.
 func (s *session) twins(ctx context.Context) ([]row, error) {
-	list, err := s.instances(thinned(s.nn4sysEntries(), s.every))
+	list, err := instances(ctx, thinned(where(s.competition, "benchmark", "nn4sys"), s.every))
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func (s *session) twins(ctx context.Context) ([]row, error) {
 		}
 		_ = os.Remove(twin.spec) // together they would take much room
 	}
-	return []row{totalOf(runs).row("violated twins of nn4sys", "", 60)}, nil
+	return []row{totalRow("violated twins of nn4sys", "", runs)}, nil
 }
 
 func (in instance) read(ctx context.Context) (*graph.Graph, *query.Query, error) {
@@ -98,7 +98,8 @@ func plant(g *graph.Graph, q *query.Query, chance *rand.Rand) error {
 		moved[i].Const = min(atom.Const, -value-twinSlack*max(1, math.Abs(value)))
 	}
 	region.Cases = slices.Clone(region.Cases)
-	if region.Cases[c] = moved; replay.Check(g, q, r, c, x) == nil {
+	region.Cases[c] = moved
+	if replay.Check(g, q, r, c, x) == nil {
 		return errors.New("the sampled input does not meet the twin")
 	}
 	return nil

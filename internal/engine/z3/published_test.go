@@ -44,7 +44,7 @@ func loadPublished(t testing.TB, name string) published {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, row := range testenv.Rows(t, testenv.Beside(t, "reference/uint/features.csv")) {
+	for _, row := range testenv.Features(t) {
 		if row["system"] == system {
 			p.lo, p.hi = append(p.lo, parsed(t, row["lower"])), append(p.hi, parsed(t, row["upper"]))
 			p.sample = append(p.sample, parsed(t, row["sample0"]))
@@ -81,7 +81,7 @@ var verdicts = map[string]engine.Status{"holds": engine.Unsat, "violated": engin
 func TestReferenceVerdictsAndMarginsAreMatched(t *testing.T) {
 	needZ3(t)
 	p, checked := loadPublished(t, "aurora0"), 0
-	for _, row := range testenv.Rows(t, testenv.Beside(t, "reference/uint/adversarial_aurora.csv")) {
+	for _, row := range testenv.Rows(t, testenv.Reference("uint/adversarial_aurora.csv")) {
 		if row["model"] != "aurora0" || row["sample"] != "0" || row["epsilon"] != "0.005" {
 			continue
 		}
@@ -104,7 +104,7 @@ func TestReferenceVerdictsAndMarginsAreMatched(t *testing.T) {
 // BenchmarkBaseline runs the reference's Z3 queries, for at most 20 s each.
 func BenchmarkBaseline(b *testing.B) {
 	needZ3(b)
-	for i, row := range testenv.Rows(b, testenv.Beside(b, "reference/uint/z3_baseline.csv")) {
+	for i, row := range testenv.Rows(b, testenv.Reference("uint/z3_baseline.csv")) {
 		if row["model"] != "aurora0" && row["model"] != "pensieve" {
 			continue
 		}

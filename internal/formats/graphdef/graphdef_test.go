@@ -1,10 +1,8 @@
 package graphdef
 
 import (
-	"encoding/json"
 	"errors"
 	"math"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -29,15 +27,9 @@ func agree(t *testing.T, what string, g *graph.Graph, x, want []float64) {
 }
 
 func TestPublishedGraphsMatchTheReference(t *testing.T) {
-	var rows []struct {
-		Model   string
-		X, Y    []float64
-		State   [][]float64
-		Softmax []float64 `json:"graph_softmax"`
-	}
-	data, err := os.ReadFile(testenv.Beside(t, "reference/uint/forward.json"))
-	if err = errors.Join(err, json.Unmarshal(data, &rows)); err != nil || len(rows) != 74 {
-		t.Fatalf("%d rows, error %v", len(rows), err)
+	rows := testenv.ForwardPasses(t)
+	if len(rows) != 74 {
+		t.Fatalf("%d rows", len(rows))
 	}
 	read := func(model, input, output string) *graph.Graph {
 		g, err := Read(published(t, model), input, output)
@@ -53,8 +45,10 @@ func TestPublishedGraphsMatchTheReference(t *testing.T) {
 		case "deeprm":
 			agree(t, row.Model, read(row.Model, "", ""), row.X, row.Y)
 		case "pensieve":
-			agree(t, "logits", read(row.Model, "", "actor/FullyConnected_4/BiasAdd:0"), slices.Concat(row.State...), row.Y)
-			agree(t, "softmax", read(row.Model, "", ""), slices.Concat(row.State...), row.Softmax)
+			zeros := make([]float64, 8) // the 25 features lie in a state of 6 by 8
+			state := slices.Concat(zeros[:7], row.X[:1], zeros[:7], row.X[1:24], zeros[:1], row.X[24:], zeros)
+			agree(t, "logits", read(row.Model, "", "actor/FullyConnected_4/BiasAdd:0"), state, row.Y)
+			agree(t, "softmax", read(row.Model, "", ""), state, row.Softmax)
 		default:
 			agree(t, row.Model, fromWeights(t, published(t, row.Model)), row.X, row.Y)
 		}

@@ -26,7 +26,7 @@ func TestEveryPublishedModelIsRead(t *testing.T) {
 		}
 		return nil
 	}
-	for _, root := range []string{testenv.Published(t, "Khoury-srg"), testenv.Beside(t, "vnncomp")} {
+	for _, root := range []string{testenv.Published(t, "Khoury-srg"), testenv.Published(t, "ChristopherBrix")} {
 		if err := filepath.WalkDir(root+string(filepath.Separator), visit); err != nil {
 			t.Fatal(err)
 		}
@@ -38,12 +38,12 @@ func TestEveryPublishedModelIsRead(t *testing.T) {
 
 func TestOutputsAtTheCentres(t *testing.T) {
 	present := map[[2]string]bool{}
-	for _, row := range testenv.Rows(t, testenv.Beside(t, "reference/nn4sysbench/instances.csv")) {
+	for _, row := range testenv.Rows(t, testenv.Reference("nn4sysbench/instances.csv")) {
 		if row["availability"] == "present" {
 			present[[2]string{row["onnx"], row["vnnlib"]}] = true
 		}
 	}
-	for _, row := range testenv.Rows(t, testenv.Beside(t, "reference/nn4sysbench/extra/centre_outputs.csv")) {
+	for _, row := range testenv.Rows(t, testenv.Reference("nn4sysbench/centre_outputs.csv")) {
 		if key := [2]string{row["onnx"], row["vnnlib"]}; present[key] {
 			delete(present, key)
 			checkCentre(t, row)

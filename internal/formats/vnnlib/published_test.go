@@ -29,18 +29,16 @@ func load(t testing.TB, path string) (text []byte, inputs, outputs int) {
 }
 
 func TestEveryPublishedSpecificationParses(t *testing.T) {
-	found := 0
-	for _, root := range []string{testenv.Published(t), testenv.Beside(t, "vnncomp")} {
-		err := fs.WalkDir(os.DirFS(root), ".", func(name string, _ fs.DirEntry, err error) error {
-			if err == nil && strings.Contains(name, ".vnnlib") && !strings.HasPrefix(name, "vnnlib-samples") {
-				found++
-				checkPublished(t, filepath.Join(root, name))
-			}
-			return err
-		})
-		if err != nil {
-			t.Fatal(err)
+	root, found := testenv.Published(t), 0
+	err := fs.WalkDir(os.DirFS(root), ".", func(name string, _ fs.DirEntry, err error) error {
+		if err == nil && strings.Contains(name, ".vnnlib") && !strings.HasPrefix(name, "VNNLIB/") {
+			found++
+			checkPublished(t, filepath.Join(root, name))
 		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 	if found < 400 {
 		t.Errorf("only %d specifications were found", found)
@@ -70,7 +68,7 @@ func checkPublished(t *testing.T, path string) {
 
 func BenchmarkLargeFiles(b *testing.B) {
 	for _, name := range []string{"cardinality_1_11080_128_dual", "lindex_60000"} {
-		path := testenv.Beside(b, "vnncomp", "nn4sys", "vnnlib", name+".vnnlib.gz")
+		path := testenv.Published(b, "ChristopherBrix/vnncomp2024_benchmarks/benchmarks/nn4sys_2023/vnnlib", name+".vnnlib.gz")
 		text, inputs, outputs := load(b, path)
 		run := func(how string, read func() error) {
 			b.Run(name+"/"+how, func(b *testing.B) {
@@ -104,7 +102,7 @@ func TestTheStandardsSamples(t *testing.T) {
 		"intermediate_nodes": {3, 3, 0, "declare-hidden is not supported"},
 		"multiple_networks":  {5, 5, 0, "isomorphic-to is not supported"},
 	} {
-		spec, err := ReadSpec(t.Context(), testenv.Beside(t, "vnncomp", "vnnlib-samples", name+".vnnlib"), c.inputs, c.outputs, nil)
+		spec, err := ReadSpec(t.Context(), testenv.Published(t, "VNNLIB/VNNLIB-Standard/syntax/test", name+".vnnlib"), c.inputs, c.outputs, nil)
 		if err != nil && (c.refusal == "" || !strings.Contains(err.Error(), c.refusal)) || err == nil && len(spec.Query.Regions[0].Cases) != c.cases {
 			t.Errorf("%s: got %+v, %v", name, spec.Query, err)
 		}

@@ -1,9 +1,8 @@
-// Package testenv finds what tests need from outside the repository. A test
+// Package testenv finds the tables and published files that tests need. A test
 // whose needs are not met is skipped with the reason, except in CI, where it fails.
 package testenv
 
 import (
-	"encoding/csv"
 	"os"
 	"path/filepath"
 	"testing"
@@ -30,33 +29,4 @@ func Published(t testing.TB, path ...string) string {
 		Skip(t, "needs a file that is not at hand: %v", err)
 	}
 	return full
-}
-
-// Beside returns a path in a folder next to the mirror: "reference" has the
-// expected answers, and "vnncomp" the competition's instances.
-func Beside(t testing.TB, path ...string) string {
-	t.Helper()
-	return Published(t, append([]string{".."}, path...)...)
-}
-
-// Rows reads a CSV file with a header, and returns each row by column name.
-func Rows(t testing.TB, path string) []map[string]string {
-	t.Helper()
-	file, err := os.Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = file.Close() }()
-	records, err := csv.NewReader(file).ReadAll()
-	if err != nil || len(records) < 2 {
-		t.Fatalf("%s: %d lines read, error %v", path, len(records), err)
-	}
-	rows := make([]map[string]string, len(records)-1)
-	for i, record := range records[1:] {
-		rows[i] = make(map[string]string, len(record))
-		for column, name := range records[0] {
-			rows[i][name] = record[column]
-		}
-	}
-	return rows
 }

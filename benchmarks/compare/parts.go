@@ -10,67 +10,49 @@ import (
 	"github.com/uintlab/uintlab/internal/bench"
 )
 
-// A total sums runs up.
-type total struct {
-	right, all int
-	own, wall  float64
-	slowest    run
-}
+func slowest(runs []run) run { return slices.MaxFunc(runs, byOwnClock) }
 
-func totalOf(runs []run) total {
-	t := total{all: len(runs), slowest: slices.MaxFunc(runs, byOwnClock)}
+// totalRow sums up the runs of a list.
+func totalRow(work, recorded string, runs []run) row {
+	right, own, wall := 0, 0.0, 0.0
 	for _, r := range runs {
-		if t.own, t.wall = t.own+r.own, t.wall+r.wall; r.right() {
-			t.right++
+		own += r.own
+		wall += r.wall
+		if r.right() {
+			right++
 		}
 	}
-	return t
-}
-
-// row judges the whole processes' time, which is what the competition counts.
-func (t total) row(work, peer string, target float64) row {
 	return row{
-		work:   fmt.Sprintf("%s, %d instances", work, t.all),
-		peer:   peer,
-		target: fmt.Sprintf("all, in %g s", target),
+		work: fmt.Sprintf("%s, %d instances", work, len(runs)),
 		measured: fmt.Sprintf("%d in %s (%s with start-up); slowest %s, %v",
-			t.right, seconds(t.own), seconds(t.wall), seconds(t.slowest.own), t.slowest.instance),
-		met: t.right == t.all && t.wall <= target,
+			right, seconds(own), seconds(wall), seconds(slowest(runs).own), slowest(runs).instance),
+		recorded: recorded,
 	}
 }
 
-func (s *session) total(ctx context.Context, entries []entry) (total, error) {
-	list, err := s.instances(thinned(entries, s.every))
+// total verifies a list on all cores.
+func (s *session) total(ctx context.Context, work, recorded string, entries []entry) ([]row, error) {
+	list, err := instances(ctx, thinned(entries, s.every))
 	if err != nil {
-		return total{}, err
+		return nil, err
 	}
 	runs, err := s.verifyAll(ctx, list, effort{})
 	if err != nil {
-		return total{}, err
+		return nil, err
 	}
-	return totalOf(runs), nil
+	return []row{totalRow(work, recorded, runs)}, nil
 }
 
 func (s *session) paper(ctx context.Context) ([]row, error) {
-	const target = 5
-	t, err := s.total(ctx, where(s.cases, "availability", "present"))
-	r := t.row("NN4SysBench's published cases", "α,β-CROWN, 1,546 s in the paper†", target)
-	r.met = t.right == t.all && t.own <= target // the paper gives the verifier's own clock
-	return []row{r}, err
-}
-
-func (s *session) nn4sysEntries() []entry {
-	return where(s.competition, "benchmark", "nn4sys", "nn4sys_2023")
+	return s.total(ctx, "NN4SysBench's published cases", "α,β-CROWN, 1,546 s in the paper†", where(s.cases, "availability", "present"))
 }
 
 func (s *session) nn4sys(ctx context.Context) ([]row, error) {
-	t, err := s.total(ctx, s.nn4sysEntries())
-	return []row{t.row("VNN-COMP nn4sys", "α,β-CROWN, 2,734 s in 2023 and 2024†", 60)}, err
+	return s.total(ctx, "VNN-COMP nn4sys", "α,β-CROWN, 2,734 s in 2023 and 2024†", where(s.competition, "benchmark", "nn4sys"))
 }
 
 func (s *session) acasxu(ctx context.Context) ([]row, error) {
-	t, err := s.total(ctx, where(s.competition, "benchmark", "acasxu"))
-	return []row{t.row("VNN-COMP acasxu", "the best tool on each, 278 s in 2024†", 60)}, err
+	return s.total(ctx, "VNN-COMP acasxu", "the best tool on each, 278 s in 2024†", where(s.competition, "benchmark", "acasxu"))
 }
 
 func withMemory(r run) string {
@@ -78,17 +60,15 @@ func withMemory(r run) string {
 }
 
 func (s *session) largeSpec(ctx context.Context) ([]row, error) {
-	in, err := s.named("mscn_128d_dual", "cardinality_1_11080_128_dual")
+	in, err := s.named(ctx, "mscn_128d_dual", "cardinality_1_11080_128_dual")
 	if err != nil {
 		return nil, err
 	}
 	r, err := s.verify(ctx, in, effort{})
 	return []row{{
 		work:     "cardinality_1_11080_128_dual (101 MB)",
-		peer:     "α,β-CROWN, 44 s in 2024† and 23 s in 2025†; over 60 s on one thread here",
-		target:   "5 s and 500 MB",
+		recorded: "α,β-CROWN, 44 s in 2024† and 23 s in 2025†; over 60 s on one thread‡",
 		measured: withMemory(r),
-		met:      r.right() && r.wall <= 5 && r.megabytes <= 500,
 	}}, err
 }
 
@@ -106,20 +86,17 @@ func (s *session) standIn(ctx context.Context) ([]row, error) {
 	r, err := s.verify(ctx, in, effort{limit: 2 * s.limit})
 	return []row{{
 		work:     fmt.Sprintf("the stand-in for mscn_2048d, %d entries", entries),
-		peer:     "α,β-CROWN, 94 s on a GPU in the paper†, on the real weights",
-		target:   "60 s",
+		recorded: "α,β-CROWN, 94 s on a GPU in the paper†, on the real weights",
 		measured: withMemory(r),
-		met:      r.right() && r.wall <= 60,
 	}}, err
 }
 
 // cores takes a proof, since the time to find a counterexample is partly luck:
 // our slowest among the four of ACAS Xu that took the competition longest.
 func (s *session) cores(ctx context.Context) ([]row, error) {
-	const target = 1.8
 	entries := where(where(s.competition, "benchmark", "acasxu"), "expected", bench.Unsat)
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(b.number("best_seconds"), a.number("best_seconds")) })
-	list, err := s.instances(thinned(entries[:min(4, len(entries))], s.every))
+	list, err := instances(ctx, thinned(entries[:min(4, len(entries))], s.every))
 	if err != nil {
 		return nil, err
 	}
@@ -127,13 +104,11 @@ func (s *session) cores(ctx context.Context) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	hardest := totalOf(runs).slowest.instance
+	hardest := slowest(runs).instance
 	one, two, err := s.pair(ctx, hardest, hardest, effort{threads: 1}, effort{threads: 2})
 	return []row{{
-		work:     "a search of over 1 s, two cores against one",
-		target:   fmt.Sprint(target, "×"),
+		work:     "a long proof, two cores against one",
 		measured: fmt.Sprintf("%s (%s against %s), %v", times(one.own/two.own), seconds(two.own), seconds(one.own), hardest),
-		met:      one.right() && two.right() && one.own > 1 && one.own >= target*two.own,
 	}}, err
 }
 
@@ -145,7 +120,6 @@ func (s *session) pair(ctx context.Context, a, b instance, forA, forB effort) (f
 }
 
 func (s *session) disjuncts(ctx context.Context) (rows []row, err error) {
-	const target = 12
 	for _, p := range thinned([]struct {
 		model, spec string
 		few, many   int
@@ -153,11 +127,11 @@ func (s *session) disjuncts(ctx context.Context) (rows []row, err error) {
 		{"lindex_deep", "lindex_%d", 1000, 10000},
 		{"mscn_128d_dual", "cardinality_1_%d_128_dual", 480, 4780},
 	}, s.every) {
-		few, err := s.named(p.model, fmt.Sprintf(p.spec, p.few))
+		few, err := s.named(ctx, p.model, fmt.Sprintf(p.spec, p.few))
 		if err != nil {
 			return nil, err
 		}
-		many, err := s.named(p.model, fmt.Sprintf(p.spec, p.many))
+		many, err := s.named(ctx, p.model, fmt.Sprintf(p.spec, p.many))
 		if err != nil {
 			return nil, err
 		}
@@ -167,9 +141,7 @@ func (s *session) disjuncts(ctx context.Context) (rows []row, err error) {
 		}
 		rows = append(rows, row{
 			work:     fmt.Sprintf("ten times the disjuncts: %s, %d entries against %d", p.model, p.many, p.few),
-			target:   fmt.Sprintf("at most %d× the time", target),
 			measured: fmt.Sprintf("%s (%s against %s)", times(long.own/short.own), seconds(long.own), seconds(short.own)),
-			met:      short.right() && long.right() && long.own <= target*short.own,
 		})
 	}
 	return rows, nil
