@@ -8,6 +8,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/plan/explain"
+	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
@@ -32,7 +33,7 @@ func Anchor(m *Model, x []float64, options ...Option) (*AnchorResult, error) {
 	})
 }
 
-func (c *call) anchor(ctx context.Context, d *decision, sets []FeatureSet, free explain.Box) (*AnchorResult, error) {
+func (c *call) anchor(ctx context.Context, d *decision, sets []FeatureSet, free query.Box) (*AnchorResult, error) {
 	// A feature with one value in all the data was never tried elsewhere, so it is reported as fixed.
 	sets = slices.DeleteFunc(slices.Clone(sets), func(set FeatureSet) bool {
 		return !slices.ContainsFunc(set.Indices, func(i int) bool { return free.Lo[i] < free.Hi[i] || !c.model.Features[i].fromData() })
@@ -109,8 +110,8 @@ func AnchorRanges(m *Model, x []float64, options ...Option) (*AnchorRangesResult
 }
 
 // dominant returns the features of a proved anchor, and why it may not be the one that was asked for.
-func (c *call) dominant(d *decision, sets []FeatureSet, free explain.Box) ([]int, Reason, error) {
-	ctx, cancel := explain.Share(c.ctx, 2)
+func (c *call) dominant(d *decision, sets []FeatureSet, free query.Box) ([]int, Reason, error) {
+	ctx, cancel := engine.Share(c.ctx, 2)
 	defer cancel()
 	if len(c.names(optFeatures)) > 0 {
 		return c.proveAnchor(ctx, d, c.together(sets), free.Clone())
@@ -127,11 +128,11 @@ func (c *call) dominant(d *decision, sets []FeatureSet, free explain.Box) ([]int
 }
 
 // proveAnchor returns the named features, or if that stays open all of them, which need no proof.
-func (c *call) proveAnchor(ctx context.Context, d *decision, named FeatureSet, box explain.Box) ([]int, Reason, error) {
+func (c *call) proveAnchor(ctx context.Context, d *decision, named FeatureSet, box query.Box) ([]int, Reason, error) {
 	for _, i := range named.Indices {
 		box.Lo[i], box.Hi[i] = d.X[i], d.X[i]
 	}
-	answer, err := explain.Attempt(ctx, c.engine(), d.Graph, d.Query(box), resource.Endless)
+	answer, err := engine.Attempt(ctx, c.engine(), d.Graph, d.Query(box), resource.Endless)
 	switch {
 	case err != nil:
 		return nil, Settled, err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/plan/explain"
+	"github.com/uintlab/uintlab/internal/query"
 )
 
 const defaultMaxEpsilon = 64
@@ -86,7 +87,7 @@ func (c *call) leastAttack(d *decision, moved FeatureSet, e engine.Engine) (expl
 	if err != nil || c.ctx.Err() != nil {
 		return explain.Bracket{Upper: math.Inf(1), Reason: engine.Stopped}, err
 	}
-	room := explain.Ball(d.X, widths, math.Inf(1)).Meet(c.room(d.X))
+	room := query.Ball(d.X, widths, math.Inf(1)).Meet(c.room(d.X))
 	limit := c.number(optMaxEpsilon, defaultMaxEpsilon)
 	n := explain.Nearest{
 		Graph: d.Graph, Target: d.Query(room), Centre: d.X, Scale: widths, Limit: limit, Gap: c.gap(),

@@ -115,7 +115,7 @@ func (c *call) window(plane *explain.Plane, x []float64, a, b string) (given que
 	if axes[0] == axes[1] {
 		return nil, errors.New("a boundary needs two different features")
 	}
-	box := freed(x, axes[:], unbounded(len(x)))
+	box := query.Unbounded(len(x)).Around(x, axes[:])
 	if err := c.applyWindows(*axes, box); err != nil {
 		return nil, err
 	}
@@ -139,7 +139,7 @@ func (c *call) window(plane *explain.Plane, x []float64, a, b string) (given que
 	if len(parts) > 1 || len(parts) == 1 && len(parts[0].Cases) > 1 || len(r.Also) > len(c.oneHotSets()) {
 		return nil, errors.New("the given condition of a boundary must be comparisons joined by &&")
 	} else if len(parts) == 1 {
-		box, given = boxOf(parts[0]), parts[0].Cases[0]
+		box, given = parts[0].Box(), parts[0].Cases[0]
 	}
 	for _, i := range axes {
 		if f := m.Features[i]; box.Lo[i] >= box.Hi[i] && f.Min == f.Max {
@@ -154,7 +154,7 @@ func (c *call) window(plane *explain.Plane, x []float64, a, b string) (given que
 	return given, nil
 }
 
-func (c *call) applyWindows(axes [2]int, box explain.Box) error {
+func (c *call) applyWindows(axes [2]int, box query.Box) error {
 	for _, o := range c.options {
 		if o.kind != optWindow {
 			continue
@@ -202,7 +202,7 @@ func (c *call) decisions(d *decision) (areas []Area, conditions []query.Case, er
 	areas = []Area{{Decision: d.reference.Decision + " ± " + stated(r.tolerance), Same: true}}
 	conditions = []query.Case{band}
 	// An input belongs to the first limit of the band that it breaks.
-	for k, outside := range explain.Outside(band) {
+	for k, outside := range query.Outside(band) {
 		j := r.watched[k/2]
 		label := fmt.Sprintf("%s < %s", m.Outputs[j].Name, number(y[j]-r.tolerance))
 		if k%2 == 1 {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/plan/explain"
+	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/progress"
 	"github.com/uintlab/uintlab/internal/support/resource"
 )
@@ -33,11 +33,11 @@ type call struct {
 	// graph is the network in the call's arithmetic, with the rule's scores after its outputs.
 	graph    *graph.Graph
 	rule     rule
-	exact    bool         // the arithmetic is real
-	drawn    *explain.Box // stands in for the ranges, if a distribution reaches past them
-	scope    string       // of an explanation, in words
+	exact    bool       // the arithmetic is real
+	drawn    *query.Box // stands in for the ranges, if a distribution reaches past them
+	scope    string     // of an explanation, in words
 	options  []Option
-	engines  explain.Pool
+	engines  engine.Pool
 	started  time.Time
 	progress *reporter
 }
@@ -69,9 +69,10 @@ func perform[R any](name string, m *Model, options []Option, takes []optionKind,
 	var release func() bool
 	c.late, release = withGrace(c.ctx)
 	defer release()
-	c.engines = explain.Pool{Threads: cmp.Or(int(min(c.number(optThreads, 0), mostThreads)), runtime.GOMAXPROCS(0)), Engine: c.using().new}
+	c.engines = engine.Pool{Threads: cmp.Or(int(min(c.number(optThreads, 0), mostThreads)), runtime.GOMAXPROCS(0)), Engine: c.using().new}
+	c.engines.Progress = func(done, n int) { c.report(float64(done)/float64(n), "%d of %d done", done, n) }
 	defer c.showProgress(name + " on " + m.Name)()
-	err = explain.Guard(func() error {
+	err = engine.Guard(func() error {
 		if err = c.use(m, c.has(optReal)); err == nil {
 			result, err = work(c)
 		}
@@ -235,16 +236,5 @@ func (c *call) tie() engine.Reason {
 	return engine.Tie
 }
 
-func (c *call) reason(r engine.Reason) Reason {
-	switch {
-	case r != engine.Stopped:
-	case errors.Is(context.Cause(c.ctx), resource.ErrOutOfMemory):
-		return OutOfMemory
-	case errors.Is(c.ctx.Err(), context.Canceled):
-		return Interrupted
-	}
-	return [...]Reason{
-		engine.Settled: Settled, engine.Stopped: TimedOut, engine.Memory: OutOfMemory, engine.Tie: Tie, engine.Undefined: Undefined,
-		engine.Rounding: Rounding,
-	}[r]
-}
+// reason tells apart the ways in which the call may have been stopped.
+func (c *call) reason(r Reason) Reason { return engine.Cause(c.ctx, r) }

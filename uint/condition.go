@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/formats/formula"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
 )
@@ -220,13 +219,13 @@ func (c Condition) interval(m *Model) (*logic.Formula, error) {
 	return logic.And(bounds...), err
 }
 
-func (c Condition) box(at *call) (explain.Box, error) {
+func (c Condition) box(at *call) (query.Box, error) {
 	features, err := at.model.Select(c.names...)
 	if err == nil {
 		err = cmp.Or(at.model.checkInput(c.x), at.checkMoves(c.names...))
 	}
 	if err != nil {
-		return explain.Box{}, err
+		return query.Box{}, err
 	}
 	box, _, err := at.near(c.x, c.numbers[0], features)
 	return box, err
@@ -243,7 +242,7 @@ func (c Condition) comparison(m *Model) (*logic.Formula, error) {
 			return nil, err
 		}
 		for _, v := range variables {
-			terms = append(terms, explain.Scaled(v, c.numbers[1+i], 0))
+			terms = append(terms, query.Scaled(v, c.numbers[1+i], 0))
 		}
 	}
 	relation := logic.AtMost

@@ -8,6 +8,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/graph/rewrite"
 	"github.com/uintlab/uintlab/internal/plan/explain"
+	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
 )
 
@@ -77,7 +78,7 @@ func (c *call) searchFor(x []float64, target Condition, metric Metric) (*explain
 		return nil, err
 	}
 	c.noteScope(r.extent)
-	scale, err := c.model.scale(stretched(hull(r.Query), x), metric)
+	scale, err := c.model.scale(r.Query.Hull().Including(x), metric)
 	if err != nil {
 		return nil, err
 	}
@@ -88,13 +89,13 @@ func (c *call) searchFor(x []float64, target Condition, metric Metric) (*explain
 }
 
 // allowed returns the box that the options allow a counterfactual. Its other ends are open.
-func (c *call) allowed(x []float64) (explain.Box, error) {
+func (c *call) allowed(x []float64) (query.Box, error) {
 	movable, err := c.model.Select(c.names(optFeatures)...)
 	if err = cmp.Or(err, c.checkMoves(c.names(optFeatures)...)); err != nil {
-		return explain.Box{}, err
+		return query.Box{}, err
 	}
 	movable = slices.DeleteFunc(movable, func(i int) bool { return c.model.Features[i].Min == c.model.Features[i].Max })
-	room := freed(x, movable, unbounded(len(x)))
+	room := query.Unbounded(len(x)).Around(x, movable)
 	for _, kind := range []optionKind{optFrozen, optOnlyUp, optOnlyDown} {
 		for _, name := range c.names(kind) {
 			features, err := c.model.Select(name)
@@ -115,7 +116,7 @@ func (c *call) allowed(x []float64) (explain.Box, error) {
 }
 
 // scale returns, for each feature that can move in room, the change that counts as distance 1.
-func (m *Model) scale(room explain.Box, metric Metric) ([]float64, error) {
+func (m *Model) scale(room query.Box, metric Metric) ([]float64, error) {
 	movable := slices.DeleteFunc(firstN(len(m.Features)), func(i int) bool { return room.Lo[i] == room.Hi[i] })
 	scale, err := m.widths(movable)
 	if err != nil || metric != L1MAD {

@@ -9,6 +9,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // A decision is what the model makes of one input.
@@ -38,7 +39,7 @@ func (c *call) decisionAt(x []float64) (*decision, error) {
 	} else {
 		d.same, d.kept = r.wins(d.class), "the decision stays "+reference.Decision
 	}
-	d.Decision = explain.Decision{Graph: c.graph, X: d.reference.Input, Changed: explain.Outside(d.same), Legal: c.legal(x), Also: c.oneHot(x)}
+	d.Decision = explain.Decision{Graph: c.graph, X: d.reference.Input, Changed: query.Outside(d.same), Legal: c.legal(x), Also: c.oneHot(x)}
 	return d, c.checkKept(d)
 }
 
@@ -50,7 +51,7 @@ func (c *call) checkKept(d *decision) error {
 	if !rounded && (!r.banded || r.tolerance > wide*max(1, slices.Max(y), -slices.Min(y))) {
 		return nil
 	}
-	kept := explain.Decision{Graph: c.graph, Changed: []query.Case{d.same}}.Query(explain.PointBox(d.X))
+	kept := explain.Decision{Graph: c.graph, Changed: []query.Case{d.same}}.Query(query.PointBox(d.X))
 	switch {
 	case rounded && r.banded && !slices.ContainsFunc(d.same, func(a query.Atom) bool { return !(2*a.Slack < r.tolerance) }):
 	case replay.Until(c.ctx).Check(c.graph, kept, 0, 0, d.X) != nil || c.ctx.Err() != nil:
@@ -73,7 +74,7 @@ func (c *call) bandAround(p *Point) query.Case {
 	for k := range band {
 		band[k].Slack = c.rule.tolerance
 		if j := c.rule.watched[k/2]; ok {
-			band[k].Slack = max(explain.AddUp(hi[j], -p.Output[j]), explain.AddUp(p.Output[j], -lo[j]))
+			band[k].Slack = max(round.AddUp(hi[j], -p.Output[j]), round.AddUp(p.Output[j], -lo[j]))
 		}
 	}
 	return band
@@ -84,8 +85,8 @@ func (c *call) band(y []float64) (band query.Case) {
 	for _, j := range c.rule.watched {
 		v := len(c.model.Features) + j
 		band = append(band,
-			query.Atom{Linear: explain.Scaled(v, -1, y[j]-c.rule.tolerance)},
-			query.Atom{Linear: explain.Scaled(v, 1, -(y[j] + c.rule.tolerance))})
+			query.Atom{Linear: query.Scaled(v, -1, y[j]-c.rule.tolerance)},
+			query.Atom{Linear: query.Scaled(v, 1, -(y[j] + c.rule.tolerance))})
 	}
 	return band
 }
@@ -114,34 +115,25 @@ func (c *call) decides(classOrValue float64) (*decision, error) {
 }
 
 // near returns the box in which the given features move by up to epsilon of their ranges, and where the limits cut it.
-func (c *call) near(x []float64, epsilon float64, features []int) (explain.Box, extent, error) {
+func (c *call) near(x []float64, epsilon float64, features []int) (query.Box, extent, error) {
 	e := newExtent(c.model.Info)
 	if notFinite(epsilon) || epsilon < 0 {
-		return explain.Box{}, e, fmt.Errorf("epsilon is %v, and must be a finite number, zero or more", epsilon)
+		return query.Box{}, e, fmt.Errorf("epsilon is %v, and must be a finite number, zero or more", epsilon)
 	}
 	widths, err := c.model.widths(features)
 	if err != nil {
-		return explain.Box{}, e, err
+		return query.Box{}, e, err
 	}
-	ball := explain.Ball(x, widths, epsilon)
+	ball := query.Ball(x, widths, epsilon)
 	if slices.ContainsFunc(ball.Lo, notFinite) || slices.ContainsFunc(ball.Hi, notFinite) {
 		return ball, e, fmt.Errorf("epsilon %v is too large for float64", epsilon)
 	}
-	q := &query.Query{Regions: []query.Region{regionOf(ball)}}
+	q := &query.Query{Regions: []query.Region{ball.Region()}}
 	e.cut(q, c.room(x))
 	for _, i := range features {
 		if f := c.model.Features[i]; widths[i] == 0 && f.fromData() {
 			e.observed[i] = Interval{x[i], x[i]}
 		}
 	}
-	return boxOf(q.Regions[0]), e, nil
-}
-
-// freed returns the box in which the given features are anywhere in within, and the others are as in x.
-func freed(x []float64, features []int, within explain.Box) explain.Box {
-	box := explain.PointBox(x)
-	for _, i := range features {
-		box.Lo[i], box.Hi[i] = within.Lo[i], within.Hi[i]
-	}
-	return box
+	return q.Regions[0].Box(), e, nil
 }

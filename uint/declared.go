@@ -82,7 +82,7 @@ func (f *fit) match(role string, declared []vnnlib.Declared, tensors []graph.Ten
 // inDeclaredTypes gives a problem the meaning of its float types. Its numbers are rounded to
 // them, its sums may round, and a witness is made of their values.
 func (c *call) inDeclaredTypes(asked *problem, f fit) {
-	formats, box := slices.Concat(f.inputs, f.outputs), hull(asked.query)
+	formats, box := slices.Concat(f.inputs, f.outputs), asked.query.Hull()
 	sizes := replay.Over(asked.graph, box.Lo, box.Hi)
 	q := logic.EditAtoms(asked.query, func(atom *query.Atom) {
 		format, size := graph.Real, math.Abs(atom.Const)

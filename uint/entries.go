@@ -8,10 +8,8 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine"
-	"github.com/uintlab/uintlab/internal/engine/native/specialise"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/plan/entries"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
 )
 
@@ -86,8 +84,8 @@ func (p entryTable) limited(c *call) (entryTable, error) {
 		if inside {
 			continue
 		}
-		q := &query.Query{Regions: []query.Region{regionOf(explain.Box{Lo: e.Lo, Hi: e.Hi})}}
-		if cut.cut(q, freed(e.Lo, specialise.Free(e.Lo, e.Hi), limits)); q.Regions[0].Empty() {
+		q := &query.Query{Regions: []query.Region{query.Box{Lo: e.Lo, Hi: e.Hi}.Region()}}
+		if cut.cut(q, limits.Around(e.Lo, query.Box{Lo: e.Lo, Hi: e.Hi}.Free())); q.Regions[0].Empty() {
 			return p, fmt.Errorf("entry %d lies outside the limits of %s", k, c.model.Name)
 		}
 		entries[k].Lo, entries[k].Hi = q.Regions[0].Lo, q.Regions[0].Hi
@@ -151,7 +149,7 @@ func (p entryTable) about(c *call, positions ...int) *problem {
 		for _, e := range some {
 			if !slices.ContainsFunc(set.Indices, func(i int) bool { return e.Lo[i] != e.Hi[i] }) &&
 				!slices.ContainsFunc(either, func(r query.Region) bool { return r.Contains(e.Lo) }) {
-				either = append(either, regionOf(freed(e.Lo, slices.DeleteFunc(firstN(q.Inputs), func(i int) bool { return slices.Contains(set.Indices, i) }), unbounded(q.Inputs))))
+				either = append(either, query.Unbounded(q.Inputs).Around(e.Lo, slices.DeleteFunc(firstN(q.Inputs), func(i int) bool { return slices.Contains(set.Indices, i) })).Region())
 			}
 		}
 		q.Also = append(q.Also, either)
@@ -167,7 +165,7 @@ func (p entryTable) bound(c *call) ([]entries.Excess, error) {
 	if c.using() != Native || listed || len(c.graph.Integers()) > 0 && slices.ContainsFunc(p.entries, offGrid) {
 		return entries.Unknown(len(p.entries)), nil
 	}
-	return entries.Bound(c.ctx, c.outputsOnly(), p.entries, c.tableWork(len(p.entries)))
+	return entries.Bound(c.ctx, c.outputsOnly(), p.entries, c.engines)
 }
 
 func (p entryTable) settle(c *call, e engine.Engine) (Outcome, error) {
@@ -242,7 +240,7 @@ func (p entryTable) decide(c *call, excesses []entries.Excess) (engine.Reason, e
 		}
 	}
 	reasons := slices.Repeat([]engine.Reason{engine.Stopped}, len(open))
-	err := c.each(len(open), func(k int, e engine.Engine) error {
+	err := c.engines.Counting(c.ctx, len(open), func(k int, e engine.Engine) error {
 		if c.ctx.Err() != nil {
 			return nil
 		}

@@ -28,7 +28,7 @@ func (m *Model) EvalAll(inputs [][]float64, options ...Option) ([]Point, error) 
 			return nil, err
 		}
 		points := make([]Point, len(inputs))
-		err := c.each(len(inputs), func(i int, _ engine.Engine) error {
+		err := c.engines.Counting(c.ctx, len(inputs), func(i int, _ engine.Engine) error {
 			points[i] = *c.point(inputs[i])
 			return c.ctx.Err()
 		})

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
 )
 
@@ -23,7 +22,7 @@ func newExtent(info Info) extent {
 }
 
 // cut narrows q's boxes to the limits. If q is about several runs, their inputs lie end to end.
-func (e *extent) cut(q *query.Query, limits explain.Box) {
+func (e *extent) cut(q *query.Query, limits query.Box) {
 	if !slices.ContainsFunc(slices.Concat(limits.Lo, limits.Hi), func(v float64) bool { return !notFinite(v) }) {
 		return
 	}
@@ -48,14 +47,14 @@ func (e *extent) cut(q *query.Query, limits explain.Box) {
 }
 
 // fill closes the open ends of q's boxes by the ranges. It fails where that would cut off what the user stated.
-func (e *extent) fill(q *query.Query, ranges explain.Box) error {
+func (e *extent) fill(q *query.Query, ranges query.Box) error {
 	q.Regions = slices.Clone(q.Regions)
 	for k := range q.Regions {
 		r := &q.Regions[k]
 		if r.Empty() {
 			continue
 		}
-		stated := boxOf(*r)
+		stated := (*r).Box()
 		r.Lo, r.Hi = slices.Clone(r.Lo), slices.Clone(r.Hi)
 		for _, alternative := range append(slices.Concat(q.Also...), *r) {
 			if err := e.checkReach(stated, alternative, ranges); err != nil {
@@ -101,7 +100,7 @@ func (e *extent) note(end *float64, v float64, observed bool) {
 }
 
 // checkReach refuses an alternative that has a bound past a range, if that range would stand in for its other end.
-func (e *extent) checkReach(box explain.Box, r query.Region, ranges explain.Box) error {
+func (e *extent) checkReach(box query.Box, r query.Region, ranges query.Box) error {
 	// A strict bound is also an atom of every case.
 	strict := func(i int, sign, at float64) bool {
 		return slices.ContainsFunc(slices.Concat(r.Cases...), func(a query.Atom) bool {
@@ -120,7 +119,7 @@ func (e *extent) checkReach(box explain.Box, r query.Region, ranges explain.Box)
 }
 
 // noteRanges records that the given features are anywhere in a box of their ranges.
-func (e *extent) noteRanges(features []int, box explain.Box) {
+func (e *extent) noteRanges(features []int, box query.Box) {
 	for _, i := range features {
 		f := e.info.Features[i]
 		e.note(&e.observed[i].Min, box.Lo[i], f.observedEnd(box.Lo[i], -1))

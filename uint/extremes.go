@@ -11,6 +11,7 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // Sensitivity finds the least and the greatest change of the output when a
@@ -101,15 +102,15 @@ func (c *call) changes(g *graph.Graph, reference *Point, output int, epsilon flo
 		return nil, fmt.Errorf("%s may overflow or divide by zero at this input, at least for some rounding", c.model.Name)
 	}
 	// The engine measures from lo, and the true output at x lies up to doubt above it.
-	doubt := explain.AddUp(hi[output], -lo[output])
+	doubt := round.AddUp(hi[output], -lo[output])
 	anywhere := explain.Decision{Graph: g, Changed: []query.Case{nil}, Legal: c.legal(x), Also: also}
 	extremes, err := c.extremes(len(sets), func(i int) explain.Extent {
 		box, _, _ := c.near(x, epsilon, sets[i].Indices) // it lies in the box that was checked
-		return c.extent("change for "+sets[i].Name, g, anywhere.Query(box), explain.Scaled(len(x)+output, 1, -lo[output]))
+		return c.extent("change for "+sets[i].Name, g, anywhere.Query(box), query.Scaled(len(x)+output, 1, -lo[output]))
 	})
 	changes, unchanged := make([]Change, len(sets)), &Point{slices.Clone(x), slices.Clone(reference.Output), reference.Decision}
 	for i, found := range extremes {
-		found.Least.Lower, found.Greatest.Lower = explain.AddDown(found.Least.Lower, -doubt), explain.AddDown(found.Greatest.Lower, -doubt)
+		found.Least.Lower, found.Greatest.Lower = round.AddDown(found.Least.Lower, -doubt), round.AddDown(found.Greatest.Lower, -doubt)
 		// x itself is in the box, so the least change is at most zero and the greatest at least zero.
 		if found.Least.Upper > 0 {
 			found.Least.Upper, found.LeastAt = 0, unchanged
@@ -170,7 +171,7 @@ func (c *call) outputRange(region Condition) ([]Extremes, extent, error) {
 		return nil, extent{}, err
 	}
 	extremes, err := c.extremes(len(m.Outputs), func(j int) explain.Extent {
-		return c.extent(m.Outputs[j].Name, c.graph, within.Query, explain.Scaled(len(m.Features)+j, 1, 0))
+		return c.extent(m.Outputs[j].Name, c.graph, within.Query, query.Scaled(len(m.Features)+j, 1, 0))
 	})
 	return extremes, within.extent, err
 }

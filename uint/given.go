@@ -60,7 +60,7 @@ func (c *call) also(x []float64) ([]query.Either, error) {
 	if err != nil {
 		return nil, err
 	}
-	at := explain.Decision{Graph: c.graph, Changed: []query.Case{nil}, Also: append(q.Also, q.Regions)}.Query(explain.PointBox(x))
+	at := explain.Decision{Graph: c.graph, Changed: []query.Case{nil}, Also: append(q.Also, q.Regions)}.Query(query.PointBox(x))
 	if replay.Until(c.late).Check(c.graph, at, 0, 0, x) == nil {
 		return nil, fmt.Errorf("the input itself does not meet the given condition, %s", c.given())
 	}
@@ -68,20 +68,20 @@ func (c *call) also(x []float64) ([]query.Either, error) {
 }
 
 // free returns the box in which the features of an explanation at x may be anywhere.
-func (c *call) free(x []float64, features []int) (explain.Box, error) {
+func (c *call) free(x []float64, features []int) (query.Box, error) {
 	f, err := c.givenFormula()
 	if err != nil {
-		return explain.Box{}, err
+		return query.Box{}, err
 	}
-	box := freed(x, features, unbounded(len(x)))
+	box := query.Unbounded(len(x)).Around(x, features)
 	r, err := c.region(logic.And(logic.Box(box.Lo, box.Hi), f), x)
 	if stopped(err) {
-		return explain.PointBox(x), nil // nothing will be proved of it
+		return query.PointBox(x), nil // nothing will be proved of it
 	} else if err != nil {
 		return box, err
 	}
 	c.noteScope(r.extent)
-	return stretched(hull(r.Query), x), nil
+	return r.Query.Hull().Including(x), nil
 }
 
 // noteScope records, for the result, what an explanation's inputs keep to.

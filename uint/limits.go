@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
 )
@@ -17,8 +16,8 @@ import (
 func (c *call) discrete() bool { return !c.has(optUnlimited) || c.has(optDiscrete) }
 
 // declared returns the box of the features' declared limits, which has infinite ends.
-func (c *call) declared(x []float64) explain.Box {
-	b := explain.PointBox(make([]float64, len(c.model.Features)))
+func (c *call) declared(x []float64) query.Box {
+	b := query.PointBox(make([]float64, len(c.model.Features)))
 	for i, f := range c.model.Features {
 		limits := f.limits()
 		if c.has(optUnlimited) {
@@ -26,11 +25,11 @@ func (c *call) declared(x []float64) explain.Box {
 		}
 		b.Lo[i], b.Hi[i] = limits.Min, limits.Max
 	}
-	return stretched(b, x)
+	return b.Including(x)
 }
 
 // limits is declared, within what each input's integer type holds.
-func (c *call) limits(x []float64) explain.Box {
+func (c *call) limits(x []float64) query.Box {
 	b := c.declared(x)
 	for i, t := range c.model.types {
 		if t.Integer {
@@ -41,7 +40,7 @@ func (c *call) limits(x []float64) explain.Box {
 }
 
 // room returns the box that perturbed features stay in.
-func (c *call) room(x []float64) explain.Box {
+func (c *call) room(x []float64) query.Box {
 	if c.has(optClip) {
 		return c.limits(x).Meet(c.model.ranges(x))
 	}
@@ -113,7 +112,7 @@ func (c *call) oneHot(x []float64) (also []query.Either) {
 // categories returns a box for each member of a one-hot set, over so many inputs, of which feature i is place(i).
 func (info Info) categories(set FeatureSet, x []float64, inputs int, place func(int) int) (either query.Either) {
 	add := func(value func(i int) float64) {
-		r := regionOf(unbounded(inputs))
+		r := query.Unbounded(inputs).Region()
 		for _, i := range set.Indices {
 			r.Lo[place(i)], r.Hi[place(i)] = value(i), value(i)
 		}

@@ -11,10 +11,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/formats/graphdef"
 	"github.com/uintlab/uintlab/internal/formats/nnet"
 	"github.com/uintlab/uintlab/internal/formats/onnx"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/support/files"
 	"github.com/uintlab/uintlab/internal/support/progress"
 )
@@ -38,7 +38,7 @@ func Load(path string, options ...Option) (m *Model, err error) {
 		}
 		ctx = o.ctx
 	}
-	err = explain.Guard(func() error {
+	err = engine.Guard(func() error {
 		m, err = files.Await(ctx, func() (*Model, error) { return load(path) })
 		return err
 	})

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/engine"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/plan/tworun"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // Monotone is the property that raising some features and lowering others, all
@@ -220,7 +220,7 @@ func (p Monotone) settle(c *call, e engine.Engine) (Outcome, error) {
 	if posed.Output == tworun.Class || m.exact == nil {
 		return o, nil
 	}
-	o.Margin = m.margin(explain.AddDown(m.exact.Tolerance, -found.MostFall), m.exact.Tolerance)
+	o.Margin = m.margin(round.AddDown(m.exact.Tolerance, -found.MostFall), m.exact.Tolerance)
 	if lower, upper := posed.Margin(c.ctx, tworun.Finding{Answer: found.Answer, MostFall: math.Inf(1)}); o.Verdict != Unknown {
 		o.Margin = Bracket{max(o.Margin.Lower, lower), min(o.Margin.Upper, upper+m.allowance)}
 	}

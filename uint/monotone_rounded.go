@@ -6,10 +6,10 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/engine/rounding"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/plan/tworun"
 	"github.com/uintlab/uintlab/internal/support/decimal"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // A monotonicity is a claim on its way to a verdict.
@@ -34,7 +34,7 @@ func (m *monotonicity) settle() (tworun.Finding, error) {
 		return m.inReals(m.asked.Tolerance, nil)
 	}
 	open := tworun.Finding{MostFall: math.Inf(1)}
-	errs, err := rounding.Bound(m.ctx, m.asked.Graph, regionOf(hull(m.asked.Within)))
+	errs, err := rounding.Bound(m.ctx, m.asked.Graph, m.asked.Within.Hull().Region())
 	if err != nil {
 		if m.jitter = math.Inf(1); m.ctx.Err() == nil {
 			return m.byRoundedPair(open, 20*resource.Second)
@@ -86,7 +86,7 @@ func (m *monotonicity) tolerances(errs rounding.Errors) (tolerances []float64, s
 	case m.asked.Output == tworun.Class || given > 0 && given <= 2*m.jitter:
 		return []float64{given}, size, spread
 	case given > 0:
-		return []float64{explain.AddDown(given, -m.jitter)}, size, spread
+		return []float64{round.AddDown(given, -m.jitter)}, size, spread
 	}
 	// A fall under the spacing of the output's own values is none. Past the jitter, every run falls.
 	// The jitter is the worst of the region, so a smaller fall may well be sure where it is.
@@ -128,7 +128,7 @@ func (m *monotonicity) unlessSaturated(found tworun.Finding) tworun.Finding {
 // byRoundedPair leaves a close call to a search of two rounded copies.
 func (m *monotonicity) byRoundedPair(known tworun.Finding, limit resource.Work) (found tworun.Finding, err error) {
 	found.MostFall = known.MostFall
-	found.Answer, err = explain.Attempt(m.ctx, m.engine, m.asked.Pair.Graph, m.asked.Query, limit)
+	found.Answer, err = engine.Attempt(m.ctx, m.engine, m.asked.Pair.Graph, m.asked.Query, limit)
 	if found.Reason == engine.Stopped && m.ctx.Err() == nil {
 		found.Reason = engine.Rounding
 	}
@@ -153,6 +153,6 @@ func (m *monotonicity) margin(lower, upper float64) Bracket {
 		return Bracket{lower, upper}
 	}
 	tolerance := max(m.asked.Tolerance, m.allowance)
-	up, down := explain.AddUp(tolerance, -m.exact.Tolerance), explain.AddDown(tolerance, -m.exact.Tolerance)
-	return Bracket{explain.AddDown(explain.AddDown(lower, down), -m.jitter), min(tolerance, explain.AddUp(explain.AddUp(upper, up), m.jitter))}
+	up, down := round.AddUp(tolerance, -m.exact.Tolerance), round.AddDown(tolerance, -m.exact.Tolerance)
+	return Bracket{round.AddDown(round.AddDown(lower, down), -m.jitter), min(tolerance, round.AddUp(round.AddUp(upper, up), m.jitter))}
 }

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/plan/volume"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 const (
@@ -105,7 +105,7 @@ func (c *call) probability(p Property, r *ProbabilityResult) error {
 	}
 	goal.Enough = func(e volume.Estimate) bool {
 		if tailless {
-			e.Safe, e.Unsafe = max(0, explain.AddDown(e.Safe, -tailShare)), max(0, explain.AddDown(e.Unsafe, -tailShare))
+			e.Safe, e.Unsafe = max(0, round.AddDown(e.Safe, -tailShare)), max(0, round.AddDown(e.Unsafe, -tailShare))
 		}
 		r.take(e)
 		return r.Holds.Upper-r.Holds.Lower <= width || c.has(optThreshold) && r.Verdict != Unknown
@@ -126,10 +126,10 @@ func (c *call) probability(p Property, r *ProbabilityResult) error {
 }
 
 func (r *ProbabilityResult) take(e volume.Estimate) {
-	r.Holds, r.Fails, r.Boxes = Bracket{e.Safe, explain.AddUp(1, -e.Unsafe)}, Bracket{e.Unsafe, explain.AddUp(1, -e.Safe)}, e.Parts
+	r.Holds, r.Fails, r.Boxes = Bracket{e.Safe, round.AddUp(1, -e.Unsafe)}, Bracket{e.Unsafe, round.AddUp(1, -e.Safe)}, e.Parts
 	if e.Safe >= r.Threshold && e.Safe+e.Unsafe > 0 {
 		r.Verdict = Holds
-	} else if e.Unsafe > explain.AddUp(1, -r.Threshold) {
+	} else if e.Unsafe > round.AddUp(1, -r.Threshold) {
 		r.Verdict = Violated
 	}
 }

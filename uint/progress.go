@@ -5,7 +5,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/support/progress"
 )
 
@@ -54,23 +53,4 @@ func (c *call) report(fraction float64, format string, args ...any) {
 // narrowing returns a function that reports the bracket of the named number.
 func (c *call) narrowing(name string) func(lower, upper float64) {
 	return func(lower, upper float64) { c.report(-1, "%s: %s", name, Bracket{lower, upper}) }
-}
-
-// each does n jobs on the call's cores, and reports how many are done.
-func (c *call) each(n int, job func(i int, e engine.Engine) error) error {
-	var (
-		counting sync.Mutex
-		done     int
-	)
-	return c.engines.Each(n, func(i int, e engine.Engine) error {
-		err := job(i, e)
-		counting.Lock()
-		defer counting.Unlock()
-		if c.ctx.Err() != nil {
-			return err // the job was cut short or skipped
-		}
-		done++
-		c.report(float64(done)/float64(n), "%d of %d done", done, n)
-		return err
-	})
 }

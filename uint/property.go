@@ -8,7 +8,6 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
 )
@@ -65,7 +64,7 @@ func (p perturbation) change() string {
 }
 
 func (p perturbation) plan(c *call) (*problem, error) {
-	return c.robustness(p.x, p.features, p.row, p.change(), func(features []int) (explain.Box, extent, error) {
+	return c.robustness(p.x, p.features, p.row, p.change(), func(features []int) (query.Box, extent, error) {
 		return c.near(p.x, p.epsilon, features)
 	})
 }
@@ -87,7 +86,7 @@ func (p missing) String() string { return "the decision stays the same when " + 
 func (p missing) change() string { return eachOf(p.features) + " is anywhere in its range" }
 
 func (p missing) plan(c *call) (*problem, error) {
-	return c.robustness(p.x, p.features, p.row, p.change(), func(features []int) (explain.Box, extent, error) {
+	return c.robustness(p.x, p.features, p.row, p.change(), func(features []int) (query.Box, extent, error) {
 		e, ranges := newExtent(c.model.Info), c.standIns(nil).Meet(c.limits(nil))
 		for _, i := range features {
 			if notFinite(ranges.Hi[i] - ranges.Lo[i]) {
@@ -96,7 +95,7 @@ func (p missing) plan(c *call) (*problem, error) {
 		}
 		e.noteRanges(features, ranges)
 		e.ranged = false
-		return freed(p.x, features, ranges), e, nil
+		return ranges.Around(p.x, features), e, nil
 	})
 }
 
@@ -111,7 +110,7 @@ func eachOf(features []string) string {
 }
 
 // robustness asks whether the decision at x changes in a box of the named features.
-func (c *call) robustness(x []float64, names []string, checked bool, change string, box func([]int) (explain.Box, extent, error)) (*problem, error) {
+func (c *call) robustness(x []float64, names []string, checked bool, change string, box func([]int) (query.Box, extent, error)) (*problem, error) {
 	features, err := c.model.Select(names...)
 	if err == nil && !checked {
 		err = c.checkMoves(names...)

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/plan/explain"
+	"github.com/uintlab/uintlab/internal/query"
 )
 
 var anything = Interval{math.Inf(-1), math.Inf(1)}
@@ -92,7 +92,7 @@ func (f *Feature) checkValues() error {
 		return errors.New("it is a whole number, but has a legal value that is not")
 	case f.OneHot != "" && len(f.Values) != 2:
 		return errors.New("it is in a one-hot set, so its legal values are two, for off and on")
-	case len(f.Values) > 0 && (explain.Box{Lo: []float64{limits.Min}, Hi: []float64{limits.Max}}).Empty([][]float64{f.Values}),
+	case len(f.Values) > 0 && (query.Box{Lo: []float64{limits.Min}, Hi: []float64{limits.Max}}).Empty([][]float64{f.Values}),
 		f.Whole && math.Ceil(limits.Min) > limits.Max:
 		return fmt.Errorf("it has no legal value in %s", limits)
 	}
@@ -103,19 +103,12 @@ func (f *Feature) checkValues() error {
 func (f Feature) fromData() bool { return f.limits() != Interval{f.Min, f.Max} }
 
 // ranges returns the box of the features' ranges, stretched to hold x unless that is nil.
-func (info Info) ranges(x []float64) explain.Box {
-	b := explain.PointBox(make([]float64, len(info.Features)))
+func (info Info) ranges(x []float64) query.Box {
+	b := query.PointBox(make([]float64, len(info.Features)))
 	for i, f := range info.Features {
 		b.Lo[i], b.Hi[i] = f.Min, f.Max
 	}
-	return stretched(b, x)
-}
-
-func stretched(b explain.Box, x []float64) explain.Box {
-	for i, v := range x {
-		b.Lo[i], b.Hi[i] = min(b.Lo[i], v), max(b.Hi[i], v)
-	}
-	return b
+	return b.Including(x)
 }
 
 // widths returns the width of each given feature's range, and zero for the other features.

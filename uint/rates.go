@@ -46,7 +46,7 @@ func FilterRates(m *Model, member Condition, keys, nonKeys [][]float64, options 
 		if err != nil {
 			return nil, err
 		}
-		answers, err := entries.Meets(c.ctx, c.graph, f, slices.Concat(keys, nonKeys), c.tableWork(len(keys)+len(nonKeys)))
+		answers, err := entries.Meets(c.ctx, c.graph, f, slices.Concat(keys, nonKeys), c.engines)
 		reason, err := c.cutShort(cmp.Or(err, c.ctx.Err()))
 		if err != nil {
 			return nil, err
@@ -64,10 +64,6 @@ func FilterRates(m *Model, member Condition, keys, nonKeys [][]float64, options 
 		r.Run = c.run()
 		return r, nil
 	})
-}
-
-func (c *call) tableWork(rows int) entries.Work {
-	return entries.Work{Pool: c.engines, Progress: func(done int) { c.report(float64(done)/float64(rows), "%d of %d done", done, rows) }}
 }
 
 func rateOf(inputs [][]float64, answers []engine.Status, wrong engine.Status) Rate {

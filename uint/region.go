@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
 )
@@ -78,9 +77,9 @@ func (c *call) region(f *logic.Formula, x []float64) (region, error) {
 }
 
 // standIns returns the box that stands in for bounds that a question leaves open.
-func (c *call) standIns(x []float64) explain.Box {
+func (c *call) standIns(x []float64) query.Box {
 	if c.drawn != nil {
-		return stretched(c.drawn.Clone(), x)
+		return c.drawn.Clone().Including(x)
 	}
 	return c.model.ranges(x)
 }
@@ -105,28 +104,6 @@ func (c Condition) isTrue() bool { return c.String() == "true" }
 // stopped reports whether err is only the end of a context, which is no error to the caller.
 func stopped(err error) bool {
 	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
-}
-
-func boxOf(r query.Region) explain.Box { return explain.Box{Lo: r.Lo, Hi: r.Hi} }
-
-// regionOf returns the region of every input in a box.
-func regionOf(b explain.Box) query.Region {
-	return query.Region{Lo: b.Lo, Hi: b.Hi, Cases: []query.Case{nil}}
-}
-
-func unbounded(inputs int) explain.Box {
-	return explain.Box{Lo: slices.Repeat([]float64{anything.Min}, inputs), Hi: slices.Repeat([]float64{anything.Max}, inputs)}
-}
-
-// hull returns the least box around the inputs of q. Its bounds are crossed if there are none.
-func hull(q *query.Query) explain.Box {
-	regions := slices.DeleteFunc(slices.Clone(q.Regions), func(r query.Region) bool { return r.Empty() })
-	if len(regions) == 0 {
-		all := unbounded(q.Inputs)
-		return explain.Box{Lo: all.Hi, Hi: all.Lo}
-	}
-	lo, hi := query.Either(regions).Hull()
-	return explain.Box{Lo: lo, Hi: hi}
 }
 
 const perhapsVacuous = " (perhaps vacuously: no input of the region was found)"
@@ -158,7 +135,7 @@ func (p *problem) inhabited(ctx context.Context, e engine.Engine) (engine.Status
 			r.Cases = aboutInputs(r.Cases, premise.Inputs)
 		}
 		switch {
-		case r.Empty() || boxOf(r).Empty(premise.Legal) || slices.ContainsFunc(p.graph.Integers(), func(i int32) bool { return math.Ceil(r.Lo[i]) > r.Hi[i] }):
+		case r.Empty() || r.Box().Empty(premise.Legal) || slices.ContainsFunc(p.graph.Integers(), func(i int32) bool { return math.Ceil(r.Lo[i]) > r.Hi[i] }):
 		case len(premise.Also) == 0 && slices.ContainsFunc(r.Cases, func(c query.Case) bool { return len(c) == 0 }):
 			return engine.Sat, nil
 		default:

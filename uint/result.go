@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/support/decimal"
 )
 
@@ -21,25 +22,19 @@ const (
 // String returns the verdict as one word.
 func (v Verdict) String() string { return nameOf(v, "unknown", "holds", "violated", "vacuous") }
 
-// Reason says why a question was left open.
-type Reason uint8
+// Reason says why a question was left open. Its String method says it in words.
+type Reason = engine.Reason
 
 // The reasons.
 const (
-	Settled     Reason = iota // it was not left open
-	TimedOut                  // the time limit was reached
-	Interrupted               // the context was cancelled
-	OutOfMemory               // the search outgrew its memory
-	Tie                       // the answer hangs on less than a rounding error
-	Undefined                 // the network overflows, or may divide by zero, in the region
-	Rounding                  // the answer hangs on how a runtime rounds
+	Settled     Reason = engine.Settled     // it was not left open
+	TimedOut    Reason = engine.Stopped     // the time limit was reached
+	Interrupted Reason = engine.Interrupted // the context was cancelled
+	OutOfMemory Reason = engine.Memory      // the search outgrew its memory
+	Tie         Reason = engine.Tie         // the answer hangs on less than a rounding error
+	Undefined   Reason = engine.Undefined   // the network overflows, or may divide by zero, in the region
+	Rounding    Reason = engine.Rounding    // the answer hangs on how a runtime rounds
 )
-
-// String says the reason in words.
-func (r Reason) String() string {
-	return nameOf(r, "settled", "the time limit was reached", "interrupted", "out of memory",
-		"the answer hangs on less than a rounding error", "the network overflows or may divide by zero", "the answer hangs on how a runtime rounds")
-}
 
 // Bracket is a proved enclosure of a number. An end is infinite where nothing
 // is known, and both are +Inf for the least of nothing.

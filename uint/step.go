@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/plan/temporal"
+	"github.com/uintlab/uintlab/internal/query"
 )
 
 // Step says how a model's next input comes from its last input and output, for
@@ -47,7 +47,7 @@ type stepper struct {
 	temporal.Loop
 	call      *call
 	model     *Model
-	limits    explain.Box
+	limits    query.Box
 	extent    extent         // of the choices
 	conformed []string       // the features whose computed values are brought into their limits
 	legal     [][]float64    // of the features; may be nil
@@ -171,7 +171,7 @@ func (t *stepper) choose(s Step) error {
 		}
 	}
 	for k, f := range t.choices {
-		if (explain.Box{Lo: []float64{f.Min}, Hi: []float64{f.Max}}).Empty(t.Legal[k : k+1]) {
+		if (query.Box{Lo: []float64{f.Min}, Hi: []float64{f.Max}}).Empty(t.Legal[k : k+1]) {
 			return fmt.Errorf("%w for %s within its limits", errNoChoice, f.Name)
 		}
 	}

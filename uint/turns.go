@@ -3,35 +3,19 @@ package uint
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/uintlab/uintlab/internal/engine"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
-// inTurns is each for independent jobs of which some may be hard. Every job gets a share of the
-// time, so that none starves, and is called at least once. One that runs past its share is called again,
-// and must then start afresh: that way the clock changes no result unless the call's own time runs out.
+// inTurns is [engine.Pool.InTurns]. Each job gets a copy of the call that ends with its turn.
 func (c *call) inTurns(n int, job func(turn *call, i int, e engine.Engine) error) error {
-	open, cutShort := firstN(n), make([]bool, n)
-	for len(open) > 0 {
-		err := c.each(len(open), func(k int, e engine.Engine) error {
-			turn, cores := *c, c.engines.Threads
-			var cancel func()
-			turn.ctx, cancel = explain.Share(c.ctx, (len(open)-k+cores-1)/cores)
-			defer cancel()
-			err := job(&turn, open[k], e)
-			cutShort[open[k]] = turn.ctx.Err() != nil
-			return err
-		})
-		if err != nil || c.ctx.Err() != nil {
-			return err
-		}
-		open = slices.DeleteFunc(open, func(i int) bool { return !cutShort[i] })
-	}
-	return nil
+	return c.engines.InTurns(c.ctx, n, func(ctx context.Context, i int, e engine.Engine) error {
+		turn := *c
+		turn.ctx = ctx
+		return job(&turn, i, e)
+	})
 }
 
 // cutShort returns the reason that err stands for if it is only the end of the call's time or memory, and otherwise err.

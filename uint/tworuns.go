@@ -71,7 +71,7 @@ func (p TwoRuns) pair(c *call) (*tworun.Pair, error) {
 
 // checkMovesIn refuses a region in which one of the named sets of features cannot move at all.
 func (c *call) checkMovesIn(r region, names ...string) error {
-	box := hull(r.Query)
+	box := r.Query.Hull()
 	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
 	for _, name := range names {
 		features, err := c.model.Select(name)

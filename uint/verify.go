@@ -71,7 +71,7 @@ func (c *call) realVerdict(p Property, e engine.Engine) (Verdict, error) {
 
 // roundingBound returns the most that rounding may move a comparison of q, or +Inf if that is not known.
 func (c *call) roundingBound(g *graph.Graph, q *query.Query) (most float64) {
-	errors, err := rounding.Bound(c.ctx, rewrite.For(g, q), regionOf(hull(q)))
+	errors, err := rounding.Bound(c.ctx, rewrite.For(g, q), q.Hull().Region())
 	if err != nil {
 		return math.Inf(1)
 	}

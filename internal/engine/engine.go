@@ -4,9 +4,12 @@ package engine
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
 // Engine decides and optimises queries, and is safe for concurrent use.
@@ -33,15 +36,40 @@ const (
 // Reason says why a question was left open.
 type Reason uint8
 
-// The reasons.
+// The reasons. An engine says Stopped for any end of its context; Cause tells those ends apart.
 const (
-	Settled   Reason = iota // it was not left open
-	Stopped                 // the context ended, or the effort allowed was spent
-	Memory                  // the search outgrew its memory
-	Tie                     // the answer hangs on less than a rounding error
-	Undefined               // the network overflows, or may divide by zero, in the region
-	Rounding                // the answer hangs on how a runtime rounds
+	Settled     Reason = iota // it was not left open
+	Stopped                   // the time or the work budget was spent
+	Interrupted               // the context was cancelled
+	Memory                    // the search outgrew its memory
+	Tie                       // the answer hangs on less than a rounding error
+	Undefined                 // the network overflows, or may divide by zero, in the region
+	Rounding                  // the answer hangs on how a runtime rounds
 )
+
+// String says the reason in words.
+func (r Reason) String() string {
+	words := [...]string{
+		"settled", "the time limit was reached", "interrupted", "out of memory", "the answer hangs on less than a rounding error",
+		"the network overflows or may divide by zero", "the answer hangs on how a runtime rounds",
+	}
+	if int(r) >= len(words) {
+		return fmt.Sprintf("invalid (%d)", uint8(r))
+	}
+	return words[r]
+}
+
+// Cause returns r, or if that is Stopped, what ended ctx.
+func Cause(ctx context.Context, r Reason) Reason {
+	switch {
+	case r != Stopped:
+	case errors.Is(context.Cause(ctx), resource.ErrOutOfMemory):
+		return Memory
+	case errors.Is(ctx.Err(), context.Canceled):
+		return Interrupted
+	}
+	return r
+}
 
 // Witness is an input that was replayed on the graph as loaded and met a case.
 type Witness struct {

@@ -86,25 +86,14 @@ func (e Either) Hull() (lo, hi []float64) {
 	return lo, hi
 }
 
+// Box returns the region's box, which shares its slices.
+func (r *Region) Box() Box { return Box{r.Lo, r.Hi} }
+
 // Contains reports whether x lies in the region's box.
-func (r *Region) Contains(x []float64) bool {
-	for i, v := range x {
-		if !(r.Lo[i] <= v && v <= r.Hi[i]) {
-			return false
-		}
-	}
-	return true
-}
+func (r *Region) Contains(x []float64) bool { return r.Box().Contains(x) }
 
 // Empty reports whether the region plainly holds nothing: it has no cases, or crossed bounds.
-func (r *Region) Empty() bool {
-	for i, lo := range r.Lo {
-		if lo > r.Hi[i] {
-			return true
-		}
-	}
-	return len(r.Cases) == 0
-}
+func (r *Region) Empty() bool { return len(r.Cases) == 0 || r.Box().Empty(nil) }
 
 // Reads reports whether f has a variable from first on.
 func (f Linear) Reads(first int) bool {
@@ -122,6 +111,17 @@ func (f Linear) Negated() Linear {
 
 // Not returns the atom that is met exactly where a is not.
 func (a Atom) Not() Atom { return Atom{a.Negated(), !a.Strict} }
+
+// Hull returns the least box around the inputs of q. Its bounds are crossed if there are none.
+func (q *Query) Hull() Box {
+	regions := slices.DeleteFunc(slices.Clone(q.Regions), func(r Region) bool { return r.Empty() })
+	if len(regions) == 0 {
+		all := Unbounded(q.Inputs)
+		return Box{all.Hi, all.Lo}
+	}
+	lo, hi := Either(regions).Hull()
+	return Box{lo, hi}
+}
 
 // Atoms yields every atom of the query.
 func (q *Query) Atoms(yield func(Atom) bool) {
@@ -141,3 +141,17 @@ func (q *Query) Atoms(yield func(Atom) bool) {
 // Objective is the greatest of its linear functions. Anything else to minimise,
 // such as a sum of distances, is first made an output of the graph.
 type Objective []Linear
+
+// Outside returns the cases, one of which is met exactly where c is not.
+func Outside(c Case) []Case {
+	cases := make([]Case, len(c))
+	for i, atom := range c {
+		cases[i] = Case{atom.Not()}
+	}
+	return cases
+}
+
+// Scaled returns coef*variable + constant.
+func Scaled(variable int, coef, constant float64) Linear {
+	return Linear{Terms: []Term{{Var: variable, Coef: coef}}, Const: constant}
+}

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/uintlab/uintlab/internal/engine/native/specialise"
+	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // Entry asks that on the box [Lo, Hi] an output stays from Min to Max, which may be infinite.
@@ -25,10 +25,10 @@ func Query(g *graph.Graph, entries ...Entry) *query.Query {
 	for i, e := range entries {
 		r := query.Region{Lo: e.Lo, Hi: e.Hi}
 		if !math.IsInf(e.Min, 0) {
-			r.Cases = append(r.Cases, query.Case{{Linear: explain.Scaled(q.Inputs+e.Output, 1, -e.Min), Strict: true}})
+			r.Cases = append(r.Cases, query.Case{{Linear: query.Scaled(q.Inputs+e.Output, 1, -e.Min), Strict: true}})
 		}
 		if !math.IsInf(e.Max, 0) {
-			r.Cases = append(r.Cases, query.Case{{Linear: explain.Scaled(q.Inputs+e.Output, -1, e.Max), Strict: true}})
+			r.Cases = append(r.Cases, query.Case{{Linear: query.Scaled(q.Inputs+e.Output, -1, e.Max), Strict: true}})
 		}
 		q.Regions[i] = r
 	}
@@ -75,7 +75,7 @@ type bounder struct {
 
 // Bound brackets the excess of every entry, as far as planes can without cutting
 // any entry's box. It stops early on one that is plainly neither a close call nor the worst.
-func Bound(ctx context.Context, g *graph.Graph, entries []Entry, work Work) ([]Excess, error) {
+func Bound(ctx context.Context, g *graph.Graph, entries []Entry, pool engine.Pool) ([]Excess, error) {
 	b := &bounder{entries: entries, excesses: Unknown(len(entries)), column: map[int]int{}}
 	b.worstBits.Store(math.Float64bits(math.Inf(-1)))
 	t := &tree{ctx: ctx, graph: g, visit: b.visit}
@@ -84,15 +84,15 @@ func Bound(ctx context.Context, g *graph.Graph, entries []Entry, work Work) ([]E
 	for _, e := range entries {
 		if _, seen := b.column[e.Output]; !seen {
 			b.column[e.Output] = len(t.rows)
-			t.rows = append(t.rows, explain.Scaled(g.Inputs()+e.Output, 1, 0), explain.Scaled(g.Inputs()+e.Output, -1, 0))
+			t.rows = append(t.rows, query.Scaled(g.Inputs()+e.Output, 1, 0), query.Scaled(g.Inputs()+e.Output, -1, 0))
 		}
 		if widest < g.Inputs() {
-			widest = max(widest, len(specialise.Free(e.Lo, e.Hi)))
+			widest = max(widest, len(query.Box{Lo: e.Lo, Hi: e.Hi}.Free()))
 		}
 	}
 	// A hull that frees many more inputs than its members do decides none of them.
 	t.mostFree = widest + 3
-	return b.excesses, t.walk(len(entries), work)
+	return b.excesses, t.walk(len(entries), pool)
 }
 
 func (b *bounder) visit(h *hull, members []int32) []int32 {
@@ -106,10 +106,10 @@ func (b *bounder) visit(h *hull, members []int32) []int32 {
 		// The plane under the output's negative is, negated, one over the output.
 		low, reached := h.span(up, entry.Lo, entry.Hi)
 		negatedHigh, negatedReached := h.span(up+1, entry.Lo, entry.Hi)
-		if upper := max(explain.AddUp(-negatedHigh, -entry.Max), explain.AddUp(entry.Min, -low)); upper < e.Upper {
+		if upper := max(round.AddUp(-negatedHigh, -entry.Max), round.AddUp(entry.Min, -low)); upper < e.Upper {
 			e.Upper = upper
 		}
-		for side, lower := range [...]float64{explain.AddDown(reached, -entry.Max), explain.AddDown(entry.Min, negatedReached)} {
+		for side, lower := range [...]float64{round.AddDown(reached, -entry.Max), round.AddDown(entry.Min, negatedReached)} {
 			if lower > e.Lower {
 				if e.Lower, e.At = lower, nil; lower > 0 || lower >= worst {
 					e.At, worst = h.peak(up+side, entry.Lo, entry.Hi), max(worst, lower)

@@ -25,7 +25,7 @@ const (
 
 // Meets says of each point whether it meets f: Sat if every run of g does, and Unsat if none.
 // It stays Unknown if runs may differ, if ctx ends, or if the network is undefined there.
-func Meets(ctx context.Context, g *graph.Graph, f *logic.Formula, points [][]float64, work Work) ([]engine.Status, error) {
+func Meets(ctx context.Context, g *graph.Graph, f *logic.Formula, points [][]float64, pool engine.Pool) ([]engine.Status, error) {
 	s := &sorter{points: points, answers: make([]engine.Status, len(points))}
 	var err error
 	if s.meets, err = logic.Expand(ctx, f, g.Inputs(), g.Outputs()); err != nil {
@@ -44,11 +44,11 @@ func Meets(ctx context.Context, g *graph.Graph, f *logic.Formula, points [][]flo
 		}
 	}
 	if g.Inputs() <= manyInputs {
-		if err := t.walk(len(points), work); err != nil {
+		if err := t.walk(len(points), pool); err != nil {
 			return s.answers, err
 		}
 	}
-	return s.answers, work.Pool.Each(len(points), func(i int, _ engine.Engine) error {
+	return s.answers, pool.Each(len(points), func(i int, _ engine.Engine) error {
 		switch {
 		case s.answers[i] != engine.Unknown || ctx.Err() != nil:
 		case replays(ctx, g, s.meets, points[i]):

@@ -12,20 +12,13 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/native/specialise"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
 )
-
-// Work says how a table is gone through.
-type Work struct {
-	Pool explain.Pool
-	// Progress is told how many members are done, from any goroutine.
-	Progress func(done int)
-}
 
 // A tree is one walk over the members 0 to n-1.
 type tree struct {
@@ -76,11 +69,11 @@ func width(lo, hi []float64) (sum float64) {
 	return sum
 }
 
-func (t *tree) walk(n int, work Work) error {
-	t.graph, t.progress = specialise.Prepare(t.graph), work.Progress
+func (t *tree) walk(n int, pool engine.Pool) error {
+	t.graph, t.progress = specialise.Prepare(t.graph), func(done int) { pool.Progress(done, n) }
 	t.rounded = t.graph.Rounded()
-	t.spare = make(chan *worker, work.Pool.Threads)
-	for range work.Pool.Threads {
+	t.spare = make(chan *worker, pool.Threads)
+	for range pool.Threads {
 		w := new(worker)
 		w.compiler.Load(t.ctx, t.graph)
 		w.scratch.Stop = func() bool { return t.ctx.Err() != nil }
@@ -98,7 +91,7 @@ func (t *tree) walk(n int, work Work) error {
 // hand gives a subtree to an idle worker.
 func (t *tree) hand(w *worker, parent *hull, members []int32) {
 	t.workers.Go(func() {
-		err := explain.Guard(func() error {
+		err := engine.Guard(func() error {
 			t.descend(w, parent, members)
 			return nil
 		})
@@ -166,7 +159,7 @@ func (t *tree) enclose(w *worker, parent *hull, members []int32) *hull {
 }
 
 func (t *tree) compile(w *worker, lo, hi []float64) *hull {
-	free := specialise.Free(lo, hi)
+	free := query.Box{Lo: lo, Hi: hi}.Free()
 	if len(free) > t.mostFree {
 		return nil
 	}

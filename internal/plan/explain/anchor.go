@@ -8,6 +8,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/engine/replay"
+	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
@@ -19,8 +20,8 @@ import (
 // parts of a proved anchor one by one bounds it from above.
 type Anchor struct {
 	Decision
-	Parts    [][]int // disjoint sets of inputs; other inputs stay fixed
-	Free     Box     // where an unpinned input may be; it holds X
+	Parts    [][]int   // disjoint sets of inputs; other inputs stay fixed
+	Free     query.Box // where an unpinned input may be; it holds X
 	Progress func(lower, upper int)
 
 	Pinned []bool // for each part: the smallest anchor proved
@@ -204,7 +205,7 @@ func (a *Anchor) try(ctx context.Context, pinned []bool, patience resource.Work)
 }
 
 func (a *Anchor) ask(ctx context.Context, pinned []bool, patience resource.Work) (engine.Answer, error) {
-	box := PointBox(a.X)
+	box := query.PointBox(a.X)
 	for part, inputs := range a.Parts {
 		for _, i := range inputs {
 			if !pinned[part] {
@@ -212,7 +213,7 @@ func (a *Anchor) ask(ctx context.Context, pinned []bool, patience resource.Work)
 			}
 		}
 	}
-	return Attempt(ctx, a.engine, a.Graph, a.Query(box), patience)
+	return engine.Attempt(ctx, a.engine, a.Graph, a.Query(box), patience)
 }
 
 // shrink remembers a counterexample, after taking back as many of its changes as

@@ -6,6 +6,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/engine/replay"
+	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
@@ -40,7 +41,7 @@ func (n *Nearest) seed(ctx context.Context, e engine.Engine) error {
 
 // findAny looks for any witness at all, which an engine does better without an objective.
 func (n *Nearest) findAny(ctx context.Context, e engine.Engine) error {
-	answer, err := Attempt(ctx, e, n.Graph, n.Target, findingWork)
+	answer, err := engine.Attempt(ctx, e, n.Graph, n.Target, findingWork)
 	switch answer.Status {
 	case engine.Sat:
 		n.keep(ctx, engine.Optimum{Upper: replay.Until(ctx).Upper(n.searched, answer.Witness.X, n.distance), Witness: answer.Witness})
@@ -93,7 +94,7 @@ func (n *Nearest) descend(ctx context.Context, e engine.Engine) error {
 	return nil
 }
 
-func (n *Nearest) lookIn(ctx context.Context, e engine.Engine, box Box, subproblems int) error {
+func (n *Nearest) lookIn(ctx context.Context, e engine.Engine, box query.Box, subproblems int) error {
 	radius := min(n.Upper, n.Limit, n.reach())
 	q := n.within(radius, box.Meet(n.ball(n.Centre, radius)))
 	found, err := e.Minimize(ctx, n.searched, q, n.goal(radius, subproblems))

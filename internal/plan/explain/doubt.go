@@ -10,6 +10,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/native/sweep"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
@@ -30,7 +31,7 @@ func Swept(ctx context.Context, g *graph.Graph, lo, hi []float64) (pieces []swee
 	defer resource.CatchOutOfMemory(&err)
 	var c specialise.Compiler
 	c.Load(ctx, g)
-	n, err := c.Compile(lo, hi, specialise.Free(lo, hi))
+	n, err := c.Compile(lo, hi, query.Box{Lo: lo, Hi: hi}.Free())
 	if err != nil || slices.ContainsFunc(n.Neurons, func(neuron reduced.Neuron) bool { return neuron.Fn.Kind != graph.Relu }) {
 		return nil, nil, sweep.ErrNotLinear
 	}

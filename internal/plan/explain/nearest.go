@@ -9,6 +9,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // Nearest looks for the input closest to a centre that meets a target.
@@ -156,7 +157,7 @@ func (n *Nearest) slack(distance float64) float64 {
 			offset = max(offset, math.Abs(n.Centre[i])/s)
 		}
 	}
-	return 4 * roundoff * (math.Abs(distance) + offset)
+	return 4 * round.Unit * (math.Abs(distance) + offset)
 }
 
 // reach bounds the distance of every input in the target's boxes.
@@ -174,7 +175,7 @@ func (n *Nearest) reach() float64 {
 			farthest = max(farthest, sum)
 		}
 	}
-	return farthest * (1 + 4*roundoff*float64(len(n.Scale)+1))
+	return farthest * (1 + 4*round.Unit*float64(len(n.Scale)+1))
 }
 
 // measured returns the graph to search and the distance as an objective on it.
@@ -188,7 +189,7 @@ func (n *Nearest) measured() (*graph.Graph, query.Objective, error) {
 	for i, s := range n.Scale {
 		if s > 0 {
 			moved, centre, weights = append(moved, int32(i)), append(centre, n.Centre[i]), append(weights, 1/s)
-			change := Scaled(i, 1/s, -n.Centre[i]/s)
+			change := query.Scaled(i, 1/s, -n.Centre[i]/s)
 			greatest = append(greatest, change, change.Negated())
 		}
 	}
@@ -199,14 +200,14 @@ func (n *Nearest) measured() (*graph.Graph, query.Objective, error) {
 	changes := b.Binary(graph.Sub, b.Gather(moved, b.Input()), b.Const(centre...))
 	sum := b.Dense(b.Apply(graph.Func{Kind: graph.Relu, Param: -1}, changes), weights, []float64{0})
 	g, err := b.Finish(b.Concat(b.Inline(n.Graph, b.Input()), sum))
-	return g, query.Objective{Scaled(n.Target.Inputs+n.Target.Outputs, 1, 0)}, err
+	return g, query.Objective{query.Scaled(n.Target.Inputs+n.Target.Outputs, 1, 0)}, err
 }
 
 func (n *Nearest) summed() bool { return n.Sum && slices.Max(n.Scale) > 0 }
 
 // ball is Ball, with no bounds on the inputs that are not measured.
-func (n *Nearest) ball(centre []float64, radius float64) Box {
-	ball := Ball(centre, n.Scale, radius)
+func (n *Nearest) ball(centre []float64, radius float64) query.Box {
+	ball := query.Ball(centre, n.Scale, radius)
 	for i, s := range n.Scale {
 		if s == 0 {
 			ball.Lo[i], ball.Hi[i] = math.Inf(-1), math.Inf(1)
@@ -216,15 +217,15 @@ func (n *Nearest) ball(centre []float64, radius float64) Box {
 }
 
 // within returns a part of the target that holds all its inputs in a box up to the radius.
-func (n *Nearest) within(radius float64, ball Box) *query.Query {
+func (n *Nearest) within(radius float64, ball query.Box) *query.Query {
 	q := *n.Target
 	q.Regions = slices.Clone(q.Regions)
 	for i := range q.Regions {
 		r := &q.Regions[i]
-		box := ball.Meet(Box{r.Lo, r.Hi})
+		box := ball.Meet(query.Box{Lo: r.Lo, Hi: r.Hi})
 		r.Lo, r.Hi = box.Lo, box.Hi
 		if n.summed() {
-			near := query.Atom{Linear: Scaled(q.Inputs+q.Outputs, 1, -(radius + n.slack(radius)))}
+			near := query.Atom{Linear: query.Scaled(q.Inputs+q.Outputs, 1, -(radius + n.slack(radius)))}
 			r.Cases = slices.Clone(r.Cases)
 			for c := range r.Cases {
 				r.Cases[c] = append(slices.Clip(r.Cases[c]), near)

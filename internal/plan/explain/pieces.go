@@ -10,6 +10,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/rounding"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // Sweep cuts each linear piece of the network along the borders between decisions.
@@ -27,7 +28,7 @@ func (p *Plane) Sweep(ctx context.Context, enumerate Enumerator) (bool, error) {
 			return false, nil
 		}
 		for j, most := range errs.Most {
-			doubt[j] = AddUp(doubt[j], most)
+			doubt[j] = round.AddUp(doubt[j], most)
 		}
 	}
 	p.Areas, p.Pieces = make([]Area, len(p.Decisions)), len(pieces)
@@ -55,7 +56,7 @@ func (p *Plane) cutError() float64 {
 	for _, i := range p.Axes {
 		offset += max(-p.Window.Lo[i], p.Window.Hi[i]) / (p.Window.Hi[i] - p.Window.Lo[i])
 	}
-	return 16 * roundoff * offset
+	return 16 * round.Unit * offset
 }
 
 // part returns where in a piece a decision is made: surely if spare is 1, perhaps if it is -1, and seemingly if it is 0.

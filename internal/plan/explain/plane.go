@@ -18,7 +18,7 @@ type Polygon = [][2]float64
 // Plane divides a rectangle of two inputs among decisions.
 type Plane struct {
 	Graph     *graph.Graph
-	Window    Box          // every input is fixed but the two Axes
+	Window    query.Box    // every input is fixed but the two Axes
 	Axes      [2]int       // the inputs that a polygon's corners give, in this order
 	Decisions []query.Case // conditions on the outputs, no two of which are met together
 
@@ -43,7 +43,7 @@ const mostCells = 1 << 18
 // Subdivide halves the window in both directions again and again, and keeps each
 // cell in which one decision is proved, until the rest is at most the given share.
 // It needs nothing of the network but that an engine can bound it.
-func (p *Plane) Subdivide(ctx context.Context, pool Pool, precision float64, progress func(undecided float64)) error {
+func (p *Plane) Subdivide(ctx context.Context, pool engine.Pool, precision float64, progress func(undecided float64)) error {
 	p.Areas = make([]Area, len(p.Decisions))
 	cells, undecided := []cell{p.whole()}, 1.0
 	for undecided > precision && p.Reason == engine.Settled {
@@ -73,7 +73,7 @@ func (p *Plane) Subdivide(ctx context.Context, pool Pool, precision float64, pro
 }
 
 // settle gives each cell to the decision that is proved in it, and returns the others.
-func (p *Plane) settle(ctx context.Context, pool Pool, cells []cell) ([]cell, error) {
+func (p *Plane) settle(ctx context.Context, pool engine.Pool, cells []cell) ([]cell, error) {
 	owners := make([]int, len(cells))
 	err := pool.Each(len(cells), func(i int, e engine.Engine) (err error) {
 		owners[i], err = p.owner(ctx, e, cells[i])
@@ -103,7 +103,7 @@ func (p *Plane) owner(ctx context.Context, e engine.Engine, c cell) (int, error)
 	if k < 0 || slices.ContainsFunc(corners[1:], func(corner [2]float64) bool { return p.decisionAt(corner) != k }) {
 		return -1, nil
 	}
-	answer, err := e.Decide(ctx, p.Graph, Decision{Graph: p.Graph, Changed: Outside(p.Decisions[k])}.Query(Box{p.input(c[0]), p.input(c[1])}))
+	answer, err := e.Decide(ctx, p.Graph, Decision{Graph: p.Graph, Changed: query.Outside(p.Decisions[k])}.Query(query.Box{Lo: p.input(c[0]), Hi: p.input(c[1])}))
 	if answer.Status != engine.Unsat {
 		return -1, err
 	}

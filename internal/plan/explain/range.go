@@ -53,7 +53,7 @@ type Range [2]Bracket
 
 // Narrow works on the ends that are still open. The first gets half the time, and then what the second leaves.
 func (r *Range) Narrow(ctx context.Context, e engine.Engine, x Extent) error {
-	half, cancel := Share(ctx, 2)
+	half, cancel := engine.Share(ctx, 2)
 	defer cancel()
 	if err := r[0].narrow(half, e, x); err != nil {
 		return err

@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // Widening grows the pinned inputs of an anchor into a box that keeps the decision.
@@ -17,12 +19,12 @@ import (
 // proved as a whole; and since it only grows, an input that blocks a side stays a blocker.
 type Widening struct {
 	Decision
-	Pinned    []int   // with these inputs fixed and the others free, the decision is proved
-	Free      Box     // the inputs' ranges; it holds X
-	Precision float64 // as a share of an input's range
+	Pinned    []int     // with these inputs fixed and the others free, the decision is proved
+	Free      query.Box // the inputs' ranges; it holds X
+	Precision float64   // as a share of an input's range
 	Progress  func(done, sides int)
 
-	Box      Box
+	Box      query.Box
 	Blockers [][2][]float64 // for each pinned input, the counterexamples just below and above; or nil
 	Reason   engine.Reason
 }
@@ -35,7 +37,7 @@ const (
 // A side is one end of one pinned input.
 type side struct{ pin, end int }
 
-// Solve fills in Box, Blockers and Reason.
+// Solve fills in query.Box, Blockers and Reason.
 func (w *Widening) Solve(ctx context.Context, e engine.Engine) error {
 	w.Blockers = make([][2][]float64, len(w.Pinned))
 	if err := w.growTogether(ctx, e); err != nil {
@@ -96,8 +98,8 @@ func (w *Widening) growTogether(ctx context.Context, e engine.Engine) error {
 	w.Box = w.Free.Clone()
 	for _, i := range w.Pinned {
 		// Only inputs nearer than the lower bound are safe, so round inwards.
-		reach := max(0, min(n.Lower, 2)-w.Precision/2) * scale[i] * (1 - 4*roundoff)
-		w.Box.Lo[i], w.Box.Hi[i] = max(w.Free.Lo[i], AddUp(w.X[i], -reach)), min(w.Free.Hi[i], AddDown(w.X[i], reach))
+		reach := max(0, min(n.Lower, 2)-w.Precision/2) * scale[i] * (1 - 4*round.Unit)
+		w.Box.Lo[i], w.Box.Hi[i] = max(w.Free.Lo[i], round.AddUp(w.X[i], -reach)), min(w.Free.Hi[i], round.AddDown(w.X[i], reach))
 	}
 	return nil
 }
@@ -116,12 +118,12 @@ func (w *Widening) push(ctx context.Context, e engine.Engine, s side) (engine.Re
 	slab.Lo[i], slab.Hi[i] = min(*end, limit), max(*end, limit)
 	width := w.Free.Hi[i] - w.Free.Lo[i]
 	goal := engine.Goal{Gap: w.Precision / 2 * min(1, width)}
-	found, err := Extent{w.Graph, w.Query(slab), Scaled(i, sign, -sign**end), goal}.Least(ctx, e)
+	found, err := Extent{w.Graph, w.Query(slab), query.Scaled(i, sign, -sign**end), goal}.Least(ctx, e)
 	if err != nil {
 		return found.Reason, err
 	}
 	if step := math.Nextafter(found.Lower-w.Precision/2*width, 0); step > 0 {
-		*end = sign * min(sign*limit, AddDown(sign**end, step))
+		*end = sign * min(sign*limit, round.AddDown(sign**end, step))
 	}
 	if w.Legal != nil && w.Legal[i] != nil {
 		at, exact := slices.BinarySearch(w.Legal[i], *end)

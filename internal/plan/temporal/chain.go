@@ -8,7 +8,6 @@ import (
 	"unsafe"
 
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
 	"github.com/uintlab/uintlab/internal/support/resource"
@@ -23,7 +22,7 @@ type Loop struct {
 	// Source says where each element of the next state comes from, among the
 	// state, the choices and the computed values laid end to end. No two are the same.
 	Source  []int
-	Choices explain.Box // what the environment may pick at each step
+	Choices query.Box // what the environment may pick at each step
 	// Legal and Also are as in a query whose inputs are the choices.
 	Legal [][]float64
 	Also  []query.Either

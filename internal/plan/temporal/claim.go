@@ -6,7 +6,6 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/engine/replay"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
 	"github.com/uintlab/uintlab/internal/support/resource"
@@ -101,7 +100,7 @@ func (c *Claim) Always(ctx context.Context, e engine.Engine) (Finding, error) {
 			return f, err
 		}
 		counted, cancel := resource.LimitWork(ctx, resource.Endless)
-		answer, err := explain.Attempt(counted, e, q.Graph, q.Query, resource.Endless)
+		answer, err := engine.Attempt(counted, e, q.Graph, q.Query, resource.Endless)
 		cancel()
 		switch answer.Status {
 		case engine.Sat:

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
@@ -79,7 +78,7 @@ func (c *Claim) searchWait(ctx context.Context, e engine.Engine, steps int, limi
 	if err != nil {
 		return engine.Answer{}, err
 	}
-	answer, err := explain.Attempt(ctx, e, q.Graph, q.Query, limit)
+	answer, err := engine.Attempt(ctx, e, q.Graph, q.Query, limit)
 	if answer.Status == engine.Unsat {
 		f.Status, f.Proved = engine.Unsat, steps
 	} else if w := answer.Witness; w != nil {

@@ -24,7 +24,7 @@ const (
 type induction struct {
 	*Claim
 	sought bool
-	box    *explain.Box // nil if none was found
+	box    *query.Box // nil if none was found
 }
 
 // proves reports whether, from any state in the box, so many good steps are
@@ -44,11 +44,11 @@ func (p *induction) proves(ctx context.Context, e engine.Engine, depth int, last
 	if err != nil {
 		return false
 	}
-	answer, err := explain.Attempt(ctx, e, q.Graph.OverReals(), q.Query, 4*last+resource.Work(depth)*leastBudget) // a step may compute a fraction
+	answer, err := engine.Attempt(ctx, e, q.Graph.OverReals(), q.Query, 4*last+resource.Work(depth)*leastBudget) // a step may compute a fraction
 	return err == nil && answer.Status == engine.Unsat
 }
 
-func anywhereIn(box explain.Box, outputs int) *query.Query {
+func anywhereIn(box query.Box, outputs int) *query.Query {
 	return &query.Query{Inputs: len(box.Lo), Outputs: outputs, Regions: []query.Region{{Lo: box.Lo, Hi: box.Hi, Cases: []query.Case{nil}}}}
 }
 
@@ -56,10 +56,10 @@ func anywhereIn(box explain.Box, outputs int) *query.Query {
 //
 // It guesses a box, and bounds the values computed from it. With the start and
 // the choices, these bounds make a second box. If that lies inside the guess, they hold for it too.
-func (c *Claim) invariant(ctx context.Context, e engine.Engine) *explain.Box {
+func (c *Claim) invariant(ctx context.Context, e engine.Engine) *query.Box {
 	ctx, cancel := resource.LimitWork(ctx, invariantWork)
 	defer cancel()
-	guess := c.reach(explain.Box{})
+	guess := c.reach(query.Box{})
 	if c.Update == nil {
 		return &guess
 	}
@@ -89,12 +89,12 @@ func widen(bound, reached float64, round int) float64 {
 
 // reach returns the least box that holds the start, and all that is moved into
 // the state from itself, the choices and the computed values, if those are given.
-func (c *Claim) reach(computed explain.Box) explain.Box {
+func (c *Claim) reach(computed query.Box) query.Box {
 	n := len(c.Source)
 	lo := slices.Concat(slices.Repeat([]float64{math.Inf(1)}, n), c.Choices.Lo, computed.Lo)
 	hi := slices.Concat(slices.Repeat([]float64{math.Inf(-1)}, n), c.Choices.Hi, computed.Hi)
 	for _, r := range c.From.Regions {
-		if len(r.Cases) > 0 && !(explain.Box{Lo: r.Lo, Hi: r.Hi}).Empty(nil) {
+		if len(r.Cases) > 0 && !(query.Box{Lo: r.Lo, Hi: r.Hi}).Empty(nil) {
 			for i := range n {
 				lo[i], hi[i] = min(lo[i], r.Lo[i]), max(hi[i], r.Hi[i])
 			}
@@ -108,12 +108,12 @@ func (c *Claim) reach(computed explain.Box) explain.Box {
 			}
 		}
 	}
-	return explain.Box{Lo: lo[:n], Hi: hi[:n]}
+	return query.Box{Lo: lo[:n], Hi: hi[:n]}
 }
 
 // computedFrom bounds the computed values over a box of states.
-func (c *Claim) computedFrom(ctx context.Context, e engine.Engine, states explain.Box) (explain.Box, bool) {
-	box := explain.Box{Lo: slices.Concat(states.Lo, c.Choices.Lo), Hi: slices.Concat(states.Hi, c.Choices.Hi)}
+func (c *Claim) computedFrom(ctx context.Context, e engine.Engine, states query.Box) (query.Box, bool) {
+	box := query.Box{Lo: slices.Concat(states.Lo, c.Choices.Lo), Hi: slices.Concat(states.Hi, c.Choices.Hi)}
 	b := graph.NewBuilder(len(box.Lo))
 	state := b.Slice(b.Input(), 0, len(states.Lo))
 	parts := []graph.ID{state, b.Inline(c.Net, state)}
@@ -124,7 +124,7 @@ func (c *Claim) computedFrom(ctx context.Context, e engine.Engine, states explai
 	if err != nil {
 		return box, false
 	}
-	var computed explain.Box
+	var computed query.Box
 	value := explain.Extent{Graph: g.OverReals(), Query: anywhereIn(box, g.Outputs()), Goal: engine.Goal{Effort: boundsEffort}}
 	for j := range g.Outputs() {
 		value.Function = logic.Var(len(box.Lo) + j)

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/uintlab/uintlab/internal/engine/native"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
 	"github.com/uintlab/uintlab/internal/testkit/random"
@@ -19,13 +18,13 @@ var seeds = flag.Int("seeds", 100, "random loops to compare with their runs")
 func randomClaim(s random.Source) *Claim {
 	l := &Loop{
 		Net: s.Graph(random.Piecewise, 3, 1), Update: s.Graph(random.Continuous, 5, 1), Source: []int{1, 3, 4},
-		Choices: explain.Box{Lo: []float64{-0.5}, Hi: []float64{0.5}}, Legal: make([][]float64, 1),
+		Choices: query.Box{Lo: []float64{-0.5}, Hi: []float64{0.5}}, Legal: make([][]float64, 1),
 	}
-	var start explain.Box
+	var start query.Box
 	start.Lo, start.Hi = s.Box(3)
 	level := l.decide(start.Lo)[3] + 2*s.Float64()
-	under, above := query.Case{{Linear: explain.Scaled(3, 1, -level)}}, query.Case{{Linear: explain.Scaled(3, -1, level+1)}}
-	between := slices.Concat(slices.Concat(explain.Outside(under), explain.Outside(above))...)
+	under, above := query.Case{{Linear: query.Scaled(3, 1, -level)}}, query.Case{{Linear: query.Scaled(3, -1, level+1)}}
+	between := slices.Concat(slices.Concat(query.Outside(under), query.Outside(above))...)
 	return &Claim{Loop: l, From: anywhereIn(start, 1), Good: []query.Case{under, above}, Bad: []query.Case{between}}
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine/replay"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
 )
@@ -59,7 +58,7 @@ func (c *Claim) simulate(ctx context.Context, cases []query.Case, most int) (run
 	rng, from := rand.New(rand.NewPCG(1, 2)), logic.CasesOf(c.From)
 	for trial := 0; trial < trials && ctx.Err() == nil; trial++ {
 		region := c.From.Regions[rng.IntN(len(c.From.Regions))]
-		start := corner(rng, explain.Box{Lo: region.Lo, Hi: region.Hi}, c.From.Legal, c.From.Also)
+		start := corner(rng, query.Box{Lo: region.Lo, Hi: region.Hi}, c.From.Legal, c.From.Also)
 		steady, first := corner(rng, c.Choices, c.Legal, c.Also), c.decide(start)
 		if seemsMet(from, first) && seemsMet(cases, first) {
 			runs, choices = append(runs, c.prolong(ctx, rollout{start, 1}, first, steady, cases, most)), append(choices, steady)
@@ -69,10 +68,10 @@ func (c *Claim) simulate(ctx context.Context, cases []query.Case, most int) (run
 }
 
 // corner draws a corner of a box, or of the legal values in it, within some box of each disjunction.
-func corner(rng *rand.Rand, box explain.Box, legal [][]float64, also []query.Either) []float64 {
+func corner(rng *rand.Rand, box query.Box, legal [][]float64, also []query.Either) []float64 {
 	for _, either := range also {
 		for _, k := range rng.Perm(len(either)) {
-			if part := box.Meet(explain.Box{Lo: either[k].Lo, Hi: either[k].Hi}); !part.Empty(legal) {
+			if part := box.Meet(query.Box{Lo: either[k].Lo, Hi: either[k].Hi}); !part.Empty(legal) {
 				box = part
 				break
 			}

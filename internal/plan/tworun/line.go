@@ -8,7 +8,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/engine/native/sweep"
 	"github.com/uintlab/uintlab/internal/engine/replay"
-	"github.com/uintlab/uintlab/internal/plan/explain"
+	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
@@ -202,7 +202,7 @@ func (m *Monotone) Confirm(ctx context.Context, w *engine.Witness) *engine.Witne
 func (m *Monotone) check(ctx context.Context, first, second []float64) *engine.Witness {
 	x := join(m.Pair, first, second)
 	for r, region := range m.Query.Regions {
-		if !(explain.Box{Lo: region.Lo, Hi: region.Hi}).Contains(x) {
+		if !(query.Box{Lo: region.Lo, Hi: region.Hi}).Contains(x) {
 			continue
 		}
 		for c := 0; c < len(region.Cases) && ctx.Err() == nil; c++ {

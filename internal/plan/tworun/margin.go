@@ -5,14 +5,14 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/engine/replay"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // Margin brackets the tolerance less the greatest fall of an output. Two equal inputs do not fall at all.
 func (m *Monotone) Margin(ctx context.Context, f Finding) (lower, upper float64) {
-	lower, upper = explain.AddDown(m.Tolerance, -f.MostFall), m.Tolerance
+	lower, upper = round.AddDown(m.Tolerance, -f.MostFall), m.Tolerance
 	if f.Status == engine.Unsat {
 		lower = max(lower, 0)
 	} else if w := f.Witness; w != nil {

@@ -8,7 +8,6 @@ import (
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
 	"github.com/uintlab/uintlab/internal/support/resource"
@@ -48,7 +47,7 @@ type Monotone struct {
 	head     head
 	switches *graph.Graph  // nil unless the network may jump
 	evalWork resource.Work // of one evaluation
-	hulls    []explain.Box // every segment between two inputs of a pair lies in one
+	hulls    []query.Box   // every segment between two inputs of a pair lies in one
 }
 
 // Pose builds the pair and the query of a claim.
@@ -127,7 +126,7 @@ func (m *Monotone) slack() query.Linear {
 
 func (m *Monotone) findHulls() {
 	for _, r := range m.Query.Regions {
-		if len(r.Cases) == 0 || (explain.Box{Lo: r.Lo, Hi: r.Hi}).Empty(nil) {
+		if len(r.Cases) == 0 || (query.Box{Lo: r.Lo, Hi: r.Hi}).Empty(nil) {
 			continue
 		}
 		lo, otherLo := m.Pair.Split(r.Lo)
@@ -136,7 +135,7 @@ func (m *Monotone) findHulls() {
 			lo[i], hi[i] = min(lo[i], otherLo[i]), max(hi[i], otherHi[i])
 		}
 		if last := len(m.hulls) - 1; last < 0 || !slices.Equal(lo, m.hulls[last].Lo) || !slices.Equal(hi, m.hulls[last].Hi) {
-			m.hulls = append(m.hulls, explain.Box{Lo: lo, Hi: hi})
+			m.hulls = append(m.hulls, query.Box{Lo: lo, Hi: hi})
 		}
 	}
 }

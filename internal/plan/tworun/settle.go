@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine"
-	"github.com/uintlab/uintlab/internal/engine/native/specialise"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
 	"github.com/uintlab/uintlab/internal/support/resource"
@@ -54,7 +52,7 @@ func (m *Monotone) Settle(ctx context.Context, e engine.Engine) (Finding, error)
 
 // wholeLine returns the region as a line, if it is one.
 func (m *Monotone) wholeLine(ctx context.Context) (line, bool) {
-	free := specialise.Free(m.hulls[0].Lo, m.hulls[0].Hi)
+	free := query.Box{Lo: m.hulls[0].Lo, Hi: m.hulls[0].Hi}.Free()
 	at := slices.IndexFunc(m.Moves, func(move Move) bool { return slices.Equal(free, []int{move.Input}) })
 	if len(m.hulls) > 1 || at < 0 {
 		return line{}, false
@@ -75,7 +73,7 @@ func (m *Monotone) takeTurns(ctx context.Context, e engine.Engine) (engine.Answe
 		// With no tolerance the pair is likely to tie, so it waits for the slopes.
 		if byPair.Reason == engine.Stopped && (m.roomy() || len(slopes.open) == 0) {
 			var err error
-			byPair, err = explain.Attempt(ctx, e, m.Pair.Graph, m.Query, pairWork(turn, len(slopes.open)))
+			byPair, err = engine.Attempt(ctx, e, m.Pair.Graph, m.Query, pairWork(turn, len(slopes.open)))
 			if err != nil || byPair.Status != engine.Unknown {
 				return byPair, err
 			}
@@ -135,7 +133,7 @@ func (m *Monotone) searchApart(ctx context.Context, e engine.Engine, turn int) *
 				q.Regions[r].Cases = append(q.Regions[r].Cases, append(slices.Clip(c), gap))
 			}
 		}
-		if answer, _ := explain.Attempt(ctx, e, m.Pair.Graph, &q, limit); answer.Witness != nil { // an error comes again with the whole query
+		if answer, _ := engine.Attempt(ctx, e, m.Pair.Graph, &q, limit); answer.Witness != nil { // an error comes again with the whole query
 			return answer.Witness
 		}
 	}

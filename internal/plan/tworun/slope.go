@@ -6,9 +6,9 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/graph/rewrite"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // band is how near to a border between classes the slope must point the right way. Any positive width is sound.
@@ -102,18 +102,18 @@ func (m *Monotone) slopeQuery(move Move) *query.Query {
 }
 
 // tooSteep returns cases of which some move meets one, somewhere on the segment of any counterexample.
-func (m *Monotone) tooSteep(hull explain.Box) []query.Case {
+func (m *Monotone) tooSteep(hull query.Box) []query.Case {
 	value, slope := m.body.Inputs(), m.body.Inputs()+m.body.Outputs()
 	if m.Output != Class {
 		var reach float64
 		for _, move := range m.Moves {
-			reach = explain.AddUp(reach, explain.AddUp(hull.Hi[move.Input], -hull.Lo[move.Input]))
+			reach = round.AddUp(reach, round.AddUp(hull.Hi[move.Input], -hull.Lo[move.Input]))
 		}
 		allowed := min(m.Tolerance/reach/m.head.steepest*(1-1e-12), 1e100)
 		if allowed < 1e-300 {
 			allowed = 0 // it may have been rounded up
 		}
-		return []query.Case{{{Linear: explain.Scaled(slope+m.Output, 1, allowed), Strict: true}}}
+		return []query.Case{{{Linear: query.Scaled(slope+m.Output, 1, allowed), Strict: true}}}
 	}
 	// Just before the class falls, the leader's lead over a lower class is small and shrinking.
 	var cases []query.Case

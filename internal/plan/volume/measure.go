@@ -11,8 +11,8 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 const (
@@ -154,7 +154,7 @@ func (r *run) start(cells []*cell) error {
 		mass := r.Law.weigh(c.box)
 		p := &piece{part: part{box: c.box, cell: c}, open: mass.high, input: -1}
 		r.picture.each(c.box, func(kind *Kind, _ []float64) { *kind = Undecided })
-		total, weighty = explain.AddUp(total, mass.high), weighty || mass.low > 0
+		total, weighty = round.AddUp(total, mass.high), weighty || mass.low > 0
 		r.admit(p)
 	}
 	if total != 0 && !weighty {
@@ -167,7 +167,7 @@ func (r *run) start(cells []*cell) error {
 func (r *run) serve(w *worker) {
 	for p, roomy := r.take(); p != nil; p, roomy = r.take() {
 		var parts []*piece
-		err := explain.Guard(func() error {
+		err := engine.Guard(func() error {
 			parts = r.refine(w, p, roomy)
 			return nil
 		})

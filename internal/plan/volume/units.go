@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 
 	"github.com/uintlab/uintlab/internal/engine"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
 	"github.com/uintlab/uintlab/internal/support/resource"
@@ -21,7 +20,7 @@ const unitEffort = 400
 type Grid struct {
 	Axes []int // one or two positions in Free
 	Size int   // units along each
-	Pool explain.Pool
+	Pool engine.Pool
 	// JudgeAll leaves every unit to the judge, as one query each.
 	JudgeAll bool
 	// Progress is told the share of the units that is done, from any goroutine.
@@ -85,10 +84,10 @@ func (c *census) prepare(s *Space) (part, error) {
 		var faces query.Case
 		for _, i := range s.Free {
 			if r.Lo[i] > s.Lo[i] {
-				faces = append(faces, query.Atom{Linear: explain.Scaled(i, -1, r.Lo[i])})
+				faces = append(faces, query.Atom{Linear: query.Scaled(i, -1, r.Lo[i])})
 			}
 			if r.Hi[i] < s.Hi[i] {
-				faces = append(faces, query.Atom{Linear: explain.Scaled(i, 1, -r.Hi[i])})
+				faces = append(faces, query.Atom{Linear: query.Scaled(i, 1, -r.Hi[i])})
 			}
 		}
 		for _, atoms := range r.Cases {

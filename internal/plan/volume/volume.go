@@ -56,7 +56,7 @@ func NewSpace(g *graph.Graph, premise, bad *query.Query, judge engine.Engine) (*
 			return nil, Unbounded{i}
 		}
 	}
-	s.Free = specialise.Free(s.Lo, s.Hi)
+	s.Free = query.Box{Lo: s.Lo, Hi: s.Hi}.Free()
 	return s, nil
 }
 

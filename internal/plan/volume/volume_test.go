@@ -10,7 +10,6 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/native"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/testkit/random"
 )
@@ -58,7 +57,7 @@ func square(t *testing.T, g *graph.Graph) (*Space, float64) {
 	region := func(atoms ...query.Atom) *query.Query {
 		return &query.Query{Inputs: 2, Outputs: g.Outputs(), Regions: []query.Region{{Lo: []float64{-1, -1}, Hi: []float64{1, 1}, Cases: []query.Case{atoms}}}}
 	}
-	space, err := NewSpace(g, region(), region(query.Atom{Linear: explain.Scaled(2, -1, limit)}), native.Engine{Threads: 1})
+	space, err := NewSpace(g, region(), region(query.Atom{Linear: query.Scaled(2, -1, limit)}), native.Engine{Threads: 1})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,10 +10,10 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/native/specialise"
 	"github.com/uintlab/uintlab/internal/engine/replay"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // A truth is what is known of an atom on a whole box.
@@ -250,7 +250,7 @@ func (w *worker) positiveShare(v *view, j int) float64 {
 			continue // listed values may lie anyhow, so the share must hold at the worst
 		}
 		if rises[i] = slope * (v.hi[i] - v.lo[i]) * (1 - 2*reduced.Unit); l.whole {
-			least = explain.AddDown(least, -slope) // a whole number lags its place in the stretches by up to one
+			least = round.AddDown(least, -slope) // a whole number lags its place in the stretches by up to one
 		}
 	}
 	return shareAbove(least, rises)

@@ -135,6 +135,9 @@ const hidden = "HIDDEN "
 
 // spell writes a type without the names of parameters, which may change.
 func spell(of types.Type) string {
+	if alias, ok := of.(*types.Alias); ok && alias.Obj().Pkg() != nil && alias.Obj().Exported() && !isInternal(alias.Obj().Pkg().Path()) {
+		return alias.Obj().Pkg().Name() + "." + alias.Obj().Name()
+	}
 	switch of := types.Unalias(of).(type) {
 	case *types.Named:
 		if o := of.Obj(); o.Pkg() != nil && (!o.Exported() || isInternal(o.Pkg().Path())) {

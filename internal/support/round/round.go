@@ -1,9 +1,10 @@
-package explain
+// Package round does float64 arithmetic that rounds in a chosen direction, so that a bound stays a bound.
+package round
 
 import "math"
 
-// roundoff is twice the greatest relative error of one float64 operation.
-const roundoff = 0x1p-52
+// Unit is twice the greatest relative error of one float64 operation.
+const Unit = 0x1p-52
 
 // AddUp returns the least float64 that is at least a+b.
 func AddUp(a, b float64) float64 {
@@ -18,8 +19,8 @@ func AddUp(a, b float64) float64 {
 // AddDown returns the greatest float64 that is at most a+b.
 func AddDown(a, b float64) float64 { return -AddUp(-a, -b) }
 
-// mulUp returns a float64 that is at least a*b, and equal if it can be. Neither factor is negative.
-func mulUp(a, b float64) float64 {
+// MulUp returns a float64 that is at least a*b, and equal if it can be. Neither factor is negative.
+func MulUp(a, b float64) float64 {
 	if a == 0 || b == 0 {
 		return 0
 	}

@@ -7,12 +7,11 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/engine/replay"
-	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query/logic"
 	"github.com/uintlab/uintlab/internal/testkit/random"
 )
 
-var quietly = Work{Pool: explain.Pool{Threads: 2, Engine: func(int) engine.Engine { return nil }}, Progress: func(int) {}}
+var quietly = engine.Pool{Threads: 2, Engine: func(int) engine.Engine { return nil }, Progress: func(int, int) {}}
 
 func TestExcessesEncloseTheTruthOnEveryOperation(t *testing.T) {
 	settled, all := 0, 0
