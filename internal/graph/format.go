@@ -15,11 +15,13 @@ const (
 	Int64
 )
 
-var formats = [...]struct {
+type formatLimits struct {
 	name            string
 	bits            int // of the significand
 	least, greatest float64
-}{
+}
+
+var formats = [...]formatLimits{
 	Real:     {"real", 0, 0, math.Inf(1)},
 	Float16:  {"float16", 11, 0x1p-14, 65504},
 	BFloat16: {"bfloat16", 8, 0x1p-126, 0x1.fep127},
@@ -28,21 +30,29 @@ var formats = [...]struct {
 	Int64:    {"int64", 0, 0, 0x1.fffffffffffffp62},
 }
 
-func (f Format) String() string { return formats[f].name }
+// No number fits an unknown format, so every result in it counts as an overflow.
+func (f Format) limits() formatLimits {
+	if int(f) >= len(formats) {
+		return formatLimits{name: "unknown format", greatest: math.NaN()}
+	}
+	return formats[f]
+}
+
+func (f Format) String() string { return f.limits().name }
 
 // Unit bounds the relative error of one rounding.
 func (f Format) Unit() float64 {
-	if formats[f].bits == 0 {
-		return 0
+	if bits := f.limits().bits; bits != 0 {
+		return math.Ldexp(1, -bits)
 	}
-	return math.Ldexp(1, -formats[f].bits)
+	return 0
 }
 
 // Least is the least normal number. A runtime may flush anything smaller to zero.
-func (f Format) Least() float64 { return formats[f].least }
+func (f Format) Least() float64 { return f.limits().least }
 
 // Greatest is the magnitude past which a result overflows.
-func (f Format) Greatest() float64 { return formats[f].greatest }
+func (f Format) Greatest() float64 { return f.limits().greatest }
 
 // Gamma bounds the relative error of n roundings in a row.
 func (f Format) Gamma(n int) float64 {
@@ -59,6 +69,8 @@ func (f Format) Nearest(v float64) float64 {
 		step := math.Ldexp(1, exponent-formats[f].bits)
 		v = math.RoundToEven(v/step) * step
 	case Real, Float64, Int64:
+	default:
+		return math.NaN()
 	}
 	if math.Abs(v) > f.Greatest() {
 		return math.Copysign(math.Inf(1), v)
@@ -69,47 +81,38 @@ func (f Format) Nearest(v float64) float64 {
 // Underflow is how far a logit may lie below the greatest before its softmax loses digits.
 func (f Format) Underflow() float64 { return -math.Log(f.Least()) }
 
-// The errors that are allowed to a runtime's functions, in units of one rounding. On onnxruntime
-// the greatest that we have seen are 3 for a sigmoid, and 9 for any other.
-const (
-	sigmoidUnits  = 8
-	functionUnits = 16
-)
-
-// Error says how far a runtime's result may be from the exact result y of the same operands:
-// by relative*|y| + absolute. The terms of a sum, and a fused addend, bring more; see [Node.Extra].
+// Error bounds how far a runtime's result may be from the exact result y of the same operands, by
+// relative*|y| + absolute. The terms of a sum and a fused addend add to that; see [Node.Extra].
 func (n *Node) Error() (relative, absolute float64) {
 	f := n.Format
-	switch {
-	case f.Unit() == 0 || n.Op == MatMul || n.Op == Sum || n.Op == Noise:
+	if f.Unit() == 0 {
 		return 0, 0
-	case n.Op == Softmax:
-		return f.Gamma(int(f.Underflow()) + n.Width + 2*functionUnits), 4 * f.Least()
-	case n.Op == Logits:
-		return 0, f.Gamma(int(f.Underflow()) + 2*functionUnits)
-	case n.Op == Mul || n.Op == Div:
-		return f.Gamma(1 + n.Extra), 0
-	case n.Op != Apply || n.Func.Kind == Relu:
-		return f.Gamma(1), 0
-	case n.Func.Kind == Sigmoid:
-		return 0, f.Gamma(sigmoidUnits)
-	case n.Func.Kind == Sin || n.Func.Kind == Cos:
-		return 0, f.Gamma(functionUnits)
 	}
-	return f.Gamma(functionUnits), 0
+	switch n.Op {
+	case MatMul, Sum, Noise:
+		return 0, 0
+	case Softmax:
+		return f.Gamma(int(f.Underflow()) + n.Width + 2*functionError), 4 * f.Least()
+	case Logits:
+		return 0, f.Gamma(int(f.Underflow()) + 2*functionError)
+	case Mul, Div:
+		return f.Gamma(1 + n.Extra), 0
+	case Apply:
+		return f.Gamma(n.Func.Kind.Traits().RelativeError), f.Gamma(n.Func.Kind.Traits().AbsoluteError)
+	case Input, Const, Gather, Add, Sub, Max, Min, Select, Round:
+		return f.Gamma(1), 0
+	}
+	return math.NaN(), math.NaN()
 }
 
-// Saturation is the argument from which a runtime's sigmoid or tanh is exactly 1. It is +Inf for any other node.
+// Saturation is the argument from which a runtime's function is exactly 1. It is +Inf if there is none.
 func (n *Node) Saturation() float64 {
-	if n.Op != Apply || n.Func.Kind != Sigmoid && n.Func.Kind != Tanh {
+	switch at := n.Func.Kind.Traits().Saturation; {
+	case n.Op != Apply || at == 0:
 		return math.Inf(1)
-	}
-	at := 10.0
-	if n.Func.Kind == Sigmoid {
-		at = 18
-	}
-	if n.Format == Float64 {
+	case n.Format == Float64:
 		return 2.5 * at
+	default:
+		return at
 	}
-	return at
 }

@@ -21,7 +21,7 @@ func (b *Builder) Gather(index []int32, args ...ID) ID {
 	case identity:
 		return args[0]
 	case constant:
-		return b.Const(pick(b.joined(args), index)...)
+		return b.Const(Gathered(args, index, func(a ID) []float64 { return b.nodes[a].Data })...)
 	case len(args) == 1 && b.nodes[args[0]].Op == Gather:
 		inner := b.nodes[args[0]]
 		return b.Gather(pick(inner.Index, index), inner.Args...)
@@ -29,15 +29,17 @@ func (b *Builder) Gather(index []int32, args ...ID) ID {
 	return b.add(Node{Op: Gather, Args: slices.Clone(args), Size: len(index), Index: index})
 }
 
-func (b *Builder) joined(constants []ID) []float64 {
-	if len(constants) == 1 {
-		return b.nodes[constants[0]].Data
+// Gathered computes a Gather node on elements of any type, given those of each argument.
+func Gathered[T any](args []ID, index []int32, of func(ID) []T) []T {
+	var all []T
+	for _, a := range args {
+		if all == nil {
+			all = slices.Clip(of(a)) // a single argument is not copied
+		} else {
+			all = append(all, of(a)...)
+		}
 	}
-	var all []float64
-	for _, a := range constants {
-		all = append(all, b.nodes[a].Data...)
-	}
-	return all
+	return pick(all, index)
 }
 
 func pick[T any](from []T, index []int32) []T {

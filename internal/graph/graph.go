@@ -41,28 +41,6 @@ const (
 // Both arguments hold Batch matrices.
 type Dims struct{ Batch, M, K, N int }
 
-// Kind names a function of one variable.
-type Kind uint8
-
-// The functions that Apply knows.
-const (
-	Relu    Kind = iota // x for x >= 0, otherwise Param*x: leaky for a small Param, |x| for -1
-	Tanh                // hyperbolic tangent
-	Sigmoid             // 1 / (1 + exp(-x))
-	Exp                 // e to the power x
-	Log                 // natural logarithm
-	Pow                 // x to the power Param; a fractional power needs x >= 0
-	Sin                 // sine
-	Cos                 // cosine
-	Floor               // the greatest integer that is at most x
-)
-
-// Func is a function of one variable. Its zero value is the plain ReLU.
-type Func struct {
-	Kind  Kind
-	Param float64
-}
-
 // Node is one operation. Only the fields that its Op names are set.
 type Node struct {
 	Op    Op

@@ -114,8 +114,11 @@ func (b *Builder) rounds(n *Node) bool {
 		return !slices.ContainsFunc(n.Args, only(-1, 0, 1))
 	case Apply:
 		return n.Func.Kind != Floor && (n.Func.Kind != Relu || n.Func.Param != 0 && n.Func.Param != -1)
+	case Input, Const, Gather, Max, Min, Select, Round, Noise, Logits:
+		return false
+	case MatMul, Sum, Softmax, Div:
 	}
-	return n.Op == MatMul || n.Op == Sum || n.Op == Softmax || n.Op == Div
+	return true
 }
 
 // Depth returns the most matrix products that lie in a row.

@@ -24,7 +24,7 @@ func Squared(y, target, grad []float64) (loss float64) {
 func Logistic(y, target, grad []float64) (loss float64) {
 	for k, logit := range y {
 		loss += max(logit, 0) + math.Log1p(math.Exp(-math.Abs(logit))) - target[k]*logit
-		grad[k] = sigmoid(logit) - target[k]
+		grad[k] = 1/(1+math.Exp(-logit)) - target[k]
 	}
 	return loss
 }

@@ -19,6 +19,11 @@ func evaluate(n *graph.Node, out []float64, args [3][]float64) {
 		for k, x := range a {
 			out[k] = x * reluSlope(x, n.Func.Param)
 		}
+	case n.Op == graph.Apply:
+		value := n.Func.Kind.Traits().Value
+		for k, x := range a {
+			out[k] = value(x, n.Func.Param)
+		}
 	case n.Op == graph.Sum:
 		clear(out)
 		for k, x := range a {
@@ -47,6 +52,15 @@ func differentiate(n *graph.Node, out, grad []float64, args, into [3][]float64) 
 	case n.Op == graph.Apply && n.Func.Kind == graph.Relu:
 		for k, x := range args[0] {
 			into[0][k] += grad[k] * reluSlope(x, n.Func.Param)
+		}
+	case n.Op == graph.Apply:
+		t := n.Func.Kind.Traits()
+		for k, x := range args[0] {
+			if t.SlopeByValue != nil {
+				into[0][k] += grad[k] * t.SlopeByValue(out[k])
+			} else {
+				into[0][k] += grad[k] * t.Slope(x, n.Func.Param)
+			}
 		}
 	case n.Op == graph.Sum:
 		for k := range into[0] {
@@ -77,49 +91,33 @@ func reluSlope(x, leak float64) float64 {
 	return slopes[math.Float64bits(x)>>63]
 }
 
-// element returns element k of an elementwise operation, and its slope in each argument.
+// element returns element k of an elementwise operation, and its slope in each argument. An unknown operation gives NaN.
 func element(n *graph.Node, args *[3][]float64, k int) (float64, [3]float64) {
-	a := args[0][k]
-	if n.Op == graph.Apply {
-		y, slope := function(n.Func, a)
-		return y, [3]float64{slope}
-	}
-	b := args[1][k]
-	switch {
-	case n.Op == graph.Sub:
-		return a - b, [3]float64{1, -1}
-	case n.Op == graph.Mul:
-		return a * b, [3]float64{b, a}
-	case n.Op == graph.Div:
+	a, chosen := args[0][k], 1
+	switch n.Op {
+	case graph.Sub:
+		return a - args[1][k], [3]float64{1, -1}
+	case graph.Mul:
+		return a * args[1][k], [3]float64{args[1][k], a}
+	case graph.Div:
+		b := args[1][k]
 		return a / b, [3]float64{1 / b, -a / (b * b)}
-	case n.Op == graph.Select && a < 0:
-		return args[2][k], [3]float64{0, 0, 1}
-	case n.Op == graph.Max && a >= b, n.Op == graph.Min && a <= b:
-		return a, [3]float64{1, 0}
+	case graph.Max, graph.Min:
+		if n.Op == graph.Max && a >= args[1][k] || n.Op == graph.Min && a <= args[1][k] {
+			chosen = 0
+		}
+	case graph.Select:
+		if a < 0 {
+			chosen = 2
+		}
+	case graph.Round, graph.Noise, graph.Logits:
+		chosen = 0
+	case graph.Input, graph.Const, graph.Gather, graph.MatMul, graph.Sum, graph.Softmax, graph.Add, graph.Apply:
+		fallthrough // the callers deal with these
+	default:
+		return math.NaN(), [3]float64{math.NaN()}
 	}
-	return b, [3]float64{0, 1}
-}
-
-// function returns the value and the slope of any function but ReLU.
-func function(f graph.Func, x float64) (y, slope float64) {
-	switch f.Kind {
-	case graph.Tanh:
-		y = math.Tanh(x)
-		return y, 1 - y*y
-	case graph.Sigmoid:
-		y = sigmoid(x)
-		return y, y * (1 - y)
-	case graph.Exp:
-		y = math.Exp(x)
-		return y, y
-	case graph.Log:
-		return math.Log(x), 1 / x
-	case graph.Pow:
-		return math.Pow(x, f.Param), f.Param * math.Pow(x, f.Param-1)
-	case graph.Sin:
-		return math.Sincos(x)
-	case graph.Cos:
-		return math.Cos(x), -math.Sin(x)
-	}
-	return math.Floor(x), 0
+	var slopes [3]float64
+	slopes[chosen] = 1
+	return args[chosen][k], slopes
 }

@@ -58,14 +58,14 @@ func (t *tape) arguments(of [][]float64, n *graph.Node, i int) (rows [3][]float6
 func (t *tape) forward() {
 	for id := range t.g.Nodes {
 		n, id := &t.g.Nodes[id], graph.ID(id)
-		switch n.Op {
-		case graph.Input, graph.Const:
-		case graph.MatMul:
+		switch {
+		case n.Op == graph.Input || n.Op == graph.Const:
+		case n.Op == graph.MatMul:
 			for k := range t.products(n) {
 				a, b, c := t.factors(t.values, id, k)
 				simd.Mul(c, a, b)
 			}
-		case graph.Gather:
+		case n.Op == graph.Gather:
 			t.gather(id, n)
 		default:
 			for i := range t.rows {
@@ -141,5 +141,3 @@ func softmax(out, logits []float64) {
 		out[k] /= total
 	}
 }
-
-func sigmoid(x float64) float64 { return 1 / (1 + math.Exp(-x)) }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/testkit/random"
 )
 
 func seeded() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
@@ -58,6 +59,13 @@ func everyOperation() map[string]*graph.Graph {
 	}
 	heads["log"] = func(b *graph.Builder, x, _ graph.ID) graph.ID {
 		return b.Apply(graph.Func{Kind: graph.Log}, b.Binary(graph.Mul, x, x))
+	}
+	for _, step := range random.All {
+		for kind := graph.Floor + 1; kind.Known(); kind++ {
+			if step.Name == kind.Traits().Name {
+				heads[step.Name] = step.Build
+			}
+		}
 	}
 	graphs := map[string]*graph.Graph{}
 	for name, h := range heads {

@@ -3,6 +3,7 @@ package native
 import (
 	"math"
 
+	"github.com/uintlab/uintlab/internal/engine/directed"
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 )
@@ -33,9 +34,9 @@ func (p plane) clip(lo, hi []float64, limit float64) bool {
 		if reach := room / math.Abs(slope); !(reach < hi[i]-lo[i]) {
 			continue
 		} else if slope > 0 {
-			hi[i] = min(hi[i], math.Nextafter(lo[i]+reach, math.Inf(1)))
+			hi[i] = min(hi[i], directed.Up(lo[i]+reach))
 		} else {
-			lo[i] = max(lo[i], math.Nextafter(hi[i]-reach, math.Inf(-1)))
+			lo[i] = max(lo[i], directed.Down(hi[i]-reach))
 		}
 	}
 	return true

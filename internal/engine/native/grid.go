@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/engine/directed"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
 )
@@ -50,7 +51,7 @@ func (g grid) apart(x float64) (below, above float64) {
 	if g.values == nil {
 		return math.Floor(x), math.Floor(x) + 1
 	}
-	return g.neighbours(math.Nextafter(x, math.Inf(1)))
+	return g.neighbours(directed.Up(x))
 }
 
 // snapBox moves the bounds of discrete inputs in to legal values, and reports whether each has one.

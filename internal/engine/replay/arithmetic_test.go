@@ -40,6 +40,9 @@ func TestIntervalsContainTheExactResults(t *testing.T) {
 	for _, p := range []float64{0, 2, 3, -2, 0.5, -1.5, 0.1} {
 		functions = append(functions, graph.Func{Kind: graph.Pow, Param: p})
 	}
+	for kind := graph.Floor + 1; kind.Known(); kind++ {
+		functions = append(functions, graph.Func{Kind: kind})
+	}
 	random, quick, exact := rand.New(rand.NewPCG(1, 1)), intervals{}, rationals{}
 	for trial := range 600 {
 		a, b := wild(random), wild(random)
@@ -55,6 +58,13 @@ func TestIntervalsContainTheExactResults(t *testing.T) {
 		for _, f := range functions {
 			contains(t, quick.Apply(f, around(a)), exact.Apply(f, exact.Number(a)), f, a)
 		}
+	}
+}
+
+func TestExactArithmeticIsUndefinedOnUnknownKinds(t *testing.T) {
+	exact := rationals{}
+	if x := exact.Number(2); exact.Apply(graph.Func{Kind: 200}, x).defined() || exact.Binary(graph.Logits+1, x, x).defined() {
+		t.Error("an unknown function or operation has a value")
 	}
 }
 

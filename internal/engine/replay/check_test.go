@@ -111,7 +111,7 @@ func TestCheckKeepsToTheRegion(t *testing.T) {
 	}
 	q.Legal = [][]float64{{0.1, 2}}
 	x := []float64{0.1}
-	w := Prefer32(g, q, 0, 0, x)
+	w := Replayer{}.Prefer32(g, q, 0, 0, x)
 	if x[0] = 1; w == nil || w.X[0] != 0.1 || !w.Float32 || Check(g, q, 0, 0, x) != nil {
 		t.Errorf("want a copy of the legal value, and no other; got %+v", w)
 	}
@@ -131,7 +131,7 @@ func TestPrefer32(t *testing.T) {
 		"rounding loses the case": {identity, against(0.1, 0, 0.1), 0.1, true},
 		"float32 loses the case":  {cancelled, against(0.05, 0, 1), tenth, false},
 	} {
-		if w := Prefer32(built(t, 1, c.build), c.q, 0, 2, []float64{0.1}); w == nil || w.X[0] != c.want || w.Float32 != c.float32 {
+		if w := (Replayer{}).Prefer32(built(t, 1, c.build), c.q, 0, 2, []float64{0.1}); w == nil || w.X[0] != c.want || w.Float32 != c.float32 {
 			t.Errorf("%s: got %+v", name, w)
 		}
 	}

@@ -40,9 +40,12 @@ func (floats[F]) Binary(op graph.Op, a, b F) F {
 		return a / b
 	case graph.Max:
 		return max(a, b)
-	default:
+	case graph.Min:
 		return min(a, b)
+	case graph.Input, graph.Const, graph.Gather, graph.MatMul, graph.Sum, graph.Softmax,
+		graph.Select, graph.Apply, graph.Round, graph.Noise, graph.Logits:
 	}
+	return F(math.NaN())
 }
 
 func (floats[F]) Round(_ *interpreter[F], n *graph.Node, out []F) {
@@ -75,33 +78,17 @@ func (floats[F]) Weigh(out, row []F, weights []float64) {
 }
 
 func call(f graph.Func, x float64) float64 {
-	switch f.Kind {
-	case graph.Relu:
-		if x < 0 && f.Param != 0 {
-			return f.Param * x
-		}
+	switch {
+	case f.Kind == graph.Relu && x < 0 && f.Param != 0:
+		return f.Param * x
+	case f.Kind == graph.Relu:
 		return max(x, 0)
-	case graph.Tanh:
-		return math.Tanh(x)
-	case graph.Sigmoid:
-		return math.Exp(min(x, 0)) / (1 + math.Exp(-math.Abs(x)))
-	case graph.Exp:
-		return math.Exp(x)
-	case graph.Log:
-		// Some processors' math.Log is wrong on subnormal numbers.
-		if x > 0 && x < 0x1p-1000 {
-			return math.Log(x*0x1p100) - 100*math.Ln2
-		}
-		return math.Log(x)
-	case graph.Pow:
+	case f.Kind == graph.Pow:
 		return math.Pow(x, f.Param)
-	case graph.Sin:
-		return math.Sin(x)
-	case graph.Cos:
-		return math.Cos(x)
-	default:
+	case f.Kind == graph.Floor:
 		return math.Floor(x)
 	}
+	return smoothOf(f.Kind).rough(x)
 }
 
 // EvalWork estimates the work of evaluating g once.

@@ -101,12 +101,14 @@ func (intervals) Binary(op graph.Op, a, b interval) interval {
 		if b.lo > 0 || b.hi < 0 {
 			return corners(quotient, a, b)
 		}
-		return undefined
 	case graph.Max:
 		return interval{max(a.lo, b.lo), max(a.hi, b.hi)}
-	default:
+	case graph.Min:
 		return interval{min(a.lo, b.lo), min(a.hi, b.hi)}
+	case graph.Input, graph.Const, graph.Gather, graph.MatMul, graph.Sum, graph.Softmax,
+		graph.Select, graph.Apply, graph.Round, graph.Noise, graph.Logits:
 	}
+	return undefined
 }
 
 func (intervals) Choose(test, then, otherwise interval) interval {
@@ -122,25 +124,23 @@ func (intervals) Choose(test, then, otherwise interval) interval {
 }
 
 func (ar intervals) Apply(f graph.Func, a interval) interval {
-	if !a.defined() {
+	switch {
+	case !a.defined():
 		return undefined
-	}
-	switch f.Kind {
-	case graph.Relu:
+	case f.Kind == graph.Relu:
 		return relu(ar, a, f.Param)
-	case graph.Pow:
-		if a == (interval{}) && f.Param > 0 {
-			return a
-		}
+	case f.Kind == graph.Pow && a == (interval{}) && f.Param > 0:
+		return a
+	case f.Kind == graph.Pow:
 		return power(ar, a, f.Param)
-	case graph.Floor:
+	case f.Kind == graph.Floor:
 		return interval{math.Floor(a.lo), math.Floor(a.hi)}
-	case graph.Sin, graph.Cos:
-		// The slope is at most 1, and the error of the library is absolute.
-		return around(call(f, a.lo), 2*(a.hi-a.lo)+libraryError)
 	}
-	// The other functions rise.
-	lo, hi := call(f, a.lo), call(f, a.hi)
+	s := smoothOf(f.Kind)
+	if !s.increasing {
+		return around(s.rough(a.lo), 2*(a.hi-a.lo)+libraryError)
+	}
+	lo, hi := s.rough(a.lo), s.rough(a.hi)
 	return between(around(lo, libraryError*math.Abs(lo)+tiny).lo, around(hi, libraryError*math.Abs(hi)+tiny).hi)
 }
 

@@ -162,9 +162,12 @@ func (ar rationals) Binary(op graph.Op, a, b bracket) bracket {
 		return a.corners(over, b).tidy()
 	case graph.Max:
 		return bracket{greater(a.lo, b.lo), greater(a.hi, b.hi)}.tidy()
-	default:
+	case graph.Min:
 		return bracket{lesser(a.lo, b.lo), lesser(a.hi, b.hi)}.tidy()
+	case graph.Input, graph.Const, graph.Gather, graph.MatMul, graph.Sum, graph.Softmax,
+		graph.Select, graph.Apply, graph.Round, graph.Noise, graph.Logits:
 	}
+	return bracket{}
 }
 
 func (rationals) Choose(test, then, otherwise bracket) bracket {
@@ -194,18 +197,15 @@ func (ar rationals) Apply(f graph.Func, a bracket) bracket {
 	case !ar.affords(seriesWork):
 		return bracket{}
 	}
-	switch f.Kind {
-	case graph.Sin, graph.Cos:
-		return wave(f.Kind, a).tidy()
-	case graph.Tanh:
-		return a.rising(tanh)
-	case graph.Sigmoid:
-		return a.rising(sigmoid)
-	case graph.Exp:
-		return a.rising(exp)
-	default:
-		return a.rising(log)
+	s := smoothOf(f.Kind)
+	if s.increasing {
+		return a.rising(s.precise)
 	}
+	at, width := s.precise(a.lo), new(big.Rat).Sub(a.hi, a.lo) // the slope is at most 1
+	if !at.defined() {
+		return at
+	}
+	return bracket{new(big.Rat).Sub(at.lo, width), new(big.Rat).Add(at.hi, width)}.tidy()
 }
 
 // rising encloses a function that never falls.

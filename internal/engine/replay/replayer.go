@@ -42,11 +42,6 @@ func Check(g *graph.Graph, q *query.Query, region, c int, x []float64) *engine.W
 	return Replayer{}.Check(g, q, region, c, x)
 }
 
-// Prefer32 is [Replayer.Prefer32] for a caller that has no context.
-func Prefer32(g *graph.Graph, q *query.Query, region, c int, x []float64) *engine.Witness {
-	return Replayer{}.Prefer32(g, q, region, c, x)
-}
-
 // Upper is [Replayer.Upper] for a caller that has no context.
 func Upper(g *graph.Graph, x []float64, objective query.Objective) float64 {
 	return Replayer{}.Upper(g, x, objective)

@@ -7,6 +7,9 @@
 package replay
 
 import (
+	"math"
+	"slices"
+
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
 )
@@ -103,10 +106,13 @@ func (in *interpreter[T]) step(n *graph.Node) []T {
 		for i := range out {
 			out[i] = in.Apply(n.Func, a[i])
 		}
-	default:
+	case graph.Add, graph.Sub, graph.Mul, graph.Div, graph.Max, graph.Min:
 		for i, b := range in.value(n.Args[1]) {
 			out[i] = in.Binary(n.Op, a[i], b)
 		}
+	case graph.Input, graph.Const:
+	default:
+		return slices.Repeat([]T{in.Number(math.NaN())}, n.Size)
 	}
 	return out
 }

@@ -89,12 +89,15 @@ func errorsOf(g *graph.Graph, n *graph.Node, value operands, exact []interval) [
 		for i, scale := range value(n.Args[1]) {
 			errs[i] = n.Func.Param * scale.size()
 		}
-	}
-	for _, addend := range g.Addends(n) {
-		gamma := n.Format.Gamma(n.Extra)
-		for i, a := range value(addend) {
-			errs[i] += gamma * a.size()
+	case graph.Add, graph.Sub:
+		for _, addend := range g.Addends(n) {
+			gamma := n.Format.Gamma(n.Extra)
+			for i, a := range value(addend) {
+				errs[i] += gamma * a.size()
+			}
 		}
+	case graph.Input, graph.Const, graph.Gather, graph.Softmax, graph.Mul, graph.Div, graph.Max, graph.Min,
+		graph.Select, graph.Apply, graph.Round, graph.Logits:
 	}
 	relative, absolute := n.Error()
 	for i, a := range exact {
@@ -141,11 +144,12 @@ func narrowFunctions(n *graph.Node, args, out []interval) {
 	} else if !positive && n.Op != graph.Apply {
 		return
 	}
+	saturation := n.Saturation()
 	for i, a := range args {
 		switch {
-		case a.lo >= n.Saturation():
+		case a.lo >= saturation:
 			out[i] = interval{1, 1}
-		case n.Func.Kind == graph.Tanh && a.hi <= -n.Saturation():
+		case n.Func.Kind == graph.Tanh && a.hi <= -saturation:
 			out[i] = interval{-1, -1}
 		case n.Op == graph.Softmax:
 			out[i] = out[i].meet(interval{0, 1})

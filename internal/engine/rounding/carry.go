@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
-	"github.com/uintlab/uintlab/internal/engine/native/relax"
 	"github.com/uintlab/uintlab/internal/engine/native/specialise"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
@@ -32,23 +31,16 @@ func (c carrier) carry(id graph.ID) {
 	if node.Op == graph.Input || node.Op == graph.Const {
 		return
 	}
-	errors := c.of(id)
-	switch node.Op {
-	case graph.Gather:
-		var all []float64
-		for _, a := range node.Args {
-			all = append(all, c.of(a)...)
-		}
-		for i, from := range node.Index {
-			errors[i] = all[from]
-		}
-	case graph.MatMul:
-		c.product(node, errors)
-	default:
-		for i := range errors {
-			errors[i] = c.element(node, i)
+	if node.Op == graph.Gather {
+		c.errors[id] = graph.Gathered(node.Args, node.Index, c.of)
+	} else if node.Op == graph.MatMul {
+		c.product(node, c.of(id))
+	} else {
+		for i := range c.of(id) {
+			c.errors[id][i] = c.element(node, i)
 		}
 	}
+	errors := c.errors[id]
 	for i, e := range errors {
 		if e *= 1 + 0x1p-20; known.Noise != nil {
 			e += known.Noise[i]
@@ -101,26 +93,33 @@ func (c carrier) element(node *graph.Node, i int) (sum float64) {
 		if arg(0) == 0 || c.nodes[a].Lo[i] >= 0 || c.nodes[a].Hi[i] < 0 {
 			return max(arg(1), arg(2))
 		}
-		return math.Inf(1)
 	case graph.Apply:
 		return through(node.Func, c.nodes[a].Lo[i], c.nodes[a].Hi[i], arg(0))
+	case graph.Round, graph.Noise, graph.Logits:
+		return arg(0)
+	case graph.Input, graph.Const, graph.Gather, graph.MatMul:
 	}
-	return arg(0)
+	return math.Inf(1)
 }
 
 // through bounds how far f moves between two arguments in [lo, hi] that are at most e apart.
 func through(f graph.Func, lo, hi, e float64) float64 {
+	t := f.Kind.Traits()
 	switch {
 	case e == 0:
 		return 0
 	case f.Kind == graph.Floor:
 		return e + 1
-	case f.Kind == graph.Sin || f.Kind == graph.Cos:
-		return e
-	case f.Kind == graph.Log && lo <= 0, f.Kind == graph.Pow && f.Param < 1 && lo <= 0 && hi >= 0:
+	case lo <= t.Domain.Lo || hi >= t.Domain.Hi, f.Kind == graph.Pow && f.Param < 1 && lo <= 0 && hi >= 0:
 		return math.Inf(1)
+	case t.Lipschitz > 0:
+		return e * t.Lipschitz
 	}
-	// The others are steepest at an end, or nearest to zero. The floor covers a slope that underflows.
-	slope := func(z float64) float64 { return math.Abs(relax.Fn(f).Slope(z)) }
-	return e * (max(slope(lo), slope(hi), slope(min(max(0, lo), hi))) + 0x1p-40)
+	// The slope is greatest at an end or at an inflection point.
+	steepest := math.Abs(t.Slope(lo, f.Param))
+	for z := lo; z < hi; {
+		z = min(t.Inflection(z), hi)
+		steepest = max(steepest, math.Abs(t.Slope(z, f.Param)))
+	}
+	return e * (steepest + 0x1p-40) // the constant covers a slope that underflows
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/engine/directed"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
@@ -75,7 +76,7 @@ func (e Shifting) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, 
 	lower := found.Lower
 	for _, f := range goal.Objective {
 		if by := errors.Of(f, q.Inputs); by != 0 && !math.IsInf(found.Lower, 0) {
-			lower = min(lower, math.Nextafter(found.Lower-by, math.Inf(-1)))
+			lower = min(lower, directed.Down(found.Lower-by))
 		}
 	}
 	return engine.Optimum{Lower: lower, Upper: math.Inf(1), Near: found.Witness, Reason: found.Reason}, err

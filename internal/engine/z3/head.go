@@ -1,40 +1,23 @@
 package z3
 
-// SMT-LIB has no tanh, sigmoid, exp, log or softmax. Each of them keeps order,
-// so where its result is only compared, the comparison can be made before it.
-
 import (
 	"fmt"
 	"math"
 	"math/big"
 
+	"github.com/uintlab/uintlab/internal/engine/directed"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
 )
 
-// head is a function of argument that the solver is not told about.
+// A head is a function that SMT-LIB cannot express, such as tanh or softmax, and that the solver is not told about. Each one
+// preserves order, so a comparison of its result can be made on its argument instead.
 type head struct {
 	name     string
 	argument form
-	// family is the same for heads that are ordered as their arguments are.
+	// family is the same for heads that are ordered as their arguments are: a graph.Kind, or one run of a softmax.
 	family any
-	curve  *curve // nil for softmax
-}
-
-// curve is a strictly rising function.
-type curve struct {
-	kind    graph.Kind
-	limits  interval // which it never reaches
-	x, y    float64  // its one point with both coordinates rational
-	inverse func(float64) float64
-}
-
-var curves = map[graph.Kind]*curve{
-	graph.Tanh:    {graph.Tanh, interval{-1, 1}, 0, 0, math.Atanh},
-	graph.Sigmoid: {graph.Sigmoid, interval{0, 1}, 0, 0.5, func(y float64) float64 { return math.Log(y / (1 - y)) }},
-	graph.Exp:     {graph.Exp, interval{0, math.Inf(1)}, 0, 1, math.Log},
-	graph.Log:     {graph.Log, everything, 1, 0, math.Exp},
 }
 
 func refusal(function, why string) error {
@@ -61,47 +44,53 @@ func (e *encoder) softmax(out, run []value) {
 	for i, v := range run {
 		out[i] = value{number(1), undefined}
 		if len(run) > 1 {
-			out[i].form = e.newHead(head{"softmax", e.named(v.form), &out[0], nil}, interval{0, 1})
+			out[i].form = e.newHead(head{"softmax", e.named(v.form), &out[0]}, interval{0, 1})
 		}
 	}
 }
 
 func (e *encoder) transcendental(f graph.Func, a value) value {
-	name, c := functionNames[f.Kind], curves[f.Kind]
+	t := f.Kind.Traits()
 	if x, ok := a.fixed(); ok {
 		if result, ok := e.enclosedConstant(f, x); ok {
 			return value{result, a.undefined}
 		}
 	}
-	if c == nil {
-		e.fail(refusal(name, "SMT-LIB has no such function"))
+	if !t.Increasing() {
+		e.fail(refusal(t.Name, "SMT-LIB has no such function"))
 		return a
 	}
 	argument := e.named(a.form)
-	if f.Kind == graph.Log && e.sign(argument.negated()) != -1 {
-		a.undefined = e.either(a.undefined, fmt.Sprintf("(<= %v 0.0)", argument))
+	if lo := t.Domain.Lo; !notFinite(lo) && e.sign(number(lo).minus(argument)) != -1 {
+		a.undefined = e.either(a.undefined, fmt.Sprintf("(<= %v %v)", argument, number(lo)))
 	}
-	return value{e.newHead(head{name, argument, c, c}, c.limits), a.undefined}
+	if hi := t.Domain.Hi; !notFinite(hi) && e.sign(argument.minus(number(hi))) != -1 {
+		a.undefined = e.either(a.undefined, fmt.Sprintf("(>= %v %v)", argument, number(hi)))
+	}
+	return value{e.newHead(head{t.Name, argument, f.Kind}, interval{t.Range.Lo, t.Range.Hi}), a.undefined}
 }
 
 // enclosedConstant stands in for f(x) by an unknown between close bounds. That
 // only adds solutions, and each solution is replayed.
 func (e *encoder) enclosedConstant(f graph.Func, x *big.Rat) (form, bool) {
-	c, near := curves[f.Kind], around(x)
-	if c != nil && near == (interval{c.x, c.x}) {
-		return number(c.y), true
+	t, near := f.Kind.Traits(), around(x)
+	if t.Increasing() && near == (interval{t.X0, t.X0}) {
+		return number(t.Y0), true
 	}
 	left, right := evaluate(f, near.lo), evaluate(f, near.hi)
 	y := interval{min(left.lo, right.lo), max(left.hi, right.hi)}
-	if f.Kind == graph.Sin || f.Kind == graph.Cos { // not monotone, but no steeper than 1
-		y = y.plus(widened(near.lo-near.hi, near.hi-near.lo))
+	if t.Lipschitz > 0 {
+		reach := t.Lipschitz * (near.hi - near.lo)
+		y = y.plus(widened(-reach, reach))
+	} else if !t.Increasing() && f.Kind != graph.Pow && near.lo != near.hi {
+		return nil, false // an extreme may lie between the two ends
 	}
 	if notFinite(y.lo) || notFinite(y.hi) || near.holdsZero() && x.Sign() != 0 {
 		return nil, false
 	}
 	e.approximate = true
 	// The comment keeps different constants with the same bounds apart.
-	definition := fmt.Sprintf("(<= %v @ %v ; %s %v at %v\n)", number(y.lo), number(y.hi), functionNames[f.Kind], f.Param, x)
+	definition := fmt.Sprintf("(<= %v @ %v ; %s %v at %v\n)", number(y.lo), number(y.hi), t.Name, f.Param, x)
 	return e.define("c", definition, y).form(), true
 }
 
@@ -150,32 +139,32 @@ func (c comparison) threshold(t term, y *big.Rat) (comparison, error) {
 	if !notFinite(t.bounds.hi) && y.Cmp(rational(t.bounds.hi)) >= 0 {
 		return truth(side > 0), nil
 	}
-	curve := t.head.curve
-	if curve == nil {
+	kind, ok := t.head.family.(graph.Kind)
+	if !ok {
 		return c, refusal(t.head.name, "a probability is compared with a number instead of another one")
 	}
-	x := curve.x
-	if y.Cmp(rational(curve.y)) != 0 {
-		if x = curve.beyond(y, float64(side)); notFinite(x) {
+	x := kind.Traits().X0
+	if y.Cmp(rational(kind.Traits().Y0)) != 0 {
+		if x = beyond(kind, y, float64(side)); notFinite(x) {
 			return truth(true), nil
 		}
 	}
 	return comparison{t.head.argument.minus(number(x)).times(big.NewRat(int64(side), 1)), c.strict}, nil
 }
 
-// beyond returns a point where the curve is proved to be above y if side is 1,
-// or below it if side is -1. It returns NaN if it finds none.
-func (c *curve) beyond(y *big.Rat, side float64) float64 {
+// beyond returns a point where an increasing function is proved to be above y if side is 1, or below it if side is -1. It
+// returns NaN if it finds none.
+func beyond(kind graph.Kind, y *big.Rat, side float64) float64 {
 	target := around(y).hi
 	if side < 0 {
 		target = around(y).lo
 	}
-	g := alone(graph.Func{Kind: c.kind})
+	g, t := alone(graph.Func{Kind: kind}), kind.Traits()
 	passed := &query.Query{Inputs: 1, Outputs: 1, Regions: []query.Region{{
 		Lo: []float64{everything.lo}, Hi: []float64{everything.hi},
 		Cases: []query.Case{{{Linear: query.Linear{Terms: []query.Term{{Var: 1, Coef: -side}}, Const: side * target}, Strict: true}}},
 	}}}
-	guess := c.inverse(min(max(nearest(y), math.Nextafter(c.limits.lo, 1)), math.Nextafter(c.limits.hi, 0)))
+	guess := t.Inverse(min(max(nearest(y), directed.Up(t.Range.Lo)), directed.Down(t.Range.Hi)))
 	for step := 0x1p-52; step < 0x1p8 && !notFinite(target); step *= 2 {
 		x := guess + side*step*max(math.Abs(guess), 1)
 		if replay.Check(g, passed, 0, 0, []float64{x}) != nil {

@@ -221,19 +221,14 @@ func (e *encoder) of(id graph.ID) []value {
 }
 
 func (e *encoder) node(n *graph.Node) []value {
+	if n.Op == graph.Gather {
+		return graph.Gathered(n.Args, n.Index, e.of)
+	}
 	out := make([]value, n.Size)
-	switch n.Op {
-	case graph.Gather:
-		var all []value
-		for _, arg := range n.Args {
-			all = append(all, e.of(arg)...)
-		}
-		for i, from := range n.Index {
-			out[i] = all[from]
-		}
-	case graph.MatMul:
+	switch {
+	case n.Op == graph.MatMul:
 		e.matMul(out, n)
-	case graph.Softmax:
+	case n.Op == graph.Softmax:
 		for i := 0; i < n.Size && !e.stopped(); i += n.Width {
 			e.softmax(out[i:][:n.Width], e.of(n.Args[0])[i:][:n.Width])
 		}
@@ -244,19 +239,6 @@ func (e *encoder) node(n *graph.Node) []value {
 		}
 	}
 	return out
-}
-
-func (e *encoder) element(n *graph.Node, i int) value {
-	a := e.of(n.Args[0])
-	switch n.Op {
-	case graph.Sum:
-		return e.sum(a[i*n.Width:][:n.Width])
-	case graph.Select:
-		return e.selection(a[i], e.of(n.Args[1])[i], e.of(n.Args[2])[i])
-	case graph.Apply:
-		return e.apply(n.Func, a[i])
-	}
-	return e.binary(n.Op, a[i], e.of(n.Args[1])[i])
 }
 
 func (e *encoder) sum(values []value) value {
@@ -282,7 +264,8 @@ func (e *encoder) matMul(out []value, n *graph.Node) {
 func (e *encoder) dot(a, b []value, stride int) value {
 	products := make([]value, len(a))
 	for k := range a {
-		products[k] = e.binary(graph.Mul, a[k], b[k*stride])
+		products[k].undefined = e.anyUndefined(a[k], b[k*stride])
+		products[k].form = e.product(a[k].form, b[k*stride].form)
 	}
 	return e.sum(products)
 }

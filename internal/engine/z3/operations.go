@@ -17,20 +17,14 @@ type choice struct {
 	jumps                 bool // the two may differ where the test is 0
 }
 
-var (
-	operationNames = map[graph.Op]string{
-		graph.MatMul: "matrix product", graph.Softmax: "softmax", graph.Mul: "product", graph.Div: "quotient",
-		graph.Max: "maximum", graph.Min: "minimum", graph.Select: "selection",
-	}
-	functionNames = map[graph.Kind]string{
-		graph.Relu: "ReLU", graph.Tanh: "tanh", graph.Sigmoid: "sigmoid", graph.Exp: "exp", graph.Log: "log",
-		graph.Pow: "power", graph.Sin: "sin", graph.Cos: "cos", graph.Floor: "floor",
-	}
-)
+var operationNames = map[graph.Op]string{
+	graph.MatMul: "matrix product", graph.Softmax: "softmax", graph.Mul: "product", graph.Div: "quotient",
+	graph.Max: "maximum", graph.Min: "minimum", graph.Select: "selection",
+}
 
 func describe(n *graph.Node) string {
 	if n.Op == graph.Apply {
-		return fmt.Sprintf("%s, %d wide", functionNames[n.Func.Kind], n.Size)
+		return fmt.Sprintf("%s, %d wide", n.Func.Kind.Traits().Name, n.Size)
 	}
 	return fmt.Sprintf("%s, %d wide", operationNames[n.Op], n.Size)
 }
@@ -107,25 +101,37 @@ func (e *encoder) selection(test, then, otherwise value) value {
 	return value{e.choose(c, interval{min(a.lo, b.lo), max(a.hi, b.hi)}), e.either(undefined...)}
 }
 
-func (e *encoder) binary(op graph.Op, a, b value) value {
-	result := value{undefined: e.anyUndefined(a, b)}
-	switch op {
-	case graph.Add:
-		result.form = a.plus(b.form)
-	case graph.Sub:
-		result.form = a.minus(b.form)
-	case graph.Mul:
-		result.form = e.product(a.form, b.form)
-	case graph.Div:
-		return e.quotient(value{a.form, result.undefined}, b.form)
-	case graph.Max:
-		result.form = b.plus(e.rectify(a.minus(b.form)))
-	case graph.Min:
-		result.form = a.minus(e.rectify(a.minus(b.form)))
-	default:
-		e.fail(fmt.Errorf("the Z3 engine does not know operation %d", op))
+// element encodes element i of any node but a gather, a matrix product or a softmax.
+func (e *encoder) element(n *graph.Node, i int) value {
+	var a, b value
+	var undefined string
+	if graph.Add <= n.Op && n.Op <= graph.Min {
+		a, b = e.of(n.Args[0])[i], e.of(n.Args[1])[i]
+		undefined = e.anyUndefined(a, b)
 	}
-	return result
+	switch n.Op {
+	case graph.Add:
+		return value{a.plus(b.form), undefined}
+	case graph.Sub:
+		return value{a.minus(b.form), undefined}
+	case graph.Mul:
+		return value{e.product(a.form, b.form), undefined}
+	case graph.Div:
+		return e.quotient(value{a.form, undefined}, b.form)
+	case graph.Max:
+		return value{b.plus(e.rectify(a.minus(b.form))), undefined}
+	case graph.Min:
+		return value{a.minus(e.rectify(a.minus(b.form))), undefined}
+	case graph.Sum:
+		return e.sum(e.of(n.Args[0])[i*n.Width:][:n.Width])
+	case graph.Select:
+		return e.selection(e.of(n.Args[0])[i], e.of(n.Args[1])[i], e.of(n.Args[2])[i])
+	case graph.Apply:
+		return e.apply(n.Func, e.of(n.Args[0])[i])
+	case graph.Input, graph.Const, graph.Gather, graph.MatMul, graph.Softmax, graph.Round, graph.Noise, graph.Logits:
+	}
+	e.fail(fmt.Errorf("the Z3 engine does not know operation %d", n.Op))
+	return value{}
 }
 
 func (e *encoder) product(a, b form) form {
@@ -158,16 +164,15 @@ func (e *encoder) quotient(a value, b form) value {
 }
 
 func (e *encoder) apply(f graph.Func, a value) value {
-	switch f.Kind {
-	case graph.Relu:
+	switch {
+	case f == graph.Func{}:
+		return value{e.rectify(a.form), a.undefined}
+	case f.Kind == graph.Relu:
 		positive := e.rectify(a.form)
-		if f.Param == 0 {
-			return value{positive, a.undefined}
-		}
 		return value{positive.plus(a.minus(positive).times(rational(f.Param))), a.undefined}
-	case graph.Floor:
+	case f.Kind == graph.Floor:
 		return value{e.floor(a.form), a.undefined}
-	case graph.Pow:
+	case f.Kind == graph.Pow:
 		return e.power(a, f.Param)
 	}
 	return e.transcendental(f, a)

@@ -26,7 +26,17 @@ func Operators() []string { return slices.Sorted(maps.Keys(operators)) }
 
 func isStandard(op string) bool { return !strings.HasPrefix(op, classical) }
 
-var operators = map[string]operator{
+// withFunctions adds the operator of each function in the graph's table.
+func withFunctions(operators map[string]operator) map[string]operator {
+	for kind := range graph.Kinds {
+		if name := kind.Traits().Operator; name != "" {
+			operators[name] = function(kind, 0)
+		}
+	}
+	return operators
+}
+
+var operators = withFunctions(map[string]operator{
 	// Layers.
 	"Gemm":               gemm,
 	"MatMul":             pairwise((*tensor.Builder).MatMul),
@@ -41,18 +51,10 @@ var operators = map[string]operator{
 	"Softmax":            alongAxis((*tensor.Builder).Softmax),
 	"LogSoftmax":         alongAxis(logSoftmax),
 
-	// Functions of one variable.
-	"Relu":        function(graph.Relu, 0),
+	// Functions of one variable that are built from those in the graph's table.
 	"Abs":         function(graph.Relu, -1),
-	"Tanh":        function(graph.Tanh, 0),
-	"Sigmoid":     function(graph.Sigmoid, 0),
-	"Exp":         function(graph.Exp, 0),
-	"Log":         function(graph.Log, 0),
 	"Sqrt":        function(graph.Pow, 0.5),
 	"Reciprocal":  function(graph.Pow, -1),
-	"Sin":         function(graph.Sin, 0),
-	"Cos":         function(graph.Cos, 0),
-	"Floor":       function(graph.Floor, 0),
 	"Ceil":        unary((*tensor.Builder).Ceil),
 	"Neg":         unary((*tensor.Builder).Neg),
 	"Sign":        sign,
@@ -122,7 +124,7 @@ var operators = map[string]operator{
 	classical + "LinearRegressor":       linearRegressor,
 	classical + "ArrayFeatureExtractor": featureExtractor,
 	classical + "ZipMap":                func(c *call) tensor.Tensor { return c.in(0) },
-}
+})
 
 func unary(f func(*tensor.Builder, tensor.Tensor) tensor.Tensor) operator {
 	return func(c *call) tensor.Tensor { return f(c.Builder, c.in(0)) }

@@ -156,41 +156,40 @@ func (w *writer) args(n graph.Node) []string {
 	return names
 }
 
-var binaryNames = map[graph.Op]string{
-	graph.Add: "Add", graph.Sub: "Sub", graph.Mul: "Mul", graph.Div: "Div", graph.Max: "Max", graph.Min: "Min",
-}
-
-var functionNames = map[graph.Kind]string{
-	graph.Relu: "Relu", graph.Tanh: "Tanh", graph.Sigmoid: "Sigmoid", graph.Exp: "Exp", graph.Log: "Log",
-	graph.Sin: "Sin", graph.Cos: "Cos", graph.Floor: "Floor",
-}
+var binaryNames = [...]string{graph.Add: "Add", graph.Sub: "Sub", graph.Mul: "Mul", graph.Div: "Div", graph.Max: "Max", graph.Min: "Min"}
 
 func (w *writer) write(n graph.Node) string {
-	switch {
-	case n.Op == graph.Const || n.Size == 0:
+	if n.Op == graph.Const || n.Size == 0 {
 		return w.floats(n.Data, 1, n.Size)
-	case n.Op == graph.Gather:
+	}
+	switch n.Op {
+	case graph.Gather:
 		return w.gather(n)
-	case n.Op == graph.MatMul:
+	case graph.MatMul:
 		return w.matMul(n)
-	case n.Op == graph.Add && w.plainProduct(w.g.Nodes[n.Args[0]]) && w.g.Nodes[n.Args[1]].Op == graph.Const:
-		product := w.g.Nodes[n.Args[0]]
-		return w.node("Gemm", []string{w.name(product.Args[0]), w.matrix(product), w.floats(w.g.Nodes[n.Args[1]].Data, n.Size)})
-	case n.Op == graph.Sum:
+	case graph.Add, graph.Sub, graph.Mul, graph.Div, graph.Max, graph.Min:
+		if product, bias := w.g.Nodes[n.Args[0]], w.g.Nodes[n.Args[1]]; n.Op == graph.Add && w.plainProduct(product) && bias.Op == graph.Const {
+			return w.node("Gemm", []string{w.name(product.Args[0]), w.matrix(product), w.floats(bias.Data, n.Size)})
+		}
+		return w.node(binaryNames[n.Op], w.args(n))
+	case graph.Sum:
 		runs := w.reshape(w.name(n.Args[0]), 1, n.Size, n.Width)
 		return w.node("ReduceSum", []string{runs, w.ints(2)}, intAttribute("keepdims", 0))
-	case n.Op == graph.Softmax && n.Width == n.Size:
-		return w.node("Softmax", w.args(n))
-	case n.Op == graph.Softmax:
+	case graph.Softmax:
+		if n.Width == n.Size {
+			return w.node("Softmax", w.args(n))
+		}
 		return w.reshape(w.node("Softmax", []string{w.reshape(w.name(n.Args[0]), -1, n.Width)}), 1, n.Size)
-	case n.Op == graph.Select:
+	case graph.Select:
 		args := w.args(n)
 		args[0] = w.node("GreaterOrEqual", []string{args[0], w.floats([]float64{0})})
 		return w.node("Where", args)
-	case n.Op == graph.Apply:
+	case graph.Apply:
 		return w.apply(n.Func, w.args(n))
+	case graph.Input, graph.Const, graph.Round, graph.Noise, graph.Logits:
 	}
-	return w.node(binaryNames[n.Op], w.args(n))
+	refuse.Now("operation %d has no operator", n.Op)
+	return ""
 }
 
 func (w *writer) apply(f graph.Func, args []string) string {
@@ -202,7 +201,9 @@ func (w *writer) apply(f graph.Func, args []string) string {
 	case f.Kind == graph.Relu && f.Param != 0:
 		return w.node("LeakyRelu", args, floatAttribute("alpha", f.Param))
 	}
-	return w.node(functionNames[f.Kind], args)
+	t := f.Kind.Traits()
+	refuse.Unless(t.Operator != "", "the network's %s has no operator", t.Name)
+	return w.node(t.Operator, args)
 }
 
 // gather prefers Concat and Slice, which more verifiers read than Gather.

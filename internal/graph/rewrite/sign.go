@@ -104,26 +104,32 @@ func signsOf(node *graph.Node, args [][]signs, i int) signs {
 		return args[0][i] | args[1][i]
 	case graph.Select:
 		return when(args[0][i] != negative, args[1][i]) | when(args[0][i]&negative != 0, args[2][i])
+	case graph.Apply:
+		return args[0][i].through(node.Func)
+	case graph.Input, graph.Round, graph.Noise, graph.Logits:
 	}
-	return args[0][i].through(node.Func)
+	return 0
 }
 
 func (a signs) through(f graph.Func) signs {
-	switch f.Kind {
-	case graph.Relu:
+	t := f.Kind.Traits()
+	lo, hi := t.Domain.Lo, t.Domain.Hi
+	inDomain := when(math.IsInf(lo, -1) && hi >= 0, negative) | when(lo < 0 && hi > 0, zero) | when(lo <= 0 && math.IsInf(hi, 1), positive)
+	switch {
+	case a&^inDomain != 0:
+		return 0
+	case f.Kind == graph.Relu:
 		return a&^negative | when(a&negative != 0, between(-f.Param, -f.Param))
-	case graph.Tanh:
-		return a
-	case graph.Sigmoid, graph.Exp:
-		return positive
-	case graph.Log:
-		return when(a == positive, anySign)
-	case graph.Pow:
+	case f.Kind == graph.Pow:
 		defined := (f.Param > 0 || a&zero == 0) && (f.Param == math.Floor(f.Param) || a&negative == 0)
 		if math.Mod(f.Param, 2) == 0 {
 			a = a&zero | positive
 		}
 		return when(defined, a)
+	case t.Increasing() && t.X0 == 0 && t.Y0 == 0:
+		return a
+	case t.Increasing() && t.Range.Lo >= 0:
+		return positive // it never reaches the end of its range
 	}
-	return anySign
+	return between(t.Range.Lo, t.Range.Hi)
 }

@@ -2,28 +2,23 @@ package rewrite
 
 import (
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/graph"
 )
 
-// This file rewrites a graph into one that also computes its slope along
-// one input, by forward-mode differentiation.
-//
-// At a kink the slope is that of the side where the test is at least zero. Along
-// any segment this gives the true derivative almost everywhere: where a test
-// stays at zero, both sides agree. So a bound on the slopes over a convex set
-// bounds the difference between any two of its points.
-
 // ErrJumps says that the network may not be continuous along the input.
 var ErrJumps = errors.New("the network may jump")
 
-// flat stands for a slope that is zero everywhere.
-const flat graph.ID = -1
+// flat stands for a slope that is zero everywhere, and jumps for one that may not exist.
+const flat, jumps graph.ID = -1, -2
 
-// Tangent returns a graph whose outputs are g's, followed by their slopes as the
-// input moves at the given speed.
+// Tangent returns a graph whose outputs are g's, followed by their slopes as one input moves at the given speed. This is
+// forward-mode differentiation, in real arithmetic.
+//
+// At a kink the slope is that of the side where the test is at least zero. Along any segment this gives the true derivative
+// almost everywhere, because both sides agree where a test stays at zero. So a bound on the slopes over a convex set bounds
+// the difference between any two of its points.
 func Tangent(g *graph.Graph, input int, speed float64) (*graph.Graph, error) {
 	d := deriver{Builder: graph.NewBuilder(g.Inputs()), value: make([]graph.ID, len(g.Nodes)), slope: make([]graph.ID, len(g.Nodes))}
 	direction := make([]float64, g.Inputs())
@@ -35,10 +30,10 @@ func Tangent(g *graph.Graph, input int, speed float64) (*graph.Graph, error) {
 		if !slices.ContainsFunc(node.Args, func(a graph.ID) bool { return d.slope[a] != flat }) {
 			continue
 		}
-		if node.Op == graph.Select && d.slope[node.Args[0]] != flat || node.Op == graph.Apply && node.Func.Kind == graph.Floor {
+		slope := d.derive(node, d.value[id])
+		if slope == jumps {
 			return nil, ErrJumps
 		}
-		slope := d.derive(node, d.value[id])
 		if data, constant := d.Constant(slope); !constant || slices.ContainsFunc(data, func(v float64) bool { return v != 0 }) {
 			d.slope[id] = slope
 		}
@@ -89,15 +84,22 @@ func (d deriver) derive(node graph.Node, y graph.ID) graph.ID {
 	case graph.Min:
 		return d.Select(d.sub(x[0], x[1]), dx[1], dx[0])
 	case graph.Select:
-		return d.Select(x[0], dx[1], dx[2])
+		if d.slope[node.Args[0]] == flat {
+			return d.Select(x[0], dx[1], dx[2])
+		}
 	case graph.Softmax:
 		run := make([]int32, node.Size)
 		for i := range run {
 			run[i] = int32(i / node.Width)
 		}
 		return d.mul(y, d.sub(dx[0], d.Gather(run, d.Sum(d.mul(y, dx[0]), node.Width))))
+	case graph.Apply:
+		if chain := node.Func.Kind.Traits().Chain; chain != nil {
+			return chain(d.Builder, x[0], y, dx[0], node.Func.Param)
+		}
+	case graph.Input, graph.Const, graph.Round, graph.Noise, graph.Logits:
 	}
-	return d.chain(node.Func, x[0], y, dx[0])
+	return jumps
 }
 
 func (d deriver) product(node graph.Node, times func(a, b graph.ID) graph.ID) graph.ID {
@@ -109,46 +111,4 @@ func (d deriver) product(node graph.Node, times func(a, b graph.ID) graph.ID) gr
 		return times(d.value[a], d.slope[b])
 	}
 	return d.Binary(graph.Add, times(d.slope[a], d.value[b]), times(d.value[a], d.slope[b]))
-}
-
-// chain returns the slope of y = f(x).
-func (d deriver) chain(f graph.Func, x, y, dx graph.ID) graph.ID {
-	switch f.Kind {
-	case graph.Relu:
-		if f.Param == 0 {
-			return d.Select(x, dx, d.Const(0))
-		}
-		return d.Select(x, dx, d.mul(dx, d.Const(f.Param)))
-	case graph.Tanh:
-		return d.mul(dx, d.dome(1, y))
-	case graph.Sigmoid:
-		return d.mul(dx, d.dome(0.25, d.sub(y, d.Const(0.5))))
-	case graph.Exp:
-		return d.mul(dx, y)
-	case graph.Log:
-		return d.Binary(graph.Div, dx, x)
-	case graph.Sin:
-		return d.mul(dx, d.Apply(graph.Func{Kind: graph.Cos}, x))
-	case graph.Cos:
-		return d.mul(d.mul(dx, d.Const(-1)), d.Apply(graph.Func{Kind: graph.Sin}, x))
-	}
-	return d.mul(d.mul(dx, d.Const(f.Param)), d.lowerPower(f.Param, x, y))
-}
-
-// dome returns top - a², which is never negative. The ReLU changes nothing, but shows that to [NeverNegative].
-func (d deriver) dome(top float64, a graph.ID) graph.ID {
-	return d.Apply(graph.Func{}, d.sub(d.Const(top), d.Apply(graph.Func{Kind: graph.Pow, Param: 2}, a)))
-}
-
-// lowerPower returns x^(p-1), given y = x^p.
-func (d deriver) lowerPower(p float64, x, y graph.ID) graph.ID {
-	switch {
-	case p == 0 || p == 1:
-		return d.Const(1)
-	case p == 2:
-		return x
-	case p == math.Floor(p) && math.Abs(p) < 1<<52:
-		return d.Apply(graph.Func{Kind: graph.Pow, Param: p - 1}, x)
-	}
-	return d.Binary(graph.Div, y, x) // p-1 may not be a float64
 }

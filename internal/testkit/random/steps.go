@@ -50,7 +50,19 @@ var All = slices.Concat(Piecewise, []Step{
 	{"matmul", func(b *graph.Builder, x, y graph.ID) graph.ID {
 		return b.MatMul(x, y, graph.Dims{Batch: b.Size(x) / 2, M: 1, K: 2, N: 1})
 	}},
-})
+}, laterFunctions())
+
+// laterFunctions has a step for each function after Floor, with its argument clipped to well within its domain.
+func laterFunctions() (steps []Step) {
+	for kind := graph.Floor + 1; kind.Known(); kind++ {
+		t := kind.Traits()
+		steps = append(steps, Step{t.Name, func(b *graph.Builder, x, _ graph.ID) graph.ID {
+			x = b.Binary(graph.Max, x, b.Const(max(t.Domain.Lo+0.125, -4)))
+			return b.Apply(graph.Func{Kind: kind}, b.Binary(graph.Min, x, b.Const(min(t.Domain.Hi-0.125, 4))))
+		}})
+	}
+	return steps
+}
 
 // Partial has steps that are undefined, or overflow, at some values.
 var Partial = slices.Concat(Piecewise, []Step{

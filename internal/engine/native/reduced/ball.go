@@ -3,6 +3,7 @@ package reduced
 import (
 	"math"
 
+	"github.com/uintlab/uintlab/internal/engine/directed"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 )
 
@@ -41,8 +42,8 @@ func (b *Ball) Clip(lo, hi []float64) bool {
 	for i, c := range b.Centre {
 		nearest, reach := min(max(c, lo[i]), hi[i]), spare/b.Weights[i]*(1+2*Unit)
 		if reach >= 0 && reach < hi[i]-lo[i] {
-			lo[i] = max(lo[i], math.Nextafter(nearest-reach, math.Inf(-1)))
-			hi[i] = min(hi[i], math.Nextafter(nearest+reach, math.Inf(1)))
+			lo[i] = max(lo[i], directed.Down(nearest-reach))
+			hi[i] = min(hi[i], directed.Up(nearest+reach))
 		}
 	}
 	return !(spare < 0)

@@ -24,7 +24,7 @@ func (n *Net) stripHead(j int) bool {
 			head = i
 		}
 	}
-	if head < 0 || !n.Neurons[head-n.Inputs].Fn.Rising() {
+	if head < 0 || !n.Neurons[head-n.Inputs].Fn.Kind.Traits().Increasing() {
 		return false
 	}
 	neuron, weight := n.Neurons[head-n.Inputs], n.Out.W.At(head, j)

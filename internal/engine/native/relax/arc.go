@@ -1,6 +1,10 @@
 package relax
 
-import "math"
+import (
+	"math"
+
+	"github.com/uintlab/uintlab/internal/graph"
+)
 
 // libraryError bounds the relative error of package math's functions, with
 // room to spare: the worst, a fractional power, loses about 400 roundings.
@@ -8,16 +12,27 @@ const libraryError = 0x1p-42
 
 // An arc is sign*f on [lo, hi], for a smooth f. Lines above f are found as lines below -f.
 type arc struct {
-	f      Fn
-	sign   float64
-	lo, hi float64
+	*graph.Traits
+	param, sign, lo, hi float64
 }
 
-func (a arc) value(z float64) float64 { return a.sign * curves[a.f.Kind].value(z, a.f.Param) }
-func (a arc) slope(z float64) float64 { return a.sign * curves[a.f.Kind].slope(z, a.f.Param) }
+func (f Fn) arc(sign, lo, hi float64) arc { return arc{f.Kind.Traits(), f.Param, sign, lo, hi} }
 
-func (a arc) convex(from, to float64) bool {
-	return curves[a.f.Kind].convex(from/2+to/2, a.f.Param) == (a.sign > 0)
+func (a arc) value(z float64) float64 { return a.sign * a.Value(z, a.param) }
+func (a arc) slope(z float64) float64 { return a.sign * a.Slope(z, a.param) }
+
+// defined reports whether a smooth f is defined on [lo, hi], and package math is within libraryError of it there.
+func (f Fn) defined(lo, hi float64) bool {
+	switch t, p := f.Kind.Traits(), f.Param; {
+	case f.Kind == graph.Pow && p < 0:
+		return p >= -256 && (lo > underflow || p == math.Trunc(p) && hi < -underflow)
+	case f.Kind == graph.Pow:
+		return p <= 256 && (p == math.Trunc(p) || lo >= 0)
+	case t.Period > 0 && !(lo >= -1e5 && hi <= 1e5):
+		return false // further out, rounding moves the inflection points too far
+	default:
+		return lo-t.Domain.Lo > underflow && t.Domain.Hi-hi > underflow
+	}
 }
 
 // support returns a line below the arc that comes close to its convex hull at the point at.
@@ -50,11 +65,11 @@ func (a arc) support(at float64) (slope, intercept float64) {
 // intercept bounds the least value of arc(z) - slope*z from below, and says
 // about where it is taken. The guess only saves time.
 func (a arc) intercept(slope, guess float64) (least, where float64) {
-	// What repeats is least in the period where -slope*z is lowest.
-	if period := curves[a.f.Kind].period; period > 0 && slope > 0 {
-		a.lo = max(a.lo, a.hi-period)
-	} else if period > 0 {
-		a.hi = min(a.hi, a.lo+period)
+	// For a periodic function, the least value lies in the period where -slope*z is lowest.
+	if a.Period > 0 && slope > 0 {
+		a.lo = max(a.lo, a.hi-a.Period)
+	} else if a.Period > 0 {
+		a.hi = min(a.hi, a.lo+a.Period)
 	}
 	least = math.Inf(1)
 	consider := func(z, bound float64) {
@@ -63,8 +78,8 @@ func (a arc) intercept(slope, guess float64) (least, where float64) {
 		}
 	}
 	for from := a.lo; ; {
-		to := min(curves[a.f.Kind].inflection(from), a.hi)
-		if a.convex(from, to) {
+		to := min(a.Inflection(from), a.hi)
+		if a.Convex(from/2+to/2, a.param) == (a.sign > 0) {
 			consider(a.convexIntercept(slope, from, to, guess))
 		} else {
 			consider(from, a.offset(slope, from))
@@ -79,7 +94,7 @@ func (a arc) intercept(slope, guess float64) (least, where float64) {
 // offset bounds arc(z) - slope*z from below.
 func (a arc) offset(slope, z float64) float64 {
 	value := a.value(z)
-	size := math.Abs(value) + math.Abs(slope*z) + curves[a.f.Kind].scale
+	size := math.Abs(value) + math.Abs(slope*z) + a.Scale
 	return value - slope*z - libraryError*size - underflow
 }
 
@@ -91,7 +106,7 @@ func (a arc) convexIntercept(slope, from, to, guess float64) (z, bound float64) 
 	}
 	z = a.touchingPoint(slope, from, to, guess)
 	tangent := a.slope(z)
-	doubt := libraryError*(math.Abs(tangent)+math.Abs(slope)+curves[a.f.Kind].scale) + underflow
+	doubt := libraryError*(math.Abs(tangent)+math.Abs(slope)+a.Scale) + underflow
 	drop := max(0, (tangent-slope+doubt)*(z-from), (slope-tangent+doubt)*(to-z))
 	return z, a.offset(slope, z) - drop*(1+libraryError)
 }

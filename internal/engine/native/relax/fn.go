@@ -7,6 +7,7 @@ package relax
 import (
 	"math"
 
+	"github.com/uintlab/uintlab/internal/engine/directed"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
 )
@@ -18,6 +19,19 @@ const (
 	stepKind = graph.Kind(254)
 	keepKind = graph.Kind(255)
 )
+
+// A shape says by which rules a neuron is relaxed.
+type shape uint8
+
+const (
+	smooth shape = iota // by its graph.Traits
+	kink
+	stairs
+	step
+	keep
+)
+
+var shapes = [256]shape{graph.Relu: kink, graph.Floor: stairs, stepKind: step, keepKind: keep}
 
 // Functions that the engine builds others from.
 var (
@@ -43,7 +57,7 @@ func (f Fn) Eval(z float64) float64 {
 		slope, intercept := f.Piece(z)
 		return slope*z + intercept
 	}
-	return curves[f.Kind].value(z, f.Param)
+	return f.Kind.Traits().Value(z, f.Param)
 }
 
 // Slope returns f's derivative at z, rounded.
@@ -52,7 +66,7 @@ func (f Fn) Slope(z float64) float64 {
 		slope, _ := f.Piece(z)
 		return slope
 	}
-	return curves[f.Kind].slope(z, f.Param)
+	return f.Kind.Traits().Slope(z, f.Param)
 }
 
 // Range encloses f on [lo, hi]. It returns NaN if f is not defined on all of it.
@@ -60,45 +74,52 @@ func (f Fn) Range(lo, hi float64) (least, greatest float64) {
 	if f.Piecewise() {
 		return f.piecewiseRange(lo, hi)
 	}
-	c := &curves[f.Kind]
-	if !c.defined(lo, hi, f.Param) {
+	if !f.defined(lo, hi) {
 		return math.NaN(), math.NaN()
 	}
-	least, _ = arc{f, 1, lo, hi}.intercept(0, lo)
-	greatest, _ = arc{f, -1, lo, hi}.intercept(0, lo)
-	floor, ceiling := c.limits(lo, f.Param)
-	return max(least, floor), min(-greatest, ceiling)
+	least, _ = f.arc(1, lo, hi).intercept(0, lo)
+	greatest, _ = f.arc(-1, lo, hi).intercept(0, lo)
+	limits := f.Kind.Traits().Range
+	if f.Kind == graph.Pow && (lo >= 0 || math.Mod(f.Param, 2) == 0) {
+		limits.Lo = 0
+	}
+	return max(least, limits.Lo), min(-greatest, limits.Hi)
 }
 
 // Lines encloses f on [lo, hi] between two lines, as close as can be at the
 // point at. The function must be defined there, and not be Linear.
 func (f Fn) Lines(lo, hi, at float64) simd.Lines {
-	if f.Piecewise() {
-		return f.piecewiseLines(lo, hi, at)
+	switch shapes[f.Kind] {
+	case kink:
+		return f.kinkLines(lo, hi, at)
+	case keep:
+		return simd.Lines{LowSlope: 1, HighSlope: 1}
+	case stairs, step:
+		if f.Kind == graph.Floor && hi-lo > 2 {
+			return simd.Lines{LowSlope: 1, Low: -1, HighSlope: 1}
+		}
+		return simd.Lines{Low: f.Eval(lo), High: f.Eval(hi)}
+	case smooth:
 	}
-	var l simd.Lines
-	l.LowSlope, l.Low = arc{f, 1, lo, hi}.support(at)
-	l.HighSlope, l.High = arc{f, -1, lo, hi}.support(at)
-	l.HighSlope, l.High = -l.HighSlope, -l.High
-	return l
+	lowSlope, low := f.arc(1, lo, hi).support(at)
+	highSlope, high := f.arc(-1, lo, hi).support(at)
+	return simd.Lines{LowSlope: lowSlope, Low: low, HighSlope: -highSlope, High: -high}
 }
-
-// Rising reports whether f is smooth and strictly increasing wherever it is defined.
-func (f Fn) Rising() bool { return !f.Piecewise() && curves[f.Kind].rising }
 
 // Split parts [lo, hi] into [lo, below] and [above, hi], on which f is easier
 // to enclose. At a jump, below is the float just under above, and stands for
 // every real number under it.
 func (f Fn) Split(lo, hi float64) (below, above float64) {
 	middle := lo + (hi-lo)/2
-	switch f.Kind {
-	case graph.Relu:
+	switch shapes[f.Kind] {
+	case kink:
 		return 0, 0
-	case stepKind:
+	case step:
 		return -math.SmallestNonzeroFloat64, 0
-	case graph.Floor:
+	case stairs:
 		jump := min(math.Floor(middle)+1, math.Floor(hi))
-		return math.Nextafter(jump, math.Inf(-1)), jump
+		return directed.Down(jump), jump
+	case smooth, keep:
 	}
 	return middle, middle
 }

@@ -12,7 +12,7 @@ import (
 func (f Fn) Least(weight, multiplier, lo, hi float64) float64 {
 	reach := math.Abs(multiplier) * max(-lo, hi)
 	if !f.Piecewise() && math.Abs(weight) > 0x1p-100*math.Abs(multiplier) {
-		intercept, _ := arc{f, math.Copysign(1, weight), lo, hi}.intercept(multiplier/math.Abs(weight), lo)
+		intercept, _ := f.arc(math.Copysign(1, weight), lo, hi).intercept(multiplier/math.Abs(weight), lo)
 		least := math.Abs(weight) * intercept
 		return least - fewRoundings*(math.Abs(least)+reach) - underflow
 	}
@@ -21,38 +21,23 @@ func (f Fn) Least(weight, multiplier, lo, hi float64) float64 {
 		size = max(size, math.Abs(weight*y))
 		return weight*y - multiplier*z
 	}
-	switch {
-	case !f.Piecewise():
+	switch shapes[f.Kind] {
+	case smooth:
 		floor, ceiling := f.Range(lo, hi)
 		least = min(corner(lo, floor), corner(lo, ceiling), corner(hi, floor), corner(hi, ceiling))
-	case f.Kind == graph.Relu:
+	case kink:
 		least = min(corner(lo, f.Param*lo), 0, corner(hi, hi))
-	default:
-		least = min(corner(lo, f.Eval(lo)), corner(hi, f.Eval(hi)))
-		for _, jump := range f.outerJumps(lo, hi) {
-			least = min(least, corner(jump, jump), corner(jump, jump+f.otherSide()))
-		}
+	case keep:
+		least = min(corner(lo, lo), corner(hi, hi))
+	case step:
+		least = min(corner(lo, f.Eval(lo)), corner(hi, f.Eval(hi)), corner(0, 0), corner(0, 1))
+	case stairs:
+		// The other jumps lie on the lines between the first and the last.
+		first, last := math.Floor(lo)+1, math.Floor(hi)
+		least = min(corner(lo, f.Eval(lo)), corner(hi, f.Eval(hi)),
+			corner(first, first), corner(first, first-1), corner(last, last), corner(last, last-1))
 	}
 	return least - fewRoundings*(size+reach) - underflow
-}
-
-// outerJumps returns the first and the last jump in (lo, hi]. The others lie in line between them.
-func (f Fn) outerJumps(lo, hi float64) []float64 {
-	switch f.Kind {
-	case stepKind:
-		return []float64{0}
-	case graph.Floor:
-		return []float64{math.Floor(lo) + 1, math.Floor(hi)}
-	}
-	return nil
-}
-
-// otherSide is what to add to a jump's position, which is its value on one side, to get its value on the other.
-func (f Fn) otherSide() float64 {
-	if f.Kind == stepKind {
-		return 1
-	}
-	return -1
 }
 
 // Facet is a line that lies below a function, if Side is 1, or above it, if Side is -1.
@@ -76,21 +61,21 @@ func (f Fn) Hull(lo, hi float64, facets []Facet) Hull {
 			facets = append(facets, Facet{slope, side * f.Least(side, side*slope, lo, hi), side})
 		}
 	}
-	switch f.Kind {
-	case graph.Relu:
+	switch shapes[f.Kind] {
+	case kink:
 		side := math.Copysign(1, 1-f.Param)
 		facets = append(facets, Facet{1, 0, side}, Facet{f.Param, 0, side})
-	case keepKind:
+	case keep:
 		facets = append(facets, Facet{0, lo, 1}, Facet{0, hi, -1})
-	case stepKind:
+	case step:
 		h.Slope = 0
 		add(1/max(hi, 1e-6*-lo, underflow), 1)
 		add(1/max(-lo, 1e-6*hi, underflow), -1)
-	case graph.Floor:
+	case stairs:
 		h.Slope = 1
 		add(0, 1)
 		add(0, -1)
-	default:
+	case smooth:
 		for _, at := range [...]float64{lo, lo/2 + hi/2, hi} {
 			lines := f.Lines(lo, hi, at)
 			add(lines.LowSlope, 1)

@@ -3,6 +3,7 @@ package relax
 import (
 	"math"
 
+	"github.com/uintlab/uintlab/internal/engine/directed"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
 )
@@ -15,24 +16,28 @@ const (
 )
 
 // Piecewise reports whether f is made of straight pieces.
-func (f Fn) Piecewise() bool {
-	return f.Kind == graph.Relu || f.Kind == graph.Floor || f.Kind >= stepKind
-}
+func (f Fn) Piecewise() bool { return shapes[f.Kind] != smooth }
 
 // Jumps reports whether f is discontinuous.
 func (f Fn) Jumps() bool { return f.Kind == graph.Floor || f.Kind == stepKind }
 
 // Piece returns the line that a piecewise f follows at z, and just above it.
 func (f Fn) Piece(z float64) (slope, intercept float64) {
-	switch {
-	case f.Kind == graph.Floor:
+	switch shapes[f.Kind] {
+	case kink:
+		if z < 0 {
+			return f.Param, 0
+		}
+	case stairs:
 		return 0, math.Floor(z)
-	case f.Kind == stepKind && z >= 0:
-		return 0, 1
-	case f.Kind == stepKind:
+	case step:
+		if z >= 0 {
+			return 0, 1
+		}
 		return 0, 0
-	case f.Kind == graph.Relu && z < 0:
-		return f.Param, 0
+	case smooth:
+		return math.NaN(), math.NaN()
+	case keep:
 	}
 	return 1, 0
 }
@@ -40,8 +45,8 @@ func (f Fn) Piece(z float64) (slope, intercept float64) {
 // Linear reports whether f stays within the returned gap of a line on [lo, hi].
 // The gap is zero, unless a kink lies within noise of one end.
 func (f Fn) Linear(lo, hi, noise float64) (slope, intercept, gap float64, ok bool) {
-	switch f.Kind {
-	case graph.Relu:
+	switch shapes[f.Kind] {
+	case kink:
 		slope, overlap := 1.0, -lo
 		if hi < overlap {
 			slope, overlap = f.Param, hi
@@ -50,9 +55,10 @@ func (f Fn) Linear(lo, hi, noise float64) (slope, intercept, gap float64, ok boo
 			return slope, 0, 0, true
 		}
 		return slope, 0, overlap*(1+math.Abs(f.Param))*(1+fewRoundings) + underflow, overlap <= noise
-	case stepKind, graph.Floor:
+	case step, stairs:
 		value := f.Eval(lo)
 		return 0, value, 0, value == f.Eval(hi)
+	case smooth, keep:
 	}
 	return 0, 0, 0, false
 }
@@ -62,27 +68,13 @@ func (f Fn) piecewiseRange(lo, hi float64) (least, greatest float64) {
 		return f.Eval(lo), f.Eval(hi)
 	}
 	left, right := f.Eval(lo), f.Eval(hi)
-	kink := f.Eval(min(hi, 0))
+	corner := f.Eval(min(hi, 0))
 	pad := fewRoundings*math.Abs(left) + underflow
-	least, greatest = min(left, right, kink)-pad, max(left, right, kink)+pad
+	least, greatest = min(left, right, corner)-pad, max(left, right, corner)+pad
 	if f.Param < 0 {
 		least = max(least, 0)
 	}
-	return math.Nextafter(least, math.Inf(-1)), math.Nextafter(greatest, math.Inf(1))
-}
-
-func (f Fn) piecewiseLines(lo, hi, at float64) simd.Lines {
-	switch f.Kind {
-	case keepKind:
-		return simd.Lines{LowSlope: 1, HighSlope: 1}
-	case graph.Relu:
-		return f.kinkLines(lo, hi, at)
-	case graph.Floor:
-		if hi-lo > 2 {
-			return simd.Lines{LowSlope: 1, Low: -1, HighSlope: 1}
-		}
-	}
-	return simd.Lines{Low: f.Eval(lo), High: f.Eval(hi)}
+	return directed.Down(least), directed.Up(greatest)
 }
 
 // kinkLines has the chord on one side of the kink, and one of the two pieces on the other.

@@ -17,6 +17,12 @@ var functions = []Fn{
 	Square, Reciprocal, {graph.Pow, 3}, {graph.Pow, 0}, {graph.Pow, 1}, {graph.Pow, 0.5}, {graph.Pow, 2.5}, {graph.Pow, -2},
 }
 
+func init() {
+	for kind := graph.Floor + 1; kind.Known(); kind++ {
+		functions = append(functions, Fn{Kind: kind})
+	}
+}
+
 // truth encloses f(z) by the replay's arithmetic, which shares nothing with this package.
 func truth(f Fn, z float64) (lo, hi float64) {
 	b := graph.NewBuilder(1)

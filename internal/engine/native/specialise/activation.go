@@ -3,6 +3,7 @@ package specialise
 import (
 	"math"
 
+	"github.com/uintlab/uintlab/internal/engine/directed"
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/native/relax"
 	"github.com/uintlab/uintlab/internal/graph"
@@ -85,7 +86,7 @@ func (c *Compiler) fold(f relax.Fn, v, a value, i int) bool {
 	c.finite(math.Abs(z) + err)
 	lo, hi := z, z
 	if err != 0 {
-		lo, hi = math.Nextafter(z-err, math.Inf(-1)), math.Nextafter(z+err, math.Inf(1))
+		lo, hi = directed.Down(z-err), directed.Up(z+err)
 	}
 	lo, hi = f.Range(lo, hi)
 	c.finite(lo)

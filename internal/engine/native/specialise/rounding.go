@@ -74,9 +74,12 @@ func (c *Compiler) operandNoise(node *graph.Node, values []value) []float64 {
 		}
 	case graph.Noise:
 		simd.Axpy(noise, node.Func.Param, c.magnitudes(&values[node.Args[1]]))
-	}
-	for _, addend := range c.graph.Addends(node) {
-		simd.Axpy(noise, node.Format.Gamma(node.Extra), c.magnitudes(&values[addend]))
+	case graph.Add, graph.Sub:
+		for _, addend := range c.graph.Addends(node) {
+			simd.Axpy(noise, node.Format.Gamma(node.Extra), c.magnitudes(&values[addend]))
+		}
+	case graph.Input, graph.Const, graph.Gather, graph.Softmax, graph.Mul, graph.Div, graph.Max, graph.Min,
+		graph.Select, graph.Apply, graph.Round, graph.Logits:
 	}
 	return noise
 }

@@ -90,6 +90,7 @@ func neuronsOf(g *graph.Graph, node graph.Node) int {
 		if !constantFactor(g, node) {
 			return 2 * node.Size * node.Dims.K
 		}
+	case graph.Input, graph.Const, graph.Gather, graph.Sum, graph.Add, graph.Sub, graph.Round, graph.Noise, graph.Logits:
 	}
 	return 0
 }
@@ -217,7 +218,10 @@ func (c *Compiler) run(node *graph.Node, values []value) value {
 	case graph.Select:
 		return c.choose(c.step(node.Args[0], values), arg(1), arg(2))
 	case graph.Apply:
-		return c.apply(relax.Fn(node.Func), arg(0))
+		if node.Func.Kind.Known() {
+			return c.apply(relax.Fn(node.Func), arg(0))
+		}
+	case graph.Input:
 	}
 	return c.fail(reduced.ErrUndefined, node.Size)
 }

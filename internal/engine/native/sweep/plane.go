@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/engine/directed"
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
@@ -95,7 +96,7 @@ func (t *tiling) cut(polygon [][2]float64, l, v int, left span) error {
 		if otherSlope, other := neuron.Fn.Piece(hi); lo < hi && (otherSlope != slope || other != intercept) {
 			_, at := neuron.Fn.Split(lo, hi)
 			below := [3]float64{arg[0], arg[1], arg[2] - at}
-			if err := t.cut(Clip(polygon, below), l, v, span{lo, math.Nextafter(at, math.Inf(-1))}); err != nil {
+			if err := t.cut(Clip(polygon, below), l, v, span{lo, directed.Down(at)}); err != nil {
 				return err
 			}
 			return t.cut(Clip(polygon, [3]float64{-below[0], -below[1], -below[2]}), l, v, span{at, hi})

@@ -1,10 +1,51 @@
 package replay
 
 import (
+	"math"
 	"math/big"
 
 	"github.com/uintlab/uintlab/internal/graph"
 )
+
+// A smooth function is replayed from its values at single points. It must be increasing, or have a slope of at most 1.
+// These definitions are kept apart from graph.Traits on purpose, so that an error in one shows against the other.
+type smooth struct {
+	// rough is correct to within libraryError: of its magnitude if the function is increasing, and otherwise of 1.
+	rough func(float64) float64
+	// precise encloses the value to some 250 bits.
+	precise    func(*big.Rat) bracket
+	increasing bool
+}
+
+// smoothOf returns the arithmetic of a function. It is undefined everywhere if the kind is unknown.
+func smoothOf(kind graph.Kind) smooth {
+	switch kind {
+	case graph.Tanh:
+		return smooth{math.Tanh, tanh, true}
+	case graph.Sigmoid:
+		return smooth{roughSigmoid, sigmoid, true}
+	case graph.Exp:
+		return smooth{math.Exp, exp, true}
+	case graph.Log:
+		return smooth{roughLog, log, true}
+	case graph.Sin:
+		return smooth{math.Sin, func(x *big.Rat) bracket { return cosAndSin(x, 1) }, false}
+	case graph.Cos:
+		return smooth{math.Cos, func(x *big.Rat) bracket { return cosAndSin(x, 0) }, false}
+	case graph.Relu, graph.Pow, graph.Floor: // each arithmetic has its own rules for these
+	}
+	return smooth{func(float64) float64 { return math.NaN() }, func(*big.Rat) bracket { return bracket{} }, true}
+}
+
+func roughSigmoid(x float64) float64 { return math.Exp(min(x, 0)) / (1 + math.Exp(-math.Abs(x))) }
+
+// roughLog scales subnormal numbers up, since math.Log is wrong on them on some processors.
+func roughLog(x float64) float64 {
+	if x > 0 && x < 0x1p-1000 {
+		return math.Log(x*0x1p100) - 100*math.Ln2
+	}
+	return math.Log(x)
+}
 
 // The series below run at working bits, lose fewer than 64 of them to rounding
 // and truncation, and are trusted to only half.
@@ -106,29 +147,23 @@ func logNearOne(m *big.Float) *big.Float {
 	return total.Add(total, total)
 }
 
-// wave encloses the sine or cosine of a by doubling a small angle. A doubling
-// costs less than two bits, and the slope of either function is at most 1.
-func wave(kind graph.Kind, a bracket) bracket {
-	halved := halvings(a.lo)
+// cosAndSin encloses the cosine (0) or the sine (1) of x by doubling a small angle. A doubling costs less than two bits.
+func cosAndSin(x *big.Rat, which int) bracket {
+	halved := halvings(x)
 	bits := uint(working + 2*halved)
-	sums := taylor(a.lo, halved, bits)
+	sums := taylor(x, halved, bits)
 	cos, sin := sums[0].Sub(sums[0], sums[2]), sums[1].Sub(sums[1], sums[3])
 	for range halved {
 		mixed := precise(bits).Mul(sin, cos)
 		cos.Sub(cos.Mul(cos, cos), sin.Mul(sin, sin))
 		sin.Add(mixed, mixed)
 	}
-	v := sin
-	if kind == graph.Cos {
-		v = cos
-	}
-	at := within(v, 0)
-	if a.lo.Sign() == 0 {
+	v := []*big.Float{cos, sin}[which]
+	if x.Sign() == 0 {
 		value, _ := v.Rat(nil)
-		at = exactly(value)
+		return exactly(value)
 	}
-	width := new(big.Rat).Sub(a.hi, a.lo)
-	return bracket{new(big.Rat).Sub(at.lo, width), new(big.Rat).Add(at.hi, width)}
+	return within(v, 0)
 }
 
 func floor(x *big.Rat) bracket {
