@@ -9,7 +9,6 @@
 package datasets
 
 import (
-	_ "embed" // for the table of files
 	"fmt"
 	"os"
 	"path"
@@ -18,6 +17,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	_ "embed" // for the table of files
 
 	"github.com/uintlab/uintlab/datasets/internal/download"
 	"github.com/uintlab/uintlab/internal/support/files"

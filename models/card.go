@@ -3,9 +3,8 @@ package models
 import (
 	"fmt"
 	"strings"
-	"text/tabwriter"
 
-	"github.com/uintlab/uintlab/internal/support/decimal"
+	"github.com/uintlab/uintlab/internal/support/card"
 	"github.com/uintlab/uintlab/internal/train"
 	"github.com/uintlab/uintlab/models/internal/bitrate"
 	"github.com/uintlab/uintlab/models/internal/system"
@@ -52,32 +51,27 @@ func (s shipped) card(m *uint.Model, scores []system.Score) *Card {
 }
 
 // String lays the card out as text, and marks each measure on which the baseline wins.
-func (c *Card) String() string {
-	if c == nil {
-		return "<nil>"
-	}
-	var text strings.Builder
-	fmt.Fprintf(&text, "%s\ntask: %s\n", c.whose(), c.Task)
-	if c.Method != "" {
-		fmt.Fprintf(&text, "method: %s\n", c.Method)
-	}
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "in UINT Lab's simulator\tlearned\t%s\t%s", c.Baseline, c.Trivial)
-	for _, s := range c.Scores {
-		fmt.Fprintf(table, "\n%s\t%s\t%s\t%s", s.Measure, figure(s.Learned), figure(s.Baseline), figure(s.Trivial))
-	}
-	_ = table.Flush() // a strings.Builder cannot fail
-	if losses := c.losses(); len(losses) > 0 {
-		fmt.Fprintf(&text, "\n%s wins on: %s", c.Baseline, strings.Join(losses, "; "))
-	}
-	return text.String()
-}
+func (c *Card) String() string { return card.Text(c) }
 
-func (c *Card) whose() string {
+// Summary is for UINT Lab's own packages.
+func (c *Card) Summary() card.Card {
+	s := card.Card{Headline: "Quality in UINT Lab's simulator", Source: fmt.Sprintf("%s, %s", c.Model, c.Origin)}
 	if c.Origin == uint.Shipped {
-		return fmt.Sprintf("%s, %s: not the network of any paper's authors", c.Model, c.Origin)
+		s.Source += ": not the network of any paper's authors"
 	}
-	return fmt.Sprintf("%s, %s", c.Model, c.Origin)
+	s.Add("task", c.Task)
+	s.Add("method", c.Method)
+	s.Closing = []string{s.Source}
+	if losses := strings.Join(c.losses(), "; "); losses != "" {
+		s.AddDetail(c.Baseline+" wins on", losses)
+		s.Closing = append(s.Closing, c.Baseline+" wins on: "+losses)
+	}
+	s.Table = card.NewTable("measure", "learned", c.Baseline, c.Trivial).With(card.Score, "learned", c.Baseline, c.Trivial)
+	s.Table.Shown = len(c.Scores)
+	for _, score := range c.Scores {
+		s.Table.Add(score.Measure, score.Learned, score.Baseline, score.Trivial)
+	}
+	return s
 }
 
 // losses lists the measures on which the baseline wins.
@@ -88,15 +82,6 @@ func (c *Card) losses() (measures []string) {
 		}
 	}
 	return measures
-}
-
-// figure keeps three digits, or as many as tell a percentage from 100.
-func figure(v float64) string {
-	n := 3
-	for v < 100 && decimal.Nearest(v, n) == "100" {
-		n++
-	}
-	return decimal.Nearest(v, n)
 }
 
 // Playback is one video, streamed over a user's link.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/card"
 	"github.com/uintlab/uintlab/internal/support/progress"
 	"github.com/uintlab/uintlab/internal/train"
 	"github.com/uintlab/uintlab/models/internal/system"
@@ -175,13 +176,22 @@ func lossOf(m *uint.Model) train.Loss {
 }
 
 // String lists the rounds and the last verdict.
-func (r *Repaired) String() string {
-	if r == nil {
-		return "<nil>"
+func (r *Repaired) String() string { return card.Text(r) }
+
+// Summary is for UINT Lab's own packages.
+func (r *Repaired) Summary() card.Card {
+	const mostRounds = 40
+	c := card.Card{
+		Headline: "Repair of the property that " + r.Result.Statement,
+		Source:   fmt.Sprintf("%s, %s", r.Model.Name, r.Model.Origin),
+		Closing:  []string{r.Result.String()},
 	}
-	var text strings.Builder
+	c.AddDetail("verdict", r.Result.Verdict.String())
+	c.Add("examples added", fmt.Sprint(len(r.Added.X)))
+	c.Table = card.NewTable("round", "verdict", "counterexamples", "loss")
+	c.Table.Shown = mostRounds
 	for n, round := range r.Rounds {
-		fmt.Fprintf(&text, "round %d: %s, %d counterexamples, loss %.3g\n", n, round.Verdict, round.Counterexamples, round.Loss)
+		c.Table.Add(n, round.Verdict, round.Counterexamples, round.Loss)
 	}
-	return text.String() + fmt.Sprint(r.Result)
+	return c
 }

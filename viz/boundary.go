@@ -1,68 +1,54 @@
 package viz
 
 import (
-	"fmt"
 	"math"
 
+	"github.com/uintlab/uintlab/internal/support/words"
 	"github.com/uintlab/uintlab/uint"
+	"github.com/uintlab/uintlab/viz/internal/draw"
 )
 
 // mostOutlined is how many linear pieces can be outlined before the lines hide the areas.
 const mostOutlined = 300
 
-func boundaryView(r *uint.BoundaryResult) view {
-	x, y := r.Model.Features[r.Features[0]], r.Model.Features[r.Features[1]]
-	w := resultView(r.Run, r.Reason, fmt.Sprintf("Decision boundary of %s and %s", x.Name, y.Name))
-	w.with("decision", r.Reference.Decision)
-	w.with("kept on", percent(r.Share)+" of the window")
-	if r.Pieces > 0 {
-		w.with("exact, from", count(r.Pieces, "linear piece"))
-	}
-	w.table = NewTable("", "decision", "share of the window").holding(shares, "share of the window")
-	for _, a := range r.Areas {
-		w.table.Add(a.Decision, a.Share)
-	}
-	w.figure = boundaryFigure(r)
-	return w
-}
-
-func boundaryFigure(r *uint.BoundaryResult) *Figure {
-	f := newFigure(380, 290, featureLabel(r.Model.Features[r.Features[0]]), featureLabel(r.Model.Features[r.Features[1]]))
-	extent{r.Window[0].Min, r.Window[0].Max, true}.fit(&f.X, false, 0)
-	extent{r.Window[1].Min, r.Window[1].Max, true}.fit(&f.Y, false, 0)
-	var outlines [][]xy
+func boundaryFigure(r *uint.BoundaryResult) *draw.Figure {
+	f := draw.NewFigure(380, 290, featureLabel(r.Model.Features[r.Features[0]]), featureLabel(r.Model.Features[r.Features[1]]))
+	window := [2]draw.Extent{draw.Spanning(r.Window[0].Min, r.Window[0].Max), draw.Spanning(r.Window[1].Min, r.Window[1].Max)}
+	window[0].Fit(&f.X, false, 0)
+	window[1].Fit(&f.Y, false, 0)
+	var outlines [][]draw.XY
 	for i, a := range r.Areas {
-		s := fill(areaColours[i%len(areaColours)])
-		f.Add(mark{s, joined(a.Polygons, r.Window)})
-		f.explainIf(len(a.Polygons) > 0, a.Decision, s)
+		s := draw.Fill(draw.AreaColours[i%len(draw.AreaColours)])
+		f.Add(draw.Mark{Style: s, Runs: draw.Outline(a.Polygons, window)})
+		f.ExplainIf(len(a.Polygons) > 0, a.Decision, s)
 		for _, p := range a.Polygons {
 			outlines = append(outlines, append(p[:len(p):len(p)], p[0]))
 		}
 	}
-	undecided := fill(translucent(grey, 0.75))
-	f.Add(mark{undecided, joined(r.Undecided, r.Window)})
-	f.explainIf(len(r.Undecided) > 0, "not proved", undecided)
+	undecided := draw.Fill(draw.Translucent(draw.Grey, 0.75))
+	f.Add(draw.Mark{Style: undecided, Runs: draw.Outline(r.Undecided, window)})
+	f.ExplainIf(len(r.Undecided) > 0, "not proved", undecided)
 	if r.Pieces > 0 && len(outlines) <= mostOutlined {
-		f.Add(mark{stroke(translucent(white, 0.22), 0.4), outlines})
+		f.Add(draw.Mark{Style: draw.Stroke(draw.Translucent(draw.White, 0.22), 0.4), Runs: outlines})
 	}
-	given := xy{r.Reference.Input[r.Features[0]], r.Reference.Input[r.Features[1]]}
+	given := draw.XY{r.Reference.Input[r.Features[0]], r.Reference.Input[r.Features[1]]}
 	for _, a := range r.Areas {
 		if at, ok := labelPlace(a, r.Window, given); ok {
-			f.Add(label{at, clip(a.Decision, 28), centre, inkOnFill})
+			f.Add(draw.Label{At: at, Text: words.Clip(a.Decision, 28), Side: draw.Centre, Colour: draw.InkOnFill})
 		}
 	}
-	f.mark(style{colour: white, shape: disc, radius: 3.3}, given)
-	f.mark(dot(ring, inkOnFill), given)
-	f.explain("given input", dot(ring, ink))
+	f.Mark(draw.Style{Colour: draw.White, Shape: draw.Disc, Radius: 3.3}, given)
+	f.Mark(draw.Dot(draw.Ring, draw.InkOnFill), given)
+	f.Explain("given input", draw.Dot(draw.Ring, draw.Ink))
 	return f
 }
 
 // labelPlace finds the point of a coarse grid that lies deepest in the area and
 // clear of the given input, if there is room for the area's name.
-func labelPlace(a uint.Area, window [2]uint.Interval, given xy) (xy, bool) {
+func labelPlace(a uint.Area, window [2]uint.Interval, given draw.XY) (draw.XY, bool) {
 	const cells = 24
-	at := func(i, j int) xy {
-		return xy{window[0].Min + (float64(i)+0.5)/cells*(window[0].Max-window[0].Min), window[1].Min + (float64(j)+0.5)/cells*(window[1].Max-window[1].Min)}
+	at := func(i, j int) draw.XY {
+		return draw.XY{window[0].Min + (float64(i)+0.5)/cells*(window[0].Max-window[0].Min), window[1].Min + (float64(j)+0.5)/cells*(window[1].Max-window[1].Min)}
 	}
 	var depth [cells + 2][cells + 2]int // with an empty rim
 	for i := range cells * cells {
@@ -79,7 +65,7 @@ func labelPlace(a uint.Area, window [2]uint.Interval, given xy) (xy, bool) {
 			depth[i][j] = min(depth[i][j], min(depth[i-1][j], depth[i+1][j])+1, min(depth[i][j-1], depth[i][j+1])+3)
 		}
 	}
-	best, place := 0, xy{}
+	best, place := 0, draw.XY{}
 	for n := range cells * cells {
 		if d := depth[1+n/cells][1+n%cells]; d > best {
 			best, place = d, at(n/cells, n%cells)
@@ -89,13 +75,14 @@ func labelPlace(a uint.Area, window [2]uint.Interval, given xy) (xy, bool) {
 }
 
 // covers says whether p is in one of the convex polygons.
-func covers(polygons []uint.Polygon, p xy) bool {
+func covers(polygons []uint.Polygon, p draw.XY) bool {
 	for _, corners := range polygons {
 		var onLeft, onRight bool
 		for i, from := range corners {
 			to := corners[(i+1)%len(corners)]
 			turn := (to[0]-from[0])*(p[1]-from[1]) - (to[1]-from[1])*(p[0]-from[0])
-			if onLeft, onRight = onLeft || turn > 0, onRight || turn < 0; onLeft && onRight {
+			onLeft, onRight = onLeft || turn > 0, onRight || turn < 0
+			if onLeft && onRight {
 				break
 			}
 		}

@@ -7,74 +7,41 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
+	"github.com/uintlab/uintlab/internal/support/decimal"
 	"github.com/uintlab/uintlab/uint"
+	"github.com/uintlab/uintlab/viz/internal/draw"
 )
 
 // profileColumns is how many runs of neighbours a long list is drawn as.
 const profileColumns = 240
 
-// withEntries adds what became of a table's entries.
-func (w view) withEntries(r *uint.Result) view {
-	t := r.Table
-	w.with("margin", bracketText(r.Margin))
-	w.with("failing entries", fmt.Sprintf("%d of %d", len(t.Failures), len(t.Excess)))
-	if len(t.Undecided) > 0 {
-		w.with("undecided", fmt.Sprint(len(t.Undecided)))
+func entriesFigure(t *uint.TableOutcome) *draw.Figure {
+	f := profileFigure(t.Excess, "entry", "how far the output leaves its range")
+	if f == nil {
+		return nil
 	}
-	if r.Verdict == uint.Unknown {
-		w.with("why", r.Why())
-	}
-	w.table = NewTable("", "entry", "range", "left by at least").holding(lowerBounds, "left by at least")
-	for _, f := range t.Failures {
-		w.table.Add(f.Entry, f.Range, t.Excess[f.Entry].Lower)
-	}
-	w.figure = profileFigure(t.Excess, "entry", "how far the output leaves its range")
-	if f := w.figure; f != nil {
-		var failing []xy
-		for _, peak := range peaks(t.Excess) {
-			if peak.Lower > 0 {
-				failing = append(failing, xy{peak.at, peak.Lower})
-			}
+	var failing []draw.XY
+	for _, peak := range peaks(t.Excess) {
+		if peak.Lower > 0 {
+			failing = append(failing, draw.XY{peak.at, peak.Lower})
 		}
-		limit, fails := style{colour: ink, width: 0.8, dashes: []vg.Length{4, 2}}, style{colour: vermilion, shape: disc, radius: 1.8}
-		f.mark(limit, xy{f.X.Min, 0}, xy{f.X.Max, 0})
-		f.explain("the end of the range", limit)
-		f.mark(fails, failing...)
-		f.explainIf(failing != nil, "fails", fails)
 	}
-	return w
+	limit, fails := draw.Style{Colour: draw.Ink, Width: 0.8, Dashes: []vg.Length{4, 2}}, draw.Style{Colour: draw.Vermilion, Shape: draw.Disc, Radius: 1.8}
+	f.Mark(limit, draw.XY{f.X.Min, 0}, draw.XY{f.X.Max, 0})
+	f.Explain("the end of the range", limit)
+	f.Mark(fails, failing...)
+	f.ExplainIf(failing != nil, "fails", fails)
+	return f
 }
 
-// withParts adds a row for each part of a compound property, and the plot of the one that tells most.
-func (w view) withParts(r *uint.Result) view {
-	w.table = NewTable("", "part", "verdict", "margin")
-	for _, part := range r.Parts {
-		w.table.Add(part.Statement, part.Verdict, bracketText(part.Margin))
-		if shown := verdictView(&uint.Result{Run: r.Run, Outcome: part}); w.figure == nil && part.Verdict == r.Verdict && shown.inline < tableOnly {
-			w.figure = shown.figure
-		}
+func errorFigure(r *uint.WorstErrorResult) *draw.Figure {
+	f := profileFigure(r.Errors, "key", "error")
+	if f != nil {
+		f.Y.Min = 0
+		f.Mark(foundStyle, draw.XY{float64(r.OnKeys.Key), r.OnKeys.Error.Lower})
+		f.Explain("the worst", foundStyle)
 	}
-	return w
-}
-
-func errorView(r *uint.WorstErrorResult) view {
-	w := resultView(r.Run, r.Reason, "Worst error of an index of "+count(len(r.Errors), "key"))
-	w.with("on the keys", bracketText(r.OnKeys.Error))
-	w.with("anywhere", bracketText(r.Anywhere.Error))
-	w.table, w.inline = NewTable("", "lookups", "worst error", "at or after key", "input", "output").holding(witnessValues, "input"), foldedTable
-	for i, worst := range []uint.Worst{r.OnKeys, r.Anywhere} {
-		if row := []any{[]string{"the keys", "anywhere"}[i], worst.Error}; worst.Witness == nil {
-			w.table.Add(row...)
-		} else {
-			w.table.Add(append(row, worst.Key, worst.Witness.Input[0], worst.Witness.Output[0])...)
-		}
-	}
-	if w.figure = profileFigure(r.Errors, "key", "error"); w.figure != nil {
-		w.figure.Y.Min = 0
-		w.figure.mark(dot(diamond, vermilion), xy{float64(r.OnKeys.Key), r.OnKeys.Error.Lower})
-		w.figure.explain("the worst", dot(diamond, vermilion))
-	}
-	return w
+	return f
 }
 
 // A peak is the greatest of a run of brackets.
@@ -88,7 +55,8 @@ func peaks(values []uint.Bracket) (all []peak) {
 	for run := range slices.Chunk(values, 1+(len(values)-1)/profileColumns) {
 		p := peak{float64(first), uint.Bracket{Lower: math.Inf(-1), Upper: math.Inf(-1)}}
 		for i, b := range run {
-			if p.Upper = max(p.Upper, b.Upper); b.Lower > p.Lower {
+			p.Upper = max(p.Upper, b.Upper)
+			if b.Lower > p.Lower {
 				p.at, p.Lower = float64(first+i), b.Lower
 			}
 		}
@@ -98,39 +66,39 @@ func peaks(values []uint.Bracket) (all []peak) {
 }
 
 // profileFigure draws a list of brackets by position. It returns nil if none has a lower end.
-func profileFigure(values []uint.Bracket, item, yLabel string) *Figure {
+func profileFigure(values []uint.Bracket, item, yLabel string) *draw.Figure {
 	var (
-		reached []xy
-		doubts  [][]xy
-		ys      extent
+		reached []draw.XY
+		open    [][]draw.XY
+		ys      draw.Extent
 	)
-	ys.see(0)
+	ys.See(0)
 	for _, p := range peaks(values) {
-		if finite(p.Lower) {
-			reached = append(reached, xy{p.at, p.Lower})
-			ys.see(p.Lower)
+		if decimal.Finite(p.Lower) {
+			reached = append(reached, draw.XY{p.at, p.Lower})
+			ys.See(p.Lower)
 		}
 	}
 	if reached == nil {
 		return nil
 	}
-	f := newFigure(460, 230, item, yLabel)
-	extent{0, float64(len(values) - 1), true}.fit(&f.X, false, 0.02)
-	ys.fit(&f.Y, false, 0.08)
+	f := draw.NewFigure(460, 230, item, yLabel)
+	draw.Spanning(0, float64(len(values)-1)).Fit(&f.X, false, 0.02)
+	ys.Fit(&f.Y, false, 0.08)
 	for _, p := range peaks(values) {
 		if p.Upper-p.Lower > (f.Y.Max-f.Y.Min)/10 {
-			doubts = append(doubts, []xy{{p.at, max(p.Lower, f.Y.Min)}, {p.at, min(p.Upper, f.Y.Max)}})
+			open = append(open, []draw.XY{{p.at, max(p.Lower, f.Y.Min)}, {p.at, min(p.Upper, f.Y.Max)}})
 		}
 	}
-	line, doubt, words := stroke(blue, 1.1), stroke(translucent(grey, 0.5), 1.1), "reached"
+	line, openStyle, meaning := draw.Stroke(draw.Blue, 1.1), draw.Stroke(draw.Translucent(draw.Grey, 0.5), 1.1), "reached"
 	if len(values) > profileColumns {
-		words = fmt.Sprintf("the greatest of each %d", 1+(len(values)-1)/profileColumns)
+		meaning = fmt.Sprintf("the greatest of each %d", 1+(len(values)-1)/profileColumns)
 	} else if len(values) <= 60 {
-		line = dot(disc, blue)
+		line = draw.Dot(draw.Disc, draw.Blue)
 	}
-	f.Add(gridLines{y: true}, mark{doubt, doubts})
-	f.mark(line, reached...)
-	f.explain(words, line)
-	f.explainIf(doubts != nil, "not ruled out", doubt)
+	f.Add(draw.GridLines{Y: true}, draw.Mark{Style: openStyle, Runs: open})
+	f.Mark(line, reached...)
+	f.Explain(meaning, line)
+	f.ExplainIf(open != nil, "not ruled out", openStyle)
 	return f
 }

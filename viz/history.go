@@ -8,7 +8,10 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 
+	"github.com/uintlab/uintlab/internal/support/decimal"
+	"github.com/uintlab/uintlab/internal/support/words"
 	"github.com/uintlab/uintlab/uint"
+	"github.com/uintlab/uintlab/viz/internal/draw"
 )
 
 const mostLanes = 15
@@ -44,13 +47,13 @@ func laneName(f uint.Feature) string { return cmp.Or(f.Group, f.Name) }
 
 // historyFigure draws each group through time in a lane with a scale of its own,
 // which shows a whole input where a row for each feature would not fit.
-func historyFigure(m uint.Info, lanes [][]int, given, witness *uint.Point, region []uint.Interval, key trackKey) *Figure {
+func historyFigure(m uint.Info, lanes [][]int, given, witness *uint.Point, region []uint.Interval, key trackKey) *draw.Figure {
 	var names []string
 	steps := 0
 	for _, lane := range lanes {
-		names, steps = append(names, withUnit(laneName(m.Features[lane[0]]), m.Features[lane[0]].Unit)), max(steps, len(lane))
+		names, steps = append(names, words.WithUnit(laneName(m.Features[lane[0]]), m.Features[lane[0]].Unit)), max(steps, len(lane))
 	}
-	f := rowFigure(names, min(max(200/vg.Length(len(lanes)), 30), 70), "step of the history (0 is the newest)")
+	f := draw.RowFigure(names, min(max(200/vg.Length(len(lanes)), 30), 70), "step of the history (0 is the newest)")
 	f.Width += 40
 	f.X.Min, f.X.Max, f.X.Width = 0.5-float64(steps), 0.5, 0
 	var ticks plot.ConstantTicks
@@ -58,42 +61,38 @@ func historyFigure(m uint.Info, lanes [][]int, given, witness *uint.Point, regio
 		ticks = append(ticks, plot.Tick{Value: float64(-back), Label: fmt.Sprint(-back)})
 	}
 	f.X.Tick.Marker = ticks
-	allowedStyle := fill(translucent(grey, 0.16))
+	allowedStyle := draw.Fill(draw.Translucent(draw.Grey, 0.16))
 	for row, lane := range lanes {
-		tracks := make([]track, len(lane))
-		for k, i := range lane {
-			if tracks[k] = newTrack(m, i, given, witness); region != nil {
-				tracks[k].scale = region[i]
-			}
-		}
-		drawLane(f, row, tracks, allowedStyle)
+		drawLane(f, row, onRegion(newTracks(m, lane, given, witness), region), allowedStyle)
 	}
-	f.explain(map[bool]string{true: "allowed", false: "range"}[region != nil], allowedStyle)
-	f.explainIf(given != nil, key.given, givenStyle)
-	f.explain(key.found, foundStyle)
+	f.Explain(map[bool]string{true: "allowed", false: "range"}[region != nil], allowedStyle)
+	f.ExplainIf(given != nil, key.given, givenStyle)
+	f.Explain(key.found, foundStyle)
 	return f
 }
 
-func drawLane(f *Figure, row int, tracks []track, allowedStyle style) {
-	var e extent
+func drawLane(f *draw.Figure, row int, tracks []track, allowedStyle draw.Style) {
+	var e draw.Extent
 	for _, t := range tracks {
-		e.see(t.extent().lo, t.extent().hi)
+		e.See(t.extent().Lo, t.extent().Hi)
 	}
-	y := func(v float64) float64 { return -float64(row) + 0.68*(e.place(v)-0.5) }
-	allowed := mark{style: allowedStyle}
-	var given, found []xy
+	y := func(v float64) float64 { return -float64(row) + 0.68*(e.Place(v)-0.5) }
+	allowed := draw.Mark{Style: allowedStyle}
+	var given, found []draw.XY
 	for k, t := range tracks {
 		x := float64(k + 1 - len(tracks))
-		allowed.runs = append(allowed.runs, rectangle(x-0.5, y(t.scale.Min), x+0.5, y(t.scale.Max)))
-		if found = append(found, xy{x, y(t.found)}); finite(t.given) {
-			given = append(given, xy{x, y(t.given)})
+		allowed.Runs = append(allowed.Runs, draw.Rectangle(x-0.5, y(t.scale.Min), x+0.5, y(t.scale.Max)))
+		found = append(found, draw.XY{x, y(t.found)})
+		if decimal.Finite(t.given) {
+			given = append(given, draw.XY{x, y(t.given)})
 		}
 	}
 	f.Add(allowed)
-	f.mark(style{colour: grey, width: 0.7, shape: ring, radius: 2.4}, given...)
-	f.mark(style{colour: vermilion, width: 1.3, shape: diamond, radius: 2.6}, found...)
-	low, high := apart(e.lo, e.hi)
-	if f.label(xy{0.5, y(e.lo)}, right, low); e.lo < e.hi {
-		f.label(xy{0.5, y(e.hi)}, right, high)
+	f.Mark(draw.Style{Colour: draw.Grey, Width: 0.7, Shape: draw.Ring, Radius: 2.4}, given...)
+	f.Mark(draw.Style{Colour: draw.Vermilion, Width: 1.3, Shape: draw.Diamond, Radius: 2.6}, found...)
+	low, high := e.Ends()
+	f.Label(draw.XY{0.5, y(e.Lo)}, draw.Right, low)
+	if e.Lo < e.Hi {
+		f.Label(draw.XY{0.5, y(e.Hi)}, draw.Right, high)
 	}
 }

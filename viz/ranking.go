@@ -1,16 +1,14 @@
 package viz
 
 import (
-	"cmp"
-	"fmt"
 	"math"
 
+	"github.com/uintlab/uintlab/internal/support/card"
 	"github.com/uintlab/uintlab/internal/support/decimal"
+	"github.com/uintlab/uintlab/internal/support/words"
 	"github.com/uintlab/uintlab/uint"
+	"github.com/uintlab/uintlab/viz/internal/draw"
 )
-
-// besideFullPlot is how many rows of a table are as tall as the tallest plot of bars.
-const besideFullPlot = 18
 
 // A bar is a proved bracket drawn in a row: solid where the value is known to
 // reach, and pale where it still may.
@@ -21,128 +19,100 @@ type bar struct {
 	total      bool // it stands for all the features together
 }
 
-func barFigure(bars []bar, xLabel, openLabel string) *Figure {
-	bars, xLabel = firstRows(bars, xLabel)
+func barFigure(bars []bar, xLabel, openLabel string) *draw.Figure {
+	bars, xLabel = draw.FirstRows(bars, xLabel)
 	var names []string
-	var e extent
+	var e draw.Extent
 	for _, b := range bars {
 		names = append(names, b.name)
-		e.see(b.sure.Min, b.sure.Max, b.open.Min, b.open.Max)
+		e.See(b.sure.Min, b.sure.Max, b.open.Min, b.open.Max)
 	}
-	f := rowFigure(names, heightOfRows(len(names)), xLabel)
-	f.Width, f.X.Tick.Marker = f.Width+25, narrowTicks{}
-	e.fit(&f.X, false, 0)
+	f := draw.RowFigure(names, draw.HeightOfRows(len(names)), xLabel)
+	f.Width, f.X.Tick.Marker = f.Width+25, draw.NarrowTicks{}
+	e.Fit(&f.X, false, 0)
 	hair := (f.X.Max - f.X.Min) / 300
 	if base, ok := logBase(bars); ok {
-		extent{base, e.hi, true}.fit(&f.X, true, 0)
+		draw.Spanning(base, e.Hi).Fit(&f.X, true, 0)
 		hair = 0
 	}
-	f.Add(gridLines{x: true})
+	f.Add(draw.GridLines{X: true})
 	clamp := func(v float64) float64 { return min(max(v, f.X.Min), f.X.Max) }
 	anyOpen := false
 	for row, b := range bars {
-		colour := blue
+		colour := draw.Blue
 		if b.total {
-			colour = vermilion
+			colour = draw.Vermilion
 		}
 		from, to := clamp(b.open.Min), clamp(b.open.Max)
-		if finite(b.sure.Max - b.sure.Min) {
+		if decimal.Finite(b.sure.Max - b.sure.Min) {
 			start := min(clamp(b.sure.Min), f.X.Max-hair)
-			f.mark(fill(colour), band(row, start, max(b.sure.Max, start+hair), 0.62)...)
+			f.Mark(draw.Fill(colour), draw.Band(row, start, max(b.sure.Max, start+hair), 0.62)...)
 		}
 		if !(to-from <= b.sure.Max-b.sure.Min+hair) && to > from {
 			anyOpen = true
-			f.mark(fill(translucent(colour, 0.25)), band(row, from, to, 0.62)...)
+			f.Mark(draw.Fill(draw.Translucent(colour, 0.25)), draw.Band(row, from, to, 0.62)...)
 		}
-		f.label(inRow(row, f.X.Max), right, b.label)
+		f.Label(draw.InRow(row, f.X.Max), draw.Right, b.label)
 	}
-	f.explainIf(anyOpen, openLabel, fill(translucent(blue, 0.25)))
+	f.ExplainIf(anyOpen, openLabel, draw.Fill(draw.Translucent(draw.Blue, 0.25)))
 	return f
 }
 
 // logBase says where a logarithmic axis starts, if the bars all grow from zero and
 // are too unlike for a plain one.
 func logBase(bars []bar) (float64, bool) {
-	var ends extent
+	var ends draw.Extent
 	for _, b := range bars {
 		if b.open.Min != 0 {
 			return 0, false
 		}
-		ends.see(b.sure.Max)
+		ends.See(b.sure.Max)
 	}
-	return decadeBelow(ends.lo), ends.lo > 0 && ends.hi > 100*ends.lo
+	return draw.DecadeBelow(ends.Lo), ends.Lo > 0 && ends.Hi > 100*ends.Lo
 }
 
-// noAttack says whether it is proved that there is none up to the limit.
-func noAttack(a uint.Attack) bool { return a.Reason == uint.Settled && math.IsInf(a.Epsilon.Upper, 1) }
-
-func attackText(a uint.Attack) string {
-	if math.IsInf(a.Epsilon.Lower, 1) {
-		return "none at all"
-	} else if noAttack(a) {
-		return "none up to " + atLeast(a.Epsilon.Lower)
+func radiusFigure(r *uint.RadiusResult, features []int) *draw.Figure {
+	if r.Witness != nil {
+		return witnessFigure(r.Model, features, &r.Reference, r.Witness, nil, "attack")
 	}
-	return bracketText(a.Epsilon)
-}
-
-func radiusView(r *uint.RadiusResult) view {
-	w := resultView(r.Run, r.Reason, fmt.Sprintf("Least change of %s that alters the decision", r.Name))
-	w.with("ε, as a share of each range", attackText(r.Attack))
-	if r.Witness == nil {
-		w.with("decision", r.Reference.Decision)
-		w.table, w.inline = NewTable("", "features", "least ε").Add(r.Name, r.Epsilon), neither
-		w.figure = barFigure([]bar{attackBar(r.Attack)}, attackAxis, "not yet decided")
-		return w
-	}
-	w.with("decision", decisionChange(&r.Reference, r.Witness))
-	w.table, w.figure = witnessParts(r.Model, &r.Reference, r.Witness, nil, "attack")
-	return w
+	return barFigure([]bar{attackBar(r.Attack)}, attackAxis, "not yet decided")
 }
 
 const attackAxis = "least ε (share of range)"
 
 func attackBar(a uint.Attack) bar {
 	b := bar{name: a.Name, sure: uint.Interval{Max: a.Epsilon.Lower}, open: uint.Interval{Max: a.Epsilon.Upper}}
-	if noAttack(a) {
-		return bar{name: a.Name, sure: uint.Interval{Min: math.NaN(), Max: math.NaN()}, label: attackText(a)}
+	if a.Reason == uint.Settled && math.IsInf(a.Epsilon.Upper, 1) {
+		return bar{name: a.Name, sure: uint.Interval{Min: math.NaN(), Max: math.NaN()}, label: words.NoneUpTo(a.Epsilon.Lower)}
 	}
-	var single bool
-	if b.label, single = decimal.Single(a.Epsilon.Lower, a.Epsilon.Upper, briefDigits); !single && a.Epsilon.Upper < 1.001*a.Epsilon.Lower {
-		b.label = "≈" + brief(a.Epsilon.Upper) // the ends only straddle a rounding of the last digit
-	} else if !single {
-		b.label = decimal.Down(a.Epsilon.Lower, briefDigits) + " to " + decimal.Up(a.Epsilon.Upper, briefDigits)
+	switch text, single := decimal.Single(a.Epsilon.Lower, a.Epsilon.Upper, words.BriefDigits); {
+	case single:
+		b.label = text
+	case a.Epsilon.Upper < 1.001*a.Epsilon.Lower: // the ends only straddle a rounding of the last digit
+		b.label = "≈" + words.Brief(a.Epsilon.Upper)
+	default:
+		b.label = decimal.Down(a.Epsilon.Lower, words.BriefDigits) + " to " + decimal.Up(a.Epsilon.Upper, words.BriefDigits)
 	}
 	return b
 }
 
-func importanceView(r *uint.ImportanceResult) view {
-	reason := r.Together.Reason
-	table := NewTable("", "rank", "feature", "least ε", "decision there")
-	var bars []bar
-	for rank, a := range append([]uint.Attack{r.Together}, r.Ranking...) {
-		reason = cmp.Or(reason, a.Reason)
-		b, place, outcome := attackBar(a), any(rank), attackText(a)
-		if a.Witness != nil {
-			outcome = a.Witness.Decision
-		} else if !noAttack(a) {
-			outcome = "none found yet"
-		}
-		if rank == 0 {
-			b.name, b.total, place = "all together", true, nil
-		}
-		table.Add(place, b.name, a.Epsilon, outcome)
-		bars = append(bars, b)
+// together marks b as the bar for all the features at once.
+func together(b bar) bar {
+	b.name, b.total = "all together", true
+	return b
+}
+
+func importanceFigure(r *uint.ImportanceResult) *draw.Figure {
+	bars := []bar{together(attackBar(r.Together))}
+	for _, a := range r.Ranking {
+		bars = append(bars, attackBar(a))
 	}
-	w := resultView(r.Run, reason, "Feature importance: the less change it takes, the more a feature matters")
-	w.with("decision", r.Reference.Decision)
-	table.shown = besideFullPlot
-	w.table, w.figure = table, barFigure(bars, attackAxis, "not yet decided")
-	return w
+	return barFigure(bars, attackAxis, "not yet decided")
 }
 
 func extremesBar(name string, e uint.Extremes) bar {
 	b := bar{name: name, sure: uint.Interval{Min: e.Least.Upper, Max: e.Greatest.Lower}, open: uint.Interval{Min: e.Least.Lower, Max: e.Greatest.Upper}}
-	n := digitsApart(b.open.Min, b.open.Max)
+	n := draw.DigitsApart(b.open.Min, b.open.Max)
 	low, single := decimal.Single(e.Least.Lower, e.Least.Upper, n)
 	if !single {
 		low = decimal.Down(e.Least.Lower, n)
@@ -155,47 +125,25 @@ func extremesBar(name string, e uint.Extremes) bar {
 	return b
 }
 
-func sensitivityView(r *uint.SensitivityResult) view {
-	reason := r.Together.Reason
-	table := NewTable("", "feature", "least change", "greatest change")
-	var bars []bar
-	for rank, c := range append([]uint.Change{r.Together}, r.Changes...) {
-		reason = cmp.Or(reason, c.Reason)
-		b := extremesBar(c.Name, c.Extremes)
-		if rank == 0 {
-			b.name, b.total = "all together", true
-		}
-		table.Add(b.name, c.Least, c.Greatest)
-		bars = append(bars, b)
+func sensitivityFigure(r *uint.SensitivityResult) *draw.Figure {
+	bars := []bar{together(extremesBar("", r.Together.Extremes))}
+	for _, c := range r.Changes {
+		bars = append(bars, extremesBar(c.Name, c.Extremes))
 	}
-	output := uint.Output{Name: r.Watched}
-	if r.Output < len(r.Model.Outputs) && r.Model.Outputs[r.Output].Name == r.Watched {
-		output = r.Model.Outputs[r.Output]
+	watched := r.Watched
+	if output := card.At(r.Model.Outputs, r.Output); output.Name == watched {
+		watched = words.WithUnit(watched, output.Unit)
 	}
-	w := resultView(r.Run, reason, fmt.Sprintf("Sensitivity of %s when a feature moves by ±%s of its range", output.Name, decimal.Stated(r.Epsilon)))
-	w.with("decision", r.Reference.Decision)
-	table.shown = besideFullPlot
-	w.table, w.figure = table, barFigure(bars, "change of "+withUnit(output.Name, output.Unit), "not yet ruled out")
-	return w
+	return barFigure(bars, "change of "+watched, "not yet ruled out")
 }
 
-func rangeView(r *uint.RangeResult) view {
-	reason := uint.Settled
-	table := NewTable("", "output", "least", "greatest")
-	var bars []bar
-	for i, e := range r.Outputs {
-		reason = cmp.Or(reason, e.Reason)
-		name := withUnit(r.Model.Outputs[i].Name, r.Model.Outputs[i].Unit)
-		table.Add(name, e.Least, e.Greatest)
-		bars = append(bars, extremesBar(name, e))
+func rangeFigure(r *uint.RangeResult) *draw.Figure {
+	if r.Empty || len(r.Outputs) == 0 {
+		return nil
 	}
-	w := resultView(r.Run, reason, "Range of the outputs")
-	w.with("region", r.Statement)
-	if r.Empty || len(bars) == 0 {
-		w.badge = badgeOf(uint.Vacuous)
-		w.with("why", "the region has no input")
-		return w
+	bars := make([]bar, len(r.Outputs))
+	for j, e := range r.Outputs {
+		bars[j] = extremesBar(words.WithUnit(r.Model.Outputs[j].Name, r.Model.Outputs[j].Unit), e)
 	}
-	w.table, w.figure = table, barFigure(bars, "value of the output", "not yet ruled out")
-	return w
+	return barFigure(bars, "value of the output", "not yet ruled out")
 }

@@ -5,6 +5,7 @@ import (
 	"runtime"
 
 	"github.com/uintlab/uintlab/internal/support/about"
+	"github.com/uintlab/uintlab/internal/support/words"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -15,11 +16,11 @@ func RanOn(seed int, models ...*uint.Model) *Table {
 	t := NewTable("What this ran on", "part", "which")
 	t.Add("UINT Lab", about.Version())
 	t.Add("Go", fmt.Sprintf("%s on %s/%s", runtime.Version(), runtime.GOOS, runtime.GOARCH))
-	t.Add("processor", about.Processor()+", "+count(runtime.GOMAXPROCS(0), "core"))
+	t.Add("processor", about.Processor()+", "+words.Count(runtime.GOMAXPROCS(0), "core"))
 	t.Add("seed", fmt.Sprint(seed))
 	for _, m := range models {
 		if m != nil {
-			t.Add(whose(m.Info), "SHA-256 "+m.SHA256)
+			t.Add(m.Name+", "+m.Origin.String(), "SHA-256 "+m.SHA256)
 		}
 	}
 	return t

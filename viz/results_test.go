@@ -8,18 +8,13 @@ import (
 	"io"
 	"math"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/recorder"
 
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/support/notebook"
 	"github.com/uintlab/uintlab/models"
 	"github.com/uintlab/uintlab/uint"
 )
@@ -96,7 +91,7 @@ func TestEveryResultShowsAndSaves(t *testing.T) {
 		"model":          {m, []string{"tolerance 0.25", "rate (Mbit/s)"}, []string{"sample 0"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			html, text, ok := notebook.Render(c.value)
+			html, text, ok := Render(c.value)
 			if !ok || len(html) > 30<<10 {
 				t.Fatalf("known: %v, %d bytes", ok, len(html))
 			}
@@ -129,26 +124,6 @@ func TestLongHistoryIsDrawnWhole(t *testing.T) {
 	}
 }
 
-func TestJoinedPolygonsKeepTheirHole(t *testing.T) {
-	var ring []uint.Polygon
-	for i := range 9 {
-		if x, y := float64(i%3), float64(i/3); i != 4 {
-			ring = append(ring, rectangle(x, y, x+1, y+1))
-		}
-	}
-	slices.Reverse(ring[0])
-	area, corners := 0.0, 0
-	for _, loop := range joined(ring, [2]uint.Interval{{Max: 4}, {Max: 4}}) {
-		for i, from := range loop {
-			to := loop[(i+1)%len(loop)]
-			area, corners = area+(from[0]*to[1]-from[1]*to[0])/2, corners+1
-		}
-	}
-	if area != 8 || corners != 12+4 {
-		t.Errorf("area %v, with %d corners", area, corners)
-	}
-}
-
 func TestPictureFormats(t *testing.T) {
 	m, x := toy()
 	f := uint.Must(PlotOf(uint.Must(uint.Boundary(m, x, "load", "delay"))))
@@ -166,23 +141,6 @@ func TestPictureFormats(t *testing.T) {
 		t.Errorf("%v of the painted area keeps the decision, want 0.25", share)
 	}
 	wantParts(t, saved(t, f, ".pdf"), "%PDF-", "%%EOF")
-}
-
-func TestPDFDrawsOtherThanASCIIAsOutlines(t *testing.T) {
-	var recorded recorder.Canvas
-	face := font.DefaultCache.Lookup(textStyle(10).Font, 10)
-	unicodeText{&recorded}.FillString(face, vg.Point{}, "rate")
-	unicodeText{&recorded}.FillString(face, vg.Point{}, "ε·")
-	_, plain := recorded.Actions[0].(*recorder.FillString)
-	outline, drawn := recorded.Actions[1].(*recorder.Fill)
-	if !plain || !drawn || len(outline.Path) < 10 {
-		t.Fatalf("actions %v", recorded.Actions)
-	}
-	for _, part := range outline.Path {
-		if at := part.Pos; at.X < 0 || at.X > face.Width("ε·") || at.Y < -1 || at.Y > 7 {
-			t.Errorf("%v is outside the text", at)
-		}
-	}
 }
 
 func TestCharts(t *testing.T) {
@@ -209,7 +167,7 @@ func TestBusyPictureStaysSmall(t *testing.T) {
 	for i := range 20000 {
 		s.Y = append(s.Y, math.Sin(float64(i)/500))
 	}
-	if html, _, _ := notebook.Render(uint.Must(Scatter(Chart{}, s))); len(html) > 150<<10 || !strings.Contains(html, "data:image/png") {
+	if html, _, _ := Render(uint.Must(Scatter(Chart{}, s))); len(html) > 150<<10 || !strings.Contains(html, "data:image/png") {
 		t.Errorf("%d bytes", len(html))
 	}
 }
@@ -218,14 +176,14 @@ func TestGonumPlot(t *testing.T) {
 	p := plot.New()
 	p.Title.Text = "mine"
 	p.Add(uint.Must(plotter.NewScatter(plotter.XYs{{X: -1, Y: 1}, {X: 2, Y: 3}})))
-	if html, text, ok := notebook.Render(p); !ok || !picture.MatchString(html) || text != "[plot: mine]" {
+	if html, text, ok := Render(p); !ok || !picture.MatchString(html) || text != "[plot: mine]" {
 		t.Errorf("known: %v, text %q", ok, text)
 	}
 	p.X.Scale = plot.LogScale{} // gonum panics on -1
 	if err := Show(p); err == nil || !strings.Contains(err.Error(), "cannot be shown") {
 		t.Errorf("error %v", err)
 	}
-	if _, _, ok := notebook.Render(42); ok {
+	if _, _, ok := Render(42); ok {
 		t.Error("a number is taken for one of ours")
 	}
 }

@@ -1,18 +1,9 @@
 package viz
 
 import (
-	"fmt"
 	"slices"
-	"strings"
-	"unicode/utf8"
-)
 
-// How much of a table is shown at once. Saving writes all of it.
-const (
-	tableRows    = 40
-	cardRows     = 12
-	tableColumns = 16
-	cellLength   = 160
+	"github.com/uintlab/uintlab/internal/support/card"
 )
 
 // Table is rows of values under named columns. A cell may hold anything that Go
@@ -23,8 +14,7 @@ type Table struct {
 	Rows    [][]any
 	Note    string // below the table, such as where its figures come from
 
-	shown    int                // the rows that a card shows, if not the usual number
-	meanings map[string]meaning // by column
+	formats map[string]card.Format // by column
 }
 
 // NewTable starts a table with no rows.
@@ -44,84 +34,13 @@ func (t *Table) String() string {
 	if t == nil {
 		return "<nil>"
 	}
-	return tableView(t).text()
+	return view{Card: card.Card{Table: t.inner()}}.text()
 }
 
-func tableView(t *Table) view { return view{table: t} }
-
-// A grid is a table as text, with rows of equal length.
-type grid struct {
-	header  []string
-	rows    [][]string
-	numeric []bool // for each column
-	cut     string // says what was left out
+func (t *Table) inner() *card.Table {
+	return &card.Table{Title: t.Title, Columns: t.Columns, Rows: t.Rows, Note: t.Note, Formats: t.formats}
 }
 
-func (t *Table) width() int {
-	width := len(t.Columns)
-	for _, row := range t.Rows {
-		width = max(width, len(row))
-	}
-	return width
-}
-
-func cell[T any](row []T, column int) (value T) {
-	if column < len(row) {
-		value = row[column]
-	}
-	return value
-}
-
-func (t *Table) grid(rows, columns int, show func(string) string) grid {
-	rows, columns = min(rows, len(t.Rows)), min(columns, t.width())
-	g := grid{rows: make([][]string, rows)}
-	for c := range columns {
-		g.header = append(g.header, show(cell(t.Columns, c)))
-		g.numeric = append(g.numeric, slices.ContainsFunc(t.Rows[:rows], func(row []any) bool { return isNumeric(cell(row, c)) }))
-		for r := range rows {
-			g.rows[r] = append(g.rows[r], show(t.meanings[cell(t.Columns, c)].text(cell(t.Rows[r], c))))
-		}
-	}
-	var more []string
-	if rows < len(t.Rows) {
-		more = append(more, count(len(t.Rows)-rows, "more row"))
-	}
-	if columns < t.width() {
-		more = append(more, count(t.width()-columns, "more column"))
-	}
-	if more != nil {
-		g.cut = "… " + strings.Join(more, " and ") + "; viz.Save writes them all"
-	}
-	return g
-}
-
-func (t *Table) screen(rows int) grid {
-	return t.grid(rows, tableColumns, func(text string) string { return clip(text, cellLength) })
-}
-
-// padded returns the header and the rows, with each column's cells equally long.
-func (g grid) padded(least int) [][]string {
-	lines := append([][]string{g.header}, g.rows...)
-	out := make([][]string, len(lines))
-	for c := range g.header {
-		width := least
-		for _, line := range lines {
-			width = max(width, utf8.RuneCountInString(line[c]))
-		}
-		if !g.numeric[c] {
-			width = -width
-		}
-		for r, line := range lines {
-			out[r] = append(out[r], fmt.Sprintf("%*s", width, line[c]))
-		}
-	}
-	return out
-}
-
-func (g grid) text() []string {
-	var lines []string
-	for _, row := range g.padded(0) {
-		lines = append(lines, strings.TrimRight(strings.Join(row, "  "), " "))
-	}
-	return append(lines, g.cut)
+func publicTable(t *card.Table) *Table {
+	return &Table{Title: t.Title, Columns: t.Columns, Rows: t.Rows, Note: t.Note, formats: t.Formats}
 }

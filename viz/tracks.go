@@ -5,17 +5,21 @@ import (
 
 	"gonum.org/v1/plot"
 
+	"github.com/uintlab/uintlab/internal/support/decimal"
+	"github.com/uintlab/uintlab/internal/support/words"
 	"github.com/uintlab/uintlab/uint"
+	"github.com/uintlab/uintlab/viz/internal/draw"
 )
 
 var (
-	bandStyle  = fill(translucent(blue, 0.5))
-	givenStyle = dot(ring, ink)
-	foundStyle = dot(diamond, vermilion)
+	bandStyle  = draw.Fill(draw.Translucent(draw.Blue, 0.5))
+	givenStyle = draw.Dot(draw.Ring, draw.Ink)
+	foundStyle = draw.Dot(draw.Diamond, draw.Vermilion)
 )
 
 // A track is one feature's row in a plot, on a scale of its own.
 type track struct {
+	feature      int
 	name         string
 	scale        uint.Interval
 	band         *uint.Interval
@@ -28,10 +32,28 @@ type trackKey struct{ scale, band, given, found string }
 // newTrack puts a feature on its range, with its values at two inputs that may be nil.
 func newTrack(m uint.Info, feature int, given, found *uint.Point) track {
 	f := m.Features[feature]
-	return track{name: featureLabel(f), scale: rangeOf(f), given: valueAt(given, feature), found: valueAt(found, feature)}
+	return track{feature: feature, name: featureLabel(f), scale: uint.Interval{Min: f.Min, Max: f.Max}, given: valueAt(given, feature), found: valueAt(found, feature)}
 }
 
-func rangeOf(f uint.Feature) uint.Interval { return uint.Interval{Min: f.Min, Max: f.Max} }
+func newTracks(m uint.Info, features []int, given, found *uint.Point) []track {
+	tracks := make([]track, len(features))
+	for k, i := range features {
+		tracks[k] = newTrack(m, i, given, found)
+	}
+	return tracks
+}
+
+// onRegion puts each track on its side of the region, if there is one.
+func onRegion(tracks []track, region []uint.Interval) []track {
+	if region != nil {
+		for k, t := range tracks {
+			tracks[k].scale = region[t.feature]
+		}
+	}
+	return tracks
+}
+
+func featureLabel(f uint.Feature) string { return words.WithUnit(f.Name, f.Unit) }
 
 func valueAt(p *uint.Point, feature int) float64 {
 	if p == nil {
@@ -41,63 +63,57 @@ func valueAt(p *uint.Point, feature int) float64 {
 }
 
 // extent is the scale, stretched to hold every mark.
-func (t track) extent() extent {
-	var e extent
-	e.see(t.scale.Min, t.scale.Max, t.given, t.found)
+func (t track) extent() draw.Extent {
+	var e draw.Extent
+	e.See(t.scale.Min, t.scale.Max, t.given, t.found)
 	if t.band != nil {
-		e.see(t.band.Min, t.band.Max)
+		e.See(t.band.Min, t.band.Max)
 	}
-	if !finite(t.scale.Max - t.scale.Min) {
-		e.see(0)
+	if !decimal.Finite(t.scale.Max - t.scale.Min) {
+		e.See(0)
 	}
 	return e
 }
 
-func trackFigure(tracks []track, key trackKey) *Figure {
+func trackFigure(tracks []track, key trackKey) *draw.Figure {
 	if len(tracks) == 0 {
 		return nil
 	}
-	tracks, key.scale = firstRows(tracks, key.scale)
+	tracks, key.scale = draw.FirstRows(tracks, key.scale)
 	var names []string
 	for _, t := range tracks {
 		names = append(names, t.name)
 	}
-	f := rowFigure(names, heightOfRows(len(names)), key.scale)
+	f := draw.RowFigure(names, draw.HeightOfRows(len(names)), key.scale)
 	f.X.Min, f.X.Max, f.X.Width, f.X.Tick.Marker = 0, 1, 0, plot.ConstantTicks{}
-	f.Height -= lineHeight
+	f.Height -= draw.LineHeight
 	f.Y.Padding = 8
 	var hasBand, hasGiven, hasFound bool
 	for row, t := range tracks {
 		e := t.extent()
-		place := e.place
-		low, high := apart(e.lo, e.hi)
-		f.label(inRow(row, 0), left, low)
-		f.label(inRow(row, 1), right, high)
-		f.mark(fill(translucent(grey, 0.25)), band(row, 0, 1, 0.2)...)
+		place := e.Place
+		low, high := e.Ends()
+		f.Label(draw.InRow(row, 0), draw.Left, low)
+		f.Label(draw.InRow(row, 1), draw.Right, high)
+		f.Mark(draw.Fill(draw.Translucent(draw.Grey, 0.25)), draw.Band(row, 0, 1, 0.2)...)
 		if t.band != nil {
 			hasBand = true
-			f.mark(bandStyle, band(row, place(t.band.Min)-0.003, place(t.band.Max)+0.003, 0.5)...)
+			f.Mark(bandStyle, draw.Band(row, place(t.band.Min)-0.003, place(t.band.Max)+0.003, 0.5)...)
 		}
-		if finite(t.given + t.found) {
-			f.mark(stroke(translucent(vermilion, 0.6), 1.5), inRow(row, place(t.given)), inRow(row, place(t.found)))
+		if decimal.Finite(t.given + t.found) {
+			f.Mark(draw.Stroke(draw.Translucent(draw.Vermilion, 0.6), 1.5), draw.InRow(row, place(t.given)), draw.InRow(row, place(t.found)))
 		}
-		if finite(t.given) {
+		if decimal.Finite(t.given) {
 			hasGiven = true
-			f.mark(givenStyle, inRow(row, place(t.given)))
+			f.Mark(givenStyle, draw.InRow(row, place(t.given)))
 		}
-		if finite(t.found) {
+		if decimal.Finite(t.found) {
 			hasFound = true
-			f.mark(foundStyle, inRow(row, place(t.found)))
+			f.Mark(foundStyle, draw.InRow(row, place(t.found)))
 		}
 	}
-	f.explainIf(hasBand, key.band, bandStyle)
-	f.explainIf(hasGiven, key.given, givenStyle)
-	f.explainIf(hasFound, key.found, foundStyle)
+	f.ExplainIf(hasBand, key.band, bandStyle)
+	f.ExplainIf(hasGiven, key.given, givenStyle)
+	f.ExplainIf(hasFound, key.found, foundStyle)
 	return f
-}
-
-func (f *Figure) explainIf(used bool, label string, s style) {
-	if used {
-		f.explain(label, s)
-	}
 }

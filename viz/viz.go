@@ -10,78 +10,62 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"path/filepath"
 	"reflect"
 	"strings"
 
+	"gonum.org/v1/plot"
+
+	"github.com/uintlab/uintlab/internal/support/card"
 	"github.com/uintlab/uintlab/internal/support/files"
 	"github.com/uintlab/uintlab/internal/support/notebook"
-	"github.com/uintlab/uintlab/uint"
+	"github.com/uintlab/uintlab/viz/internal/draw"
+	"github.com/uintlab/uintlab/viz/internal/tabular"
 )
 
-// A view is everything that can be shown of one value. Any part may be missing.
+// A view is a card with its picture. A table or a figure by itself has no headline.
 type view struct {
-	badge    badge
-	headline string
-	facts    []fact
-	table    *Table
-	figure   *Figure
-	inline   parts  // which of the table and the figure a notebook shows
-	source   string // which model and whose, and how long it took
+	card.Card
+	figure *draw.Figure
 }
 
-type fact struct{ label, value string }
-
-type parts uint8
-
-const (
-	both        parts = iota
-	foldedTable       // the figure says it all, and the table opens on a click
-	tableOnly
-	neither
-)
-
-// A kind makes the view of a value, if that is of its type.
-type kind func(v any) (view, bool)
-
-// kinds has a row for each type that can be shown.
-func kinds() []kind {
-	return []kind{
-		kindOf(verdictView),
-		kindOf(sweepView),
-		kindOf(rangeView),
-		kindOf(radiusView),
-		kindOf(importanceView),
-		kindOf(sensitivityView),
-		kindOf(anchorView),
-		kindOf(anchorRangesView),
-		kindOf(counterfactualView),
-		kindOf(boundaryView),
-		kindOf(probabilityView),
-		kindOf(unitsView),
-		kindOf(ratesView),
-		kindOf(errorView),
-		kindOf(modelView),
-		kindOf(tableView),
-		kindOf(figureView),
-		kindOf(plotView),
-		summaryView,
-		listView,
-	}
-}
-
-func kindOf[T any](makeView func(*T) view) kind {
-	return func(v any) (view, bool) {
-		switch v := v.(type) {
-		case *T:
-			if v != nil {
-				return makeView(v), true
-			}
-		case T:
-			return makeView(&v), true
-		}
+// viewOf returns the view of v, if it can be shown.
+func viewOf(v any) (view, bool) {
+	switch value := reflect.ValueOf(v); {
+	case isNil(v):
 		return view{}, false
+	case value.Kind() == reflect.Struct: // it shows as a pointer to it does
+		pointer := reflect.New(value.Type())
+		pointer.Elem().Set(value)
+		v = pointer.Interface()
+	case isOwnList(value.Type()):
+		t, ok := tabular.OfStructs(v)
+		return view{Card: card.Card{Table: t}}, ok && len(t.Columns) > 0
 	}
+	switch v := v.(type) {
+	case card.Result:
+		c := v.Summary()
+		return view{c, pictureOf(c)}, true
+	case *Table:
+		return view{Card: card.Card{Table: v.inner()}}, true
+	case *Figure:
+		return view{figure: v.inner()}, true
+	case *plot.Plot:
+		return view{figure: &draw.Figure{Plot: v, Width: 432, Height: 270, Margins: draw.Margins{Foreign: true}}}, true
+	}
+	return view{}, false
+}
+
+func isNil(v any) bool {
+	value := reflect.ValueOf(v)
+	return !value.IsValid() || value.Kind() == reflect.Pointer && value.IsNil()
+}
+
+// isOwnList says whether the type is a slice of one of this module's types, such as the benchmark suite.
+func isOwnList(of reflect.Type) bool {
+	module := path.Dir(reflect.TypeFor[Table]().PkgPath()) + "/"
+	return of.Kind() == reflect.Slice && strings.HasPrefix(of.Elem().PkgPath(), module)
 }
 
 var errUnknown = errors.New("is not a result, a model, a table or a plot")
@@ -94,31 +78,29 @@ func withView(v any, use func(view) error) (err error) {
 			err = fmt.Errorf("this %T cannot be shown: %v", v, cause)
 		}
 	}()
-	for _, k := range kinds() {
-		if w, ok := k(v); ok {
-			return use(w)
-		}
+	if w, ok := viewOf(v); ok {
+		return use(w)
 	}
-	if value := reflect.ValueOf(v); !value.IsValid() || value.Kind() == reflect.Pointer && value.IsNil() {
+	if isNil(v) {
 		return fmt.Errorf("nil %w", errUnknown)
 	}
 	return fmt.Errorf("%T %w", v, errUnknown)
 }
 
-func init() {
-	notebook.Render = func(v any) (string, string, bool) {
-		html, text, err := render(v)
-		if err != nil && !errors.Is(err, errUnknown) {
-			return escape(err.Error()), err.Error(), true
-		}
-		return html, text, err == nil
+// Render is for the kernel, which shows a cell's last value with it. It gives v as HTML
+// and as text, or reports false for a value that [Show] would only print.
+func Render(v any) (html, text string, ok bool) {
+	html, text, err := render(v)
+	if err != nil && !errors.Is(err, errUnknown) {
+		return notebook.Escape(err.Error()), err.Error(), true
 	}
+	return html, text, err == nil
 }
 
 func render(v any) (html, text string, err error) {
 	err = withView(v, func(w view) error {
-		if w.figure != nil && w.headline == "" { // the user has chosen its size
-			if err := w.figure.check(); err != nil {
+		if w.figure != nil && w.Headline == "" { // the user has chosen its size
+			if err := w.figure.Check(); err != nil {
 				return err
 			}
 		}
@@ -144,16 +126,20 @@ func Show(v any) error {
 // TableOf returns the whole table of a result or a model. A slice of structs
 // gives a row for each element and a column for each exported field.
 func TableOf(v any) (*Table, error) {
-	if t, ok := structTable(v); ok {
+	if t, ok := tabular.OfStructs(v); ok {
+		return publicTable(t), nil
+	}
+	if t, ok := v.(*Table); ok && t != nil {
 		return t, nil
 	}
 	var t *Table
 	err := withView(v, func(w view) error {
-		if t = w.table; t == nil {
+		if w.Table == nil {
 			return fmt.Errorf("this %T has no table", v)
 		}
-		if w.source != "" {
-			t.Title, t.Note = w.caption(), w.source
+		t = publicTable(w.Table)
+		if w.Source != "" {
+			t.Title, t.Note = w.caption(), w.Source
 		}
 		return nil
 	})
@@ -162,14 +148,18 @@ func TableOf(v any) (*Table, error) {
 
 // PlotOf returns the plot of a result or a model, to be changed, shown or saved.
 func PlotOf(v any) (*Figure, error) {
+	if f, ok := v.(*Figure); ok && f != nil {
+		return f, nil
+	}
 	var f *Figure
 	err := withView(v, func(w view) error {
-		if f = w.figure; f == nil {
+		if w.figure == nil {
 			return fmt.Errorf("this %T has nothing to plot", v)
 		}
-		if w.source != "" {
-			f.Title.Text, f.note = w.caption(), w.source
+		if w.Source != "" {
+			w.figure.Title.Text, w.figure.Note = w.caption(), w.Source
 		}
+		f = publicFigure(w.figure)
 		return nil
 	})
 	return f, err
@@ -192,13 +182,13 @@ func write(w io.Writer, v any, extension string) error {
 		if err != nil {
 			return err
 		}
-		return withView(f, func(view) error { return f.write(w, extension) })
+		return withView(f, func(shown view) error { return shown.figure.Write(w, extension) })
 	case ".csv", ".md", ".tex":
 		t, err := TableOf(v)
 		if err != nil {
 			return err
 		}
-		return t.write(w, extension)
+		return tabular.Write(w, t.inner(), extension)
 	case ".html":
 		html, _, err := render(v)
 		if err == nil {
@@ -208,30 +198,3 @@ func write(w io.Writer, v any, extension string) error {
 	}
 	return errors.New("the name must end in .svg, .png, .pdf, .csv, .md, .tex or .html")
 }
-
-func (w view) caption() string {
-	if w.badge.word == "" {
-		return w.headline
-	}
-	return w.badge.word + ": " + w.headline
-}
-
-// with adds a fact, unless it has no value.
-func (w *view) with(label, value string) {
-	if value != "" {
-		w.facts = append(w.facts, fact{label, value})
-	}
-}
-
-// resultView starts the view of a result, which says so if it was left open.
-func resultView(run uint.Run, reason uint.Reason, headline string) view {
-	w := view{headline: headline, source: fmt.Sprintf("%s · %s · %s", whose(run.Model), run.Method(), duration(run.Elapsed))}
-	w.with("inputs", run.Scope)
-	if reason != uint.Settled {
-		w.badge = badge{"unfinished", "…", amber}
-		w.with("stopped", reason.String())
-	}
-	return w
-}
-
-func whose(m uint.Info) string { return m.Name + ", " + m.Origin.String() }

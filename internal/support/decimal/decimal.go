@@ -21,6 +21,9 @@ const (
 	wholeBelow = 1e9
 )
 
+// Finite says whether v is neither infinite nor NaN.
+func Finite(v float64) bool { return !math.IsNaN(v - v) }
+
 // Exact prints v with the fewest digits that read back as v.
 func Exact(v float64) string {
 	switch size := math.Abs(v); {

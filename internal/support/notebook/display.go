@@ -1,9 +1,9 @@
-// Package notebook joins package viz, which knows how values look, to the
-// notebook that shows them.
+// Package notebook shows HTML and widgets in a notebook. It links GoNB's client, so package uint must not import it.
 package notebook
 
 import (
 	"fmt"
+	"html"
 	"strings"
 
 	"github.com/janpfeifer/gonb/gonbui"
@@ -13,9 +13,14 @@ import (
 // Unattended is an environment variable that is set where nobody can work a widget.
 const Unattended = "UINTLAB_UNATTENDED"
 
-// Render gives v as HTML and as text, if it is a value that package viz knows.
-// Importing viz sets it.
-var Render = func(any) (html, text string, ok bool) { return "", "", false }
+// BodyStyle is the CSS of text in an output.
+const BodyStyle = "font-family:system-ui,sans-serif;font-size:13px;line-height:1.45;text-align:left;"
+
+// Escape returns text as HTML that a notebook shows as it is.
+func Escape(text string) string {
+	// Jupyter typesets whatever lies between two dollar signs, or after \( , within one element.
+	return strings.NewReplacer("$", "<span>$</span>", `\`, `<span>\</span>`).Replace(html.EscapeString(text))
+}
 
 // Send shows html in the notebook, with text for clients that cannot. Outside a
 // notebook, or without html, it prints the text.
@@ -24,6 +29,11 @@ func Send(html, text string) error {
 		_, err := fmt.Println(strings.TrimSuffix(text, "\n"))
 		return err
 	}
-	gonbui.SendData(&protocol.DisplayData{Data: map[protocol.MIMEType]any{protocol.MIMETextHTML: html, protocol.MIMETextPlain: text}})
+	display("", html, text)
 	return gonbui.Error()
+}
+
+// display replaces the output that has this id, or adds an output if the id is new or empty.
+func display(id, html, text string) {
+	gonbui.SendData(&protocol.DisplayData{DisplayID: id, Data: map[protocol.MIMEType]any{protocol.MIMETextHTML: html, protocol.MIMETextPlain: text}})
 }

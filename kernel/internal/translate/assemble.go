@@ -35,9 +35,6 @@ func (d *draft) assemble() (*Program, *Mistakes) {
 	if testing { // the tests' own main takes the place of GoNB's
 		run += "func init() { " + runName + "() }\n"
 	}
-	if d.draws() { // viz gives display its renderer
-		c.items = slices.Insert(c.items, 0, item{kind: bareImport, text: fmt.Sprintf("import _ %q", module+"/viz")})
-	}
 	p.Source, _ = d.join(slices.DeleteFunc(c.items, func(it item) bool { return it.kind == link }), run)
 	return p, nil
 }
@@ -146,7 +143,7 @@ func (d *draft) runFunction(items []item, files map[string]string, needed, links
 	}
 	out.WriteString("},\n")
 	if d.draws() {
-		fmt.Fprintf(&out, "Render: %s.Render,\n", d.Packages.alias(displayPath))
+		fmt.Fprintf(&out, "Render: %s.Render,\n", d.Packages.alias(vizPath))
 	}
 	fmt.Fprintf(&out, "Body: func() { %s() },\n})}\n", strings.Join(d.steps(items), "(); "))
 	return out.String()

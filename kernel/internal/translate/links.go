@@ -96,7 +96,7 @@ func (d *draft) linkType(t types.Type) {
 // kept value has the very same ones and not copies.
 func (d *draft) linkVariables(path string) {
 	const fonts = "gonum.org/v1/plot/font" // every plot points to their cache
-	if path == "gonum.org/v1/plot" || path == module+"/viz" {
+	if path == "gonum.org/v1/plot" || path == vizPath {
 		d.linkVariables(fonts)
 	}
 	pkg, err := d.Packages.Import(path)

@@ -11,7 +11,7 @@ import (
 const (
 	runtimePath = module + "/kernel/internal/cellrun"
 	keepPath    = module + "/kernel/internal/snapshot"
-	displayPath = module + "/internal/support/notebook"
+	vizPath     = module + "/viz"
 )
 
 // translate turns the checked cell into items.

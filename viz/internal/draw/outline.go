@@ -1,10 +1,8 @@
-package viz
+package draw
 
 import (
 	"math"
 	"slices"
-
-	"github.com/uintlab/uintlab/uint"
 )
 
 // A node is a point of a grid over the window that is far finer than any picture.
@@ -12,10 +10,10 @@ type node [2]int
 
 const nodesAcross = 1 << 16
 
-// joined returns loops that fill the same area as the polygons, without the edges
+// Outline returns loops that fill the same area as the polygons, without the edges
 // that two of them share. That changes no point's winding number, and makes a
 // picture of a thousand pieces as small as one of a few.
-func joined(polygons []uint.Polygon, window [2]uint.Interval) [][]xy {
+func Outline[Polygon ~[]XY](polygons []Polygon, window [2]Extent) [][]XY {
 	next := map[node][]node{}
 	var starts []node
 	for _, p := range polygons {
@@ -30,11 +28,11 @@ func joined(polygons []uint.Polygon, window [2]uint.Interval) [][]xy {
 		}
 	}
 	// As many edges leave a node as reach it, so a walk can stop only where it began.
-	var loops [][]xy
+	var loops [][]XY
 	for _, at := range starts {
-		var loop []xy
+		var loop []XY
 		for len(next[at]) > 0 {
-			loop = append(loop, xy{coordinate(at[0], window[0]), coordinate(at[1], window[1])})
+			loop = append(loop, XY{coordinate(at[0], window[0]), coordinate(at[1], window[1])})
 			to := next[at][0]
 			next[at] = next[at][1:]
 			at = to
@@ -46,15 +44,15 @@ func joined(polygons []uint.Polygon, window [2]uint.Interval) [][]xy {
 	return loops
 }
 
-func coordinate(step int, side uint.Interval) float64 {
-	return side.Min + (side.Max-side.Min)*float64(step)/nodesAcross
+func coordinate(step int, side Extent) float64 {
+	return side.Lo + (side.Hi-side.Lo)*float64(step)/nodesAcross
 }
 
-func anticlockwise(p uint.Polygon, window [2]uint.Interval) []node {
+func anticlockwise(p []XY, window [2]Extent) []node {
 	corners, area := make([]node, len(p)), 0
 	for i, corner := range p {
 		for axis, side := range window {
-			corners[i][axis] = int(math.Round(nodesAcross * extent{lo: side.Min, hi: side.Max}.place(corner[axis])))
+			corners[i][axis] = int(math.Round(nodesAcross * side.Place(corner[axis])))
 		}
 	}
 	for i, from := range corners {

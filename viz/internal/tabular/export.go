@@ -1,4 +1,4 @@
-package viz
+package tabular
 
 import (
 	"encoding/csv"
@@ -11,39 +11,41 @@ import (
 	"strings"
 	"time"
 
+	"github.com/uintlab/uintlab/internal/support/card"
 	"github.com/uintlab/uintlab/internal/support/words"
 	"github.com/uintlab/uintlab/uint"
 )
 
-func (t *Table) write(w io.Writer, extension string) error {
-	if t.width() == 0 {
+// Write writes the whole table in the form that the extension names: .csv, .md, or else LaTeX.
+func Write(w io.Writer, t *card.Table, extension string) error {
+	if width(t) == 0 {
 		return errors.New("the table has no columns")
 	}
 	var text string
 	switch extension {
 	case ".csv":
-		return csv.NewWriter(w).WriteAll(t.records())
+		return csv.NewWriter(w).WriteAll(records(t))
 	case ".md":
-		text = t.markdown()
+		text = markdown(t)
 	default:
-		text = t.latex()
+		text = latex(t)
 	}
 	_, err := io.WriteString(w, text)
 	return err
 }
 
 // records gives a column of brackets or intervals as two columns of numbers.
-func (t *Table) records() [][]string {
+func records(t *card.Table) [][]string {
 	records := make([][]string, 1+len(t.Rows))
-	for c := range t.width() {
-		paired := slices.ContainsFunc(t.Rows, func(row []any) bool { return len(fields(cell(row, c))) == 2 })
-		if name := words.InertCell(cell(t.Columns, c)); paired {
+	for c := range width(t) {
+		paired := slices.ContainsFunc(t.Rows, func(row []any) bool { return len(fields(card.At(row, c))) == 2 })
+		if name := words.InertCell(card.At(t.Columns, c)); paired {
 			records[0] = append(records[0], name+" lower", name+" upper")
 		} else {
 			records[0] = append(records[0], name)
 		}
 		for r, row := range t.Rows {
-			values := fields(cell(row, c))
+			values := fields(card.At(row, c))
 			if paired && len(values) == 1 {
 				values = append(values, values[0])
 			}
@@ -66,7 +68,7 @@ func fields(v any) []string {
 	case time.Duration:
 		return []string{exact(v.Seconds())}
 	}
-	return []string{words.InertCell(plainValues.text(v))}
+	return []string{words.InertCell(card.Plain.Text(v))}
 }
 
 func exact(v float64) string {
@@ -78,7 +80,7 @@ func exact(v float64) string {
 
 func markdownText(text string) string {
 	var out strings.Builder
-	for _, r := range oneLine(text) {
+	for _, r := range words.OneLine(text) {
 		if strings.ContainsRune("\\`*_[]<>|&$~#!", r) {
 			out.WriteByte('\\')
 		}
@@ -87,15 +89,16 @@ func markdownText(text string) string {
 	return out.String()
 }
 
-func (t *Table) markdown() string {
+func markdown(t *card.Table) string {
 	var text strings.Builder
 	if title := strings.TrimSpace(markdownText(t.Title)); title != "" {
 		fmt.Fprintf(&text, "**%s**\n\n", title)
 	}
-	g := t.grid(len(t.Rows), t.width(), markdownText)
-	rule := make([]string, len(g.header))
+	g := newGrid(t, len(t.Rows), width(t), markdownText)
+	rule := make([]string, len(g.Header))
 	for c := range rule {
-		if rule[c] = "---"; g.numeric[c] {
+		rule[c] = "---"
+		if g.Numeric[c] {
 			rule[c] = "--:"
 		}
 	}
@@ -110,28 +113,28 @@ func (t *Table) markdown() string {
 
 // latex needs no package. Brackets and stars go in braces, since \\ would take
 // them for its own arguments.
-func (t *Table) latex() string {
+func latex(t *card.Table) string {
 	replacer := strings.NewReplacer(
 		`\`, `\textbackslash{}`, "{", `\{`, "}", `\}`, "$", `\$`, "&", `\&`, "#", `\#`, "%", `\%`, "_", `\_`,
 		"~", `\textasciitilde{}`, "^", `\textasciicircum{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
 		"[", "{[}", "]", "{]}", "*", "{*}", "`", "{`}", "–", "--", "…", `\ldots{}`, "·", `$\cdot$`,
 		"∞", `$\infty$`, "≤", `$\le$`, "≥", `$\ge$`, "≠", `$\ne$`, "±", `$\pm$`, "≈", `$\approx$`, "×", `$\times$`, "−", "$-$", "∈", `$\in$`,
 		"→", `$\to$`, "⇒", `$\Rightarrow$`, "ε", `$\varepsilon$`, "α", `$\alpha$`, "β", `$\beta$`, "Δ", `$\Delta$`)
-	escaped := func(text string) string { return replacer.Replace(oneLine(text)) }
-	g := t.grid(len(t.Rows), t.width(), escaped)
+	escaped := func(text string) string { return replacer.Replace(words.OneLine(text)) }
+	g := newGrid(t, len(t.Rows), width(t), escaped)
 	var text strings.Builder
 	text.WriteString("\\begin{table}\n\\centering\n")
 	if t.Title != "" {
 		fmt.Fprintf(&text, "\\caption{%s}\n", escaped(t.Title))
 	}
 	text.WriteString(`\begin{tabular}{`)
-	for _, numeric := range g.numeric {
+	for _, numeric := range g.Numeric {
 		text.WriteString(map[bool]string{false: "l", true: "r"}[numeric])
 	}
 	text.WriteString("}\n\\hline\n")
 	for r, row := range g.padded(0) {
 		fmt.Fprintf(&text, "%s \\\\\n", strings.Join(row, " & "))
-		if r == 0 || r == len(g.rows) {
+		if r == 0 || r == len(g.Rows) {
 			text.WriteString("\\hline\n")
 		}
 	}

@@ -1,4 +1,4 @@
-package viz
+package draw
 
 import (
 	"unicode/utf8"

@@ -1,8 +1,7 @@
-package viz
+package tabular
 
 import (
 	"fmt"
-	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -12,34 +11,14 @@ import (
 	"github.com/uintlab/uintlab/uint"
 )
 
-// summaryView shows a value of package models.
-func summaryView(v any) (view, bool) {
-	s, ok := card.Of(v)
-	w := view{headline: s.Headline, source: s.Source, table: &Table{Columns: s.Columns, Rows: s.Rows, shown: tableRows}}
-	for _, f := range s.Facts {
-		w.with(f[0], f[1])
-	}
-	return w, ok
-}
-
-// listView shows a slice of the project's own structs, such as the benchmark suite.
-func listView(v any) (view, bool) {
-	project := path.Dir(reflect.TypeFor[Table]().PkgPath()) + "/"
-	if of := reflect.TypeOf(v); of == nil || of.Kind() != reflect.Slice || !strings.HasPrefix(of.Elem().PkgPath(), project) {
-		return view{}, false
-	}
-	t, ok := structTable(v)
-	return view{table: t}, ok && t.width() > 0
-}
-
-// structTable tabulates a slice of structs. A field that is a plain struct gives
+// OfStructs tabulates a slice of structs. A field that is a plain struct gives
 // a column for each of its own fields, and one that is a slice is left out.
-func structTable(v any) (*Table, bool) {
+func OfStructs(v any) (*card.Table, bool) {
 	list := reflect.ValueOf(v)
 	if list.Kind() != reflect.Slice || list.Type().Elem().Kind() != reflect.Struct {
 		return nil, false
 	}
-	t := &Table{Rows: make([][]any, list.Len())}
+	t := &card.Table{Rows: make([][]any, list.Len())}
 	addColumn := func(name string, index []int) {
 		t.Columns = append(t.Columns, name)
 		for r := range t.Rows {

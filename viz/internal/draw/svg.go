@@ -1,4 +1,4 @@
-package viz
+package draw
 
 import (
 	"bytes"
@@ -14,6 +14,8 @@ import (
 
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
+
+	"github.com/uintlab/uintlab/internal/support/words"
 )
 
 // A notebook's picture has no background. Its ink follows the page's colour
@@ -36,10 +38,10 @@ type svgState struct {
 }
 
 func newSVG(width, height vg.Length, style string) *svgCanvas {
-	c := &svgCanvas{svgState: svgState{colour: rgb(0), width: 1, matrix: [6]float64{1, 0, 0, -1, 0, height.Points()}}}
+	c := &svgCanvas{svgState: svgState{colour: RGB(0), width: 1, matrix: [6]float64{1, 0, 0, -1, 0, height.Points()}}}
 	fmt.Fprintf(&c.out, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]spt" height="%[2]spt" viewBox="0 0 %[1]s %[2]s" `+
 		`color="%s" font-family="Arial,'Liberation Sans',Helvetica,sans-serif" stroke-linejoin="round">%s`,
-		short(width.Points()), short(height.Points()), hex(ink), style)
+		short(width.Points()), short(height.Points()), Hex(Ink), style)
 	return c
 }
 
@@ -86,8 +88,8 @@ func (c *svgCanvas) placed(p vg.Point) string {
 }
 
 func (c *svgCanvas) paint(attribute string) string {
-	name := hex(c.colour)
-	if name == hex(ink) {
+	name := Hex(c.colour)
+	if name == Hex(Ink) {
 		name = "currentColor"
 	}
 	if c.colour.A == 255 {
@@ -160,7 +162,7 @@ func (c *svgCanvas) FillString(face font.Face, at vg.Point, text string) {
 	if face.Font.Style > 0 {
 		c.out.WriteString(` font-style="italic"`)
 	}
-	fmt.Fprintf(&c.out, ">%s</text>", html.EscapeString(oneLine(text)))
+	fmt.Fprintf(&c.out, ">%s</text>", html.EscapeString(words.OneLine(text)))
 }
 
 func (c *svgCanvas) DrawImage(rect vg.Rectangle, img image.Image) {

@@ -1,0 +1,64 @@
+package card
+
+import "math"
+
+// Version is the format of every JSON answer. Within one format, fields are only ever added.
+const Version = 1
+
+// An Answer is the JSON form of a result. Fields that do not apply are left out.
+type Answer struct {
+	Verdict   string `json:"verdict,omitempty"`
+	Statement string `json:"statement,omitempty"`
+	*Bracket
+	Vacuous bool `json:"vacuous,omitempty"`
+
+	// The witness.
+	Input    []float64 `json:"input,omitempty"`
+	Output   []float64 `json:"output,omitempty"`
+	Decision string    `json:"decision,omitempty"`
+	Float32  bool      `json:"float32,omitempty"`
+
+	Anchor     []int    `json:"anchor,omitempty"`
+	Importance []Attack `json:"importance,omitempty"`
+
+	// What is known of a question that hangs on rounding.
+	RoundingBound float64 `json:"rounding_bound,omitempty"`
+	RealVerdict   string  `json:"real_verdict,omitempty"`
+
+	// How the answer was obtained.
+	Version        int     `json:"uintlab"`
+	Reason         string  `json:"reason,omitempty"`
+	Model          string  `json:"model"`
+	Origin         string  `json:"origin"`
+	SHA256         string  `json:"sha256"`
+	Engine         string  `json:"engine"`
+	Seconds        float64 `json:"seconds"`
+	RealArithmetic bool    `json:"real_arithmetic,omitempty"`
+	Unlimited      bool    `json:"unlimited,omitempty"`
+}
+
+// A Bracket has null for an end that is infinite.
+type Bracket struct {
+	Lower *float64 `json:"lower"`
+	Upper *float64 `json:"upper"`
+}
+
+// NewBracket returns the JSON form of a bracket.
+func NewBracket(lower, upper float64) *Bracket {
+	end := func(v float64) *float64 {
+		if math.IsInf(v, 0) {
+			return nil
+		}
+		return &v
+	}
+	return &Bracket{end(lower), end(upper)}
+}
+
+// An Attack is one row of a ranking by importance.
+type Attack struct {
+	Name    string `json:"name"`
+	Indices []int  `json:"indices"`
+	Rank    int    `json:"rank"`
+	*Bracket
+	Reason string `json:"reason,omitempty"`
+}
