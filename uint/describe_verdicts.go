@@ -62,7 +62,7 @@ func (r *Result) describeParts(c *card.Card) {
 // describeEntries gives a row to each entry that fails. The text also has the worst counterexample.
 func (r *Result) describeEntries(c *card.Card) {
 	t := r.Table
-	c.Add("margin", knownEnds(r.Margin))
+	r.describeMargin(c)
 	c.Add("failing entries", fmt.Sprintf("%d of %d", len(t.Failures), len(t.Excess)))
 	if len(t.Undecided) > 0 {
 		c.Add("undecided", fmt.Sprint(len(t.Undecided)))
@@ -81,9 +81,7 @@ func (r *Result) describeEntries(c *card.Card) {
 
 // describeRegion tabulates the counterexample, or else the values that the property covers.
 func (r *Result) describeRegion(c *card.Card) {
-	if r.Verdict != Unknown || r.Margin != (Bracket{}) { // if the model was never read, the margin is unset and not 0
-		c.Add("margin", knownEnds(r.Margin))
-	}
+	r.describeMargin(c)
 	describeDecision(c, r.Reference, r.Witness)
 	if r.Witness != nil {
 		c.AddDetail("replayed", r.replayed())
@@ -102,6 +100,15 @@ func (r *Result) describeRegion(c *card.Card) {
 	}
 	if r.Trace != nil {
 		r.describeTrace(c)
+	}
+}
+
+// describeMargin keeps the margin out of the text if it says no more than the verdict, as "at least 0" does.
+func (r *Result) describeMargin(c *card.Card) {
+	if m := r.Margin; m.Lower != 0 && decimal.Finite(m.Lower) || m.Upper != 0 && decimal.Finite(m.Upper) {
+		c.Add("margin", knownEnds(m))
+	} else {
+		c.AddDetail("margin", knownEnds(m))
 	}
 }
 
