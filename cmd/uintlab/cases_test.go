@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/uintlab/uintlab/internal/support/card"
 	"github.com/uintlab/uintlab/internal/testkit/testenv"
 	"github.com/uintlab/uintlab/uint"
 )
@@ -24,7 +25,7 @@ func TestCheckAnswersTheCasesOfMeaning(t *testing.T) {
 		}
 		var stdout, stderr bytes.Buffer
 		status := run(t.Context(), args, &stdout, &stderr)
-		report := checkReport{Verdict: "error"}
+		report := card.Answer{Verdict: "error"}
 		if status != 1 && json.Unmarshal(stdout.Bytes(), &report) != nil || !slices.Contains(strings.Split(row["expected"], "|"), report.Verdict) ||
 			status != map[string]int{"holds": 0, "error": 1, "violated": 3}[report.Verdict] || (report.Input != nil) != (status == 3) {
 			t.Errorf("%s: want %s, but got the status %d:\n%s%s", row["kind"], row["expected"], status, &stdout, &stderr)
@@ -35,7 +36,7 @@ func TestCheckAnswersTheCasesOfMeaning(t *testing.T) {
 func TestVerifyAnswersTheCasesOfQueries(t *testing.T) {
 	t.Chdir(cases + "queries")
 	for _, row := range testenv.Rows(t, "cases.csv") {
-		if got := jsonOf[verifyReport](t, "verify --json --timeout 60 "+row["onnx"]+" "+row["vnnlib"]); got.Verdict != row["expected"] {
+		if got := jsonOf[card.Answer](t, "verify --json --timeout 60 "+row["onnx"]+" "+row["vnnlib"]); got.Verdict != row["expected"] {
 			t.Errorf("%s: want %s, but got %+v", row["vnnlib"], row["expected"], got)
 		}
 	}
@@ -48,11 +49,11 @@ func TestOddFiles(t *testing.T) {
 		"two_inputs.onnx order_right.vnnlib": "sat", "with_default.onnx listed.vnnlib": "unsat",
 		"uint8_in.onnx uint8_in.vnnlib": "unsat", "uint8_sub.onnx uint8_sub.vnnlib": "sat",
 	} {
-		if got := jsonOf[verifyReport](t, "verify --json "+files); got.Verdict != want {
+		if got := jsonOf[card.Answer](t, "verify --json "+files); got.Verdict != want {
 			t.Errorf("%s: want %s, but got %+v", files, want, got)
 		}
 	}
-	if got := jsonOf[verifyReport](t, "verify --json casthalf.onnx casthalf.vnnlib"); got.Float32 {
+	if got := jsonOf[card.Answer](t, "verify --json casthalf.onnx casthalf.vnnlib"); got.Float32 {
 		t.Errorf("a runtime rounds this to float16: %+v", got)
 	}
 	wantCommand(t, "verify ../queries/header.nnet ../queries/wider_box.txt --unlimited", 0, "violated")

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -40,8 +42,9 @@ func checkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		r.Elapsed = time.Since(started)
 		if *flags.json {
-			err = printJSON(cmd.OutOrStdout(), newCheckReport(r, time.Since(started)))
+			err = printJSON(cmd.OutOrStdout(), r.Summary().Answer)
 		} else {
 			_, err = fmt.Fprintln(cmd.OutOrStdout(), r)
 		}
@@ -55,21 +58,8 @@ func checkCommand() *cobra.Command {
 	return cmd
 }
 
-// A checkReport is the JSON form of a checked formula.
-type checkReport struct {
-	Verdict   string    `json:"verdict"`
-	Statement string    `json:"statement"`
-	Input     []float64 `json:"input,omitempty"`
-	Output    []float64 `json:"output,omitempty"`
-	Decision  string    `json:"decision,omitempty"`
-	roundingReport
-	runReport
-}
-
-func newCheckReport(r *uint.Result, elapsed time.Duration) checkReport {
-	report := checkReport{Verdict: r.Verdict.String(), Statement: r.Statement, roundingReport: newRoundingReport(r.Outcome), runReport: newRunReport(r.Run, r.Reason)}
-	if report.Seconds = elapsed.Seconds(); r.Witness != nil {
-		report.Input, report.Output, report.Decision = r.Witness.Input, r.Witness.Output, r.Witness.Decision
-	}
-	return report
+func printJSON(w io.Writer, answer any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(answer)
 }

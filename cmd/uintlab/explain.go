@@ -4,13 +4,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/uintlab/uintlab/internal/support/card"
 	"github.com/uintlab/uintlab/models"
 	"github.com/uintlab/uintlab/uint"
 )
@@ -28,14 +28,14 @@ type question struct {
 // An explainer is one KIND, with the flags that only some kinds take.
 type explainer struct {
 	flags []string
-	run   func(question) (fmt.Stringer, explainReport, error)
+	run   func(question) (card.Result, error)
 }
 
 func explainers() map[string]explainer {
 	return map[string]explainer{
-		"radius":         {nil, explainRadius},
-		"importance":     {[]string{"by-group"}, explainImportance},
-		"anchor":         {[]string{"by-group"}, explainAnchor},
+		"radius":         {nil, explainBy(uint.Radius)},
+		"importance":     {[]string{"by-group"}, explainBy(uint.Importance)},
+		"anchor":         {[]string{"by-group"}, explainBy(uint.Anchor)},
 		"counterfactual": {[]string{"target"}, explainCounterfactual},
 		"boundary":       {[]string{"target"}, explainBoundary},
 		"sensitivity":    {[]string{"epsilon", "by-group"}, explainSensitivity},
@@ -89,34 +89,49 @@ func explainCommand() *cobra.Command {
 		}
 		ctx, cancel := flags.limit(cmd.Context())
 		defer cancel()
-		result, report, err := flags.explain(ctx, kind, given)
+		result, err := flags.explain(ctx, kind, given)
 		if err != nil {
 			return err
 		}
-		if report.Kind, report.Sample = args[0], *flags.sample; *flags.json {
-			return printJSON(cmd.OutOrStdout(), report)
+		if *flags.json {
+			return printJSON(cmd.OutOrStdout(), explainAnswer{args[0], *flags.sample, result.Summary().Answer})
 		}
-		_, err = fmt.Fprintln(cmd.OutOrStdout(), result)
+		_, err = fmt.Fprintln(cmd.OutOrStdout(), card.Text(result))
 		return err
 	}
 	return cmd
 }
 
-// explain returns the answer for reading and as JSON. If the model cannot be read within the limits, it has no bounds.
-func (f explainFlags) explain(ctx context.Context, kind explainer, given map[string]bool) (any, explainReport, error) {
+// An explainAnswer is the JSON form of an explanation, after what was asked.
+type explainAnswer struct {
+	Kind   string `json:"kind"`
+	Sample int    `json:"sample"`
+	card.Answer
+}
+
+// An unanswered explanation is one whose model could not be read within the limits. It has no bounds.
+type unanswered struct{ *uint.Result }
+
+func (u unanswered) Summary() card.Card {
+	answer := u.Result.Summary().Answer
+	answer.Verdict, answer.Bracket = "", &card.Bracket{}
+	return card.Card{Headline: fmt.Sprintf("not finished: %s, before the model was read", u.Reason), Answer: answer}
+}
+
+func (f explainFlags) explain(ctx context.Context, kind explainer, given map[string]bool) (card.Result, error) {
 	options, err := f.options(ctx)
 	if err != nil {
-		return nil, explainReport{}, err
+		return nil, err
 	}
 	m, err := f.described.load(ctx, *f.model)
 	if run, reason := unread(*f.model, m, err); reason != uint.Settled {
-		return fmt.Sprintf("not finished: %s, before the model was read", reason), explainReport{runReport: newRunReport(run, reason)}, nil
+		return unanswered{&uint.Result{Run: run, Outcome: uint.Outcome{Reason: reason}}}, nil
 	} else if err != nil {
-		return nil, explainReport{}, err
+		return nil, err
 	}
 	q, err := f.question(m, options, given)
 	if err != nil {
-		return nil, explainReport{}, err
+		return nil, err
 	}
 	return kind.run(q)
 }
@@ -140,11 +155,11 @@ func chooseExplainer(name string, given map[string]bool) (explainer, error) {
 }
 
 func (f explainFlags) question(m *uint.Model, options []uint.Option, given map[string]bool) (question, error) {
-	q := question{model: m, epsilon: *f.epsilon, options: options}
-	if q.x = q.model.Sample(*f.sample); q.x == nil {
+	q := question{model: m, x: m.Sample(*f.sample), features: commaList(*f.features), epsilon: *f.epsilon, options: options}
+	if q.x == nil {
 		return q, fmt.Errorf("%s has no sample %d: it has %d, counted from 0", q.model.Name, *f.sample, len(q.model.Samples))
 	}
-	if q.features = commaList(*f.features); given["features"] && q.features == nil {
+	if given["features"] && q.features == nil {
 		return q, usagef("--features is empty")
 	}
 	if given["given"] {
@@ -168,111 +183,25 @@ func (q question) withFeatures() []uint.Option {
 	return append(q.options, uint.Features(q.features...))
 }
 
-// An explainReport is the JSON form of an explanation.
-type explainReport struct {
-	Kind   string `json:"kind"`
-	Sample int    `json:"sample"`
-	bracketReport
-	Input      []float64      `json:"input,omitempty"`
-	Output     []float64      `json:"output,omitempty"`
-	Decision   string         `json:"decision,omitempty"`
-	Anchor     []int          `json:"anchor,omitempty"`
-	Importance []attackReport `json:"importance,omitempty"`
-	runReport
+func explainCounterfactual(q question) (card.Result, error) {
+	return uint.Counterfactual(q.model, q.x, uint.Decides(*q.target), q.withFeatures()...)
 }
 
-// A bracketReport has null for an end that is not finite.
-type bracketReport struct {
-	Lower *float64 `json:"lower"`
-	Upper *float64 `json:"upper"`
+func explainSensitivity(q question) (card.Result, error) {
+	return uint.Sensitivity(q.model, q.x, q.epsilon, q.withFeatures()...)
 }
 
-type attackReport struct {
-	Name    string `json:"name"`
-	Indices []int  `json:"indices"`
-	Rank    int    `json:"rank"`
-	bracketReport
-	Reason string `json:"reason,omitempty"`
+// explainBy is for the kinds that take nothing but options.
+func explainBy[R card.Result](ask func(*uint.Model, []float64, ...uint.Option) (R, error)) func(question) (card.Result, error) {
+	return func(q question) (card.Result, error) { return ask(q.model, q.x, q.withFeatures()...) }
 }
 
-func newBracketReport(b uint.Bracket) bracketReport {
-	finite := func(v float64) *float64 {
-		if math.IsInf(v, 0) {
-			return nil
-		}
-		return &v
-	}
-	return bracketReport{finite(b.Lower), finite(b.Upper)}
-}
-
-func newExplainReport(run uint.Run, b uint.Bracket, reason uint.Reason, witness *uint.Point) explainReport {
-	report := explainReport{bracketReport: newBracketReport(b), runReport: newRunReport(run, reason)}
-	if witness != nil {
-		report.Input, report.Output, report.Decision = witness.Input, witness.Output, witness.Decision
-	}
-	return report
-}
-
-func explainRadius(q question) (fmt.Stringer, explainReport, error) {
-	r, err := uint.Radius(q.model, q.x, q.withFeatures()...)
-	if err != nil {
-		return nil, explainReport{}, err
-	}
-	return r, newExplainReport(r.Run, r.Epsilon, r.Reason, r.Witness), nil
-}
-
-func explainImportance(q question) (fmt.Stringer, explainReport, error) {
-	r, err := uint.Importance(q.model, q.x, q.withFeatures()...)
-	if err != nil {
-		return nil, explainReport{}, err
-	}
-	report := newExplainReport(r.Run, r.Together.Epsilon, r.Together.Reason, r.Together.Witness)
-	for i, a := range r.Ranking {
-		report.Importance = append(report.Importance, attackReport{a.Name, a.Indices, i + 1, newBracketReport(a.Epsilon), unlessSettled(a.Reason)})
-	}
-	slices.SortStableFunc(report.Importance, func(a, b attackReport) int { return a.Indices[0] - b.Indices[0] })
-	return r, report, nil
-}
-
-func explainAnchor(q question) (fmt.Stringer, explainReport, error) {
-	r, err := uint.Anchor(q.model, q.x, q.withFeatures()...)
-	if err != nil {
-		return nil, explainReport{}, err
-	}
-	report := newExplainReport(r.Run, r.Size, r.Reason, nil)
-	for _, pin := range r.Pins {
-		report.Anchor = append(report.Anchor, pin.Indices...)
-	}
-	return r, report, nil
-}
-
-func explainCounterfactual(q question) (fmt.Stringer, explainReport, error) {
-	r, err := uint.Counterfactual(q.model, q.x, uint.Decides(*q.target), q.withFeatures()...)
-	if err != nil {
-		return nil, explainReport{}, err
-	}
-	return r, newExplainReport(r.Run, r.Distance, r.Reason, r.Witness), nil
-}
-
-func explainBoundary(q question) (fmt.Stringer, explainReport, error) {
+func explainBoundary(q question) (card.Result, error) {
 	if len(q.features) != 2 {
-		return nil, explainReport{}, usagef("a boundary needs two --features, as in --features 0,1")
+		return nil, usagef("a boundary needs two --features, as in --features 0,1")
 	}
 	if q.target != nil {
 		q.options = append(q.options, uint.Decision(*q.target))
 	}
-	r, err := uint.Boundary(q.model, q.x, q.features[0], q.features[1], q.options...)
-	if err != nil {
-		return nil, explainReport{}, err
-	}
-	return r, newExplainReport(r.Run, r.Share, r.Reason, nil), nil
-}
-
-func explainSensitivity(q question) (fmt.Stringer, explainReport, error) {
-	r, err := uint.Sensitivity(q.model, q.x, q.epsilon, q.withFeatures()...)
-	if err != nil {
-		return nil, explainReport{}, err
-	}
-	change := uint.Bracket{Lower: r.Together.Least.Lower, Upper: r.Together.Greatest.Upper}
-	return r, newExplainReport(r.Run, change, r.Together.Reason, nil), nil
+	return uint.Boundary(q.model, q.x, q.features[0], q.features[1], q.options...)
 }

@@ -35,7 +35,8 @@ func (in *instance) setNetwork(value string) error {
 	if in.network != "" {
 		return errors.New("there can be only one; further networks must be equal-to it, and take no file")
 	}
-	if in.network, in.model, _ = strings.Cut(value, "="); in.network == "" || in.model == "" {
+	in.network, in.model, _ = strings.Cut(value, "=")
+	if in.network == "" || in.model == "" {
 		return errors.New("it is not NAME=MODEL")
 	}
 	return nil

@@ -9,14 +9,6 @@ import (
 	"github.com/uintlab/uintlab/uint"
 )
 
-// A probabilityReport is the JSON form of a share.
-type probabilityReport struct {
-	Lower   float64 `json:"lower"`
-	Upper   float64 `json:"upper"`
-	Vacuous bool    `json:"vacuous,omitempty"`
-	runReport
-}
-
 func probabilityCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "probability MODEL SPEC [--timeout SECONDS] [--precision WIDTH] [--threads N] [--json]",
@@ -48,7 +40,7 @@ func probabilityCommand() *cobra.Command {
 			fmt.Fprintf(cmd.ErrOrStderr(), "The bracket is wider than was asked for: %s.\n", r.Reason)
 		}
 		if *flags.json {
-			return printJSON(cmd.OutOrStdout(), probabilityReport{share.Lower, share.Upper, r.Verdict == uint.Vacuous, newRunReport(r.Run, r.Reason)})
+			return printJSON(cmd.OutOrStdout(), r.Summary().Answer)
 		}
 		_, err = fmt.Fprintf(cmd.OutOrStdout(), "[%v, %v]\n", share.Lower, share.Upper)
 		return err

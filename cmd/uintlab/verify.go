@@ -8,6 +8,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/bench"
 	"github.com/uintlab/uintlab/internal/formats/vnnlib"
+	"github.com/uintlab/uintlab/internal/support/card"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -35,10 +36,11 @@ func verifyCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		r.Elapsed = time.Since(started)
 
 		fmt.Fprintln(cmd.ErrOrStderr(), inWords(r))
 		if *flags.json {
-			return printJSON(cmd.OutOrStdout(), newVerifyReport(r, record, time.Since(started)))
+			return printJSON(cmd.OutOrStdout(), verifyAnswer(r, record))
 		}
 		if _, err := fmt.Fprintln(cmd.OutOrStdout(), asked.word(r.Outcome)); err != nil || r.Witness == nil {
 			return err
@@ -66,22 +68,13 @@ func inWords(r *uint.Result) string {
 	return "The property is violated: the counterexample replays in real arithmetic, though perhaps not in float32."
 }
 
-// A verifyReport is the JSON form of a verdict.
-type verifyReport struct {
-	Verdict string    `json:"verdict"`
-	Vacuous bool      `json:"vacuous,omitempty"`
-	Input   []float64 `json:"input,omitempty"`
-	Output  []float64 `json:"output,omitempty"`
-	Float32 bool      `json:"float32,omitempty"`
-	roundingReport
-	runReport
-}
-
-func newVerifyReport(r *uint.Result, record *vnnlib.Record, elapsed time.Duration) verifyReport {
-	report := verifyReport{Verdict: bench.Word(r.Outcome), Vacuous: r.Verdict == uint.Vacuous, Float32: r.Float32, runReport: newRunReport(r.Run, r.Reason)}
-	report.roundingReport = newRoundingReport(r.Outcome)
-	if report.Seconds = elapsed.Seconds(); r.Witness != nil {
-		report.Input, report.Output = record.X, record.Y
+// verifyAnswer is the JSON answer in the specification's terms: sat or unsat, with the values of all its networks.
+func verifyAnswer(r *uint.Result, record *vnnlib.Record) card.Answer {
+	a := r.Summary().Answer
+	a.Verdict, a.Vacuous, a.Float32 = bench.Word(r.Outcome), r.Verdict == uint.Vacuous, r.Float32
+	a.Statement, a.Decision = "", ""
+	if r.Witness != nil {
+		a.Input, a.Output = record.X, record.Y
 	}
-	return report
+	return a
 }
