@@ -17,21 +17,23 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/uintlab/uintlab/internal/support/files"
 	"github.com/uintlab/uintlab/internal/support/progress"
 )
 
-// Patience says how hard Get tries.
-type Patience struct {
-	Attempts int
+// Retries says how often, and how soon, Get tries again.
+type Retries struct {
+	Attempts uint
 	Pause    time.Duration // before the second attempt; it doubles for each later one
 	Longest  time.Duration // the longest Retry-After that is waited for
 	Stall    time.Duration // an attempt ends after this long without a byte
 }
 
-// Usual returns the patience for a person who waits.
-func Usual() Patience {
-	return Patience{Attempts: 4, Pause: 500 * time.Millisecond, Longest: time.Minute, Stall: 20 * time.Second}
+// Usual returns the retries that suit a person who is waiting.
+func Usual() Retries {
+	return Retries{Attempts: 4, Pause: 500 * time.Millisecond, Longest: time.Minute, Stall: 20 * time.Second}
 }
 
 // Copy brings the file at source to dest.
@@ -54,68 +56,62 @@ func store(from io.Reader, dest string, want Want) error {
 }
 
 // Get brings the file at address to dest, and shows its progress.
-func (p Patience) Get(ctx context.Context, address, dest string, want Want) error {
+func (r Retries) Get(ctx context.Context, address, dest string, want Want) error {
 	bar := progress.StartMeter("Downloading "+filepath.Base(dest), os.Stderr)
 	defer bar.Done()
-	pause := p.Pause
-	for attempt := 1; ; attempt++ {
-		err := p.attempt(ctx, address, dest, want, bar)
-		switch {
-		case err == nil:
-			return nil
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case !passing(err):
-			return err
-		case attempt == p.Attempts:
-			return fmt.Errorf("%w, in %d attempts", err, attempt)
+	attempts := uint(0)
+	attempt := func() (none struct{}, err error) {
+		attempts++
+		err = r.attempt(ctx, address, dest, want, bar)
+		if isPermanent(err) {
+			return none, backoff.Permanent(err)
 		}
-		var refused refusal
-		if errors.As(err, &refused) && refused.wait > p.Longest {
-			return fmt.Errorf("%w, and asks to wait %v", err, refused.wait.Round(time.Second))
-		}
-		if err := wait(ctx, max(pause, refused.wait), bar); err != nil {
-			return err
-		}
-		pause *= 2
+		return none, err
 	}
+	_, err := backoff.Retry(ctx, attempt, backoff.WithMaxTries(r.Attempts), backoff.WithMaxElapsedTime(0),
+		backoff.WithBackOff(&backoff.ExponentialBackOff{InitialInterval: r.Pause, Multiplier: 2, MaxInterval: r.Longest}),
+		backoff.WithNotify(func(_ error, pause time.Duration) {
+			bar.Show(-1, fmt.Sprint("trying again in ", pause.Round(time.Second/10)))
+		}))
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return ctx.Err()
+	case err != nil && attempts == r.Attempts:
+		return fmt.Errorf("%w, in %d attempts", err, attempts)
+	}
+	return err
 }
 
-func wait(ctx context.Context, pause time.Duration, bar *progress.Meter) error {
-	for end := time.Now().Add(pause); time.Now().Before(end); {
-		bar.Set(-1, fmt.Sprintf("trying again in %.0f s", time.Until(end).Seconds()))
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(min(time.Until(end), 250*time.Millisecond)):
-		}
-	}
-	return nil
+// isPermanent reports whether another attempt would fail in the same way. A name that does not
+// resolve means no network, which the user should hear at once.
+func isPermanent(err error) bool {
+	return errors.As(err, new(*net.DNSError)) || errors.As(err, new(*files.WriteError)) || errors.As(err, new(*tls.CertificateVerificationError))
 }
 
-func (p Patience) attempt(ctx context.Context, address, dest string, want Want, bar *progress.Meter) error {
+func (r Retries) attempt(ctx context.Context, address, dest string, want Want, bar *progress.Meter) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	watchdog := time.AfterFunc(p.Stall, func() { cancel(fmt.Errorf("nothing arrived for %v", p.Stall)) })
+	watchdog := time.AfterFunc(r.Stall, func() { cancel(fmt.Errorf("nothing arrived for %v", r.Stall)) })
 	defer watchdog.Stop()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return err
 	}
 	response, err := http.DefaultClient.Do(request)
-	if failure := (*url.Error)(nil); errors.As(err, &failure) {
+	if failure, ok := errors.AsType[*url.Error](err); ok {
 		return failure.Err // the caller names the address
 	} else if err != nil {
 		return err
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {
-		return refusal{response.StatusCode, retryAfter(response.Header.Get("Retry-After"))}
+		return r.refusal(response)
 	}
 	total, arrived := max(want.Size, response.ContentLength), int64(0)
 	return store(watched{response.Body, func(n int) {
-		watchdog.Reset(p.Stall)
-		if arrived += int64(n); total > 0 {
+		watchdog.Reset(r.Stall)
+		arrived += int64(n)
+		if total > 0 {
 			bar.Set(float64(arrived)/float64(total), progress.Bytes(arrived)+" of "+progress.Bytes(total))
 		} else {
 			bar.Set(-1, progress.Bytes(arrived))
@@ -137,14 +133,19 @@ func (w watched) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// A refusal is an answer other than the file.
-type refusal struct {
-	status int
-	wait   time.Duration
-}
-
-func (r refusal) Error() string {
-	return fmt.Sprintf("the server answers %d %s", r.status, http.StatusText(r.status))
+// refusal explains an answer other than the file, and tells package backoff whether and when to try again.
+func (r Retries) refusal(response *http.Response) error {
+	status, wait := response.StatusCode, retryAfter(response.Header.Get("Retry-After"))
+	err := fmt.Errorf("the server answers %d %s", status, http.StatusText(status))
+	switch {
+	case wait > r.Longest:
+		return backoff.Permanent(fmt.Errorf("%w, and asks to wait %v", err, wait.Round(time.Second)))
+	case wait > 0:
+		return fmt.Errorf("%w (%w)", err, &backoff.RetryAfterError{Duration: wait})
+	case status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout:
+		return err
+	}
+	return backoff.Permanent(err)
 }
 
 func retryAfter(header string) time.Duration {
@@ -155,16 +156,4 @@ func retryAfter(header string) time.Duration {
 		return time.Until(when)
 	}
 	return 0
-}
-
-// passing says whether another attempt may go better. A name that does not
-// resolve means no network, which the user should hear at once.
-func passing(err error) bool {
-	var refused refusal
-	if errors.As(err, &refused) {
-		return refused.status >= 500 || refused.wait > 0 ||
-			refused.status == http.StatusTooManyRequests || refused.status == http.StatusRequestTimeout
-	}
-	return !errors.As(err, new(*net.DNSError)) && !errors.As(err, new(*files.WriteError)) &&
-		!errors.As(err, new(*tls.CertificateVerificationError))
 }

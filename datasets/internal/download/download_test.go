@@ -22,7 +22,7 @@ import (
 var (
 	content = bytes.Repeat([]byte("weights "), 20000)
 	want    = Want{Size: int64(len(content)), Sum: fmt.Sprintf("%x", sha256.Sum256(content))}
-	quick   = Patience{Attempts: 3, Pause: time.Millisecond, Longest: 5 * time.Second, Stall: 5 * time.Minute}
+	quick   = Retries{Attempts: 3, Pause: time.Millisecond, Longest: 5 * time.Second, Stall: 5 * time.Minute}
 )
 
 func whole(w http.ResponseWriter, _ *http.Request)   { _, _ = w.Write(content) }
@@ -111,7 +111,7 @@ func TestRetryAfterIsWaitedForAndShown(t *testing.T) {
 
 func TestStalledAttemptEnds(t *testing.T) {
 	address, _ := serve(t, stall)
-	brief := Patience{Attempts: 1, Stall: 50 * time.Millisecond}
+	brief := Retries{Attempts: 1, Stall: 50 * time.Millisecond}
 	err := brief.Get(t.Context(), address, filepath.Join(t.TempDir(), "f"), want)
 	if err == nil || !strings.Contains(err.Error(), "nothing arrived") {
 		t.Errorf("error %v", err)

@@ -31,18 +31,19 @@ type Meter struct {
 
 // StartMeter begins a task. Its bar goes to out only if that is a terminal.
 func StartMeter(task string, out io.Writer) *Meter {
-	m := &Meter{task: task, out: out, last: time.Now()}
-	if file, ok := out.(*os.File); ok && isatty.IsTerminal(file.Fd()) {
-		m.terminal = true
-	}
-	return m
+	file, isFile := out.(*os.File)
+	return &Meter{task: task, out: out, terminal: isFile && isatty.IsTerminal(file.Fd()), last: time.Now()}
 }
 
-// Set reports the share that is done, which is negative if it is not known.
+// Set reports the share that is done, which is negative if it is not known. It drops reports that come too fast to read.
 func (m *Meter) Set(fraction float64, detail string) {
-	if time.Since(m.last) < interval {
-		return
+	if time.Since(m.last) >= interval {
+		m.Show(fraction, detail)
 	}
+}
+
+// Show is Set for a report that must not be dropped, because a long wait follows it.
+func (m *Meter) Show(fraction float64, detail string) {
 	m.last, m.drawn = time.Now(), true
 	Report(Update{Task: m.task, Fraction: fraction, Detail: detail})
 	if m.terminal {
@@ -71,8 +72,7 @@ func (m *Meter) Clear() {
 func (m *Meter) Step(done, total int, name string) {
 	detail := fmt.Sprintf("%d/%d %s", done, total, name)
 	if m.terminal {
-		m.last = time.Time{}
-		m.Set(float64(done)/float64(total), detail)
+		m.Show(float64(done)/float64(total), detail)
 	} else if time.Since(m.last) >= logInterval {
 		m.last = time.Now()
 		fmt.Fprintln(m.out, detail)
