@@ -1,14 +1,14 @@
 package bench
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
+
+	"github.com/gofrs/flock"
 )
 
 // A journal lies beside the results while a run is unfinished. It is locked, so
@@ -16,7 +16,8 @@ import (
 // was begun, so that a row which gets the process killed cannot block the others.
 type journal struct {
 	file  *os.File
-	begun map[int]int // for a line of the list, how recently
+	lock  *flock.Flock
+	begun map[int]int // by line of the list: its last position in the journal, from 1
 }
 
 func openJournal(results string) (*journal, error) {
@@ -27,12 +28,13 @@ func openJournal(results string) (*journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Any other failure means a file system without locks, as some clusters have.
-	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+	lock := flock.New(file.Name())
+	// An error means a file system without locks, as some clusters have.
+	if free, err := lock.TryLock(); err == nil && !free {
 		_ = file.Close()
 		return nil, fmt.Errorf("another run is writing %s: give each run a file of its own", results)
 	}
-	j := &journal{file, map[int]int{}}
+	j := &journal{file, lock, map[int]int{}}
 	data, _ := os.ReadFile(file.Name()) // without it, rows merely keep their order
 	for i, field := range strings.Fields(string(data)) {
 		if line, err := strconv.Atoi(field); err == nil {
@@ -53,4 +55,5 @@ func (j *journal) begin(in Instance) { fmt.Fprintln(j.file, in.Line) }
 func (j *journal) close() {
 	_ = os.Remove(j.file.Name())
 	_ = j.file.Close()
+	_ = j.lock.Close()
 }

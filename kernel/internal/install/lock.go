@@ -9,58 +9,57 @@ import (
 	"path/filepath"
 	"syscall"
 	"time"
+
+	"github.com/gofrs/flock"
 )
 
-// lockSetup waits until no other set-up is at work in data. Closing the file,
-// or dying, lets the next one in.
+// lockSetup waits until no other set-up is at work in data. Closing the file, or dying, lets the
+// next one in. The steps of a set-up inherit the file, which package flock would not hand out.
 func lockSetup(ctx context.Context, data string, log io.Writer) (*os.File, error) {
 	if err := os.MkdirAll(data, 0o755); err != nil {
 		return nil, fmt.Errorf("%w (UINTLAB_HOME chooses another folder)", err)
 	}
-	for tries := 0; ; tries++ {
-		file, err := tryLock(filepath.Join(data, lockName), os.O_CREATE|os.O_RDWR, syscall.LOCK_EX)
+	for tries := 0; ctx.Err() == nil; tries++ {
+		file, err := os.OpenFile(filepath.Join(data, lockName), os.O_CREATE|os.O_RDWR, 0o644)
+		if err != nil {
+			return nil, err
+		}
+		err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+		if err == nil {
+			return file, nil
+		}
+		_ = file.Close()
 		if !errors.Is(err, syscall.EWOULDBLOCK) {
-			return file, err
+			return nil, fmt.Errorf("lock %s: %w", file.Name(), err)
 		}
 		if tries == 10 {
 			fmt.Fprintln(log, "waiting for another set-up to finish ...")
 		}
-		select {
-		case <-ctx.Done():
-			return nil, errors.New("interrupted while waiting for another set-up")
-		case <-time.After(100 * time.Millisecond):
-		}
+		time.Sleep(100 * time.Millisecond)
 	}
+	return nil, errors.New("interrupted while waiting for another set-up")
 }
 
-func tryLock(path string, mode, how int) (*os.File, error) {
-	file, err := os.OpenFile(path, mode, 0o644)
-	if err != nil {
-		return nil, err
-	}
-	if err := syscall.Flock(int(file.Fd()), how|syscall.LOCK_NB); err != nil {
-		_ = file.Close()
-		return nil, &os.PathError{Op: "lock", Path: path, Err: err}
-	}
-	return file, nil
+// partLock never creates the part's marker, which would pass a half-made part for a whole one.
+func partLock(dir string) *flock.Flock {
+	return flock.New(filepath.Join(dir, marker), flock.SetFlag(os.O_RDONLY))
 }
 
-// Hold keeps a later set-up from deleting the part in dir until the file is
+// Hold keeps a later set-up from deleting the part in dir until the result is
 // closed: an upgrade must not pull the library from under a running kernel.
-func Hold(dir string) (*os.File, error) {
-	file, err := tryLock(filepath.Join(dir, marker), os.O_RDONLY, syscall.LOCK_SH)
-	if err != nil {
+func Hold(dir string) (io.Closer, error) {
+	lock := partLock(dir)
+	if err := lock.RLock(); err != nil {
 		return nil, fmt.Errorf("the kernel's files are incomplete (%w): run `uintlab install`", err)
 	}
-	return file, nil
+	return lock, nil
 }
 
 func isHeld(dir string) bool {
-	file, err := tryLock(filepath.Join(dir, marker), os.O_RDONLY, syscall.LOCK_EX)
-	if err == nil {
-		_ = file.Close()
-	}
-	return errors.Is(err, syscall.EWOULDBLOCK)
+	lock := partLock(dir)
+	defer func() { _ = lock.Close() }()
+	free, err := lock.TryLock()
+	return err == nil && !free
 }
 
 // versions lists every folder of tools and every release in data.
