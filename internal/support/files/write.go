@@ -57,8 +57,9 @@ func WriteChecked(path string, fill func(io.Writer) error, check func(draft stri
 	}
 	defer func() { _ = os.Remove(draft.Name()) }()
 	buffer := bufio.NewWriterSize(writer{draft, path}, 1<<16)
-	if err = fill(buffer); err == nil {
-		err = buffer.Flush()
+	err = fill(buffer)
+	if err == nil { // without the sync, a power cut could leave an empty file under the new name
+		err = cmp.Or(buffer.Flush(), blame(path, draft.Sync()))
 	}
 	if err := cmp.Or(err, blame(path, draft.Close())); err != nil {
 		return err
