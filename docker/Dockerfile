@@ -12,7 +12,7 @@ ENV GOPATH=/home/learner/go PATH=/home/learner/go/bin:$PATH
 COPY --chown=learner . /home/learner/source
 
 # Running the quickstart proves the image, and leaves Go's caches warm.
-RUN cd ~/source && go install -buildvcs=false ./cmd/uintlab \
+RUN cd ~/source && CGO_ENABLED=0 go install -buildvcs=false ./cmd/uintlab \
  && uintlab install \
  && uintlab run notebooks/00-quickstart.ipynb --out ~/source/out \
  && cd && rm -rf source .cache/pip && mkdir notebooks

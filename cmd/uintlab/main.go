@@ -15,7 +15,6 @@ import (
 
 	"github.com/uintlab/uintlab/internal/support/about"
 	"github.com/uintlab/uintlab/internal/support/resource"
-	_ "github.com/uintlab/uintlab/internal/support/resource/oneheap" // to run under ulimit -v
 )
 
 func main() {

@@ -94,6 +94,7 @@ func (w *worker) ready() error {
 		return nil
 	}
 	process := exec.Command(w.command[0], w.command[1:]...)
+	process.Env = append(process.Environ(), resource.MallocArenas+"=1")
 	w.stderr.Reset()
 	process.Stderr, process.WaitDelay = &w.stderr, time.Second
 	in, err1 := process.StdinPipe()

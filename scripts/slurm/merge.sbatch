@@ -4,4 +4,5 @@
 set -euo pipefail
 
 uintlab=$1 list=$2 dir=$3 shards=$4
+export MALLOC_ARENA_MAX=1 # as in shard.sbatch
 exec "$uintlab" merge "$list" "$dir"/part-*-of-"$shards".csv --out "$dir/results.csv"

@@ -29,6 +29,11 @@ const (
 // the addresses that Go's runtime may map, which it never gives back.
 type caps struct{ resident, mapped int64 }
 
+// MallocArenas names the variable that must be 1 when a Go program starts under `ulimit -v`, unless
+// it was built with CGO_ENABLED=0. Otherwise package net links the C library, which maps an unused
+// heap of 64 MB for each thread and so leaves Go too few addresses.
+const MallocArenas = "MALLOC_ARENA_MAX"
+
 var system = sync.OnceValue(readCaps)
 
 // MemoryLimit returns the bytes that the process may hold: the least of GOMEMLIMIT,

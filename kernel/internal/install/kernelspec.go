@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/support/files"
+	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
 // kernelName is what notebooks call the kernel.
@@ -42,7 +43,10 @@ func (inst *Installation) kernelspec() []byte {
 			inst.command(), "kernel", "--go", inst.Go, "--tools", inst.Tools, "--release", inst.Release, "{connection_file}",
 		},
 		"interrupt_mode": "message",
-		"env":            map[string]string{"UINTLAB_HOME": strings.ReplaceAll(inst.data, "$", "$$")}, // Jupyter expands $NAME
+		"env": map[string]string{
+			"UINTLAB_HOME":        strings.ReplaceAll(inst.data, "$", "$$"), // Jupyter expands $NAME
+			resource.MallocArenas: "1",                                      // GoNB and the cells inherit it
+		},
 	}, "", "  ")
 	return append(spec, '\n')
 }
