@@ -44,8 +44,8 @@ func openJournal(results string) (*journal, error) {
 	return j, nil
 }
 
-// suspectsLast moves the instances that an earlier run began to the end.
-func (j *journal) suspectsLast(list []Instance) {
+// moveBegunLast moves the instances that an earlier run began to the end.
+func (j *journal) moveBegunLast(list []Instance) {
 	slices.SortStableFunc(list, func(a, b Instance) int { return j.begun[a.Line] - j.begun[b.Line] })
 }
 

@@ -43,20 +43,23 @@ func parseList(path, text string) ([]Instance, error) {
 	rows := slices.DeleteFunc(table.Rows, func(r delimited.Row) bool { return r.Comment && namesFile(r) })
 	l, first, found := findHeader(rows)
 	if !found {
-		if l, first, found = findFirstRow(rows); !found {
-			return nil, fmt.Errorf("%s: no line has the columns onnx and vnnlib, or names a model and a specification", path)
-		}
+		l, first, found = findFirstRow(rows)
+	}
+	if !found {
+		return nil, fmt.Errorf("%s: no line has the columns onnx and vnnlib, or names a model and a specification", path)
 	}
 	rows = slices.DeleteFunc(rows[first:], func(r delimited.Row) bool {
-		_, again := l.asHeader(r.Cells)
+		_, again := asHeader(r.Cells)
 		return again || r.Comment
 	})
 	if len(rows) == 0 {
 		return nil, fmt.Errorf("%s: there are no rows below the header", path)
 	}
 	spelling := table.SpellingOf(func(yield func(string) bool) {
-		for i := 0; i < len(rows) && yield(l.seconds(rows[i])); i++ {
-			continue
+		for _, r := range rows {
+			if !yield(l.seconds(r)) {
+				return
+			}
 		}
 	})
 	list := make([]Instance, len(rows))
@@ -75,7 +78,7 @@ func findHeader(rows []delimited.Row) (l layout, first int, found bool) {
 		if slices.ContainsFunc(r.Cells, modelName.MatchString) && slices.ContainsFunc(r.Cells, specName.MatchString) {
 			break // the rows have begun
 		}
-		if l, ok := l.asHeader(r.Cells); ok {
+		if l, ok := asHeader(r.Cells); ok {
 			return l, i + 1, true
 		}
 	}
@@ -84,7 +87,7 @@ func findHeader(rows []delimited.Row) (l layout, first int, found bool) {
 
 var notLetters = regexp.MustCompile(`[^a-z]`)
 
-func (l layout) asHeader(cells []string) (layout, bool) {
+func asHeader(cells []string) (l layout, ok bool) {
 	column := func(pattern *regexp.Regexp) int {
 		return slices.IndexFunc(cells, func(cell string) bool {
 			return !strings.Contains(cell, ".") && pattern.MatchString(notLetters.ReplaceAllString(strings.ToLower(cell), ""))

@@ -8,7 +8,7 @@ import (
 
 // Merge joins files of results into out, in the order of the list, and returns
 // the rows and the instances that no file has. An instance that several files
-// have keeps its most telling verdict. Verdicts that contradict are an error.
+// have keeps the verdict that says most. Verdicts that contradict are an error.
 // Rows that the list does not have come last.
 func Merge(listPath string, paths []string, out string) (rows []Row, missing []Instance, err error) {
 	if _, err := readRows(listPath); err == nil {
@@ -21,7 +21,7 @@ func Merge(listPath string, paths []string, out string) (rows []Row, missing []I
 	if _, err := readRows(out); err != nil && !os.IsNotExist(err) {
 		return nil, nil, err // out is something else, and is not written over
 	}
-	distinct, err := mostTelling(paths)
+	distinct, err := bestRows(paths)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -45,8 +45,8 @@ func Merge(listPath string, paths []string, out string) (rows []Row, missing []I
 	return rows, missing, saveRows(out, rows)
 }
 
-// mostTelling returns one row for each instance that the files have.
-func mostTelling(paths []string) ([]Row, error) {
+// bestRows returns, for each instance that the files have, the row whose verdict says most.
+func bestRows(paths []string) ([]Row, error) {
 	var best []Row
 	place, source := map[filePair]int{}, map[filePair]string{}
 	for _, path := range paths {

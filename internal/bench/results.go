@@ -24,7 +24,7 @@ const (
 	Error   = "error"
 )
 
-// verdicts are in order of how much they tell.
+// verdicts are ordered from the one that says most to the one that says least.
 var verdicts = []string{Sat, Unsat, Timeout, Unknown, Error}
 
 // header is also the version of the format: a release that changes what the

@@ -52,7 +52,7 @@ func (r Runner) Run(ctx context.Context, list []Instance, out string) ([]Row, er
 	if err := saveRows(out, rows); err != nil {
 		return nil, err
 	}
-	j.suspectsLast(todo)
+	j.moveBegunLast(todo)
 	w := &worker{command: r.Worker}
 	defer w.stop()
 	for i, in := range todo {

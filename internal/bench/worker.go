@@ -34,7 +34,7 @@ type answer struct{ Verdict, Cause string }
 // in. It returns as soon as in ends, so that it does not outlive a killed run.
 func Work(in io.Reader, out io.Writer) error {
 	tasks, answers := gob.NewDecoder(in), gob.NewEncoder(out)
-	if err := answers.Encode(answer{}); err != nil { // it is ready
+	if err := answers.Encode(answer{}); err != nil { // the first answer says that the worker is ready
 		return err
 	}
 	for {
@@ -44,7 +44,7 @@ func Work(in io.Reader, out io.Writer) error {
 		} else if err != nil {
 			return err
 		}
-		go func() { _ = answers.Encode(t.answer()) }() // if the run is gone, in ends too
+		go func() { _ = answers.Encode(t.answer()) }() // if the run has ended, Decode reports that
 	}
 }
 
@@ -104,7 +104,7 @@ func (w *worker) ready() error {
 	}
 	w.process, w.tasks, w.answers = process, gob.NewEncoder(in), gob.NewDecoder(out)
 	if w.answers.Decode(&answer{}) != nil {
-		return fmt.Errorf("the process that verifies cannot start: %s", w.bury().Cause)
+		return fmt.Errorf("the process that verifies cannot start: %s", w.diagnose().Cause)
 	}
 	return nil
 }
@@ -114,33 +114,33 @@ func (w *worker) ask(ctx context.Context, t task) (a answer, took time.Duration)
 	start, process := time.Now(), w.process.Process
 	ctx, cancel := context.WithTimeout(ctx, t.Limit+grace)
 	defer cancel()
-	spare := context.AfterFunc(ctx, func() { _ = process.Kill() })
+	cancelKill := context.AfterFunc(ctx, func() { _ = process.Kill() })
 	_ = w.tasks.Encode(t) // if the process has ended, there is no answer either
 	err := w.answers.Decode(&a)
 	took = time.Since(start)
 	switch {
-	case !spare():
+	case !cancelKill():
 		w.stop()
 		a.Verdict = cmp.Or(a.Verdict, Timeout)
 	case err != nil:
-		a = w.bury()
-	case a.Verdict == Timeout || a.Verdict == Unknown: // what it left unfinished must not burden the next
+		a = w.diagnose()
+	case a.Verdict == Timeout || a.Verdict == Unknown: // its unfinished work would slow the next instance
 		w.stop()
 	}
 	return a, took
 }
 
-// bury waits for a process that has stopped answering, and says what became of it.
-func (w *worker) bury() answer {
+// diagnose waits for a process that has stopped answering, and says what became of it.
+func (w *worker) diagnose() answer {
 	process := w.process
 	w.stop()
-	lastWords := w.stderr.String()
-	firstLine, _, _ := strings.Cut(lastWords, "\n")
+	stderr := w.stderr.String()
+	firstLine, _, _ := strings.Cut(stderr, "\n")
 	status, _ := process.ProcessState.Sys().(syscall.WaitStatus)
 	switch {
-	case strings.Contains(lastWords, "out of memory") || strings.Contains(lastWords, "cannot allocate memory"):
+	case strings.Contains(stderr, "out of memory") || strings.Contains(stderr, "cannot allocate memory"):
 		return answer{Unknown, resource.ErrOutOfMemory.Error()}
-	case lastWords == "" && status.Signal() == syscall.SIGKILL:
+	case stderr == "" && status.Signal() == syscall.SIGKILL:
 		return answer{Unknown, "its process was killed, as happens when memory runs out"}
 	}
 	return answer{Error, "a fault in uintlab: " + cmp.Or(firstLine, process.ProcessState.String())}

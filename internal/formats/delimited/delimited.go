@@ -67,8 +67,8 @@ func Split(text string) Table {
 	return t
 }
 
-// separatorOf takes the first that most lines have, from the least to the most likely to occur inside
-// a cell. If titles outnumber the rows, the last line decides.
+// separatorOf returns the first separator that most lines have. Those that are least likely to occur
+// inside a cell are tried first. If titles outnumber the rows, the last line decides.
 func separatorOf(lines []string) rune {
 	const separators, mostLooked = "\t;|,", 1000
 	var rows []string
@@ -93,7 +93,7 @@ func separatorOf(lines []string) rune {
 	return ' '
 }
 
-// spanning reads a row with a quoted cell that goes on over so many more lines, if the lines start with one.
+// spanning reads the first row if a quoted cell of it has line breaks, and returns how many more lines it takes.
 func (t Table) spanning(lines []string) (cells []string, more int) {
 	const longest = 32
 	for quotes := strings.Count(lines[0], `"`); quotes%2 == 1 && more+1 < min(len(lines), longest); {

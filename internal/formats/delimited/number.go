@@ -21,11 +21,11 @@ func LooksNumeric(cell string) bool { return numeric.MatchString(cell) }
 // Spelling is how a table writes its numbers.
 type Spelling struct {
 	decimalComma bool
-	// doubtfulPoint is set if a point may mark thousands, as it does where semicolons separate the cells.
-	doubtfulPoint bool
+	// ambiguousPoint is set if a point may mark thousands, as it does where semicolons separate the cells.
+	ambiguousPoint bool
 }
 
-// SpellingOf finds out, beyond doubt, what the marks in the table's given cells mean.
+// SpellingOf infers what points and commas mean, from those of the given cells that allow only one reading.
 func (t Table) SpellingOf(cells iter.Seq[string]) Spelling {
 	var comma, point bool
 	for cell := range cells {
@@ -40,13 +40,13 @@ func (t Table) SpellingOf(cells iter.Seq[string]) Spelling {
 func (s Spelling) Number(cell string) (float64, error) {
 	const typesetMinus = "\u2212"
 	spelt := strings.Replace(cell, typesetMinus, "-", 1)
-	doubtful := strings.Contains(cell, ".") && (s.decimalComma || s.doubtfulPoint) && thousands.MatchString(cell)
+	ambiguous := strings.Contains(cell, ".") && (s.decimalComma || s.ambiguousPoint) && thousands.MatchString(cell)
 	if s.decimalComma {
 		spelt = strings.Replace(spelt, ",", ".", 1)
 	}
 	v, err := strconv.ParseFloat(spelt, 64)
 	switch {
-	case doubtful || err != nil && LooksNumeric(cell):
+	case ambiguous || err != nil && LooksNumeric(cell):
 		return 0, fmt.Errorf("%.40q cannot be read for sure: write all numbers like 1234.5, with no mark between thousands", cell)
 	case err != nil || math.IsNaN(v) || math.IsInf(v, 0):
 		return 0, fmt.Errorf("%.40q is not a finite number", cell)

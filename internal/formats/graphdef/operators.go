@@ -50,7 +50,7 @@ var operators = map[string]operator{
 	"Prod":    reduce(graph.Mul),
 	"Max":     reduce(graph.Max),
 	"Min":     reduce(graph.Min),
-	"Mean":    func(c *call) tensor.Tensor { return c.kept(c.Mean(c.in(0), c.list(1, "axes"))) },
+	"Mean":    func(c *call) tensor.Tensor { return c.dropReduced(c.Mean(c.in(0), c.list(1, "axes"))) },
 
 	"Const":        func(c *call) tensor.Tensor { return parseConstant(c.node).add(c.Builder) },
 	"Identity":     func(c *call) tensor.Tensor { return c.in(0) },
@@ -104,11 +104,11 @@ func arithmetic(op graph.Op) operator {
 }
 
 func reduce(op graph.Op) operator {
-	return func(c *call) tensor.Tensor { return c.kept(c.Reduce(op, c.in(0), c.list(1, "axes"))) }
+	return func(c *call) tensor.Tensor { return c.dropReduced(c.Reduce(op, c.in(0), c.list(1, "axes"))) }
 }
 
-// kept drops the reduced axes, unless the node keeps them.
-func (c *call) kept(reduced tensor.Tensor) tensor.Tensor {
+// dropReduced drops the reduced axes, unless the node keeps them.
+func (c *call) dropReduced(reduced tensor.Tensor) tensor.Tensor {
 	if axes := c.list(1, "axes"); c.int("keep_dims") == 0 && len(axes) > 0 {
 		return reduced.Squeeze(axes...)
 	}

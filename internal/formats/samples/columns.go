@@ -66,7 +66,7 @@ type kind uint8
 
 const (
 	values kind = iota
-	// These are not inputs, or the model would not have been trained on the table.
+	// A model is not trained on columns of these kinds, so they are never inputs.
 	rowNumbers
 	nothing
 	times

@@ -67,7 +67,7 @@ func (l *layout) read() (Table, error) {
 			return Table{}, fmt.Errorf("line %d has %d cells, but the header has %d", r.Line, len(r.Cells), len(l.header.Cells))
 		}
 		if empty := slices.IndexFunc(l.columns, func(column int) bool { return isMissing(r.Cell(column)) }); empty >= 0 {
-			// Between blanks, a cell that is left out moves the others along.
+			// If blanks separate the cells, a missing one shifts the later ones into the wrong columns.
 			if gaps = append(gaps, r.Line); 2*len(gaps) > len(l.body) || l.table.Separator == ' ' && r.Cell(l.columns[empty]) == "" {
 				return Table{}, fmt.Errorf("line %d, column %s: the cell is empty: fill the empty cells, or drop their rows", r.Line, l.label(l.columns[empty]))
 			}
@@ -127,7 +127,7 @@ func sumsUp(rows [][]float64) bool {
 	if len(rows) < 4 {
 		return false
 	}
-	telling := 0
+	evidence := 0 // columns whose sum has at least three terms
 	for i, total := range rows[len(rows)-1] {
 		sum, terms := 0.0, 0
 		for _, row := range rows[:len(rows)-1] {
@@ -138,10 +138,10 @@ func sumsUp(rows [][]float64) bool {
 		if math.Abs(sum-total) > 1e-9*math.Abs(total) {
 			return false
 		} else if terms >= 3 {
-			telling++
+			evidence++
 		}
 	}
-	return telling >= 2
+	return evidence >= 2
 }
 
 var errNoRows = errors.New("there are no rows of numbers")

@@ -7,7 +7,7 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 )
 
-// comparison is true where test >= 0, or just there false if it is negated.
+// A comparison is true exactly where test >= 0. If it is negated, it is true exactly where test < 0.
 type comparison struct {
 	test    graph.ID
 	negated bool
@@ -94,7 +94,7 @@ func (b *Builder) ArgMax(t Tensor, axis int) Tensor {
 	return Tensor{ID: b.g.ArgMax(moved.ID, width), Shape: shape, Integer: true}
 }
 
-// forward resolves positions among size that may count from the end.
+// forward turns negative positions, which count from the end of an axis of that size, into positions from its start.
 func (b *Builder) forward(index Tensor, size int) Tensor {
 	index.Integer = true
 	if _, known := b.Constant(index); known {

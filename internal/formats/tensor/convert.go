@@ -17,7 +17,7 @@ func (b *Builder) round(first graph.ID, integer bool, extra int) {
 	}
 }
 
-// exact is Binary for a step of our own lowering, which no runtime takes.
+// exact is Binary without rounding, for a step that the lowering adds and no runtime computes.
 func (b *Builder) exact(op graph.Op, x, y Tensor) Tensor {
 	defer b.ComputeIn(b.element)
 	b.ComputeIn(Element{})
@@ -36,7 +36,7 @@ func (b *Builder) Feed(t Tensor, e Element) Tensor {
 	return t
 }
 
-// Noise returns t, which a runtime may miss by so many roundings of scale.
+// Noise returns t with an error bound: a runtime's value may differ by that many roundings of a number as large as scale.
 func (b *Builder) Noise(t, scale Tensor, roundings int) Tensor {
 	t.ID = b.g.Noise(t.ID, b.Broadcast(scale, t.Shape).ID, b.element.Format.Gamma(roundings))
 	return t
@@ -107,7 +107,7 @@ func (b *Builder) Wrap(t Tensor, e Element) Tensor {
 	if data, known := b.Constant(t); known {
 		return b.Generate(t.Shape, true, func(i int) float64 { return data[i] - values*math.Floor((data[i]-least)/values) })
 	}
-	// The half keeps a whole number off the jump.
+	// Shifting by a half keeps whole numbers away from the jumps of floor.
 	turns := b.floor(b.exact(graph.Mul, b.exact(graph.Sub, t, b.Scalar(least-0.5)), b.Scalar(1/values)))
 	t = b.exact(graph.Sub, t, b.exact(graph.Mul, turns, b.Scalar(values)))
 	t.Integer = true

@@ -21,19 +21,19 @@ const (
 
 // The bytes that the graph takes for an element of a computed tensor.
 const (
-	indexBytes  = 4 // the least that any is charged
+	indexBytes  = 4 // the least that an element is charged
 	valueBytes  = 8
-	foldBytes   = 16 // in all the rounds of a tournament
-	choiceBytes = 64 // in a tournament that also carries positions or tests
+	foldBytes   = 16 // over all the levels of a pairwise reduction
+	choiceBytes = 64 // in a pairwise reduction that also carries positions or tests
 )
 
 // budget is the memory that a network may still take.
 type budget struct {
 	left    int
-	unasked int // bytes reserved since the process's own memory was looked at
+	unasked int // bytes reserved since the process's memory was last checked
 }
 
-// Reserve refuses, with memory.ErrExhausted, unless the process has room for that many more bytes.
+// Reserve refuses, with resource.ErrOutOfMemory, unless the process has room for that many more bytes.
 func (b *budget) Reserve(bytes int) {
 	const worthAsking = 4 << 20
 	if b.unasked += bytes; b.unasked >= worthAsking {

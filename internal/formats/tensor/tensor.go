@@ -59,7 +59,7 @@ func Count(shape []int) int {
 // Builder assembles a graph from tensors.
 type Builder struct {
 	g       *graph.Builder
-	element Element // that is computed in
+	element Element // the type that a runtime computes in
 	budget
 }
 

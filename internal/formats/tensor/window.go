@@ -17,8 +17,8 @@ type Slide struct {
 
 func (s Slide) reach() int { return (s.Taps-1)*s.Dilation + 1 }
 
-// Same returns s padded to stop at every Stride-th of size positions. An odd
-// cell of padding goes after, or before if lower is set.
+// Same returns s with SAME padding, which gives a window at every Stride-th of size positions.
+// An odd cell of padding goes after, or before if lower is set.
 func (s Slide) Same(size int, lower bool) Slide {
 	stride := max(s.Stride, 1)
 	total := max((size-1)/stride*stride+s.reach()-size, 0)

@@ -128,7 +128,7 @@ func (p *parser) conditions(start place) (parts []*logic.Formula) {
 	return parts
 }
 
-// terms appends the rest of a list to terms, whose room may lie on the stack.
+// terms appends the rest of a list to terms. The caller passes the slice so that it can stay on the stack.
 func (p *parser) terms(terms []logic.Term, start place, least int) []logic.Term {
 	for p.more(start) {
 		if terms = append(terms, p.term()); len(terms) > maxOperands {

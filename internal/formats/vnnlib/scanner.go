@@ -126,7 +126,7 @@ func (s *scanner) refill() {
 // After it, a whole word is in the buffer.
 func (s *scanner) peek() int { return s.skipBlanks(false) }
 
-// skipBlanks is peek, from within a comment if that is set.
+// skipBlanks is peek. If comment is set, it first skips the rest of the line.
 func (s *scanner) skipBlanks(comment bool) int {
 	for ; ; s.pos++ {
 		if len(s.buf)-s.pos <= maxWord {

@@ -81,7 +81,7 @@ type parser struct {
 	shadows         int                // definitions in force that are named like a variable
 	substituted     int
 	depth           int
-	held, granted   int // bytes that the formula takes, and may take before a second look
+	held, granted   int // bytes that the formula takes, and may take before memory is checked again
 	packer          *logic.Packer
 	lastAssert      place
 	checked         bool // there was a check-sat

@@ -3,7 +3,7 @@ package files
 import "context"
 
 // Await returns what read does, or ctx's error as soon as ctx ends. Nothing can
-// interrupt the opening of a stalled pipe, so read then finishes unheeded.
+// interrupt the opening of a stalled pipe, so read is then left to finish in the background.
 // A panic in read goes on in the caller.
 func Await[T any](ctx context.Context, read func() (T, error)) (none T, _ error) {
 	if err := ctx.Err(); err != nil {

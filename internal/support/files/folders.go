@@ -6,23 +6,20 @@ import (
 	"path/filepath"
 )
 
-// This file says where uintlab keeps its files on this computer.
-// It only names folders; it creates none.
-
 // DataDir returns the folder for what `uintlab install` sets up: $UINTLAB_HOME,
 // else uintlab in $XDG_DATA_HOME, else ~/.local/share/uintlab.
 func DataDir() (string, error) {
-	return folder("UINTLAB_HOME", "XDG_DATA_HOME", filepath.Join(".local", "share"))
+	return ownFolder("UINTLAB_HOME", "XDG_DATA_HOME", filepath.Join(".local", "share"))
 }
 
 // CacheDir returns the folder for files that can be fetched again: $UINTLAB_CACHE,
 // else uintlab in $XDG_CACHE_HOME, else ~/.cache/uintlab.
 func CacheDir() (string, error) {
-	return folder("UINTLAB_CACHE", "XDG_CACHE_HOME", ".cache")
+	return ownFolder("UINTLAB_CACHE", "XDG_CACHE_HOME", ".cache")
 }
 
 // EnvBin returns the folder that holds the programs of the private Python
-// environment, which is the folder env in Data.
+// environment, which is the folder env in [DataDir].
 func EnvBin() (string, error) {
 	data, err := DataDir()
 	if err != nil {
@@ -31,7 +28,8 @@ func EnvBin() (string, error) {
 	return filepath.Join(data, "env", "bin"), nil
 }
 
-func folder(own, xdg, underHome string) (string, error) {
+// ownFolder only names a folder, and does not create it.
+func ownFolder(own, xdg, underHome string) (string, error) {
 	if dir := os.Getenv(own); dir != "" {
 		return filepath.Abs(dir)
 	}

@@ -14,9 +14,6 @@ import (
 	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
-// This file opens the files that users name. It unpacks gzip, limits the
-// unpacked size, and says what a file is when it is not what was asked for.
-
 // Kind is what a file is expected to hold, in words.
 type Kind string
 
@@ -35,7 +32,7 @@ const (
 	// smallLimit is for the other kinds. Gzip and pipes, whose length shows only
 	// at their end, keep to it too, so that a refusal comes soon and takes little memory.
 	smallLimit = 256 << 20
-	// mostGrowth lets a large gzipped model pass smallLimit, since weights hardly shrink.
+	// mostGrowth is the ratio by which a gzipped model may unpack beyond smallLimit. Weights hardly compress.
 	mostGrowth = 4
 )
 
@@ -48,16 +45,16 @@ type File struct {
 	file    *os.File
 	packed  bool
 	likely  int64 // a guess at the content's length
-	left    int64
-	tooLong error // for reading past what is left
+	left    int64 // the bytes that may still be read
+	tooLong error // the error for reading more than that
 }
 
-// Open opens path, and checks that it is not plainly too long, or something other than want.
+// Open opens path and unpacks gzip. It refuses a file that is plainly too long, or of another kind than want.
 // Its errors name the file. Those of File.Read leave that to the caller.
 func Open(path string, want Kind) (*File, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, plain(err))
+		return nil, fmt.Errorf("%s: %w", path, withoutPath(err))
 	}
 	f := &File{content: bufio.NewReaderSize(file, headSize), file: file}
 	if err = f.start(want); err == nil {
@@ -91,7 +88,7 @@ func (f *File) start(want Kind) error {
 func (f *File) measure(want Kind) error {
 	info, err := f.file.Stat()
 	if err != nil {
-		return plain(err)
+		return withoutPath(err)
 	}
 	f.left, f.tooLong = smallLimit, fmt.Errorf("the content exceeds the limit of %d MiB", smallLimit>>20)
 	switch {
@@ -108,17 +105,17 @@ func (f *File) measure(want Kind) error {
 		return f.tooLong
 	}
 	if f.packed && info.Mode().IsRegular() {
-		return f.heedTrailer(info.Size())
+		return f.checkTrailer(info.Size())
 	}
 	return nil
 }
 
-// heedTrailer reads the unpacked length, modulo 4 GiB, with which a gzip file ends.
+// checkTrailer reads the unpacked length, modulo 4 GiB, with which a gzip file ends.
 // A file that was cut short ends with any number.
-func (f *File) heedTrailer(size int64) error {
+func (f *File) checkTrailer(size int64) error {
 	var trailer [4]byte
 	if _, err := f.file.ReadAt(trailer[:], size-int64(len(trailer))); err != nil {
-		return plain(err)
+		return withoutPath(err)
 	}
 	f.likely = int64(binary.LittleEndian.Uint32(trailer[:]))
 	switch {
@@ -150,13 +147,13 @@ func (f *File) Close() error { return f.file.Close() }
 
 func (f *File) explain(err error) error {
 	if f.packed {
-		return fmt.Errorf("the gzip data is damaged or cut short (%w)", plain(err))
+		return fmt.Errorf("the gzip data is damaged or cut short (%w)", withoutPath(err))
 	}
-	return plain(err)
+	return withoutPath(err)
 }
 
-// plain drops the path from an error of the operating system.
-func plain(err error) error {
+// withoutPath drops the path from an error of the operating system.
+func withoutPath(err error) error {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return failure.Err
 	}
@@ -177,8 +174,8 @@ func Read(path string, want Kind) ([]byte, error) {
 	return content, nil
 }
 
-// room returns the next size for a buffer that is full. A wrong guess is doubled, but near
-// the limit it goes there at once, so that a file past it takes less than twice the limit.
+// room returns the next size for a buffer that is full. It doubles, but jumps to the limit once
+// that is near, so that refusing a file over the limit takes less than twice the limit in memory.
 func (f *File) room(full int64) int {
 	limit := full + f.left
 	switch {

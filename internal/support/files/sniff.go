@@ -16,8 +16,8 @@ const (
 	npyStart     = "\x93numpy"
 )
 
-// strangers are formats that no reader takes, by the ways in which they start, in lower case.
-var strangers = []struct {
+// foreignFormats are formats that no reader takes, by the ways in which they start, in lower case.
+var foreignFormats = []struct {
 	is, hint string
 	starts   []string
 }{
@@ -42,11 +42,11 @@ func mismatch(head []byte, want Kind) error {
 	start := lowerASCII(bytes.TrimLeft(bytes.TrimPrefix(head, []byte("\ufeff")), " \t\r\n"))
 	binary := slices.ContainsFunc(head, func(c byte) bool { return c < '\t' || c == protobufString })
 	network := want == Model || want == NNet
-	// A GraphDef opens with a line feed and a length, which can spell a short start.
+	// A GraphDef opens with a line feed and a length, whose bytes can look like the start of another format.
 	if binary && head[0] == '\n' && want == Model || want == Table && strings.HasPrefix(start, npyStart) {
 		return nil
 	}
-	for _, s := range strangers {
+	for _, s := range foreignFormats {
 		if slices.ContainsFunc(s.starts, func(prefix string) bool { return strings.HasPrefix(start, prefix) }) {
 			if !network && s.hint == exportHint {
 				s.hint = ""

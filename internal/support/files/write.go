@@ -15,9 +15,6 @@ import (
 	"github.com/uintlab/uintlab/internal/support/progress"
 )
 
-// This file writes a file so that readers see all of it or none,
-// whatever other processes do and however this one ends.
-
 // The content goes to a draft beside the file, which is then renamed.
 const draftPrefix = ".uintlab-draft-"
 
@@ -31,7 +28,7 @@ func (e *WriteError) Error() string { return e.Path + " cannot be written: " + e
 
 func (e *WriteError) Unwrap() error { return e.Err }
 
-// Write makes path hold what fill writes, and makes its folder if need be.
+// Write makes path hold what fill writes, and makes its folder if need be. Readers see all of it or none.
 // If it fails, as it does in a cell that was interrupted, a file that was at path stays as it was.
 func Write(path string, fill func(io.Writer) error) error {
 	return WriteChecked(path, fill, func(string) error { return nil })
@@ -56,12 +53,12 @@ func WriteChecked(path string, fill func(io.Writer) error, check func(draft stri
 		return &WriteError{path, err}
 	}
 	defer func() { _ = os.Remove(draft.Name()) }()
-	buffer := bufio.NewWriterSize(writer{draft, path}, 1<<16)
+	buffer := bufio.NewWriterSize(draftWriter{draft, path}, 1<<16)
 	err = fill(buffer)
 	if err == nil { // without the sync, a power cut could leave an empty file under the new name
-		err = cmp.Or(buffer.Flush(), blame(path, draft.Sync()))
+		err = cmp.Or(buffer.Flush(), writeError(path, draft.Sync()))
 	}
-	if err := cmp.Or(err, blame(path, draft.Close())); err != nil {
+	if err := cmp.Or(err, writeError(path, draft.Close())); err != nil {
 		return err
 	}
 	if err := check(draft.Name()); err != nil {
@@ -70,7 +67,7 @@ func WriteChecked(path string, fill func(io.Writer) error, check func(draft stri
 	if progress.Context().Err() != nil { // the content may be an unfinished result
 		return &WriteError{path, errors.New("the cell was interrupted")}
 	}
-	return blame(path, os.Rename(draft.Name(), target))
+	return writeError(path, os.Rename(draft.Name(), target))
 }
 
 // newDraft gives the draft no permission that the file which it replaces lacks.
@@ -89,18 +86,18 @@ func newDraft(target string) (*os.File, error) {
 	return draft, errors.Unwrap(err)
 }
 
-type writer struct {
+type draftWriter struct {
 	draft *os.File
 	path  string
 }
 
-func (w writer) Write(p []byte) (int, error) {
+func (w draftWriter) Write(p []byte) (int, error) {
 	n, err := w.draft.Write(p)
-	return n, blame(w.path, err)
+	return n, writeError(w.path, err)
 }
 
-// blame puts the user's name for the file in place of the draft's.
-func blame(path string, err error) error {
+// writeError puts the user's name for the file in place of the draft's.
+func writeError(path string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -110,7 +107,7 @@ func blame(path string, err error) error {
 // SweepDrafts deletes the drafts that killed processes left in dir. One that has not
 // grown for an hour has no writer.
 func SweepDrafts(dir string) {
-	entries, _ := os.ReadDir(dir) // what is missed costs only space
+	entries, _ := os.ReadDir(dir) // a draft that is missed costs only space
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry.Name(), draftPrefix) {
 			continue

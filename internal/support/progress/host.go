@@ -1,3 +1,5 @@
+// Package progress reports the progress of long work to a notebook or a terminal, and carries a
+// notebook's interrupt to that work.
 package progress
 
 import (
@@ -5,12 +7,7 @@ import (
 	"sync/atomic"
 )
 
-// This file lets the program that hosts the library, such as a notebook
-// cell, interrupt long calls and show their progress without each call being
-// handed a context. A plain Go program has no host, and options given to a call
-// come first.
-
-// Progress is the state of one piece of long work.
+// Update is the state of one piece of long work.
 type Update struct {
 	Task     string  // what is being done, in words; the same for all reports of one task
 	Fraction float64 // the share that is done, or negative if that is not known
@@ -18,7 +15,8 @@ type Update struct {
 	Done     bool    // this is the task's last report
 }
 
-// Host is what a hosting program offers.
+// Host lets a program, such as a notebook cell, interrupt long calls and show their progress without
+// handing each one a context. A plain Go program has no host, and the options of a call come first.
 type Host struct {
 	Context context.Context // ends when the user interrupts
 	Report  func(Update)    // called often and from any goroutine
@@ -37,9 +35,9 @@ func Context() context.Context {
 	return context.Background()
 }
 
-// Report passes p to the host, if there is one.
-func Report(p Update) {
+// Report passes u to the host, if there is one.
+func Report(u Update) {
 	if h := host.Load(); h != nil {
-		h.Report(p)
+		h.Report(u)
 	}
 }

@@ -10,17 +10,14 @@ import (
 	"github.com/mattn/go-isatty"
 )
 
-// This file shows the progress of long work: to the hosting notebook, and
-// as a bar on a terminal.
-
 const (
-	interval    = 100 * time.Millisecond // between drawings, so that quick work draws nothing
-	logInterval = 2 * time.Second
-	barWidth    = 20
-	columns     = 79
+	drawInterval = 100 * time.Millisecond // between drawings, so that quick work draws nothing
+	logInterval  = 2 * time.Second
+	barWidth     = 20
+	columns      = 79
 )
 
-// Meter follows one task, from one goroutine.
+// Meter shows the progress of one task, to the host and as a bar on a terminal. It serves one goroutine.
 type Meter struct {
 	task     string
 	out      io.Writer
@@ -37,7 +34,7 @@ func StartMeter(task string, out io.Writer) *Meter {
 
 // Set reports the share that is done, which is negative if it is not known. It drops reports that come too fast to read.
 func (m *Meter) Set(fraction float64, detail string) {
-	if time.Since(m.last) >= interval {
+	if time.Since(m.last) >= drawInterval {
 		m.Show(fraction, detail)
 	}
 }

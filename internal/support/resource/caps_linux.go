@@ -31,8 +31,8 @@ func readCaps() caps {
 		if syscall.Getrlimit(resource, &limit) != nil || limit.Cur > math.MaxInt64 {
 			continue
 		}
-		pages, _ := number(root, "proc/self/statm", field)
-		mapped, _ := usage()
+		pages, _ := readNumber(root, "proc/self/statm", field)
+		mapped, _ := memoryUsage()
 		left := int64(limit.Cur) - pages*int64(os.Getpagesize())
 		if runtime.NumCgoCall() > 0 { // the C library is linked
 			left -= int64(runtime.GOMAXPROCS(0)+2) * cStack
@@ -52,7 +52,7 @@ func groupLimit(root fs.FS) int64 {
 		controller, group, _ := strings.Cut(line, ":")
 		file, limits := map[string]string{"": "memory.max", "memory": "memory.limit_in_bytes"}[controller]
 		for group = path.Join("/", group); limits; group, limits = path.Dir(group), group != "/" {
-			if limit, ok := number(root, path.Join("sys/fs/cgroup", controller, group, file), 0); ok {
+			if limit, ok := readNumber(root, path.Join("sys/fs/cgroup", controller, group, file), 0); ok {
 				least = min(least, limit)
 			}
 		}
@@ -60,8 +60,8 @@ func groupLimit(root fs.FS) int64 {
 	return least
 }
 
-// number reads one field of a file of numbers.
-func number(root fs.FS, name string, field int) (int64, bool) {
+// readNumber reads one field of a file of numbers.
+func readNumber(root fs.FS, name string, field int) (int64, bool) {
 	text, _ := fs.ReadFile(root, name)
 	if fields := strings.Fields(string(text)); field < len(fields) {
 		n, err := strconv.ParseInt(fields[field], 10, 64)

@@ -45,7 +45,7 @@ func findGo(ctx context.Context) (program, goVersion string, err error) {
 	cmd.Dir = dir
 	cmd.Env = append(cmd.Environ(), "GOWORK=off")
 	output, err := cmd.Output()
-	if failed := (*exec.ExitError)(nil); errors.As(err, &failed) {
+	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
 		return "", "", fmt.Errorf("go does not run (%s): %s", lastLines(failed.Stderr, 1), advice)
 	} else if err != nil {
 		return "", "", err

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"bytes"
 	"context"
 	_ "embed"
 	"encoding/json"
@@ -9,7 +10,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/uintlab/uintlab/internal/support/notebook"
 )
@@ -69,7 +69,7 @@ func (inst *Installation) Run(ctx context.Context, j Job, log io.Writer) error {
 	// The script runs in the user's folder, whose files must not pass for its modules.
 	cmd := inst.python(ctx, "-c", "import sys; sys.path = [p for p in sys.path if p]; exec(sys.argv.pop())", executeScript)
 	cmd.Env = append(cmd.Environ(), notebook.Unattended+"=1")
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(string(request)), log, log
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(request), log, log
 	switch err := cmd.Run(); {
 	case ctx.Err() != nil:
 		return errors.New("interrupted")

@@ -24,10 +24,10 @@ func readQuestion(request *protocol.Message) (q question) {
 	return q
 }
 
-// consult puts the question to GoNB, about the cell within its notebook, and
-// returns the cursor that GoNB was given.
-func (k *kernel) consult(ctx context.Context, kind string, q question, reply any) int {
-	if k.revive(ctx) != nil { // the next cell says why
+// askAtCursor puts the question to GoNB, with the notebook's declarations around the cell,
+// and returns the cursor that GoNB was given.
+func (k *kernel) askAtCursor(ctx context.Context, kind string, q question, reply any) int {
+	if k.restartIfStopped(ctx) != nil { // the next cell says why
 		return 0
 	}
 	cursor := len(string([]rune(q.Code)[:q.Cursor]))
@@ -62,7 +62,7 @@ func (k *kernel) complete(ctx context.Context, request *protocol.Message) conten
 		Start   int `json:"cursor_start"`
 	}
 	q := readQuestion(request)
-	end := k.consult(ctx, "complete_request", q, &reply)
+	end := k.askAtCursor(ctx, "complete_request", q, &reply)
 	matches, start := []string{}, q.Cursor
 	for _, match := range reply.Matches {
 		if !translate.IsMadeUp(match) && !slices.Contains(matches, translate.Tidy(match)) {
@@ -74,7 +74,7 @@ func (k *kernel) complete(ctx context.Context, request *protocol.Message) conten
 
 func (k *kernel) inspect(ctx context.Context, request *protocol.Message) content {
 	var reply struct{ Data map[string]string }
-	k.consult(ctx, "inspect_request", readQuestion(request), &reply)
+	k.askAtCursor(ctx, "inspect_request", readQuestion(request), &reply)
 	data := content{}
 	for kind, text := range reply.Data {
 		if text != "" {

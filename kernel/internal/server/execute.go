@@ -44,7 +44,7 @@ func (k *kernel) execute(ctx context.Context, request *protocol.Message) content
 	k.running.Store(e)
 	defer k.running.Store(nil)
 
-	number := 0 // the cells outside the history share it
+	number := 0 // all cells outside the history have number 0
 	if e.options.StoreHistory && !e.options.Silent {
 		k.count++
 		number = k.count
@@ -72,11 +72,11 @@ func (e *execution) print(stream, text string) {
 }
 
 func (e *execution) runCell(number int) *problem {
-	if err := e.revive(e.alive); err != nil {
+	if err := e.restartIfStopped(e.alive); err != nil {
 		return plainProblem("Error", err.Error())
 	}
-	if e.untold && !e.options.Silent {
-		e.untold = false
+	if e.restartUnreported && !e.options.Silent {
+		e.restartUnreported = false
 		e.print("stderr", "GoNB, which runs the cells, had stopped and was started again; earlier values are unchanged\n")
 	}
 	c := translate.Split(e.options.Code)
@@ -92,7 +92,7 @@ func (e *execution) runCell(number int) *problem {
 		e.notebook.Packages.Forget()
 		return e.failed(cellrun.Interrupted())
 	} else if mistakes != nil {
-		return e.mistaken(mistakes)
+		return e.compileProblem(mistakes)
 	}
 	return e.runProgram(c, program)
 }

@@ -12,14 +12,14 @@ import (
 // A folder holds all the kernel's temporary files, and only this user can open it.
 type folder struct {
 	path     string
-	launches int       // of GoNB, each of which has a folder inside
-	janitor  *exec.Cmd // deletes it, even if the front is killed
+	launches int       // how often GoNB was started; each start has a folder inside
+	janitor  *exec.Cmd // deletes it, even if the server is killed
 	inUse    *os.File  // the janitor waits until no process has this open
 }
 
 // GoNB gives gopls a process group of its own, which the guard's kill does not
-// reach. This script goes before gopls on PATH, and puts it on the guard's leash.
-const leashedGopls = `#!/bin/sh
+// reach. This script goes before gopls on PATH, and kills it when the guard's input closes.
+const goplsWrapper = `#!/bin/sh
 [ "$1" != -listen ] || (read -r _ <&4; kill -9 0) &
 PATH=${PATH#*"${0%/*}":}
 exec gopls "$@"
@@ -38,7 +38,7 @@ func makeFolder() (*folder, error) {
 	f := &folder{path: path, janitor: exec.Command("/bin/sh", "-c", `read -r _; rm -rf "$1"`, "uintlab-janitor", path)}
 	if err := cmp.Or(
 		os.Mkdir(f.values(), 0o700), os.Mkdir(f.bin(), 0o700),
-		os.WriteFile(filepath.Join(f.bin(), "gopls"), []byte(leashedGopls), 0o700), f.hireJanitor(),
+		os.WriteFile(filepath.Join(f.bin(), "gopls"), []byte(goplsWrapper), 0o700), f.startJanitor(),
 	); err != nil {
 		f.remove()
 		return nil, err
@@ -50,7 +50,7 @@ func (f *folder) values() string { return filepath.Join(f.path, "values") }
 
 func (f *folder) bin() string { return filepath.Join(f.path, "bin") }
 
-func (f *folder) hireJanitor() error {
+func (f *folder) startJanitor() error {
 	waiting, inUse, err := os.Pipe()
 	if err != nil {
 		return err

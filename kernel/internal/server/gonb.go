@@ -23,10 +23,10 @@ import (
 	"github.com/uintlab/uintlab/kernel/internal/protocol"
 )
 
-// The guard runs GoNB ($1) in a process group of its own, and keeps the kernel's
-// folder in use (3) meanwhile. Its input is a leash (4): when that closes, which
-// even a killed front cannot fail to do, it stops GoNB. However GoNB ends, the
-// guard kills whatever the cells left running.
+// The guard is a script that runs GoNB ($1) in a process group of its own. It holds descriptor 3
+// open, which keeps the kernel's folder from being deleted. Its input, copied to descriptor 4, is a
+// pipe from the server. That closes even if the server is killed, and the guard then stops GoNB.
+// However GoNB ends, the guard kills whatever the cells left running.
 const guard = `trap '' INT
 exec 4<&0
 "$1" -raw_error -logtostderr=false -stderrthreshold=FATAL -log_file=/dev/null -kernel "$2" </dev/null 3>&- &
@@ -35,16 +35,16 @@ gonb=$!
 wait $gonb
 kill -9 0`
 
-// A gonb is the GoNB kernel behind the front. It listens on Unix sockets in the kernel's folder.
+// A gonb is the GoNB kernel behind the server. It listens on Unix sockets in the kernel's folder.
 type gonb struct {
 	shell, control, stdin, iopub *protocol.Socket
 
 	dir        string // of its sockets and its temporary files
 	connection protocol.Connection
 	guard      *exec.Cmd
-	leash      io.Closer     // the guard's input
-	exited     chan struct{} // closed when all is gone
-	reported   bool          // a cell has told the user so
+	lifeline   io.Closer     // the guard's input; closing it stops GoNB
+	exited     chan struct{} // closed when GoNB and all that it started have ended
+	reported   bool          // a cell has told the user that it ended
 	call       atomic.Pointer[call]
 }
 
@@ -79,14 +79,14 @@ func startGoNB(program string, f *folder, connectionName string) (*gonb, error) 
 	g.guard.Env = append(g.guard.Environ(), "TMPDIR="+dir)
 	g.guard.Stderr, g.guard.ExtraFiles = os.Stderr, []*os.File{f.inUse}
 	g.guard.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if g.leash, err = g.guard.StdinPipe(); err != nil {
+	if g.lifeline, err = g.guard.StdinPipe(); err != nil {
 		return nil, err
 	}
 	if err := g.guard.Start(); err != nil {
 		return nil, err
 	}
 	go func() {
-		_ = g.guard.Wait() // it ends by killing itself, and then Wait closes the leash
+		_ = g.guard.Wait() // it ends by killing itself, and then Wait closes its input
 		close(g.exited)
 	}()
 	return g, nil
@@ -124,7 +124,7 @@ func (g *gonb) connect(ctx context.Context, ask, publish func(*protocol.Message)
 	}()
 	c := g.connection
 	options := []zmq4.Option{
-		quiet, zmq4.WithID(zmq4.SocketIdentity("front")), zmq4.WithDialerRetry(10 * time.Millisecond), zmq4.WithDialerMaxRetries(3000),
+		quiet, zmq4.WithID(zmq4.SocketIdentity("server")), zmq4.WithDialerRetry(10 * time.Millisecond), zmq4.WithDialerMaxRetries(3000),
 	}
 	dial := func(open func(context.Context, ...zmq4.Option) zmq4.Socket, port int, handle func(*protocol.Message)) *protocol.Socket {
 		s := &protocol.Socket{Socket: open(ctx, options...), Key: c.Key}
@@ -219,6 +219,6 @@ func (g *gonb) interruptUntil(done <-chan struct{}) {
 }
 
 func (g *gonb) stop() {
-	_ = g.leash.Close() // a second close does no harm
+	_ = g.lifeline.Close() // a second close does no harm
 	<-g.exited
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/uintlab/uintlab/kernel/internal/translate"
 )
 
-// The front fetches modules itself, when one is missing. Without symbols, linking takes half as long.
+// The server fetches modules itself, when one is missing. Without symbols, linking takes half as long.
 var firstSettings = []string{"%noautoget", "%goflags -buildvcs=false -ldflags=-s"}
 
 // launch starts a GoNB, and gives it the module and the settings of the one before it.
@@ -22,7 +22,7 @@ func (k *kernel) launch(ctx context.Context) error {
 		return err
 	}
 	if err = g.connect(ctx, k.askUser, k.forward); err == nil {
-		err = k.furnish(ctx, g)
+		err = k.prepareModule(ctx, g)
 	}
 	if err != nil {
 		g.stop()
@@ -32,7 +32,7 @@ func (k *kernel) launch(ctx context.Context) error {
 	return nil
 }
 
-func (k *kernel) furnish(ctx context.Context, g *gonb) error {
+func (k *kernel) prepareModule(ctx context.Context, g *gonb) error {
 	module, err := g.module()
 	if err != nil {
 		return err
@@ -56,8 +56,8 @@ func (k *kernel) furnish(ctx context.Context, g *gonb) error {
 	return err
 }
 
-// revive replaces a GoNB that has stopped. The kept values are the front's, and do not go with it.
-func (k *kernel) revive(ctx context.Context) error {
+// restartIfStopped replaces a GoNB that has stopped. The server has the notebook's values, so they survive.
+func (k *kernel) restartIfStopped(ctx context.Context) error {
 	old := k.gonb.Load()
 	if !old.hasExited() {
 		return nil
@@ -66,11 +66,11 @@ func (k *kernel) revive(ctx context.Context) error {
 		return fmt.Errorf("GoNB, which runs the cells, has stopped and cannot be started (%w). The next cell tries again; earlier values are unchanged", err)
 	}
 	k.notebook.Packages.MoveTo(k.module)
-	k.untold = k.untold || !old.reported
+	k.restartUnreported = k.restartUnreported || !old.reported
 	return nil
 }
 
-// executeRequest is silent and outside the history, as the front counts and announces cells.
+// executeRequest is silent and outside the history, as the server counts and announces cells.
 func executeRequest(code string, allowStdin bool) content {
 	return content{"code": code, "silent": true, "store_history": false, "allow_stdin": allowStdin}
 }

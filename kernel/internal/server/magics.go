@@ -12,14 +12,14 @@ func isForGoNB(c *translate.Cell) bool {
 	return ok
 }
 
-// runMagics runs the magics that come before the cell's Go. The front answers
-// those about what is remembered, and GoNB the rest.
+// runMagics runs the magics that come before the cell's Go. The server answers
+// those about the notebook's values and declarations, and GoNB the rest.
 func (e *execution) runMagics(c *translate.Cell) *problem {
 	prompt := "" // a magic that applies to the next shell command
 	for _, m := range c.Magics {
 		switch m.Name {
 		case "%%", "%main", "%exec", "%args", "%test", "%capture": // see programMagics
-		case "%wasm": // and GoNB would then build the next cell for the browser
+		case "%wasm": // passing it on would make GoNB build the next cell for the browser
 			return plainProblem("Error", "%wasm does not work: GoNB looks for a file that Go no longer has")
 		case "%with_inputs", "%with_password":
 			prompt = m.Text + "\n"

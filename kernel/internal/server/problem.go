@@ -31,7 +31,7 @@ func (k *kernel) failed(f *cellrun.Failure) *problem {
 	return p
 }
 
-func (k *kernel) mistaken(mistakes *translate.Mistakes) *problem {
+func (k *kernel) compileProblem(mistakes *translate.Mistakes) *problem {
 	const most = 5
 	p := &problem{Name: "CompileError"}
 	var messages []string

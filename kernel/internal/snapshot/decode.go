@@ -7,7 +7,7 @@ import (
 	"unsafe"
 )
 
-// A place is where a block comes back to life.
+// A place is the memory that a block is restored into.
 type place struct {
 	start unsafe.Pointer // for a map, what a map value points to
 	elem  reflect.Type

@@ -84,9 +84,9 @@ var linkedTypes = sync.OnceValue(func() map[string][]reflect.Type {
 
 // A shape is how the values of a type are copied.
 type shape struct {
-	flat    bool    // byte by byte
+	flat    bool    // they are copied byte by byte
 	fields  []field // of a struct
-	refusal string  // not at all, and what they are in words
+	refusal string  // if they cannot be copied, what they are in words
 }
 
 type field struct {

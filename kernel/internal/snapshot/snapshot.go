@@ -1,7 +1,7 @@
 // Package snapshot carries variables from one process to the next, as each cell is
 // a program of its own.
 //
-// It copies memory, not meaning: unexported fields, cycles, slices that overlap
+// It copies the memory itself: unexported fields, cycles, slices that overlap
 // and pointers into the middle of other values all come back as they were.
 // Variables that share memory go into one file, so that a cell reads only the
 // files of the variables that it uses. The files last as long as one kernel, whose
@@ -95,7 +95,7 @@ func Save(dir string, variables Variables, linked Linked) (groups []Group, refus
 	return groups, refused, nil
 }
 
-// A part is a group in the making.
+// A part is a group that is still being collected.
 type part struct {
 	roots map[string]root
 	spans []int

@@ -34,16 +34,16 @@ type kernel struct {
 	gonb                         atomic.Pointer[gonb]
 	queue                        chan *protocol.Message           // requests that wait their turn
 	running                      atomic.Pointer[execution]        // the cell being executed
-	shutdown                     atomic.Pointer[protocol.Message] // the request, once it has come
+	shutdown                     atomic.Pointer[protocol.Message] // the request to shut down, once it has come
 	quit                         context.CancelCauseFunc
 
-	warming  sync.WaitGroup // until the notebook may be used
-	notebook *translate.Notebook
-	module   string         // GoNB's folder
-	settings []string       // the magics that have changed GoNB, for its successor
-	untold   bool           // GoNB was replaced, and no cell has said so
-	count    int            // of the cells executed
-	cells    map[int]string // their texts, for error messages
+	warming           sync.WaitGroup // done once the notebook may be used
+	notebook          *translate.Notebook
+	module            string         // GoNB's folder
+	settings          []string       // the magics that have changed GoNB, to repeat after a restart
+	restartUnreported bool           // GoNB was restarted, and no cell has said so
+	count             int            // of the cells executed
+	cells             map[int]string // their texts, for error messages
 }
 
 var errShutdown = errors.New("shut down")
@@ -139,7 +139,7 @@ func (k *kernel) listen(ctx context.Context, c protocol.Connection) (err error) 
 			}
 		}
 	}()
-	go k.control.Serve(ctx.Done(), k.obey)
+	go k.control.Serve(ctx.Done(), k.answerControl)
 	return nil
 }
 
@@ -164,8 +164,8 @@ func (k *kernel) watch(ctx context.Context) {
 	}
 }
 
-// obey answers the control channel, which does not wait for the running cell.
-func (k *kernel) obey(request *protocol.Message) {
+// answerControl answers the control channel, which does not wait for the running cell.
+func (k *kernel) answerControl(request *protocol.Message) {
 	switch request.Type() {
 	case "interrupt_request":
 		k.interrupt()

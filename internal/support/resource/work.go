@@ -6,12 +6,6 @@ import (
 	"sync/atomic"
 )
 
-// This file limits a part of a plan by the work that it does. A limit on its
-// time would end it at another point in each run, and so change what comes after.
-//
-// Planners set limits, and engines spend. With one thread, a context made by
-// [Limit] ends at the same point of the search in every run.
-
 // Work is counted from the sizes of what is computed, in units that take one core about a microsecond.
 type Work int64
 
@@ -30,18 +24,19 @@ type Budget struct {
 	end   context.CancelFunc
 }
 
-type key struct{}
+type budgetKey struct{}
 
-// LimitWork returns a context that ends once so much work has been spent under it.
+// LimitWork returns a context that ends once so much work has been spent under it. Planners set
+// limits, and engines spend. Unlike a time limit, with one thread it ends a search at the same point in every run.
 func LimitWork(ctx context.Context, limit Work) (context.Context, context.CancelFunc) {
 	b := &Budget{outer: BudgetOf(ctx), limit: limit}
 	ctx, b.end = context.WithCancel(ctx)
-	return context.WithValue(ctx, key{}, b), b.end
+	return context.WithValue(ctx, budgetKey{}, b), b.end
 }
 
 // BudgetOf returns the innermost budget of ctx, or nil.
 func BudgetOf(ctx context.Context) *Budget {
-	b, _ := ctx.Value(key{}).(*Budget)
+	b, _ := ctx.Value(budgetKey{}).(*Budget)
 	return b
 }
 

@@ -1,7 +1,7 @@
 // Package install installs what the kernel needs, checks it, removes it, and
 // starts Jupyter on it.
 //
-// Everything but the kernelspec lives in home.Data():
+// Everything but the kernelspec lives in [files.DataDir]:
 //
 //	tools/HASH/     GoNB, goimports and gopls
 //	releases/HASH/  this project's sources, and the command built from them
@@ -132,7 +132,7 @@ func exists(path string) bool {
 
 // remake empties dir, lets fill make its contents, and marks it as ready.
 func (in *installer) remake(ctx context.Context, dir, what string, fill func() error) error {
-	if ctx.Err() != nil { // then the part may only have seemed to be broken
+	if ctx.Err() != nil { // an interrupt makes the check of a working part fail too
 		return ctx.Err()
 	}
 	return in.step(what, func() error {
