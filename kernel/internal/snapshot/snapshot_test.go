@@ -156,7 +156,7 @@ func TestAChangedTypeSpoilsOnlyItsVariables(t *testing.T) {
 		var changed holder
 		data = nil
 		stale, err := Load(groups[0].File, Variables{"data": &data, "holder": &changed, "root": &root}, Linked{})
-		if err != nil || fmt.Sprint(stale, data, changed.renamed, root.data) != "map[holder:keep.holder root:math.Sqrt] [1] [] []" {
+		if err != nil || fmt.Sprint(stale, data, changed.renamed, root.data) != "map[holder:snapshot.holder root:math.Sqrt] [1] [] []" {
 			t.Error(stale, data, changed, root, err)
 		}
 	}
