@@ -60,7 +60,8 @@ func benchCommand() *cobra.Command {
 func parseShard(text string) (part, parts int, err error) {
 	before, after, _ := strings.Cut(text, "/")
 	part, err = strconv.Atoi(before)
-	if parts, _ = strconv.Atoi(after); err != nil || parts < 1 || part < 0 || part > parts {
+	parts, _ = strconv.Atoi(after) // zero if it is no number
+	if err != nil || parts < 1 || part < 0 || part > parts {
 		return 0, 0, usagef("--shard %s is not I/N, with I from 1 to N or from 0 to N-1", text)
 	}
 	return part, parts, nil

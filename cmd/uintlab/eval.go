@@ -67,7 +67,8 @@ func outputHeadings(m *uint.Model) (headings []string) {
 		for k, j := range t.Indices {
 			name := m.Outputs[j].Name
 			if len(m.OutputTensors) > 1 && name == fmt.Sprint("y", j) {
-				if name = t.Name; len(t.Indices) > 1 || name == "decision" {
+				name = t.Name
+				if len(t.Indices) > 1 || name == "decision" {
 					name = fmt.Sprintf("%s[%d]", name, k)
 				}
 			}

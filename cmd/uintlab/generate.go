@@ -78,7 +78,8 @@ func chooseModel(r *datasets.Recipe, name string) (err error) {
 		r.Model, err = uint.Load(name)
 		return err
 	}
-	if r.Model, err = models.Load(name); err != nil || r.Model.Origin != uint.Shipped {
+	r.Model, err = models.Load(name)
+	if err != nil || r.Model.Origin != uint.Shipped {
 		return err
 	}
 	data, err := models.Examples(name)

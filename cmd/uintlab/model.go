@@ -30,7 +30,8 @@ func addModelFlags(cmd *cobra.Command) *modelFlags {
 	number := func(to **float64) func(string) error {
 		return func(text string) error {
 			v, err := strconv.ParseFloat(text, 64)
-			if *to = &v; err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
+			*to = &v
+			if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
 				return errors.New("it is no finite number")
 			}
 			return nil
@@ -97,7 +98,8 @@ func (f *modelFlags) withRule(m *uint.Model) (*uint.Model, error) {
 // unread says why the files were left unread, unless they are at fault or were read: then the reason is Settled.
 // The model is nil if it was not reached.
 func unread(path string, m *uint.Model, err error) (run uint.Run, reason uint.Reason) {
-	if run.Model.Name, _, _ = strings.Cut(filepath.Base(path), "."); m != nil {
+	run.Model.Name, _, _ = strings.Cut(filepath.Base(path), ".")
+	if m != nil {
 		run.Model = m.Info
 	}
 	switch {

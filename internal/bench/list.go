@@ -110,7 +110,8 @@ var (
 func findFirstRow(rows []delimited.Row) (l layout, first int, found bool) {
 	for _, r := range rows {
 		l.onnx, l.vnnlib = slices.IndexFunc(r.Cells, modelName.MatchString), slices.IndexFunc(r.Cells, specName.MatchString)
-		if l.limit = max(l.onnx, l.vnnlib) + 1; l.onnx >= 0 && l.vnnlib >= 0 && l.onnx != l.vnnlib {
+		l.limit = max(l.onnx, l.vnnlib) + 1
+		if l.onnx >= 0 && l.vnnlib >= 0 && l.onnx != l.vnnlib {
 			return l, slices.IndexFunc(rows, namesFile), true
 		}
 	}

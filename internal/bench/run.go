@@ -88,7 +88,8 @@ func (r Runner) row(ctx context.Context, w *worker, in Instance) (Row, error) {
 	}
 	var a answer
 	var took time.Duration
-	if err = w.ready(); err == nil {
+	err = w.ready()
+	if err == nil {
 		a, took = w.ask(ctx, task{r.locate(model), r.locate(in.VNNLIB), cmp.Or(r.Limit, in.Limit, defaultLimit), r.Threads})
 	}
 	if ctx.Err() != nil {

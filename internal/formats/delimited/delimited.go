@@ -98,7 +98,8 @@ func (t Table) spanning(lines []string) (cells []string, more int) {
 	const longest = 32
 	for quotes := strings.Count(lines[0], `"`); quotes%2 == 1 && more+1 < min(len(lines), longest); {
 		more++
-		if quotes += strings.Count(lines[more], `"`); quotes%2 == 0 {
+		quotes += strings.Count(lines[more], `"`)
+		if quotes%2 == 0 {
 			if cells, err := t.cut(strings.Join(lines[:more+1], "\n"), false); err == nil {
 				return cells, more
 			}
@@ -123,7 +124,8 @@ func (t Table) cut(line string, lazyQuotes bool) (cells []string, err error) {
 	}
 	filled := 0
 	for i := range cells {
-		if cells[i] = strings.TrimSpace(cells[i]); cells[i] != "" {
+		cells[i] = strings.TrimSpace(cells[i])
+		if cells[i] != "" {
 			filled = i + 1
 		}
 	}

@@ -110,7 +110,8 @@ func (r *reader) arithmetic(e *ast.BinaryExpr) ([]*value, error) {
 
 func (r *reader) apply(op token.Token, a, b *value) (*value, error) {
 	if n := a.size() * b.size(); n > 1 {
-		if r.leaves += n; r.leaves > maxLeaves {
+		r.leaves += n
+		if r.leaves > maxLeaves {
 			return nil, errTooManyLeaves
 		}
 	}

@@ -4,13 +4,14 @@ package graphdef
 import (
 	"fmt"
 	"slices"
-	"strings"
+	"strconv"
 
 	"github.com/uintlab/uintlab/internal/formats/protowalk"
 	"github.com/uintlab/uintlab/internal/formats/refuse"
 	"github.com/uintlab/uintlab/internal/formats/tensor"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/support/files"
+	"github.com/uintlab/uintlab/internal/support/words"
 )
 
 // deepest bounds the length of a chain of nodes, and so the recursion along it.
@@ -99,18 +100,14 @@ func (f *file) onlyOutput() string {
 }
 
 func listed(names []string) string {
-	const most = 8
 	if len(names) == 0 {
 		return "none"
 	}
-	var quoted []string
-	for _, name := range names[:min(len(names), most)] {
-		quoted = append(quoted, fmt.Sprintf("%q", name))
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = strconv.Quote(name)
 	}
-	if len(names) > most {
-		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-most))
-	}
-	return strings.Join(quoted, ", ")
+	return words.List(quoted, 8)
 }
 
 // needed returns the nodes that output depends on, each after those that it reads.

@@ -30,7 +30,8 @@ type Network struct {
 
 // Units returns how input i is normalised, or for i past the inputs, the outputs. A range of zero gives no units.
 func (n *Network) Units(i int) (mean, scale float64) {
-	if i = min(i, len(n.Min)); n.Range[i] == 0 {
+	i = min(i, len(n.Min))
+	if n.Range[i] == 0 {
 		return 0, 1
 	}
 	return n.Mean[i], n.Range[i]
@@ -132,7 +133,8 @@ func (r *reader) content() (string, bool) {
 		var line string
 		line, r.rest, _ = strings.Cut(r.rest, "\n")
 		r.line++
-		if line = strings.TrimSpace(line); strings.Trim(line, ",") != "" && !strings.HasPrefix(line, "//") {
+		line = strings.TrimSpace(line)
+		if strings.Trim(line, ",") != "" && !strings.HasPrefix(line, "//") {
 			return line, true
 		}
 	}

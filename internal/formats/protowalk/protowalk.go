@@ -33,7 +33,8 @@ func Fields(message []byte) iter.Seq[Field] {
 			f := Field{number, kind, message[tag:][:size]}
 			if kind == protowire.BytesType {
 				f.value, _ = protowire.ConsumeBytes(f.value)
-				if parts++; parts > mostParts {
+				parts++
+				if parts > mostParts {
 					refuse.Now("a part of it lists more than %d nodes, weights or other parts", mostParts)
 				}
 			}

@@ -2,7 +2,6 @@ package samples
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/formats/delimited"
 	"github.com/uintlab/uintlab/internal/support/files"
+	"github.com/uintlab/uintlab/internal/support/words"
 )
 
 func readCSV(data []byte, want Columns) (Table, error) {
@@ -68,7 +68,8 @@ func (l *layout) read() (Table, error) {
 		}
 		if empty := slices.IndexFunc(l.columns, func(column int) bool { return isMissing(r.Cell(column)) }); empty >= 0 {
 			// If blanks separate the cells, a missing one shifts the later ones into the wrong columns.
-			if gaps = append(gaps, r.Line); 2*len(gaps) > len(l.body) || l.table.Separator == ' ' && r.Cell(l.columns[empty]) == "" {
+			gaps = append(gaps, r.Line)
+			if 2*len(gaps) > len(l.body) || l.table.Separator == ' ' && r.Cell(l.columns[empty]) == "" {
 				return Table{}, fmt.Errorf("line %d, column %s: the cell is empty: fill the empty cells, or drop their rows", r.Line, l.label(l.columns[empty]))
 			}
 			table.Gaps = append(table.Gaps, len(table.Rows)+len(table.Gaps))
@@ -94,7 +95,8 @@ func (l *layout) row(r delimited.Row, spelling delimited.Spelling) (row []float6
 	row = make([]float64, len(l.columns))
 	for i, column := range l.columns {
 		cell := r.Cell(column)
-		if row[i], err = value(cell, spelling); err != nil && dateOrTime.MatchString(cell) {
+		row[i], err = value(cell, spelling)
+		if err != nil && dateOrTime.MatchString(cell) {
 			err = fmt.Errorf("%.40q is a date or a time: write it as the number that the model is given, such as seconds since 1970", cell)
 		}
 		if err != nil {
@@ -131,7 +133,8 @@ func sumsUp(rows [][]float64) bool {
 	for i, total := range rows[len(rows)-1] {
 		sum, terms := 0.0, 0
 		for _, row := range rows[:len(rows)-1] {
-			if sum += row[i]; row[i] != 0 {
+			sum += row[i]
+			if row[i] != 0 {
 				terms++
 			}
 		}
@@ -144,21 +147,14 @@ func sumsUp(rows [][]float64) bool {
 	return evidence >= 2
 }
 
-var errNoRows = errors.New("there are no rows of numbers")
-
 // lines names a few lines.
 func lines(numbers []int) string {
-	const most = 5
-	var words []string
-	for _, n := range numbers[:min(len(numbers), most)] {
-		words = append(words, strconv.Itoa(n))
+	if len(numbers) == 1 {
+		return fmt.Sprint("line ", numbers[0])
 	}
-	switch text := strings.Join(words, ", "); {
-	case len(numbers) == 1:
-		return "line " + text
-	case len(numbers) > most:
-		return fmt.Sprintf("lines %s and %d more", text, len(numbers)-most)
-	default:
-		return "lines " + text
+	spelt := make([]string, len(numbers))
+	for i, n := range numbers {
+		spelt[i] = strconv.Itoa(n)
 	}
+	return "lines " + words.List(spelt, 5)
 }

@@ -1,6 +1,7 @@
 package samples
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -29,8 +30,9 @@ func layOut(table delimited.Table, want Columns) (*layout, error) {
 			return nil, err
 		}
 	}
-	if l.dropOtherRows(); len(l.body) == 0 {
-		return nil, errNoRows
+	l.dropOtherRows()
+	if len(l.body) == 0 {
+		return nil, errors.New("there are no rows of numbers")
 	}
 	if l.header != nil && !named && countsColumns(*l.header) {
 		return l, l.chooseColumns(make(Columns, len(want)))

@@ -9,28 +9,31 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/uintlab/uintlab/internal/formats/tensor"
 )
 
 const npyMagic = "\x93NUMPY"
 
-var (
-	npyType  = regexp.MustCompile(`'descr':\s*'([<>|=])(f[48]|[iu][1248]|b1)'`)
-	npyOrder = regexp.MustCompile(`'fortran_order':\s*True`)
-	npyShape = regexp.MustCompile(`'shape':\s*\(([\d,\s]*)\)`)
-)
+var npyElements = map[string]tensor.Element{
+	"f4": tensor.Float32, "f8": tensor.Float64, "b1": tensor.Bool,
+	"i1": tensor.Int8, "i2": tensor.Int16, "i4": tensor.Int32, "i8": tensor.Int64,
+	"u1": tensor.Uint8, "u2": tensor.Uint16, "u4": tensor.Uint32, "u8": tensor.Uint64,
+}
 
-// readNPY reads an array whose first axis runs over the samples, or which is one sample.
+// readNPY reads an array whose first axis runs over the samples, or which is one sample. It may overwrite data.
 func readNPY(data []byte, width int) ([][]float64, error) {
 	header, body, err := splitNPY(data)
 	if err != nil {
 		return nil, err
 	}
-	element, shape := npyType.FindStringSubmatch(header), npyShape.FindStringSubmatch(header)
-	if element == nil || shape == nil {
+	descr := regexp.MustCompile(`'descr':\s*'([<>|=])(f[48]|[iu][1248]|b1)'`).FindStringSubmatch(header)
+	shape := regexp.MustCompile(`'shape':\s*\(([\d,\s]*)\)`).FindStringSubmatch(header)
+	if descr == nil || shape == nil {
 		return nil, errors.New("the array is not of float32, float64 or integers: convert it with astype(float)")
 	}
-	size := int(element[2][1] - '0')
-	dims, total := dimensions(shape[1], len(body)/size)
+	element := npyElements[descr[2]]
+	dims, total := dimensions(shape[1], len(body)/element.Width)
 	switch {
 	case total < 0:
 		return nil, fmt.Errorf("the file is cut short: it has %d bytes for an array of shape (%s)", len(body), shape[1])
@@ -43,13 +46,18 @@ func readNPY(data []byte, width int) ([][]float64, error) {
 	if err := makeRoom(total, valueBytes, total/width, rowBytes); err != nil {
 		return nil, err
 	}
-	values, transposed := make([]float64, total), npyOrder.MatchString(header)
+	transposed := regexp.MustCompile(`'fortran_order':\s*True`).MatchString(header)
+	values := make([]float64, total)
 	for i := range total {
 		at := i
 		if transposed {
 			at = columnMajor(i, dims)
 		}
-		v := valueOf(body[at*size:][:size], element[1] == ">", element[2][0])
+		raw := body[at*element.Width:][:element.Width]
+		if descr[1] == ">" {
+			slices.Reverse(raw)
+		}
+		v := element.Read(raw)
 		if math.IsNaN(v) || math.IsInf(v, 0) {
 			return nil, fmt.Errorf("value %d of sample %d is %v", i%width, i/width, v)
 		}
@@ -95,23 +103,4 @@ func columnMajor(i int, dims []int) int {
 		at, i = at*dims[axis]+i%dims[axis], i/dims[axis]
 	}
 	return at
-}
-
-func valueOf(element []byte, bigEndian bool, kind byte) float64 {
-	var bits uint64
-	for i, b := range element {
-		if bigEndian {
-			i = len(element) - 1 - i
-		}
-		bits |= uint64(b) << (8 * i)
-	}
-	switch unused := 64 - 8*len(element); {
-	case kind == 'f' && unused == 0:
-		return math.Float64frombits(bits)
-	case kind == 'f':
-		return float64(math.Float32frombits(uint32(bits)))
-	case kind == 'i':
-		return float64(int64(bits<<unused) >> unused)
-	}
-	return float64(bits)
 }

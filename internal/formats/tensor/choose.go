@@ -58,9 +58,6 @@ func (b *Builder) Equal(x, y Tensor) Tensor {
 	return b.Binary(graph.Min, b.AtLeast(x, y), b.AtLeast(y, x))
 }
 
-// NonZero converts to Booleans.
-func (b *Builder) NonZero(t Tensor) Tensor { return b.Not(b.Equal(t, b.like(t, 0))) }
-
 // Where returns then where the condition is true, and otherwise elsewhere.
 func (b *Builder) Where(condition, then, otherwise Tensor) Tensor {
 	shape := Common(condition.Shape, then.Shape, otherwise.Shape)

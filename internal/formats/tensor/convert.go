@@ -26,7 +26,8 @@ func (b *Builder) exact(op graph.Op, x, y Tensor) Tensor {
 
 // Feed gives an input tensor its type.
 func (b *Builder) Feed(t Tensor, e Element) Tensor {
-	if t.Integer = e.Integer; !e.Integer {
+	t.Integer = e.Integer
+	if !e.Integer {
 		t.ID = b.g.Feed(t.ID, e.Format)
 		return t
 	}
@@ -50,7 +51,7 @@ func (b *Builder) Terms(t Tensor) int { return b.g.Terms(t.ID) }
 func (b *Builder) Convert(t Tensor, from, to Element) Tensor {
 	switch {
 	case to.Type == Bool.Type:
-		return b.NonZero(t)
+		return b.Not(b.Equal(t, b.like(t, 0)))
 	case !to.Integer:
 		return b.toFloat(t, from, to.Format)
 	case from.Integer:

@@ -36,7 +36,8 @@ type budget struct {
 // Reserve refuses, with resource.ErrOutOfMemory, unless the process has room for that many more bytes.
 func (b *budget) Reserve(bytes int) {
 	const worthAsking = 4 << 20
-	if b.unasked += bytes; b.unasked >= worthAsking {
+	b.unasked += bytes
+	if b.unasked >= worthAsking {
 		refuse.Unless(resource.MemoryFits(b.unasked), "%w", resource.ErrOutOfMemory)
 		b.unasked = 0
 	}
@@ -47,7 +48,8 @@ func (b *budget) spend(shape ...int) int { return b.spendEach(indexBytes, shape)
 
 func (b *budget) spendEach(bytes int, shape []int) int {
 	size := Count(shape)
-	if b.left -= bytes * size; b.left < 0 {
+	b.left -= bytes * size
+	if b.left < 0 {
 		refuse.Now("the network is too large: with a tensor of shape %v, those that it computes take over %d MiB, and %d bytes for each weight",
 			shape, allowance>>20, perWeight)
 	}

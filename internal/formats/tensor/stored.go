@@ -13,8 +13,8 @@ type Element struct {
 	Type    string // as VNN-LIB and NumPy spell it
 	Width   int
 	Integer bool
-	Format  graph.Format // of arithmetic on it
-	read    func([]byte) float64
+	Format  graph.Format         // of arithmetic on it
+	Read    func([]byte) float64 // of one element
 }
 
 // The element types. Only 64-bit integers beyond 2^53 are not read exactly.
@@ -60,7 +60,7 @@ func (e Element) Span() (least, most float64) {
 		return -e.Format.Greatest(), e.Format.Greatest()
 	case e.Type == Bool.Type:
 		return 0, 1
-	case e.read(e.Pack([]int{-1})) < 0:
+	case e.Read(e.Pack([]int{-1})) < 0:
 		return -values / 2, below(values / 2)
 	default:
 		return 0, below(values)
@@ -126,6 +126,6 @@ func (e Element) fill(data []float64, raw []byte, step int) {
 		return
 	}
 	for i := range data {
-		data[i] = e.read(raw[i*step:])
+		data[i] = e.Read(raw[i*step:])
 	}
 }

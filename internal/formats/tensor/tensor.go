@@ -48,7 +48,8 @@ func Count(shape []int) int {
 		if d < 0 {
 			refuse.Now("shape %v has a negative size", shape)
 		}
-		if extent *= max(d, 1); d > MaxSize || extent > MaxSize {
+		extent *= max(d, 1)
+		if d > MaxSize || extent > MaxSize {
 			refuse.Now("shape %v exceeds the limit of %d elements", shape, MaxSize)
 		}
 		count *= d

@@ -21,7 +21,8 @@ func (p *parser) plainBounds(most int) (read int) {
 		} else {
 			v, end = p.leadingElement(text[4:])
 		}
-		if end += 4; end == 4 || end == len(text) || text[end] != ' ' {
+		end += 4
+		if end == 4 || end == len(text) || text[end] != ' ' {
 			break
 		}
 		value, length := leadingNumber(text[end+1:])
@@ -30,7 +31,8 @@ func (p *parser) plainBounds(most int) (read int) {
 			break
 		}
 		p.packer.Bound(v, text[1] == '<', value)
-		if text = text[end+1:]; len(text) > 0 && text[0] == ' ' {
+		text = text[end+1:]
+		if len(text) > 0 && text[0] == ' ' {
 			text = text[1:]
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
+	"github.com/uintlab/uintlab/internal/support/words"
 )
 
 // value is a condition or, if that is nil, a linear term.
@@ -20,7 +21,8 @@ var relations = map[string]logic.Relation{
 
 // conjunct reads one condition, or up to most plain bounds, into the open conjunction.
 func (p *parser) conjunct(most int) {
-	if p.peek(); p.plainBounds(most) == 0 {
+	p.peek()
+	if p.plainBounds(most) == 0 {
 		p.add(p.condition())
 	}
 	p.hold(0)
@@ -61,7 +63,8 @@ func (p *parser) expression() value {
 	case word:
 		return p.leaf(t)
 	case opening:
-		if p.depth++; p.depth >= logic.MaxDepth {
+		p.depth++
+		if p.depth >= logic.MaxDepth {
 			p.fail(t.at, "brackets nest more than %d deep", logic.MaxDepth)
 		}
 		v := p.application(t.at)
@@ -131,12 +134,13 @@ func (p *parser) conditions(start place) (parts []*logic.Formula) {
 // terms appends the rest of a list to terms. The caller passes the slice so that it can stay on the stack.
 func (p *parser) terms(terms []logic.Term, start place, least int) []logic.Term {
 	for p.more(start) {
-		if terms = append(terms, p.term()); len(terms) > maxOperands {
+		terms = append(terms, p.term())
+		if len(terms) > maxOperands {
 			p.fail(start, "this has more than %d arguments", maxOperands)
 		}
 	}
 	if len(terms) < least {
-		p.fail(start, "this needs at least %s, but has %d", counted(least, "argument"), len(terms))
+		p.fail(start, "this needs at least %s, but has %d", words.Count(least, "argument"), len(terms))
 	}
 	if p.err != nil {
 		return make([]logic.Term, least)

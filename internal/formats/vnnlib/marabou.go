@@ -43,7 +43,8 @@ func (p *parser) constraint() *logic.Formula {
 	terms := []query.Linear{p.marabouTerm(p.next())}
 	t := next("<=, >= or =")
 	for p.err == nil && string(t.text) != "<=" && string(t.text) != ">=" && string(t.text) != "=" {
-		if terms = append(terms, p.marabouTerm(t)); len(terms) > maxOperands {
+		terms = append(terms, p.marabouTerm(t))
+		if len(terms) > maxOperands {
 			p.fail(t.at, "the line has more than %d terms", maxOperands)
 		}
 		t = next("<=, >= or =")
@@ -67,7 +68,8 @@ func (p *parser) marabouTerm(t token) query.Linear {
 	name := t.text[length:]
 	if length == 0 {
 		var negative bool
-		if name, negative = bytes.CutPrefix(name, []byte("-")); negative {
+		name, negative = bytes.CutPrefix(name, []byte("-"))
+		if negative {
 			coef = -1
 		} else {
 			coef, name = 1, bytes.TrimPrefix(name, []byte("+"))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
+	"github.com/uintlab/uintlab/internal/support/words"
 )
 
 // longestIndex is the most digits that an index may have. Any int holds that many.
@@ -28,16 +29,9 @@ func (p *parser) variable(name string, output bool, index int, at place) int {
 		first, count, noun = p.inputs, p.outputs, "output"
 	}
 	if index >= count {
-		p.fail(at, "%s does not fit the model, which has %s", name, counted(count, noun))
+		p.fail(at, "%s does not fit the model, which has %s", name, words.Count(count, noun))
 	}
 	return first + index
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }
 
 func variableName(v, inputs int) string {
@@ -79,7 +73,7 @@ func (p *parser) noParameters() {
 func (p *parser) checkFit() {
 	if v := slices.Index(p.declared, false); v >= 0 && len(p.networks) == 0 {
 		p.fail(p.here(), "%s is never declared, but the model has %s and %s",
-			variableName(v, p.inputs), counted(p.inputs, "input"), counted(p.outputs, "output"))
+			variableName(v, p.inputs), words.Count(p.inputs, "input"), words.Count(p.outputs, "output"))
 	}
 }
 
@@ -153,7 +147,8 @@ func (p *parser) lookUp(t token) value {
 	name := string(t.text)
 	if values := p.defined[name]; len(values) > 0 {
 		v := values[len(values)-1]
-		if p.substituted += len(v.term.Multiple().Terms); p.substituted > maxSubstituted {
+		p.substituted += len(v.term.Multiple().Terms)
+		if p.substituted > maxSubstituted {
 			p.fail(t.at, "writing out the defined names gives more than %d terms", maxSubstituted)
 		}
 		return v

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/query/logic"
+	"github.com/uintlab/uintlab/internal/support/words"
 )
 
 // tensor is a declared input or output.
@@ -69,9 +70,10 @@ func (p *parser) network(start place) {
 	}
 	if inputs != p.modelInputs || outputs != p.modelOutputs {
 		p.fail(start, "the network %s has %s and %s, but the model has %d and %d",
-			quote(name), counted(inputs, "input"), counted(outputs, "output"), p.modelInputs, p.modelOutputs)
+			quote(name), words.Count(inputs, "input"), words.Count(outputs, "output"), p.modelInputs, p.modelOutputs)
 	}
-	if p.networks = append(p.networks, name); len(p.networks) > 1 && !p.allowCopies {
+	p.networks = append(p.networks, name)
+	if len(p.networks) > 1 && !p.allowCopies {
 		p.fail(start, "a specification of several networks cannot be used here")
 	}
 	p.inputs, p.outputs = len(p.networks)*p.modelInputs, len(p.networks)*p.modelOutputs
@@ -102,12 +104,14 @@ func (p *parser) tensor(start place, output bool, first int) int {
 		p.fail(name.at, "more than %d tensors are declared", maxTensors)
 	}
 	kind := p.next()
-	if t.kind = string(kind.text); t.kind != "Real" && !slices.Contains(Types(), t.kind) {
+	t.kind = string(kind.text)
+	if t.kind != "Real" && !slices.Contains(Types(), t.kind) {
 		p.fail(kind.at, "expected real, or a floating-point or integer type, found %v", kind)
 	}
 	p.floatTypes = p.floatTypes || strings.Contains(t.kind, "float")
 	shape := p.next()
-	if t.size = t.setShape(string(shape.text)); t.size == 0 {
+	t.size = t.setShape(string(shape.text))
+	if t.size == 0 {
 		p.fail(shape.at, "expected a shape such as [1,5], found %v", shape)
 	}
 	if p.more(start) {

@@ -43,7 +43,8 @@ func leadingNumber(text []byte) (value float64, length int) {
 // longNumber finishes leadingNumber, given where the mantissa ends.
 func longNumber(text []byte, end int, hasExponent bool) (value float64, length int) {
 	if hasExponent {
-		if end++; end < len(text) && (text[end] == '-' || text[end] == '+') {
+		end++
+		if end < len(text) && (text[end] == '-' || text[end] == '+') {
 			end++
 		}
 		_, end = leadingDigits(text, end, 0)

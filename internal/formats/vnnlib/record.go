@@ -17,7 +17,8 @@ func (r *Record) Take(path string, s Spec) error {
 	if r == nil {
 		return nil
 	}
-	if r.Spec = s; r.Network != "" && s.Network != "" && r.Network != s.Network {
+	r.Spec = s
+	if r.Network != "" && s.Network != "" && r.Network != s.Network {
 		return fmt.Errorf("%s needs a model for the network %q, but --network names %q", path, s.Network, r.Network)
 	}
 	return nil

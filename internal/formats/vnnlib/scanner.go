@@ -130,7 +130,8 @@ func (s *scanner) peek() int { return s.skipBlanks(false) }
 func (s *scanner) skipBlanks(comment bool) int {
 	for ; ; s.pos++ {
 		if len(s.buf)-s.pos <= maxWord {
-			if s.refill(); s.pos == len(s.buf) {
+			s.refill()
+			if s.pos == len(s.buf) {
 				return -1
 			}
 		}
@@ -203,7 +204,8 @@ func (s *scanner) enclosed(mark byte) []byte {
 	start := s.here()
 	s.literal = s.literal[:0]
 	for s.pos++; ; s.pos++ {
-		if s.refill(); s.pos == len(s.buf) {
+		s.refill()
+		if s.pos == len(s.buf) {
 			s.fail(start, "this %c is never closed", mark)
 			return nil
 		}

@@ -153,7 +153,8 @@ func (w *writer) atom(a query.Atom) string {
 func (w *writer) sum(terms []query.Term) string {
 	parts := make([]string, len(terms))
 	for i, t := range terms {
-		if parts[i] = variableName(t.Var, w.inputs); t.Coef != 1 {
+		parts[i] = variableName(t.Var, w.inputs)
+		if t.Coef != 1 {
 			parts[i] = fmt.Sprintf("(* %s %s)", w.number(t.Coef), parts[i])
 		}
 	}

@@ -57,7 +57,8 @@ func Open(path string, want Kind) (*File, error) {
 		return nil, fmt.Errorf("%s: %w", path, withoutPath(err))
 	}
 	f := &File{content: bufio.NewReaderSize(file, headSize), file: file}
-	if err = f.start(want); err == nil {
+	err = f.start(want)
+	if err == nil {
 		err = f.measure(want)
 	}
 	if err != nil {
@@ -101,7 +102,8 @@ func (f *File) measure(want Kind) error {
 	default:
 		f.left, f.tooLong = Limit, errors.New("the content exceeds the limit of 2 GiB")
 	}
-	if f.likely = info.Size(); f.likely > f.left {
+	f.likely = info.Size()
+	if f.likely > f.left {
 		return f.tooLong
 	}
 	if f.packed && info.Mode().IsRegular() {
@@ -133,7 +135,8 @@ func (f *File) checkTrailer(size int64) error {
 // Read implements io.Reader.
 func (f *File) Read(p []byte) (int, error) {
 	n, err := f.content.Read(p)
-	if f.left -= int64(n); f.left < 0 {
+	f.left -= int64(n)
+	if f.left < 0 {
 		return 0, f.tooLong
 	}
 	if err != nil && !errors.Is(err, io.EOF) {

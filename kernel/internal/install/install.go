@@ -80,7 +80,8 @@ func Install(ctx context.Context, source fs.FS, log io.Writer) (*Installation, e
 	if err == nil {
 		err = in.buildTools(ctx)
 	}
-	if err = errors.Join(err, <-python); ctx.Err() != nil {
+	err = errors.Join(err, <-python)
+	if ctx.Err() != nil {
 		return nil, errors.New("the set-up was interrupted; running it again finishes it")
 	} else if err != nil {
 		return nil, err

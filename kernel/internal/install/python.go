@@ -46,7 +46,8 @@ func (inst *Installation) findJupyter(ctx context.Context) string {
 		candidates = append(candidates, inst.envProgram("python"))
 	}
 	if lab, err := exec.LookPath("jupyter-lab"); err == nil {
-		if lab, err = filepath.EvalSymlinks(lab); err == nil {
+		lab, err = filepath.EvalSymlinks(lab)
+		if err == nil {
 			candidates = append(candidates, filepath.Join(filepath.Dir(lab), "python"))
 		}
 	}
@@ -75,7 +76,8 @@ func (inst *Installation) findZ3() string {
 
 // providePython puts what the user lacks of JupyterLab and z3 in the private environment.
 func (in *installer) providePython(ctx context.Context) error {
-	if in.Python = in.findJupyter(ctx); in.Python != "" && in.findZ3() != "" {
+	in.Python = in.findJupyter(ctx)
+	if in.Python != "" && in.findZ3() != "" {
 		return nil
 	}
 	python := in.envProgram("python")

@@ -152,7 +152,8 @@ func (e *execution) delegate(code string) *problem {
 		return plainProblem("Error", err.Error())
 	}
 	var result struct{ Status, Evalue string }
-	if reply.Decode(&result); result.Status != "ok" {
+	reply.Decode(&result)
+	if result.Status != "ok" {
 		return plainProblem("Error", translate.Tidy(strings.TrimSpace(result.Evalue)))
 	}
 	return nil

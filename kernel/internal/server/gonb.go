@@ -172,7 +172,8 @@ func (g *gonb) published(m *protocol.Message, other func(*protocol.Message)) {
 	}
 	switch ours := c != nil && m.Answers(c.request); {
 	case m.Type() == "status":
-		if m.Decode(&status); ours && status.State == "idle" {
+		m.Decode(&status)
+		if ours && status.State == "idle" {
 			close(c.idle)
 		}
 	case !ours:

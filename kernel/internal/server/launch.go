@@ -21,7 +21,8 @@ func (k *kernel) launch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err = g.connect(ctx, k.askUser, k.forward); err == nil {
+	err = g.connect(ctx, k.askUser, k.forward)
+	if err == nil {
 		err = k.prepareModule(ctx, g)
 	}
 	if err != nil {

@@ -84,7 +84,8 @@ func Save(dir string, variables Variables, linked Linked) (groups []Group, refus
 	for _, p := range parts {
 		if len(p.roots) > 0 {
 			group, err := p.write(dir, heap)
-			if groups = append(groups, group); err != nil {
+			groups = append(groups, group)
+			if err != nil {
 				for _, g := range groups {
 					_ = os.Remove(g.File)
 				}
