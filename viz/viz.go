@@ -35,7 +35,7 @@ func viewOf(v any) (view, bool) {
 	switch value := reflect.ValueOf(v); {
 	case isNil(v):
 		return view{}, false
-	case value.Kind() == reflect.Struct: // it shows as a pointer to it does
+	case value.Kind() == reflect.Struct: // the methods are those of its pointer
 		pointer := reflect.New(value.Type())
 		pointer.Elem().Set(value)
 		v = pointer.Interface()

@@ -21,7 +21,7 @@ type Card struct {
 	// Features are those that the table singles out, in its order. The picture shows the same ones.
 	Features []int
 
-	// Opening, if it is set, says the headline and the facts as a sentence, for the text.
+	// Opening, if it is set, is what the text says in place of the headline and the facts.
 	Opening string
 	// Listed, if it is not nil, has the tables that the text lists in place of Table.
 	Listed []*Table
