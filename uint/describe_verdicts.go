@@ -23,6 +23,7 @@ func (r *Result) Summary() card.Card {
 		c.Add("why", r.Why())
 	case Vacuous:
 		c.Add("why", "no input meets its conditions, so it says nothing about the model")
+	case Holds, Violated:
 	}
 	switch {
 	case len(r.Parts) > 0:

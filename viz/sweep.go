@@ -52,6 +52,7 @@ func drawCells(f *draw.Figure, s *uint.Sweep, v uint.Verdict, side vg.Length) {
 		tiles.Colour, signs.Colour = draw.Translucent(draw.Green, 0.3), draw.Green
 	case uint.Unknown:
 		tiles.Colour, signs.Colour = draw.Translucent(draw.Grey, 0.15), draw.Grey
+	case uint.Violated, uint.Vacuous: // a white sign on a solid tile
 	}
 	for _, c := range s.Cells {
 		if x := float64(c.Column); c.Verdict == v {

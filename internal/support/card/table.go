@@ -107,6 +107,7 @@ func (f Format) number(v float64) string {
 		for v < 100 && decimal.Nearest(v, digits) == "100" {
 			digits++
 		}
+	case Plain, Share, Proved:
 	}
 	return words.Number(v, digits)
 }

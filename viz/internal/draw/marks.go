@@ -133,10 +133,12 @@ func (s Style) glyph(at vg.Point) (path vg.Path) {
 		return pathOf(run(-0.8, -0.8, 0.8, 0.8), run(-0.8, 0.8, 0.8, -0.8))
 	case Tick:
 		return pathOf(run(-0.9, 0, -0.25, -0.7, 0.95, 0.8))
+	case Disc, Ring:
+		path.Move(run(1, 0)[0])
+		path.Arc(at, s.Radius, 0, 2*math.Pi)
+		path.Close()
+	case NoShape:
 	}
-	path.Move(run(1, 0)[0])
-	path.Arc(at, s.Radius, 0, 2*math.Pi)
-	path.Close()
 	return path
 }
 
