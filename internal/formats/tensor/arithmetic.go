@@ -30,7 +30,7 @@ func (b *Builder) Binary(op graph.Op, x, y Tensor) Tensor {
 
 func foldIntegers(op graph.Op, x, y float64) float64 {
 	var result float64
-	switch op {
+	switch op { //nolint:exhaustive // every other operation is refused
 	case graph.Max:
 		return max(x, y)
 	case graph.Min:
@@ -41,9 +41,11 @@ func foldIntegers(op graph.Op, x, y float64) float64 {
 		result = x - y
 	case graph.Mul:
 		result = x * y
-	default:
+	case graph.Div:
 		refuse.Unless(y != 0, "an integer is divided by zero")
 		result = (x - math.Mod(x, y)) / y
+	default:
+		refuse.Now("the operation %v is not supported on integers", op)
 	}
 	if max(math.Abs(x), math.Abs(y), math.Abs(result)) >= 1<<53 {
 		refuse.Now("integer arithmetic on %v and %v leaves the exact range of 2^53", x, y)

@@ -70,8 +70,9 @@ func (p *parser) expression() value {
 		v := p.application(t.at)
 		p.depth--
 		return v
+	case endOfFile, closing, quoted:
+		p.fail(t.at, "expected an expression, found %v", t)
 	}
-	p.fail(t.at, "expected an expression, found %v", t)
 	return value{}
 }
 
