@@ -39,7 +39,7 @@ func (c *call) anchor(ctx context.Context, d *decision, sets []FeatureSet, free 
 		return !slices.ContainsFunc(set.Indices, func(i int) bool { return free.Lo[i] < free.Hi[i] || !c.model.Features[i].fromData() })
 	})
 	a := explain.Anchor{Decision: d.Decision, Free: free, Progress: func(lower, upper int) {
-		c.report(-1, "size: %s", Bracket{float64(lower), float64(upper)})
+		c.progress.Set(-1, "size: %s", Bracket{float64(lower), float64(upper)})
 	}}
 	chosen := make([]bool, len(d.X))
 	for _, set := range sets {
@@ -89,7 +89,9 @@ func AnchorRanges(m *Model, x []float64, options ...Option) (*AnchorRangesResult
 		}
 		w := explain.Widening{
 			Decision: d.Decision, Pinned: dominant, Free: free, Precision: c.number(optPrecision, defaultSpanPrecision),
-			Progress: func(done, sides int) { c.report(float64(done)/float64(sides), "%d of %d ends found", done, sides) },
+			Progress: func(done, sides int) {
+				c.progress.Set(float64(done)/float64(sides), "%d of %d ends found", done, sides)
+			},
 		}
 		if err := w.Solve(c.ctx, c.engine()); err != nil {
 			return nil, err

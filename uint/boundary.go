@@ -39,7 +39,7 @@ func Boundary(m *Model, x []float64, a, b string, options ...Option) (*BoundaryR
 			return nil, err
 		}
 		plane.Graph = rewrite.DropUnused(c.graph, explain.Decision{Graph: c.graph, Changed: plane.Decisions}.Query(plane.Window))
-		tiles, window, err := c.tiles(plane, given)
+		tiles, window, err := plane.Tiles(&c.domain, given)
 		if err != nil {
 			return nil, err
 		}
@@ -47,8 +47,9 @@ func Boundary(m *Model, x []float64, a, b string, options ...Option) (*BoundaryR
 		if err != nil {
 			return nil, err
 		}
-		r.Window = window
-		if r.take(tiles); r.Share.Upper-r.Share.Lower > c.number(optPrecision, defaultSharePrecision)+defaultPrecision {
+		r.Window = [2]Interval{{window[0][0], window[0][1]}, {window[1][0], window[1][1]}}
+		r.take(tiles)
+		if r.Share.Upper-r.Share.Lower > c.number(optPrecision, defaultSharePrecision)+defaultPrecision {
 			reason = cmp.Or(reason, c.tie())
 		}
 		r.Run, r.Reason = c.run(), c.reason(reason)
@@ -61,7 +62,7 @@ func (c *call) divide(tiles []*explain.Plane) (reason engine.Reason, err error) 
 		exact, err := tile.Sweep(c.ctx, c.using().enumerator())
 		if !exact && err == nil {
 			err = tile.Subdivide(c.ctx, c.engines, c.number(optPrecision, defaultSharePrecision)*tile.Allowed(), func(undecided float64) {
-				c.report((float64(k+1)-undecided)/float64(len(tiles)), "%s undecided", percent(undecided))
+				c.progress.Set((float64(k+1)-undecided)/float64(len(tiles)), "%s undecided", percent(undecided))
 			})
 		}
 		if err != nil {
@@ -128,15 +129,13 @@ func (c *call) window(plane *explain.Plane, x []float64, a, b string) (given que
 	for _, i := range axes {
 		own[i] = min(max(x[i], m.Features[i].Min), m.Features[i].Max)
 	}
-	late := *c
-	late.ctx = context.WithoutCancel(c.ctx)
-	r, err := late.region(logic.And(logic.Box(box.Lo, box.Hi), f), own)
+	r, err := c.domain.Region(context.WithoutCancel(c.ctx), logic.And(logic.Box(box.Lo, box.Hi), f), own)
 	if err != nil {
 		return nil, err
 	}
-	c.noteScope(r.extent)
+	c.noteScope(r.Sources)
 	parts := slices.DeleteFunc(slices.Clone(r.Regions), func(r query.Region) bool { return r.Empty() })
-	if len(parts) > 1 || len(parts) == 1 && len(parts[0].Cases) > 1 || len(r.Also) > len(c.oneHotSets()) {
+	if len(parts) > 1 || len(parts) == 1 && len(parts[0].Cases) > 1 || len(r.Also) > len(c.domain.OneHot) {
 		return nil, errors.New("the given condition of a boundary must be comparisons joined by &&")
 	} else if len(parts) == 1 {
 		box, given = parts[0].Box(), parts[0].Cases[0]
@@ -155,7 +154,7 @@ func (c *call) window(plane *explain.Plane, x []float64, a, b string) (given que
 }
 
 func (c *call) applyWindows(axes [2]int, box query.Box) error {
-	for _, o := range c.options {
+	for _, o := range c.settings {
 		if o.kind != optWindow {
 			continue
 		}

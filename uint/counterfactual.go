@@ -44,8 +44,8 @@ func (c *call) counterfactual(target Condition, r *CounterfactualResult) error {
 		return err
 	}
 	r.Distance, r.Reason = Bracket{search.Lower, search.Upper}, c.reason(search.Reason)
-	if r.Witness = c.point(search.Witness); r.Witness != nil {
-		r.Changed = changed(r.Reference.Input, search.Witness, search.Scale)
+	if search.Witness != nil {
+		r.Witness, r.Changed = c.point(search.Witness), search.Changed()
 	}
 	return nil
 }
@@ -73,14 +73,21 @@ func (c *call) searchFor(x []float64, target Condition, metric Metric) (*explain
 	if err != nil {
 		return nil, err
 	}
-	r, err := c.region(logic.And(logic.Box(allowed.Lo, allowed.Hi), f, given), x)
+	r, err := c.domain.Region(c.ctx, logic.And(logic.Box(allowed.Lo, allowed.Hi), f, given), x)
 	if err != nil {
 		return nil, err
 	}
-	c.noteScope(r.extent)
-	scale, err := c.model.scale(r.Query.Hull().Including(x), metric)
+	c.noteScope(r.Sources)
+	movable := r.Hull().Including(x).Free()
+	scale, err := c.domain.Widths(movable)
 	if err != nil {
 		return nil, err
+	}
+	if m := c.model; metric == L1MAD {
+		if len(m.Samples) < 2 {
+			return nil, fmt.Errorf("median absolute deviations need data, and %s has %s: add some with WithData", m.Name, count(len(m.Samples), "sample"))
+		}
+		explain.ByDeviation(scale, movable, m.Samples)
 	}
 	g := rewrite.For(c.graph, r.Query)
 	return &explain.Nearest{
@@ -113,43 +120,4 @@ func (c *call) allowed(x []float64) (query.Box, error) {
 		}
 	}
 	return room, nil
-}
-
-// scale returns, for each feature that can move in room, the change that counts as distance 1.
-func (m *Model) scale(room query.Box, metric Metric) ([]float64, error) {
-	movable := slices.DeleteFunc(firstN(len(m.Features)), func(i int) bool { return room.Lo[i] == room.Hi[i] })
-	scale, err := m.widths(movable)
-	if err != nil || metric != L1MAD {
-		return scale, err
-	}
-	if len(m.Samples) < 2 {
-		return nil, fmt.Errorf("median absolute deviations need data, and %s has %s: add some with WithData",
-			m.Name, count(len(m.Samples), "sample"))
-	}
-	for _, i := range movable {
-		values := column(m.Samples, i)
-		middle := median(values)
-		for k, v := range values {
-			values[k] = math.Abs(v - middle)
-		}
-		// A feature that mostly has one value has no deviation, and keeps its range.
-		if deviation := median(values); deviation > 1e-9*scale[i] {
-			scale[i] = deviation
-		}
-	}
-	return scale, nil
-}
-
-func median(values []float64) float64 {
-	slices.Sort(values)
-	return values[(len(values)-1)/2]/2 + values[len(values)/2]/2
-}
-
-// changed returns where two inputs differ, the greatest change first.
-func changed(from, to, scale []float64) []int {
-	features := slices.DeleteFunc(firstN(len(from)), func(i int) bool { return from[i] == to[i] })
-	slices.SortStableFunc(features, func(a, b int) int {
-		return cmp.Compare(math.Abs(to[b]-from[b])/scale[b], math.Abs(to[a]-from[a])/scale[a])
-	})
-	return features
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/query/domain"
 	"github.com/uintlab/uintlab/internal/support/round"
 )
 
@@ -39,7 +40,7 @@ func (c *call) decisionAt(x []float64) (*decision, error) {
 	} else {
 		d.same, d.kept = r.wins(d.class), "the decision stays "+reference.Decision
 	}
-	d.Decision = explain.Decision{Graph: c.graph, X: d.reference.Input, Changed: query.Outside(d.same), Legal: c.legal(x), Also: c.oneHot(x)}
+	d.Decision = explain.Decision{Graph: c.graph, X: d.reference.Input, Changed: query.Outside(d.same), Legal: c.domain.Legal(x), Also: c.domain.OneHotChoices(x)}
 	return d, c.checkKept(d)
 }
 
@@ -114,26 +115,7 @@ func (c *call) decides(classOrValue float64) (*decision, error) {
 	return &decision{class: class, same: r.wins(class), kept: "the decision is " + r.classes[class]}, nil
 }
 
-// near returns the box in which the given features move by up to epsilon of their ranges, and where the limits cut it.
-func (c *call) near(x []float64, epsilon float64, features []int) (query.Box, extent, error) {
-	e := newExtent(c.model.Info)
-	if notFinite(epsilon) || epsilon < 0 {
-		return query.Box{}, e, fmt.Errorf("epsilon is %v, and must be a finite number, zero or more", epsilon)
-	}
-	widths, err := c.model.widths(features)
-	if err != nil {
-		return query.Box{}, e, err
-	}
-	ball := query.Ball(x, widths, epsilon)
-	if slices.ContainsFunc(ball.Lo, notFinite) || slices.ContainsFunc(ball.Hi, notFinite) {
-		return ball, e, fmt.Errorf("epsilon %v is too large for float64", epsilon)
-	}
-	q := &query.Query{Regions: []query.Region{ball.Region()}}
-	e.cut(q, c.room(x))
-	for _, i := range features {
-		if f := c.model.Features[i]; widths[i] == 0 && f.fromData() {
-			e.observed[i] = Interval{x[i], x[i]}
-		}
-	}
-	return q.Regions[0].Box(), e, nil
+// near returns the box in which the given features move by up to epsilon of their ranges.
+func (c *call) near(x []float64, epsilon float64, features []int) (query.Box, domain.Sources, error) {
+	return c.domain.Near(x, epsilon, features, c.room(x))
 }

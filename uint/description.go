@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/uintlab/uintlab/internal/formats"
 	"github.com/uintlab/uintlab/internal/formats/tensor"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/support/resource"
@@ -57,10 +58,10 @@ func (m *Model) Describe(d Description) (*Model, error) {
 // check refuses a model that no call of ours made, or whose lists were resized since.
 func (m *Model) check() error {
 	switch {
-	case m == nil || m.network == nil:
+	case m == nil || m.file.Network == nil:
 		return errors.New("the model is empty: make one with uint.Load or the package models")
-	case len(m.Features) != m.network.Graph.Inputs() || len(m.Outputs) != graph.Count(m.network.Outputs),
-		!slices.EqualFunc(m.OutputTensors, tensorsOf(m.network.Outputs), func(a, b Tensor) bool { return slices.Equal(a.Indices, b.Indices) }):
+	case len(m.Features) != m.file.Network.Graph.Inputs() || len(m.Outputs) != graph.Count(m.file.Network.Outputs),
+		!slices.EqualFunc(m.OutputTensors, tensorsOf(m.file.Network.Outputs), func(a, b Tensor) bool { return slices.Equal(a.Indices, b.Indices) }):
 		return fmt.Errorf("%s: its features or outputs no longer fit its network: change them with Describe", m.Name)
 	}
 	return nil
@@ -72,8 +73,8 @@ const mostFeatures = tensor.MaxInputs
 // featureBytes is about the memory that a feature takes while its model is being checked.
 const featureBytes = 256
 
-func newModel(f file, d Description, origin Origin, sha256 string) (*Model, error) {
-	g := f.network.Graph
+func newModel(f formats.File, d Description, origin Origin, sha256 string) (*Model, error) {
+	g := f.Network.Graph
 	if g.Inputs()+g.Outputs() > mostFeatures {
 		return nil, fmt.Errorf("%s: it has %s and %s; the limit is %d together",
 			d.Name, count(g.Inputs(), "input"), count(g.Outputs(), "output"), mostFeatures)
@@ -87,7 +88,7 @@ func newModel(f file, d Description, origin Origin, sha256 string) (*Model, erro
 		file:    f,
 		stated:  d.Rule,
 	}
-	m.InputTensors, m.OutputTensors = tensorsOf(f.network.Inputs), tensorsOf(f.network.Outputs)
+	m.InputTensors, m.OutputTensors = tensorsOf(f.Network.Inputs), tensorsOf(f.Network.Outputs)
 	err := m.setFeatures(d.Features)
 	if err == nil {
 		err = m.setOutputs(d.Outputs)
@@ -102,7 +103,7 @@ func newModel(f file, d Description, origin Origin, sha256 string) (*Model, erro
 }
 
 func (m *Model) setFeatures(given []Feature) error {
-	n := m.network.Graph.Inputs()
+	n := m.file.Network.Graph.Inputs()
 	if len(given) != 0 && len(given) != n {
 		return fmt.Errorf("the description has %s, but the network has %s", count(len(given), "feature"), count(n, "input"))
 	}
@@ -114,7 +115,7 @@ func (m *Model) setFeatures(given []Feature) error {
 			return fmt.Errorf("value %d of sample %d is %v", at, i, x[at])
 		}
 	}
-	if err := m.checkUnits(m.Samples); err != nil {
+	if err := m.file.CheckUnits(func(i int) []float64 { return column(m.Samples, i) }); err != nil {
 		return err
 	}
 	m.Features = make([]Feature, n)
@@ -126,7 +127,8 @@ func (m *Model) setFeatures(given []Feature) error {
 			f.Name = inFile[i]
 		}
 		f.Name, f.Group, f.OneHot = cmp.Or(f.Name, defaultName("x", i)), strings.TrimSpace(f.Group), strings.TrimSpace(f.OneHot)
-		if err := f.settle(column(m.Samples, i), m.header(i), t); err != nil {
+		lo, hi := m.file.Header(i)
+		if err := f.settle(column(m.Samples, i), Interval{lo, hi}, t); err != nil {
 			return fmt.Errorf("feature %q: %w", f.Name, err)
 		}
 	}
@@ -139,7 +141,7 @@ func (m *Model) setFeatures(given []Feature) error {
 }
 
 func (m *Model) setOutputs(given []Output) error {
-	n := graph.Count(m.network.Outputs)
+	n := graph.Count(m.file.Network.Outputs)
 	if len(given) != 0 && len(given) != n {
 		return fmt.Errorf("the description has %s, but the network has %d", count(len(given), "output"), n)
 	}

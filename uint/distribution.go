@@ -40,7 +40,7 @@ const farthest, tailShare = 14, 1e-30
 
 // draw lets the distributions stand in for the ends of ranges that are not declared, since data must not cut them.
 func (c *call) draw() error {
-	box := c.model.ranges(nil)
+	box := c.domain.Ranges.Clone()
 	reach := func(i int, within Interval) {
 		if notFinite(c.model.Features[i].limits().Min) {
 			box.Lo[i] = min(within.Min, box.Hi[i])
@@ -49,7 +49,7 @@ func (c *call) draw() error {
 			box.Hi[i] = max(within.Max, box.Lo[i])
 		}
 	}
-	for _, o := range c.options {
+	for _, o := range c.settings {
 		switch o.kind {
 		case optNormal, optHistogram:
 			features, err := c.model.Select(o.names...)
@@ -72,7 +72,7 @@ func (c *call) draw() error {
 			}
 		}
 	}
-	c.drawn = &box
+	c.domain.Drawn = &box
 	return nil
 }
 
@@ -86,14 +86,14 @@ func (o Option) support() Interval {
 
 // cutsTail reports whether the space leaves out the far tail of a normal distribution, as neither the property nor a limit did.
 func (c *call) cutsTail(space *volume.Space) (cut bool, err error) {
-	for _, o := range c.options {
+	for _, o := range c.settings {
 		if o.kind != optNormal {
 			continue
 		}
 		features, _ := c.model.Select(o.names...) // law has checked the names
 		for _, i := range features {
 			ends, near := o.support(), farthest/2*o.numbers[1]
-			below, above := space.Lo[i] <= ends.Min+1 && c.drawn.Lo[i] == ends.Min, space.Hi[i] >= ends.Max-1 && c.drawn.Hi[i] == ends.Max
+			below, above := space.Lo[i] <= ends.Min+1 && c.domain.Drawn.Lo[i] == ends.Min, space.Hi[i] >= ends.Max-1 && c.domain.Drawn.Hi[i] == ends.Max
 			if cut = cut || below || above; below && space.Hi[i] < o.numbers[0]-near || above && space.Lo[i] > o.numbers[0]+near {
 				return cut, fmt.Errorf("the property puts %s far out in the tail of its distribution: bound it on both sides", c.model.Features[i].Name)
 			}
@@ -108,7 +108,7 @@ func (c *call) law(space *volume.Space) (volume.Law, string, error) {
 		return c.jointLaw(space, o)
 	}
 	marginals, words := map[int]volume.Marginal{}, []string(nil)
-	for _, o := range c.options {
+	for _, o := range c.settings {
 		if o.kind != optNormal && o.kind != optHistogram {
 			continue
 		}

@@ -8,9 +8,8 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine"
-	"github.com/uintlab/uintlab/internal/engine/replay"
+	"github.com/uintlab/uintlab/internal/plan"
 	"github.com/uintlab/uintlab/internal/plan/entries"
-	"github.com/uintlab/uintlab/internal/query"
 )
 
 // Entry is one rule of a table: on the box of inputs from Lo to Hi, the output
@@ -59,39 +58,32 @@ type entryTable struct {
 	statement string
 	entries   []entries.Entry
 	flaw      string // why the table could not be made
-	discrete  bool   // some entry frees a discrete feature
 }
 
 func (p entryTable) String() string { return p.statement }
 
-// limited checks the table, and returns it with its boxes within the limits. A value that an entry fixes counts as within them.
-func (p entryTable) limited(c *call) (entryTable, error) {
+// table checks the entries, and returns them with their boxes within the limits.
+func (p entryTable) table(c *call) (*entries.Table, error) {
 	if p.flaw != "" {
-		return p, errors.New(p.flaw)
+		return nil, errors.New(p.flaw)
 	}
-	limits, cut := c.limits(nil), newExtent(c.model.Info)
-	g, entries := grids{c.legal(nil), c.whole}, slices.Clone(p.entries)
-	for k, e := range entries {
+	for k, e := range p.entries {
 		if err := c.checkEntry(e); err != nil {
-			return p, fmt.Errorf("entry %d: %w", k, err)
+			return nil, fmt.Errorf("entry %d: %w", k, err)
 		}
-		inside := true
-		for i, lo := range e.Lo {
-			free := lo != e.Hi[i]
-			p.discrete = p.discrete || free && (c.whole(i) || g.legal != nil && g.legal[i] != nil)
-			inside = inside && (!free || lo >= limits.Lo[i] && e.Hi[i] <= limits.Hi[i])
-		}
-		if inside {
-			continue
-		}
-		q := &query.Query{Regions: []query.Region{query.Box{Lo: e.Lo, Hi: e.Hi}.Region()}}
-		if cut.cut(q, limits.Around(e.Lo, query.Box{Lo: e.Lo, Hi: e.Hi}.Free())); q.Regions[0].Empty() {
-			return p, fmt.Errorf("entry %d lies outside the limits of %s", k, c.model.Name)
-		}
-		entries[k].Lo, entries[k].Hi = q.Regions[0].Lo, q.Regions[0].Hi
 	}
-	p.entries, p.statement = entries, p.statement+cut.String()
-	return p, nil
+	return entries.NewTable(&c.domain, p.entries)
+}
+
+// excesses brackets all of a table's excesses at once, where the native engine's planes apply.
+func (c *call) excesses(t *entries.Table) ([]entries.Excess, error) {
+	// The planes are measured at an entry's corners, so those must be legal inputs.
+	listed := t.Discrete && c.domain.Values != nil
+	offGrid := func(e entries.Entry) bool { return c.checkWhole(e.Lo) != nil || c.checkWhole(e.Hi) != nil }
+	if c.using() != Native || listed || len(c.graph.Integers()) > 0 && slices.ContainsFunc(t.Entries, offGrid) {
+		return entries.Unknown(len(t.Entries)), nil
+	}
+	return entries.Bound(c.ctx, c.outputsOnly(), t.Entries, c.engines)
 }
 
 func (c *call) checkEntry(e entries.Entry) error {
@@ -119,167 +111,71 @@ func (c *call) checkEntry(e entries.Entry) error {
 }
 
 func (p entryTable) plan(c *call) (*problem, error) {
-	p, err := p.limited(c)
+	t, err := p.table(c)
 	if err != nil {
 		return nil, err
 	}
-	return p.about(c, firstN(len(p.entries))...), nil
+	return c.about(t, firstN(len(t.Entries))), nil
 }
 
 // about returns the problem of some entries alone.
-func (p entryTable) about(c *call, positions ...int) *problem {
-	some := make([]entries.Entry, len(positions))
-	for k, i := range positions {
-		some[k] = p.entries[i]
-	}
-	q := entries.Query(c.graph, some...)
-	if !p.discrete {
-		return &problem{graph: c.graph, query: q}
-	}
-	q.Legal = c.legal(nil)
-	for _, e := range some {
-		for i, values := range q.Legal {
-			if at, legal := slices.BinarySearch(values, e.Lo[i]); values != nil && !legal && e.Lo[i] == e.Hi[i] {
-				q.Legal[i] = slices.Insert(values, at, e.Lo[i])
-			}
-		}
-	}
-	for _, set := range c.oneHotSets() {
-		either := c.model.categories(set, nil, q.Inputs, func(i int) int { return i })
-		for _, e := range some {
-			if !slices.ContainsFunc(set.Indices, func(i int) bool { return e.Lo[i] != e.Hi[i] }) &&
-				!slices.ContainsFunc(either, func(r query.Region) bool { return r.Contains(e.Lo) }) {
-				either = append(either, query.Unbounded(q.Inputs).Around(e.Lo, slices.DeleteFunc(firstN(q.Inputs), func(i int) bool { return slices.Contains(set.Indices, i) })).Region())
-			}
-		}
-		q.Also = append(q.Also, either)
-	}
-	return &problem{graph: c.graph, query: q}
-}
-
-// bound brackets the excesses all together, where the native engine's planes apply.
-func (p entryTable) bound(c *call) ([]entries.Excess, error) {
-	// The planes are measured at an entry's corners, so those must be inputs.
-	listed := p.discrete && c.legal(nil) != nil
-	offGrid := func(e entries.Entry) bool { return c.checkWhole(e.Lo) != nil || c.checkWhole(e.Hi) != nil }
-	if c.using() != Native || listed || len(c.graph.Integers()) > 0 && slices.ContainsFunc(p.entries, offGrid) {
-		return entries.Unknown(len(p.entries)), nil
-	}
-	return entries.Bound(c.ctx, c.outputsOnly(), p.entries, c.engines)
+func (c *call) about(t *entries.Table, positions []int) *problem {
+	return &problem{graph: c.graph, query: t.Query(positions...)}
 }
 
 func (p entryTable) settle(c *call, e engine.Engine) (Outcome, error) {
-	p, err := p.limited(c)
 	o := Outcome{Statement: p.statement, Verdict: Vacuous, Margin: Bracket{math.Inf(1), math.Inf(1)}, Table: &TableOutcome{}}
-	if err != nil || len(p.entries) == 0 {
+	t, err := p.table(c)
+	if err != nil || len(t.Entries) == 0 {
 		return o, err
 	}
-	excesses, err := p.bound(c)
+	o.Statement += t.Sources.String()
+	excesses, err := c.excesses(t)
 	if err != nil {
 		return o, err
 	}
-	if err := p.confirm(c, excesses); err != nil {
-		return o, err
-	}
-	reason, err := p.decide(c, excesses)
+	reason, err := t.Decide(c.ctx, c.engines, excesses)
 	if err != nil {
 		return o, err
 	}
-	p.tabulate(excesses, &o)
+	o.tabulate(t, excesses)
 	worst, rivals := entries.Contenders(excesses)
 	switch {
 	case len(o.Table.Failures) > 0:
 		o.Verdict = Violated
-		p.show(c, worst, excesses[worst].At, &o)
+		if w := t.Witness(c.ctx, worst, excesses[worst].At); w != nil {
+			c.show(&problem{graph: c.graph}, w, &o)
+		} else {
+			o.Witness = c.point(excesses[worst].At)
+		}
 	case len(o.Table.Undecided) > 0:
-		if o.Verdict, o.Reason = Unknown, c.reason(reason); o.Reason == Rounding {
-			open := p.about(c, o.Table.Undecided...)
-			o.RoundingBound = c.roundingBound(open.graph, open.query)
+		o.Verdict, o.Reason = Unknown, c.reason(reason)
+		if o.Reason == Rounding {
+			o.RoundingBound = plan.RoundingBound(c.ctx, c.graph, t.Query(o.Table.Undecided...))
 		}
 	default:
 		o.Verdict = Holds
 	}
-	if o.Verdict == Holds && p.discrete {
-		if err := p.about(c, firstN(len(p.entries))...).checkInhabited(c.ctx, e, &o); o.Verdict == Vacuous || err != nil {
+	if o.Verdict == Holds && t.Discrete {
+		if err := c.about(t, firstN(len(t.Entries))).checkInhabited(c.ctx, e, &o); o.Verdict == Vacuous || err != nil {
 			return o, err
 		}
 	}
 	if o.Margin.Upper-o.Margin.Lower <= c.gap() {
 		return o, nil
 	}
-	return o, c.measure(p.about(c, rivals...), e, nil, &o)
+	return o, c.measure(c.about(t, rivals), e, nil, &o)
 }
 
-// confirm replays the input of each entry that the planes show to fail. An entry whose input does not replay is open again.
-func (p entryTable) confirm(c *call, excesses []entries.Excess) error {
-	worst, _ := entries.Contenders(excesses)
-	return c.engines.Each(len(excesses), func(i int, _ engine.Engine) error {
-		if e := &excesses[i]; e.Lower > 0 && (c.ctx.Err() != nil && i != worst || !p.brokenAt(c, i, e.At)) {
-			e.Lower, e.At = math.Inf(-1), nil
-		}
-		return nil
-	})
-}
-
-func (p entryTable) brokenAt(c *call, entry int, x []float64) bool {
-	asked := p.about(c, entry)
-	for side := range asked.query.Regions[0].Cases {
-		if replay.Until(c.ctx).Check(asked.graph, asked.query, 0, side, x) != nil {
-			return true
-		}
-	}
-	return false
-}
-
-// decide asks the engine about each entry whose excess may have either sign. The reason is why any is still open.
-func (p entryTable) decide(c *call, excesses []entries.Excess) (engine.Reason, error) {
-	var open []int
-	for i, e := range excesses {
-		if e.Lower <= 0 && e.Upper > 0 {
-			open = append(open, i)
-		}
-	}
-	reasons := slices.Repeat([]engine.Reason{engine.Stopped}, len(open))
-	err := c.engines.Counting(c.ctx, len(open), func(k int, e engine.Engine) error {
-		if c.ctx.Err() != nil {
-			return nil
-		}
-		asked, excess := p.about(c, open[k]), &excesses[open[k]]
-		answer, err := e.Decide(c.ctx, asked.graph, asked.query)
-		switch reasons[k] = answer.Reason; answer.Status {
-		case engine.Unsat:
-			excess.Upper = 0
-		case engine.Sat:
-			w := answer.Witness
-			atom := asked.query.Regions[0].Cases[w.Case][0]
-			excess.Lower, excess.At = max(-replay.Until(c.ctx).Upper(asked.graph, w.X, query.Objective{atom.Linear}), math.SmallestNonzeroFloat64), w.X
-		}
-		return err
-	})
-	return cmp.Or(reasons...), err
-}
-
-func (p entryTable) tabulate(excesses []entries.Excess, o *Outcome) {
+func (o *Outcome) tabulate(table *entries.Table, excesses []entries.Excess) {
 	t := o.Table
 	t.Excess = make([]Bracket, len(excesses))
 	for i, e := range excesses {
 		t.Excess[i], o.Margin = Bracket{e.Lower, e.Upper}, Bracket{min(o.Margin.Lower, -e.Upper), min(o.Margin.Upper, -e.Lower)}
 		if e.Lower > 0 {
-			t.Failures = append(t.Failures, Failure{i, e.At, Interval{p.entries[i].Min, p.entries[i].Max}})
+			t.Failures = append(t.Failures, Failure{i, e.At, Interval{table.Entries[i].Min, table.Entries[i].Max}})
 		} else if e.Upper > 0 {
 			t.Undecided = append(t.Undecided, i)
 		}
 	}
-}
-
-// show makes x, which has been replayed and breaks the entry, the outcome's witness. It prefers an input nearby that fits float32.
-func (p entryTable) show(c *call, entry int, x []float64, o *Outcome) {
-	asked := p.about(c, entry)
-	for side := range asked.query.Regions[0].Cases {
-		if w := replay.Until(c.ctx).Prefer32(asked.graph, asked.query, 0, side, x); w != nil {
-			c.show(asked, w, o)
-			return
-		}
-	}
-	o.Witness = c.point(x)
 }

@@ -17,7 +17,7 @@ func (m *Model) Eval(x []float64) ([]float64, error) {
 	if err := m.checkInput(x); err != nil {
 		return nil, err
 	}
-	return slices.Clip(replay.Eval(m.network.Graph, x)[:len(m.Outputs)]), nil
+	return slices.Clip(replay.Eval(m.file.Network.Graph, x)[:len(m.Outputs)]), nil
 }
 
 // EvalAll returns the outputs and the decision for each input, whether or not it is within the limits.

@@ -11,6 +11,7 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/query/domain"
 	"github.com/uintlab/uintlab/internal/support/round"
 )
 
@@ -103,7 +104,7 @@ func (c *call) changes(g *graph.Graph, reference *Point, output int, epsilon flo
 	}
 	// The engine measures from lo, and the true output at x lies up to doubt above it.
 	doubt := round.AddUp(hi[output], -lo[output])
-	anywhere := explain.Decision{Graph: g, Changed: []query.Case{nil}, Legal: c.legal(x), Also: also}
+	anywhere := explain.Decision{Graph: g, Changed: []query.Case{nil}, Legal: c.domain.Legal(x), Also: also}
 	extremes, err := c.extremes(len(sets), func(i int) explain.Extent {
 		box, _, _ := c.near(x, epsilon, sets[i].Indices) // it lies in the box that was checked
 		return c.extent("change for "+sets[i].Name, g, anywhere.Query(box), query.Scaled(len(x)+output, 1, -lo[output]))
@@ -156,22 +157,22 @@ func OutputRange(m *Model, region Condition, options ...Option) (*RangeResult, e
 			outputs = slices.Repeat([]Extremes{unknown}, len(m.Outputs))
 		}
 		statement := region.String() + region.around() + bounds.String()
-		if bounds.ranged = false; region.isTrue() {
-			statement = "every feature is in its range" + bounds.String()
+		if region.isTrue() {
+			statement = "every feature is in its range" + bounds.Brief()
 		}
 		empty := slices.ContainsFunc(outputs, func(e Extremes) bool { return math.IsInf(e.Least.Lower, 1) })
 		return &RangeResult{c.run(), statement, empty, outputs}, err
 	})
 }
 
-func (c *call) outputRange(region Condition) ([]Extremes, extent, error) {
+func (c *call) outputRange(region Condition) ([]Extremes, domain.Sources, error) {
 	m := c.model
 	within, err := c.within(region)
 	if err != nil {
-		return nil, extent{}, err
+		return nil, domain.Sources{}, err
 	}
 	extremes, err := c.extremes(len(m.Outputs), func(j int) explain.Extent {
 		return c.extent(m.Outputs[j].Name, c.graph, within.Query, query.Scaled(len(m.Features)+j, 1, 0))
 	})
-	return extremes, within.extent, err
+	return extremes, within.Sources, err
 }

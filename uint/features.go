@@ -209,17 +209,6 @@ func (info Info) groups() []FeatureSet {
 	return sets
 }
 
-// union joins sets into one.
-func union(name string, sets []FeatureSet) FeatureSet {
-	all := FeatureSet{Name: name}
-	for _, set := range sets {
-		all.Indices = append(all.Indices, set.Indices...)
-	}
-	slices.Sort(all.Indices)
-	all.Indices = slices.Compact(all.Indices)
-	return all
-}
-
 func firstN(n int) []int {
 	indices := make([]int, n)
 	for i := range indices {

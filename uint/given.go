@@ -8,6 +8,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/query/domain"
 	"github.com/uintlab/uintlab/internal/query/logic"
 )
 
@@ -16,17 +17,6 @@ const optGiven optionKind = "Given"
 // Given keeps an explanation to the inputs that meet a condition on the features, such as
 // Where("throughput[7] <= 2*throughput[6]"). Several add up.
 func Given(condition Condition) Option { return Option{kind: optGiven, condition: &condition} }
-
-// given returns the condition of the call's Given options.
-func (c *call) given() Condition {
-	var parts []Condition
-	for _, o := range c.options {
-		if o.kind == optGiven {
-			parts = append(parts, *o.condition)
-		}
-	}
-	return And(parts...)
-}
 
 // givenFormula returns that condition, which must not speak of outputs.
 func (c *call) givenFormula() (*logic.Formula, error) {
@@ -48,9 +38,9 @@ func (c *call) explained(x []float64) (*decision, error) {
 
 // also returns the disjunctions that the inputs of an explanation at x meet, as x itself must.
 func (c *call) also(x []float64) ([]query.Either, error) {
-	c.noteScope(extent{})
+	c.noteScope(domain.Sources{})
 	if !c.has(optGiven) {
-		return c.oneHot(x), nil
+		return c.domain.OneHotChoices(x), nil
 	}
 	f, err := c.givenFormula()
 	if err != nil {
@@ -64,7 +54,7 @@ func (c *call) also(x []float64) ([]query.Either, error) {
 	if replay.Until(c.late).Check(c.graph, at, 0, 0, x) == nil {
 		return nil, fmt.Errorf("the input itself does not meet the given condition, %s", c.given())
 	}
-	return append(at.Also, c.oneHot(x)...), nil
+	return append(at.Also, c.domain.OneHotChoices(x)...), nil
 }
 
 // free returns the box in which the features of an explanation at x may be anywhere.
@@ -74,20 +64,19 @@ func (c *call) free(x []float64, features []int) (query.Box, error) {
 		return query.Box{}, err
 	}
 	box := query.Unbounded(len(x)).Around(x, features)
-	r, err := c.region(logic.And(logic.Box(box.Lo, box.Hi), f), x)
+	r, err := c.domain.Region(c.ctx, logic.And(logic.Box(box.Lo, box.Hi), f), x)
 	if stopped(err) {
 		return query.PointBox(x), nil // nothing will be proved of it
 	} else if err != nil {
 		return box, err
 	}
-	c.noteScope(r.extent)
+	c.noteScope(r.Sources)
 	return r.Query.Hull().Including(x), nil
 }
 
 // noteScope records, for the result, what an explanation's inputs keep to.
-func (c *call) noteScope(e extent) {
-	e.ranged = false
-	text := e.String()
+func (c *call) noteScope(sources domain.Sources) {
+	text := sources.Brief()
 	if c.has(optGiven) {
 		text = ", given " + c.given().String() + text
 	}

@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/plan/entries"
 )
 
@@ -136,11 +135,11 @@ func (c *call) worstError(x, y [][]float64) (*WorstErrorResult, error) {
 			entries.Entry{Lo: x[i], Hi: x[i], Min: y[i][0], Max: y[i][0]},
 			entries.Entry{Lo: x[i], Hi: x[next], Min: min(y[i][0], y[next][0]), Max: max(y[i][0], y[next][0])})
 	}
-	lookups, err := lookups.limited(c)
+	t, err := lookups.table(c)
 	if err != nil {
 		return nil, err
 	}
-	excesses, err := lookups.bound(c)
+	excesses, err := c.excesses(t)
 	if err != nil {
 		return nil, err
 	}
@@ -150,32 +149,13 @@ func (c *call) worstError(x, y [][]float64) (*WorstErrorResult, error) {
 		r.Errors[i] = Bracket{max(0, excesses[2*i].Lower), excesses[2*i].Upper}
 		onKeys[2*i].At, onKeys[2*i+1] = x[i], entries.Excess{Lower: math.Inf(-1), Upper: math.Inf(-1)}
 	}
-	var reasons [2]engine.Reason
-	if r.OnKeys, reasons[0], err = lookups.worst(c, onKeys); err != nil {
-		return nil, err
+	for k, worst := range []*Worst{&r.OnKeys, &r.Anywhere} {
+		found, entry, reason, err := t.Worst(c.ctx, c.engine(), [][]entries.Excess{onKeys, excesses}[k], c.gap())
+		if err != nil {
+			return nil, err
+		}
+		*worst, r.Reason = Worst{Bracket{found.Lower, found.Upper}, c.point(found.At), entry / 2}, cmp.Or(r.Reason, reason)
 	}
-	if r.Anywhere, reasons[1], err = lookups.worst(c, excesses); err != nil {
-		return nil, err
-	}
-	r.OnKeys.Key, r.Anywhere.Key = r.OnKeys.Key/2, r.Anywhere.Key/2
-	r.Reason, r.Run = c.reason(cmp.Or(reasons[:]...)), c.run()
+	r.Reason, r.Run = c.reason(r.Reason), c.run()
 	return r, nil
-}
-
-// worst narrows the greatest of the excesses, which is not negative. Its Key is the entry.
-func (p entryTable) worst(c *call, excesses []entries.Excess) (Worst, engine.Reason, error) {
-	entry, rivals := entries.Contenders(excesses)
-	w := Worst{Error: Bracket{max(0, excesses[entry].Lower), 0}, Witness: c.point(excesses[entry].At), Key: entry}
-	for _, i := range rivals {
-		w.Error.Upper = max(w.Error.Upper, excesses[i].Upper)
-	}
-	if w.Error.Upper-w.Error.Lower <= c.gap()*max(1, w.Error.Lower) {
-		return w, engine.Settled, nil
-	}
-	asked := p.about(c, rivals...)
-	found, err := c.engine().Minimize(c.ctx, asked.graph, asked.query, engine.Goal{Gap: c.gap()})
-	if w.Error.Upper = min(w.Error.Upper, max(0, -found.Lower)); found.Witness != nil && -found.Upper > w.Error.Lower {
-		w.Error.Lower, w.Witness, w.Key = -found.Upper, c.pointOf(found.Witness.X, found.Witness.Y), rivals[found.Witness.Region]
-	}
-	return w, found.Reason, err
 }

@@ -1,20 +1,15 @@
 package uint
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/uintlab/uintlab/internal/engine"
-	"github.com/uintlab/uintlab/internal/formats/graphdef"
-	"github.com/uintlab/uintlab/internal/formats/nnet"
-	"github.com/uintlab/uintlab/internal/formats/onnx"
+	"github.com/uintlab/uintlab/internal/formats"
+	"github.com/uintlab/uintlab/internal/formats/description"
 	"github.com/uintlab/uintlab/internal/support/files"
 	"github.com/uintlab/uintlab/internal/support/progress"
 )
@@ -49,13 +44,8 @@ func Load(path string, options ...Option) (m *Model, err error) {
 }
 
 func load(path string) (*Model, error) {
-	unpacked := path
-	if strings.EqualFold(filepath.Ext(path), ".gz") {
-		unpacked = path[:len(path)-len(".gz")]
-	}
-	extension := filepath.Ext(unpacked)
-	stem := strings.TrimSuffix(unpacked, extension)
-	stored, err := readDescription(stem + ".json")
+	stem, _ := formats.Split(path)
+	stored, err := description.Read(stem + ".json")
 	if err != nil {
 		return nil, err
 	}
@@ -63,8 +53,8 @@ func load(path string) (*Model, error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	sum := make(chan string, 1)
-	go func() { sum <- checksum(ctx, path) }()
-	f, err := readNetwork(path, strings.ToLower(extension), stored)
+	go func() { sum <- formats.Checksum(ctx, path) }()
+	f, err := cmp.Or(stored, &description.File{}).ReadNetwork(path)
 	if err != nil {
 		return nil, err
 	}
@@ -74,57 +64,15 @@ func load(path string) (*Model, error) {
 	} else if stored == nil {
 		return m, nil
 	}
-	described, err := stored.applyTo(m, filepath.Dir(path))
-	if errors.Is(err, errOtherUnits) && stored.Version == 1 && m.normalised { // format 1 did not say which units its data file has
-		if m.file, err = nnetFile(f.nnet, false); err == nil {
-			stored.Units = unitsName(false)
-			described, err = stored.applyTo(m, filepath.Dir(path))
+	described, err := m.describedBy(stored, filepath.Dir(path))
+	if errors.Is(err, formats.ErrOtherUnits) && stored.Version == 1 && f.Normalised { // format 1 did not say which units its data file has
+		if m.file, err = f.InUnits(false); err == nil {
+			stored.Units = formats.Raw
+			described, err = m.describedBy(stored, filepath.Dir(path))
 		}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s.json: %w", stem, err)
 	}
 	return described, nil
-}
-
-// readNetwork reads the file as its description, which may be nil, says.
-func readNetwork(path, extension string, stored *storedDescription) (f file, err error) {
-	if stored == nil {
-		stored = &storedDescription{}
-	}
-	switch extension {
-	case ".pb":
-		f.network, err = graphdef.Read(path, stored.InputNode, stored.OutputNode)
-	case ".nnet":
-		f.nnet, err = nnet.Read(path)
-	default:
-		if f.network, err = onnx.Read(path); err == nil && f.network.Defaults {
-			f.path, err = filepath.Abs(path)
-		}
-	}
-	if err != nil {
-		return f, err
-	}
-	if stored.migrate(f); f.nnet != nil {
-		return nnetFile(f.nnet, strings.EqualFold(stored.Units, unitsName(true)))
-	}
-	return f, nil
-}
-
-// checksum returns "" for a pipe, which can be read only once, and if reading fails or ctx ends.
-func checksum(ctx context.Context, path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer func() { _ = file.Close() }()
-	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
-	hash := sha256.New()
-	if _, err := io.Copy(hash, file); err != nil {
-		return ""
-	}
-	return hex.EncodeToString(hash.Sum(nil))
 }

@@ -6,8 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uintlab/uintlab/internal/formats/nnet"
-	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/formats"
 )
 
 // Model is a network with the meaning of its inputs and outputs.
@@ -17,7 +16,7 @@ type Model struct {
 	Samples [][]float64 // typical inputs
 	LeftOut LeftOut     // of its data
 
-	file
+	file   formats.File
 	stated Rule // as it was described
 }
 
@@ -29,14 +28,6 @@ type LeftOut struct {
 
 // String joins the notes.
 func (l LeftOut) String() string { return strings.Join(l.Notes, "; ") }
-
-// A file is what a model keeps of the file that it was read from.
-type file struct {
-	network    *graph.Network
-	nnet       *nnet.Network // if it is in that format
-	normalised bool          // the model speaks of a .nnet file's normalised inputs and outputs
-	path       string        // if the file lists inputs that have stored values
-}
 
 // Info is what every result keeps of its model.
 type Info struct {

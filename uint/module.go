@@ -1,6 +1,7 @@
 package uint
 
 import (
+	"github.com/uintlab/uintlab/internal/formats"
 	"github.com/uintlab/uintlab/internal/formats/vnnlib"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
@@ -12,15 +13,15 @@ import (
 // ModelOfGraph is for UINT Lab's own packages. It makes a model that runs g in float32.
 // The checksum is that of the file that g came from, in hexadecimal.
 func ModelOfGraph(g *graph.Graph, d Description, origin Origin, sha256 string) (*Model, error) {
-	return newModel(file{network: graph.Plain(g, graph.Float32)}, d, origin, sha256)
+	return newModel(formats.File{Network: graph.Plain(g, graph.Float32)}, d, origin, sha256)
 }
 
 // GraphOf is for UINT Lab's own packages. It returns m's network in real arithmetic, or nil if it has none.
 func GraphOf(m *Model) *graph.Graph {
-	if m.network == nil {
+	if m.file.Network == nil {
 		return nil
 	}
-	return m.network.Given().Real()
+	return m.file.Network.Given().Real()
 }
 
 // PropertyOfQuery is for UINT Lab's own packages. It makes the property that no input meets q.

@@ -4,15 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/plan/tworun"
-	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/query/logic"
-	"github.com/uintlab/uintlab/internal/support/round"
+	"github.com/uintlab/uintlab/internal/query/domain"
+	"github.com/uintlab/uintlab/internal/support/decimal"
 )
 
 // Monotone is the property that raising some features and lowering others, all
@@ -120,29 +118,19 @@ func (p Monotone) watch(c *call, claim *tworun.Claim) (name string, err error) {
 	} else if claim.Output != tworun.Class {
 		name = m.Outputs[kept[0]].Name
 	}
-	n := len(m.Features)
-	if claim.Graph = c.graph; claim.Output != tworun.Class && len(m.OutputTensors) == 1 && c.graph.Outputs() == len(m.Outputs) {
+	claim.Graph = c.graph
+	if claim.Output != tworun.Class && len(m.OutputTensors) == 1 && c.graph.Outputs() == len(m.Outputs) {
 		claim.Output = kept[0] // the graph stays whole, so that a final sigmoid or tanh is seen
-		return name, nil
+	} else {
+		claim.KeepOutputs(kept)
 	}
-	claim.Within = logic.EditAtoms(claim.Within, func(a *query.Atom) {
-		for t, term := range a.Terms {
-			if term.Var >= n && !slices.Contains(kept, term.Var-n) {
-				kept = append(kept, term.Var-n)
-			}
-			if term.Var >= n {
-				a.Terms[t].Var = n + slices.Index(kept, term.Var-n)
-			}
-		}
-	})
-	claim.Graph, claim.Within.Outputs = c.graph.Only(kept), len(kept)
 	return name, nil
 }
 
 // A posedMonotone is a claim with the region that it is about, as the model itself sees it.
 type posedMonotone struct {
 	*tworun.Monotone
-	within region
+	within domain.Region
 	output string // empty for the chosen class
 }
 
@@ -206,45 +194,44 @@ func (p Monotone) settle(c *call, e engine.Engine) (Outcome, error) {
 	if done, err := c.cover(posed.within.Query, e, &o); done || err != nil {
 		return o, err
 	}
-	m := &monotonicity{call: c, engine: e, asked: posed.Monotone}
-	found, err := m.settle()
+	prover := &tworun.Prover{Asked: posed.Monotone, Engine: e, PairOnly: c.using() != Native}
+	found, err := prover.Settle(c.ctx)
 	if err != nil {
 		return o, unlessStopped(err)
 	}
-	o.Verdict, o.Reason, o.Statement, o.RoundingBound = verdictOf(found.Status), c.reason(found.Reason), o.Statement+m.caveat(), m.allowance
+	o.Verdict, o.Reason, o.Statement, o.RoundingBound = verdictOf(found.Status), c.reason(found.Reason), o.Statement+caveat(prover), prover.Allowance
 	if o.Verdict == Violated {
 		c.show(c.monotoneProblem(posed), found.Witness, &o)
 	} else if o.Reason == Rounding {
-		o.RoundingBound = m.jitter
+		o.RoundingBound = prover.Jitter
 	}
-	if posed.Output == tworun.Class || m.exact == nil {
+	o.Margin.Lower, o.Margin.Upper = prover.Margin(c.ctx, found)
+	if !c.wantsExactMargin() || !prover.HasMargin() || o.Margin.Upper-o.Margin.Lower <= c.gap() {
 		return o, nil
 	}
-	o.Margin = m.margin(round.AddDown(m.exact.Tolerance, -found.MostFall), m.exact.Tolerance)
-	if lower, upper := posed.Margin(c.ctx, tworun.Finding{Answer: found.Answer, MostFall: math.Inf(1)}); o.Verdict != Unknown {
-		o.Margin = Bracket{max(o.Margin.Lower, lower), min(o.Margin.Upper, upper+m.allowance)}
+	worst, err := prover.Worst(c.ctx, c.gap())
+	if err != nil {
+		_, err = c.cutShort(err)
+		return o, err
 	}
-	if choice, _ := c.option(marginOptions...); choice.kind != optExactMargin || o.Margin.Upper-o.Margin.Lower <= c.gap() {
-		return o, nil
+	o.Margin = Bracket{max(o.Margin.Lower, worst.Lower), min(o.Margin.Upper, worst.Upper)}
+	if worst.Witness != nil && o.Verdict != Holds {
+		if w := posed.Confirm(c.ctx, worst.Witness); w != nil {
+			o.Verdict, o.Reason = Violated, Settled
+			c.show(c.monotoneProblem(posed), w, &o)
+		}
 	}
-	_, err = c.cutShort(m.narrowFall(posed, &o))
-	return o, err
+	return o, nil
 }
 
-// narrowFall narrows the margin fully, and shows the worst pair.
-func (m *monotonicity) narrowFall(posed posedMonotone, o *Outcome) error {
-	worst, err := m.exact.Worst(m.ctx, m.engine, engine.Goal{Gap: m.gap()})
-	if err != nil {
-		return err
+// caveat says what a claim that holds allows for.
+func caveat(p *tworun.Prover) string {
+	switch most := decimal.Up(p.Allowance, 2); {
+	case p.Allowance == 0:
+		return ""
+	case p.Asked.Output == tworun.Class:
+		return fmt.Sprintf(", except where two scores are within %s of each other, which is a runtime's rounding", most)
+	default:
+		return fmt.Sprintf(", but for a runtime's rounding of at most %s", most)
 	}
-	margin := m.margin(worst.Lower, worst.Upper)
-	o.Margin = Bracket{max(o.Margin.Lower, margin.Lower), min(o.Margin.Upper, margin.Upper)}
-	if worst.Witness == nil || o.Verdict == Holds {
-		return nil
-	}
-	if w := posed.Confirm(m.ctx, worst.Witness); w != nil {
-		o.Verdict, o.Reason = Violated, Settled
-		m.show(m.monotoneProblem(posed), w, o)
-	}
-	return nil
 }

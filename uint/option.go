@@ -21,17 +21,6 @@ type Option struct {
 // Options joins several options into one, to be given to many calls.
 func Options(options ...Option) Option { return Option{parts: flattened(options)} }
 
-func flattened(options []Option) (flat []Option) {
-	for _, o := range options {
-		if o.kind == "" {
-			flat = append(flat, o.parts...)
-		} else {
-			flat = append(flat, o)
-		}
-	}
-	return flat
-}
-
 // An optionKind is the name of the function that makes the option.
 type optionKind string
 

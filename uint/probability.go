@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/uintlab/uintlab/internal/plan/volume"
-	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
 	"github.com/uintlab/uintlab/internal/support/resource"
 	"github.com/uintlab/uintlab/internal/support/round"
@@ -110,7 +108,7 @@ func (c *call) probability(p Property, r *ProbabilityResult) error {
 		r.take(e)
 		return r.Holds.Upper-r.Holds.Lower <= width || c.has(optThreshold) && r.Verdict != Unknown
 	}
-	goal.Progress = func(e volume.Estimate) { c.report(e.Safe+e.Unsafe, "probability: %s", r.Holds) }
+	goal.Progress = func(e volume.Estimate) { c.progress.Set(e.Safe+e.Unsafe, "probability: %s", r.Holds) }
 	found, err := counting.Measure(c.ctx, goal)
 	if err != nil {
 		return err
@@ -143,10 +141,7 @@ func (c *call) space(asked *problem) (*volume.Space, error) {
 	if err != nil {
 		return nil, err
 	}
-	premise := &query.Query{Regions: slices.Clone(bad.Regions)}
-	for i, r := range premise.Regions {
-		premise.Regions[i].Cases = aboutInputs(r.Cases, bad.Inputs)
-	}
+	premise := bad.AboutInputs()
 	if asked.premise != nil {
 		if premise, err = logic.MultiplyOut(c.ctx, asked.premise); err != nil {
 			return nil, err

@@ -9,6 +9,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/query/domain"
 	"github.com/uintlab/uintlab/internal/query/logic"
 )
 
@@ -64,7 +65,7 @@ func (p perturbation) change() string {
 }
 
 func (p perturbation) plan(c *call) (*problem, error) {
-	return c.robustness(p.x, p.features, p.row, p.change(), func(features []int) (query.Box, extent, error) {
+	return c.robustness(p.x, p.features, p.row, p.change(), func(features []int) (query.Box, domain.Sources, error) {
 		return c.near(p.x, p.epsilon, features)
 	})
 }
@@ -86,16 +87,8 @@ func (p missing) String() string { return "the decision stays the same when " + 
 func (p missing) change() string { return eachOf(p.features) + " is anywhere in its range" }
 
 func (p missing) plan(c *call) (*problem, error) {
-	return c.robustness(p.x, p.features, p.row, p.change(), func(features []int) (query.Box, extent, error) {
-		e, ranges := newExtent(c.model.Info), c.standIns(nil).Meet(c.limits(nil))
-		for _, i := range features {
-			if notFinite(ranges.Hi[i] - ranges.Lo[i]) {
-				return ranges, e, c.model.noRange(i)
-			}
-		}
-		e.noteRanges(features, ranges)
-		e.ranged = false
-		return ranges.Around(p.x, features), e, nil
+	return c.robustness(p.x, p.features, p.row, p.change(), func(features []int) (query.Box, domain.Sources, error) {
+		return c.domain.Anywhere(p.x, features)
 	})
 }
 
@@ -110,7 +103,7 @@ func eachOf(features []string) string {
 }
 
 // robustness asks whether the decision at x changes in a box of the named features.
-func (c *call) robustness(x []float64, names []string, checked bool, change string, box func([]int) (query.Box, extent, error)) (*problem, error) {
+func (c *call) robustness(x []float64, names []string, checked bool, change string, box func([]int) (query.Box, domain.Sources, error)) (*problem, error) {
 	features, err := c.model.Select(names...)
 	if err == nil && !checked {
 		err = c.checkMoves(names...)
@@ -122,15 +115,16 @@ func (c *call) robustness(x []float64, names []string, checked bool, change stri
 	if err != nil {
 		return nil, err
 	}
-	b, e, err := box(features)
+	b, sources, err := box(features)
 	if err != nil {
 		return nil, err
 	}
-	q, err := c.withValues(d.Query(b), x)
+	q, err := c.domain.WithValues(c.ctx, d.Query(b), x)
 	if err != nil {
 		return nil, err
 	}
-	if change += e.String(); slices.Equal(q.Regions[0].Lo, x) && slices.Equal(q.Regions[0].Hi, x) {
+	change += sources.Brief()
+	if slices.Equal(q.Regions[0].Lo, x) && slices.Equal(q.Regions[0].Hi, x) {
 		change += " (which is no change at all)"
 	}
 	return &problem{graph: d.Graph, query: q, statement: d.kept + " when " + change, reference: &d.reference}, nil
@@ -174,6 +168,6 @@ func (p implication) plan(c *call) (*problem, error) {
 	if x := p.q.reference(); x != nil {
 		asked.reference = c.point(x)
 	}
-	asked.query, err = c.meeting(region, logic.Not(claim), p.p.centre())
+	asked.query, err = region.Meeting(c.ctx, logic.Not(claim), p.p.centre())
 	return asked, err
 }

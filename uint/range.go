@@ -102,31 +102,6 @@ func (f *Feature) checkValues() error {
 // fromData reports whether an end of f's range is only observed.
 func (f Feature) fromData() bool { return f.limits() != Interval{f.Min, f.Max} }
 
-// ranges returns the box of the features' ranges, stretched to hold x unless that is nil.
-func (info Info) ranges(x []float64) query.Box {
-	b := query.PointBox(make([]float64, len(info.Features)))
-	for i, f := range info.Features {
-		b.Lo[i], b.Hi[i] = f.Min, f.Max
-	}
-	return b.Including(x)
-}
-
-// widths returns the width of each given feature's range, and zero for the other features.
-func (info Info) widths(features []int) ([]float64, error) {
-	widths := make([]float64, len(info.Features))
-	for _, i := range features {
-		if widths[i] = info.Features[i].Max - info.Features[i].Min; notFinite(widths[i]) {
-			return nil, info.noRange(i)
-		}
-	}
-	return widths, nil
-}
-
-func (info Info) noRange(i int) error {
-	return fmt.Errorf("%s: the feature %s has no range: give it one in the description, or take it from data with WithData",
-		info.Name, info.Features[i].Name)
-}
-
 // noWidth is the error for a question that must move a feature which has only one value.
 func (info Info) noWidth(i int) error {
 	if f := info.Features[i]; f.fromData() && f.Min == f.Max {

@@ -1,10 +1,10 @@
 package uint
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/query/domain"
 	"github.com/uintlab/uintlab/internal/support/decimal"
 )
 
@@ -48,7 +48,7 @@ func (b Bracket) String() string { return decimal.Outward(b.Lower, b.Upper) }
 type Interval struct{ Min, Max float64 }
 
 // String returns "[min, max]". An end that had to be rounded follows a ≈.
-func (i Interval) String() string { return fmt.Sprintf("[%s, %s]", stated(i.Min), stated(i.Max)) }
+func (i Interval) String() string { return domain.Interval(i.Min, i.Max) }
 
 // Point is an input with the model's output for it.
 type Point struct {

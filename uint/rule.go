@@ -20,7 +20,7 @@ type decider struct {
 
 // decider returns the tensor that was chosen, else the scores of the file's label, else its only tensor.
 func (m *Model) decider() (decider, error) {
-	tensors, label := m.OutputTensors, m.network.Label
+	tensors, label := m.OutputTensors, m.file.Network.Label
 	chosen := slices.IndexFunc(tensors, func(t Tensor) bool { return t.Name == m.Decider })
 	switch scalars := !slices.ContainsFunc(tensors, func(t Tensor) bool { return len(t.Indices) != 1 }); {
 	case m.Decider != "" && chosen < 0:
@@ -29,7 +29,7 @@ func (m *Model) decider() (decider, error) {
 		return decider{outputs: label.Scores, label: label}, nil
 	case m.Decider != "" || len(tensors) == 1:
 		chosen = max(chosen, 0)
-		return decider{outputs: tensors[chosen].Indices, whole: m.network.Outputs[chosen].Integer}, nil
+		return decider{outputs: tensors[chosen].Indices, whole: m.file.Network.Outputs[chosen].Integer}, nil
 	case scalars && (m.stated == Argmax || m.stated == Argmin):
 		return decider{outputs: firstN(len(m.Outputs))}, nil
 	}
@@ -67,7 +67,7 @@ func (m *Model) settleRule() error {
 	case m.Rule == AboveThreshold && len(d.outputs) > 1:
 		return fmt.Errorf("a threshold needs one score, and %s decide", count(len(d.outputs), "output"))
 	case m.Rule == AboveThreshold && m.Threshold == 0 && d.outputs != nil:
-		if from, _ := m.network.Graph.Source(m.network.Graph.Output, d.outputs[0]); m.network.Graph.Nodes[from].Func.Kind == graph.Sigmoid {
+		if from, _ := m.file.Network.Graph.Source(m.file.Network.Graph.Output, d.outputs[0]); m.file.Network.Graph.Nodes[from].Func.Kind == graph.Sigmoid {
 			m.Threshold = 0.5 // a sigmoid is above zero everywhere
 		}
 	}

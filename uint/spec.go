@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/formats/vnnlib"
@@ -47,17 +46,20 @@ func (p spec) plan(c *call) (*problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	q, bounds, err := c.limited(read.Query)
+	within, err := c.domain.Limited(c.ctx, read.Query)
 	if err != nil {
 		return nil, err
 	}
-	asked := &problem{graph: c.graph, query: q, statement: p.String() + bounds.String()}
-	if c.model.nnet != nil {
+	asked := &problem{graph: c.graph, query: within.Query, statement: p.String() + within.Brief()}
+	if c.model.file.NNet != nil {
 		asked.statement += ", in normalised units"
 	}
 	if read.Copies > 1 {
 		err = c.joinRuns(asked, p.record)
-	} else if q.Outputs = c.graph.Outputs(); p.record != nil {
+	} else {
+		within.Outputs = c.graph.Outputs()
+	}
+	if read.Copies <= 1 && p.record != nil {
 		asked.accept = func(w *engine.Witness) *engine.Witness {
 			p.record.X, p.record.Y = w.X, w.Y[:len(c.model.Outputs)]
 			return w
@@ -67,22 +69,6 @@ func (p spec) plan(c *call) (*problem, error) {
 		c.inDeclaredTypes(asked, fitted)
 	}
 	return asked, err
-}
-
-// limited returns q within the limits, and within the bounds that its constraints imply.
-func (c *call) limited(q *query.Query) (*query.Query, extent, error) {
-	e, own, n := newExtent(c.model.Info), *q, len(c.model.Features)
-	e.cut(&own, c.declared(nil))
-	q = logic.Enclosed(c.ctx, &own)
-	e.cut(q, c.limits(nil))
-	q, err := c.withValues(q, nil)
-	for first := 0; err == nil && first < q.Inputs; first += n {
-		for _, set := range c.oneHotSets() {
-			q.Also = append(slices.Clip(q.Also), c.model.categories(set, nil, q.Inputs, func(i int) int { return first + i }))
-		}
-	}
-	e.ranged = false
-	return q, e, err
 }
 
 // joinRuns makes a problem of several runs, whose inputs lie end to end, into one of a single graph.
@@ -120,10 +106,31 @@ func (p posed) plan(c *call) (*problem, error) {
 		return nil, fmt.Errorf("the property is about %s and %s, but %s has %d and %d",
 			count(q.Inputs, "input"), count(q.Outputs, "output"), m.Name, len(m.Features), len(m.Outputs))
 	}
-	q, bounds, err := c.limited(p.query)
+	within, err := c.domain.Limited(c.ctx, p.query)
 	if err = errors.Join(err, c.use(m, c.exact || p.exact)); err != nil {
 		return nil, err
 	}
-	q.Outputs = c.graph.Outputs()
-	return &problem{graph: c.graph, query: q, statement: p.statement + bounds.String()}, nil
+	within.Outputs = c.graph.Outputs()
+	return &problem{graph: c.graph, query: within.Query, statement: p.statement + within.Brief()}, nil
+}
+
+// inNormalisedUnits returns m with its limits in the units of property files. Whole numbers are not whole there.
+func (m *Model) inNormalisedUnits() (*Model, error) {
+	if m.file.NNet == nil || m.file.Normalised {
+		return m, nil
+	}
+	d := Description{Name: m.Name, Features: m.Description().Features, Outputs: m.Outputs}
+	for i := range d.Features {
+		f := &d.Features[i]
+		f.Min, f.Max = m.file.Normalise(i, f.Min, f.Max)
+		f.Observed, f.Whole = Interval{}, false
+		for k, v := range f.Values {
+			f.Values[k], _ = m.file.Normalise(i, v, v)
+		}
+	}
+	f, err := m.file.InUnits(true)
+	if err != nil {
+		return nil, err
+	}
+	return newModel(f, d, m.Origin, m.SHA256)
 }

@@ -105,14 +105,6 @@ func (c *call) fill(s *Sweep, property func(row, column int) Property) error {
 	return err
 }
 
-func setNames(sets []FeatureSet) []string {
-	names := make([]string, len(sets))
-	for i, set := range sets {
-		names[i] = set.Name
-	}
-	return names
-}
-
 // Count returns how many cells have the verdict.
 func (s *Sweep) Count(v Verdict) int {
 	if s == nil {

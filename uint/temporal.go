@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/engine"
@@ -84,14 +83,16 @@ func (p overTime) claim(c *call) (_ *temporal.Claim, statement string, err error
 	if err != nil {
 		return nil, "", err
 	}
-	if at := slices.IndexFunc(t.choices, func(f Feature) bool { return notFinite(f.Max - f.Min) }); at >= 0 {
-		return nil, "", fmt.Errorf("the step leaves %s open, which has no range: name it in Keep, Choose or Set", t.choices[at].Name)
+	for k, pick := range t.Picks {
+		if notFinite(t.Choices.Hi[k] - t.Choices.Lo[k]) {
+			return nil, "", fmt.Errorf("the step leaves %s open, which has no range: name it in Keep, Choose or Set", pick.Name)
+		}
 	}
 	from, err := c.within(p.from)
 	if err != nil {
 		return nil, "", err
 	}
-	claim := &temporal.Claim{Loop: &t.Loop, From: from.Query, Steps: p.k, Progress: func(step int) { c.report(-1, "step %d", step) }}
+	claim := &temporal.Claim{Loop: &t.Loop, From: from.Query, Steps: p.k, Progress: func(step int) { c.progress.Set(-1, "step %d", step) }}
 	q, err := p.q.formula(c)
 	if err != nil {
 		return nil, "", err
@@ -99,12 +100,12 @@ func (p overTime) claim(c *call) (_ *temporal.Claim, statement string, err error
 	if claim.Good, err = c.cases(q); err == nil {
 		claim.Bad, err = c.cases(logic.Not(q))
 	}
-	statement, t.extent.ranged = p.String()+from.String(), false
-	if bounds := t.extent.String(); bounds != "" {
+	statement = p.String() + from.String()
+	if bounds := t.Sources.Brief(); bounds != "" {
 		statement += "; the environment picks" + strings.TrimPrefix(bounds, ",")
 	}
-	if t.conformed != nil {
-		statement += "; the step keeps " + list(t.conformed) + " within the limits"
+	if t.Conformed != nil {
+		statement += "; the step keeps " + list(t.Conformed) + " within the limits"
 	}
 	return claim, statement, err
 }
@@ -142,8 +143,8 @@ func (p overTime) plan(c *call) (*problem, error) {
 func (c *call) points(run [][]float64) []Point {
 	n, points := len(c.model.Features), make([]Point, len(run))
 	for t, step := range run {
-		for i, values := range c.legal(nil) {
-			step[i] = snapped(step[i], values)
+		for i, values := range c.domain.Values {
+			step[i] = temporal.Snapped(step[i], values)
 		}
 		points[t] = *c.pointOf(step[:n:n], step[n:])
 	}
@@ -153,7 +154,7 @@ func (c *call) points(run [][]float64) []Point {
 func (p overTime) settle(c *call, e engine.Engine) (Outcome, error) {
 	o := c.unsettled(p)
 	claim, statement, err := p.claim(c)
-	if errors.Is(err, errNoChoice) {
+	if errors.Is(err, temporal.ErrNoChoice) {
 		o.Verdict, o.Reason, o.Statement, o.Trace = Vacuous, Settled, fmt.Sprintf("%s; %v", p, err), &Trace{}
 		return o, nil
 	} else if err != nil {
@@ -176,7 +177,11 @@ func (p overTime) settle(c *call, e engine.Engine) (Outcome, error) {
 	case Violated:
 		o.Witness, o.Float32 = &o.Trace.Points[len(o.Trace.Points)-1], found.Float32
 	}
-	return o, cmp.Or(err, c.checkRun(o.Trace.Points))
+	states := make([][]float64, len(o.Trace.Points))
+	for t, point := range o.Trace.Points {
+		states[t] = point.Input
+	}
+	return o, cmp.Or(err, temporal.CheckOneHot(&c.domain, states))
 }
 
 func (p overTime) trace(c *call, claim *temporal.Claim, found temporal.Finding) *Trace {
@@ -226,7 +231,7 @@ func (c *call) chain(step Step, k int) (*Model, error) {
 	for i := 1; i <= k; i++ {
 		prefix := fmt.Sprintf("step%d_", i)
 		if i > 1 {
-			d.Features = append(d.Features, prefixed(prefix, t.choices)...)
+			d.Features = append(d.Features, prefixed(prefix, m.choices(t))...)
 		}
 		for _, o := range m.Outputs {
 			d.Outputs = append(d.Outputs, Output{prefix + o.Name, o.Unit})

@@ -55,9 +55,9 @@ func (info Info) fileNames() []string {
 // types yields each feature's position with its tensor.
 func (m *Model) types(yield func(int, *graph.Tensor) bool) {
 	i := 0
-	for t := range m.network.Inputs {
-		for range m.network.Inputs[t].Size {
-			if !yield(i, &m.network.Inputs[t]) {
+	for t := range m.file.Network.Inputs {
+		for range m.file.Network.Inputs[t].Size {
+			if !yield(i, &m.file.Network.Inputs[t]) {
 				return
 			}
 			i++

@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/formats"
 	"github.com/uintlab/uintlab/internal/formats/formula"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/plan/tworun"
-	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/query/domain"
 	"github.com/uintlab/uintlab/internal/query/logic"
 )
 
@@ -61,8 +61,7 @@ func (p TwoRuns) pair(c *call) (*tworun.Pair, error) {
 	}
 	g, text := c.graph, p.Given+p.Then
 	if c.rule.scores != nil && (strings.Contains(text, firstRun+"class") || strings.Contains(text, secondRun+"class")) {
-		b := g.Extend()
-		if g, err = b.Finish(b.Concat(g.Output, b.ArgMax(b.Elements(g.Output, c.rule.scores), len(c.rule.scores)))); err != nil {
+		if g, err = tworun.WithClass(g, c.rule.scores); err != nil {
 			return nil, err
 		}
 	}
@@ -70,7 +69,7 @@ func (p TwoRuns) pair(c *call) (*tworun.Pair, error) {
 }
 
 // checkMovesIn refuses a region in which one of the named sets of features cannot move at all.
-func (c *call) checkMovesIn(r region, names ...string) error {
+func (c *call) checkMovesIn(r domain.Region, names ...string) error {
 	box := r.Query.Hull()
 	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
 	for _, name := range names {
@@ -155,13 +154,12 @@ func Dual(m *Model) (*Model, error) {
 	if err := m.check(); err != nil {
 		return nil, err
 	}
-	n, one, features := len(m.Features), m.network.Given(), m.Description().Features
-	b := graph.NewBuilder(2 * n)
-	g, err := b.Finish(b.Binary(graph.Sub, b.Inline(one, b.Slice(b.Input(), 0, n)), b.Inline(one, b.Slice(b.Input(), n, 2*n))))
+	g, err := tworun.Difference(m.file.Network.Given())
 	if err != nil {
 		return nil, err
 	}
 	d := Description{Name: "dual of " + m.Name, Rule: WithinTolerance, Tolerance: m.Tolerance}
+	features := m.Description().Features
 	d.Features = slices.Concat(prefixed(firstRun, features), prefixed(secondRun, features))
 	for _, o := range m.Outputs {
 		d.Outputs = append(d.Outputs, Output{"difference_" + o.Name, o.Unit})
@@ -175,7 +173,7 @@ func (m *Model) derived(g *graph.Graph, d Description) (*Model, error) {
 	if g.Rounded() {
 		format = graph.Float32 // which only names the tensors' type
 	}
-	return newModel(file{network: graph.Plain(g, format)}, d, m.Origin, m.SHA256)
+	return newModel(formats.File{Network: graph.Plain(g, format)}, d, m.Origin, m.SHA256)
 }
 
 func prefixed(prefix string, features []Feature) []Feature {
@@ -189,28 +187,4 @@ func prefixed(prefix string, features []Feature) []Feature {
 		}
 	}
 	return features
-}
-
-// cover records the inputs that a property covers, and reports whether there are none.
-func (c *call) cover(within *query.Query, e engine.Engine, o *Outcome) (bool, error) {
-	asked := problem{graph: c.graph, query: within, premise: within}
-	o.Region = asked.region()
-	err := asked.checkInhabited(c.ctx, e, o)
-	return o.Verdict == Vacuous, err
-}
-
-// unsettled is the outcome of a property for which there was no time.
-func (c *call) unsettled(p Property) Outcome {
-	return Outcome{Statement: p.String(), Margin: Bracket{math.Inf(-1), math.Inf(1)}, Reason: c.reason(engine.Stopped)}
-}
-
-func unlessStopped(err error) error {
-	if stopped(err) {
-		return nil
-	}
-	return err
-}
-
-func verdictOf(s engine.Status) Verdict {
-	return [...]Verdict{engine.Unknown: Unknown, engine.Unsat: Holds, engine.Sat: Violated}[s]
 }

@@ -13,10 +13,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/native"
 	"github.com/uintlab/uintlab/internal/engine/portfolio"
 	"github.com/uintlab/uintlab/internal/engine/replay"
-	"github.com/uintlab/uintlab/internal/engine/rounding"
-	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/graph/rewrite"
-	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/plan"
 	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
@@ -61,24 +58,12 @@ func (c *call) verify(p Property, e engine.Engine, progress func(lower, upper fl
 // realVerdict settles p in real arithmetic, in the time that is left.
 func (c *call) realVerdict(p Property, e engine.Engine) (Verdict, error) {
 	exact := *c
-	exact.options = append(slices.Clip(c.options), RealArithmetic(), NoMargin())
+	exact.settings = append(slices.Clip(c.settings), RealArithmetic(), NoMargin())
 	if err := exact.use(c.model, true); err != nil || c.exact {
 		return Unknown, err
 	}
 	o, err := exact.verify(p, e, nil)
 	return o.Verdict, err
-}
-
-// roundingBound returns the most that rounding may move a comparison of q, or +Inf if that is not known.
-func (c *call) roundingBound(g *graph.Graph, q *query.Query) (most float64) {
-	errors, err := rounding.Bound(c.ctx, rewrite.For(g, q), q.Hull().Region())
-	if err != nil {
-		return math.Inf(1)
-	}
-	for atom := range q.Atoms {
-		most = max(most, errors.Of(atom.Linear, q.Inputs))
-	}
-	return most
 }
 
 func (c *call) settle(p Property, e engine.Engine, progress func(lower, upper float64)) (Outcome, error) {
@@ -147,14 +132,14 @@ func (c *call) decide(p *problem, e engine.Engine, o *Outcome) error {
 		o.RealVerdict = verdictOf(answer.Real)
 	}
 	if o.Reason == Rounding || o.Nearest && p.graph.Rounded() {
-		o.RoundingBound = c.roundingBound(p.graph, p.query)
+		o.RoundingBound = plan.RoundingBound(c.ctx, p.graph, p.query)
 	}
 	return nil
 }
 
 func (c *call) show(p *problem, w *engine.Witness, o *Outcome) {
 	// In real arithmetic the witness was tried in plain float32, which says nothing of a file with narrower types.
-	switch o.Float32 = w.Float32 && (!c.exact || !c.model.network.Graph.Narrow()); {
+	switch o.Float32 = w.Float32 && (!c.exact || !c.model.file.Network.Graph.Narrow()); {
 	case p.show != nil:
 		p.show(w, o)
 	case p.graph == c.graph:
@@ -188,4 +173,13 @@ func (c *call) measure(p *problem, e engine.Engine, progress func(lower, upper f
 		}
 	}
 	return nil
+}
+
+// unsettled is the outcome of a property for which there was no time.
+func (c *call) unsettled(p Property) Outcome {
+	return Outcome{Statement: p.String(), Margin: Bracket{math.Inf(-1), math.Inf(1)}, Reason: c.reason(engine.Stopped)}
+}
+
+func verdictOf(s engine.Status) Verdict {
+	return [...]Verdict{engine.Unknown: Unknown, engine.Unsat: Holds, engine.Sat: Violated}[s]
 }

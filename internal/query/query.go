@@ -155,3 +155,22 @@ func Outside(c Case) []Case {
 func Scaled(variable int, coef, constant float64) Linear {
 	return Linear{Terms: []Term{{Var: variable, Coef: coef}}, Const: constant}
 }
+
+// AboutInputs returns q without its conditions on outputs. A region with no cases still has none, and so no inputs.
+func (q *Query) AboutInputs() *Query {
+	strip := func(regions []Region) []Region {
+		regions = slices.Clone(regions)
+		for r := range regions {
+			regions[r].Cases = slices.Clone(regions[r].Cases)
+			for k, c := range regions[r].Cases {
+				regions[r].Cases[k] = slices.DeleteFunc(slices.Clone(c), func(atom Atom) bool { return atom.Reads(q.Inputs) })
+			}
+		}
+		return regions
+	}
+	stripped := &Query{Inputs: q.Inputs, Outputs: q.Outputs, Legal: q.Legal, Regions: strip(q.Regions)}
+	for _, either := range q.Also {
+		stripped.Also = append(stripped.Also, strip(either))
+	}
+	return stripped
+}

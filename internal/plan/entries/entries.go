@@ -19,22 +19,6 @@ type Entry struct {
 	Min, Max float64
 }
 
-// Query is met by the inputs at which one of the entries fails. Its margin is minus their greatest excess.
-func Query(g *graph.Graph, entries ...Entry) *query.Query {
-	q := &query.Query{Inputs: g.Inputs(), Outputs: g.Outputs(), Regions: make([]query.Region, len(entries))}
-	for i, e := range entries {
-		r := query.Region{Lo: e.Lo, Hi: e.Hi}
-		if !math.IsInf(e.Min, 0) {
-			r.Cases = append(r.Cases, query.Case{{Linear: query.Scaled(q.Inputs+e.Output, 1, -e.Min), Strict: true}})
-		}
-		if !math.IsInf(e.Max, 0) {
-			r.Cases = append(r.Cases, query.Case{{Linear: query.Scaled(q.Inputs+e.Output, -1, e.Max), Strict: true}})
-		}
-		q.Regions[i] = r
-	}
-	return q
-}
-
 // Excess brackets the farthest that an entry's output gets past an end of its
 // range. The entry fails exactly if that is positive.
 type Excess struct {

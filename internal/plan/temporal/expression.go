@@ -12,8 +12,8 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 )
 
-// Scope says what the names in an expression stand for.
-type Scope struct {
+// A scope says what the names in an expression stand for.
+type scope struct {
 	// Value returns the members of a name at this step, or in the next state.
 	Value func(name string, next bool) (graph.ID, error)
 	// Clip keeps a value within the range of what is being computed.
@@ -23,10 +23,10 @@ type Scope struct {
 // longestExpression bounds the size of the graph, and the depth of the recursion.
 const longestExpression = 10_000
 
-// Compile adds to b the number that text computes. The text is a Go expression with
+// compileExpression adds to b the number that text computes. The text is a Go expression with
 // + - * /, min, max, abs, clip(a), next(name), name[index] and pick(index, a, b, …).
 // A name with several members stands for its last.
-func Compile(b *graph.Builder, text string, scope Scope) (graph.ID, error) {
+func compileExpression(b *graph.Builder, text string, names scope) (graph.ID, error) {
 	if len(text) > longestExpression {
 		return 0, fmt.Errorf("it is longer than %d characters", longestExpression)
 	}
@@ -34,14 +34,14 @@ func Compile(b *graph.Builder, text string, scope Scope) (graph.ID, error) {
 	if err != nil {
 		return 0, err
 	}
-	c := &compiler{Builder: b, Scope: scope}
+	c := &compiler{Builder: b, scope: names}
 	return c.number(e, false), c.err
 }
 
 // A compiler keeps its first error, and goes on with zeros.
 type compiler struct {
 	*graph.Builder
-	Scope
+	scope
 	err error
 }
 
@@ -148,8 +148,9 @@ func (c *compiler) call(e *ast.CallExpr, next bool) graph.ID {
 	return c.fail(e, errors.New("the functions are min(a, b, …), max(a, b, …), abs(a), clip(a), next(a) and pick(index, a, b, …)"))
 }
 
-// Mentions reports whether an expression may read the name. A text that is no expression may.
-func Mentions(text, name string) bool {
+// mentions reports whether an expression may read the name. Text that does not parse counts
+// as reading it, so that the syntax error is the one that is reported.
+func mentions(text, name string) bool {
 	e, err := parser.ParseExpr(text)
 	if err != nil {
 		return true

@@ -9,9 +9,9 @@ import (
 // mostValues limits the values that are listed for one element.
 const mostValues = 1 << 12
 
-// Values lists, in floating point, all that the first output of g can be if input i takes only
+// possibleValues lists, in floating point, all that the first output of g can be if input i takes only
 // legal(i). It returns nil if they are not few, or depend on an input that has no list.
-func Values(g *graph.Graph, legal func(input int) []float64) []float64 {
+func possibleValues(g *graph.Graph, legal func(input int) []float64) []float64 {
 	known := map[[2]int][]float64{}
 	var of func(id graph.ID, k int) []float64
 	of = func(id graph.ID, k int) (values []float64) {

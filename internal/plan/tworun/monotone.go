@@ -34,6 +34,22 @@ type Claim struct {
 	Within *query.Query
 }
 
+// KeepOutputs cuts the graph down to the given outputs, followed by those that the region reads.
+func (c *Claim) KeepOutputs(kept []int) {
+	n := c.Graph.Inputs()
+	c.Within = logic.EditAtoms(c.Within, func(a *query.Atom) {
+		for t, term := range a.Terms {
+			if term.Var >= n && !slices.Contains(kept, term.Var-n) {
+				kept = append(kept, term.Var-n)
+			}
+			if term.Var >= n {
+				a.Terms[t].Var = n + slices.Index(kept, term.Var-n)
+			}
+		}
+	})
+	c.Graph, c.Within.Outputs = c.Graph.Only(kept), len(kept)
+}
+
 // roomy reports whether two equal inputs meet the claim with room to spare.
 func (c Claim) roomy() bool { return c.Tolerance > 0 && !c.Tight }
 

@@ -74,3 +74,16 @@ func join[T any](p *Pair, first, second []T) []T {
 	}
 	return x
 }
+
+// WithClass returns g with one more output: the position of the greatest of the given outputs.
+func WithClass(g *graph.Graph, scores []int) (*graph.Graph, error) {
+	b := g.Extend()
+	return b.Finish(b.Concat(g.Output, b.ArgMax(b.Elements(g.Output, scores), len(scores))))
+}
+
+// Difference returns two copies of g that share no input. Its outputs are the first copy's less the second's.
+func Difference(g *graph.Graph) (*graph.Graph, error) {
+	n := g.Inputs()
+	b := graph.NewBuilder(2 * n)
+	return b.Finish(b.Binary(graph.Sub, b.Inline(g, b.Slice(b.Input(), 0, n)), b.Inline(g, b.Slice(b.Input(), n, 2*n))))
+}

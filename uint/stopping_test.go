@@ -6,12 +6,13 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/uintlab/uintlab/internal/formats"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/testkit/random"
 )
 
 func TestPointsAreReportedOnlyUntilTheGraceIsOver(t *testing.T) {
-	m := Must(newModel(file{network: graph.Plain(random.New(1).Stack(graph.Func{}, 1, 1), graph.Real)}, Description{Name: "toy"}, Built, ""))
+	m := Must(newModel(formats.File{Network: graph.Plain(random.New(1).Stack(graph.Func{}, 1, 1), graph.Real)}, Description{Name: "toy"}, Built, ""))
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()

@@ -46,3 +46,15 @@ func (c *call) oneOfMany(x []float64, reason *Reason) *Point {
 	}
 	return c.point(x)
 }
+
+// stopped reports whether err is only the end of a context, which is no error to the caller.
+func stopped(err error) bool {
+	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+}
+
+func unlessStopped(err error) error {
+	if stopped(err) {
+		return nil
+	}
+	return err
+}

@@ -60,7 +60,7 @@ func (c *call) countUnits(p Property, n int, r *UnitsResult) error {
 	}
 	r.Statement = covered.Statement
 	grid := volume.Grid{Size: n, Pool: c.engines, JudgeAll: c.using() != Native}
-	grid.Progress = func(done float64) { c.report(done, "%s of the units", percent(done)) }
+	grid.Progress = func(done float64) { c.progress.Set(done, "%s of the units", percent(done)) }
 	if grid.Axes, err = c.axes(space); err != nil {
 		return err
 	} else if len(grid.Axes) == 0 {

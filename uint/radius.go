@@ -61,15 +61,6 @@ func (c *call) decisionAndSets(x []float64, choose func() ([]FeatureSet, error))
 	return d, sets, err
 }
 
-// together returns the set of all the features in sets.
-func (c *call) together(sets []FeatureSet) FeatureSet {
-	all := union(list(setNames(sets)), sets)
-	if len(all.Indices) == len(c.model.Features) && len(sets) > 1 {
-		all.Name = "all features"
-	}
-	return all
-}
-
 // attacks finds the least attack on each set.
 func (c *call) attacks(d *decision, sets []FeatureSet) ([]Attack, error) {
 	attacks := make([]Attack, len(sets))
@@ -83,7 +74,7 @@ func (c *call) attacks(d *decision, sets []FeatureSet) ([]Attack, error) {
 }
 
 func (c *call) leastAttack(d *decision, moved FeatureSet, e engine.Engine) (explain.Bracket, error) {
-	widths, err := c.model.widths(moved.Indices)
+	widths, err := c.domain.Widths(moved.Indices)
 	if err != nil || c.ctx.Err() != nil {
 		return explain.Bracket{Upper: math.Inf(1), Reason: engine.Stopped}, err
 	}

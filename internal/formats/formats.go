@@ -1,0 +1,70 @@
+// Package formats reads a network in any format. The packages below it each read one kind of
+// file: networks, specifications, formulas, samples and descriptions.
+package formats
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/uintlab/uintlab/internal/formats/graphdef"
+	"github.com/uintlab/uintlab/internal/formats/nnet"
+	"github.com/uintlab/uintlab/internal/formats/onnx"
+	"github.com/uintlab/uintlab/internal/graph"
+)
+
+// File is what a model keeps of the file that it was read from.
+type File struct {
+	Network    *graph.Network
+	NNet       *nnet.Network // if it is in that format
+	Normalised bool          // Network has a .nnet file's normalised inputs and outputs
+	Path       string        // set if the file lists inputs that have stored values
+}
+
+// Split returns a network's path without its ending, and the ending in lower case. A final .gz is no part of either.
+func Split(path string) (stem, ending string) {
+	if strings.EqualFold(filepath.Ext(path), ".gz") {
+		path = path[:len(path)-len(".gz")]
+	}
+	ending = filepath.Ext(path)
+	return strings.TrimSuffix(path, ending), strings.ToLower(ending)
+}
+
+// Read reads a network by its file's ending. The nodes, which may be empty, are those of a
+// TensorFlow frozen graph. A .nnet file has no Network until InUnits has chosen its units.
+func Read(path, inputNode, outputNode string) (f File, err error) {
+	switch _, ending := Split(path); ending {
+	case ".pb":
+		f.Network, err = graphdef.Read(path, inputNode, outputNode)
+	case ".nnet":
+		f.NNet, err = nnet.Read(path)
+	default:
+		if f.Network, err = onnx.Read(path); err == nil && f.Network.Defaults {
+			f.Path, err = filepath.Abs(path)
+		}
+	}
+	return f, err
+}
+
+// Checksum returns the SHA-256 of a file, in hexadecimal. It is "" for a pipe, which can
+// be read only once, and if reading fails or ctx ends.
+func Checksum(ctx context.Context, path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = file.Close() }()
+	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
+	hash := sha256.New()
+	if _, err := io.Copy(hash, file); err != nil {
+		return ""
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}

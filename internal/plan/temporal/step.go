@@ -1,0 +1,196 @@
+package temporal
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/formats/formula"
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/query/domain"
+)
+
+// Step says how the next input comes from the last input and output. It is uint.Step, which explains the fields.
+type Step struct {
+	Shift, Keep []string
+	Choose      map[string][2]float64
+	Set         map[string]string
+}
+
+// Names resolves the names in a step.
+type Names struct {
+	Features  func(names ...string) ([]int, error)
+	Variables func(name string) ([]int, error) // the outputs are numbered after the features
+	Classes   func(name string) (*formula.Classes, error)
+}
+
+// Compiled is the loop that a step makes, with what a statement must say of it.
+type Compiled struct {
+	Loop
+	Picks     []Pick         // for each of the loop's Choices
+	Sources   domain.Sources // of the choices' bounds
+	Conformed []string       // the features whose computed values are brought into their limits
+}
+
+// Pick is something that the environment picks.
+type Pick struct {
+	Name    string
+	Feature int // or -1 for a variable that only the step has
+}
+
+// A stepper turns a step into a loop.
+type stepper struct {
+	Compiled
+	domain   *domain.Domain
+	names    Names
+	limits   query.Box
+	invented map[string]int // the choices that are no features
+	// computed lists the features that Set gives, and formulas has their expressions.
+	computed []int
+	formulas map[int]string
+
+	b      *graph.Builder
+	values map[int]graph.ID // of computed features; underway while one is being compiled
+	class  graph.ID
+}
+
+const (
+	open     = -1 // a source that is not known yet
+	fromSet  = -2 // a source among the computed values, which come last
+	underway = graph.ID(-1)
+)
+
+// Compile checks the step against a domain. A choice has infinite bounds if its feature has no range.
+func (s Step) Compile(d *domain.Domain, names Names) (*Compiled, error) {
+	t := &stepper{domain: d, names: names, limits: d.Limits(nil), invented: map[string]int{}, formulas: map[int]string{}, values: map[int]graph.ID{}}
+	t.Net, t.Source, t.Sources = d.Graph, slices.Repeat([]int{open}, len(d.Names)), d.Sources()
+	for _, part := range []func(Step) error{t.shift, t.keep, t.set, t.choose, t.chooseOneHot, t.update} {
+		if err := part(s); err != nil {
+			return nil, fmt.Errorf("the step: %w", err)
+		}
+	}
+	return &t.Compiled, nil
+}
+
+func (t *stepper) give(feature, source int) error {
+	if t.Source[feature] != open {
+		return fmt.Errorf("%s gets its next value in two ways", t.domain.Names[feature])
+	}
+	t.Source[feature] = source
+	return nil
+}
+
+func (t *stepper) shift(s Step) error {
+	for _, name := range s.Shift {
+		history, err := t.names.Features(name)
+		for k := 1; k < len(history) && err == nil; k++ {
+			if slices.Contains(t.Source, history[k]) {
+				return fmt.Errorf("%s is shifted twice", t.domain.Names[history[k]])
+			}
+			source := history[k]
+			if !t.fits(source, history[k-1]) {
+				source = t.compute(history[k-1], fmt.Sprintf("%q", t.domain.Names[source]))
+			}
+			err = t.give(history[k-1], source)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// renew gives a source to the named features, of which a history leaves only its newest open.
+func (t *stepper) renew(s Step, name string, source func(feature int) int) error {
+	features, err := t.names.Features(name)
+	if err == nil && slices.Contains(s.Shift, name) {
+		features = features[len(features)-1:]
+	}
+	for k := 0; k < len(features) && err == nil; k++ {
+		err = t.give(features[k], source(features[k]))
+	}
+	return err
+}
+
+// keep computes a feature from itself if it also moves into a history, as no two sources may be the same.
+func (t *stepper) keep(s Step) error {
+	for _, name := range s.Keep {
+		err := t.renew(s, name, func(i int) int {
+			if slices.Contains(t.Source, i) {
+				return t.compute(i, fmt.Sprintf("%q", t.domain.Names[i]))
+			}
+			return i
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *stepper) compute(feature int, formula string) int {
+	t.computed, t.formulas[feature] = append(t.computed, feature), formula
+	return fromSet
+}
+
+func (t *stepper) set(s Step) error {
+	for _, name := range slices.Sorted(maps.Keys(s.Set)) {
+		if err := t.renew(s, name, func(i int) int { return t.compute(i, s.Set[name]) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *stepper) choose(s Step) error {
+	for _, name := range slices.Sorted(maps.Keys(s.Choose)) {
+		lo, hi := s.Choose[name][0], s.Choose[name][1]
+		if !(lo <= hi && hi-lo < math.Inf(1)) {
+			return fmt.Errorf("%s is no interval to choose %s from", domain.Interval(lo, hi), name)
+		}
+		if _, err := t.names.Variables(name); err != nil && s.reads(name) {
+			t.invented[name] = len(t.Picks)
+			t.addChoice(Pick{name, -1}, lo, hi, nil)
+		} else if err := t.renew(s, name, func(i int) int { return t.chooseFeature(i, lo, hi) }); err != nil {
+			return err
+		}
+	}
+	for i, source := range t.Source {
+		if ranges := t.domain.Ranges; source == open {
+			t.Source[i] = t.chooseFeature(i, ranges.Lo[i], ranges.Hi[i])
+			t.Sources.NoteRange(i, ranges)
+		}
+	}
+	for k, pick := range t.Picks {
+		if (query.Box{Lo: t.Choices.Lo[k : k+1], Hi: t.Choices.Hi[k : k+1]}).Empty(t.Legal[k : k+1]) {
+			return fmt.Errorf("%w for %s within its limits", ErrNoChoice, pick.Name)
+		}
+	}
+	return nil
+}
+
+// reads reports whether an expression uses the name. One that none uses is a misspelt feature.
+func (s Step) reads(name string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(s.Set)), func(text string) bool { return mentions(text, name) })
+}
+
+// ErrNoChoice says that no run has a second step.
+var ErrNoChoice = errors.New("the environment has nothing to pick")
+
+func (t *stepper) chooseFeature(i int, lo, hi float64) int {
+	lo, hi = t.Sources.Within(i, lo, hi, t.limits)
+	if t.domain.Whole(i) {
+		lo, hi = math.Ceil(lo), math.Floor(hi)
+	}
+	return t.addChoice(Pick{t.domain.Names[i], i}, lo, hi, t.domain.ValuesOf(i))
+}
+
+// addChoice returns the new choice's position as a source.
+func (t *stepper) addChoice(pick Pick, lo, hi float64, legal []float64) int {
+	t.Picks, t.Legal = append(t.Picks, pick), append(t.Legal, legal)
+	t.Choices.Lo, t.Choices.Hi = append(t.Choices.Lo, lo), append(t.Choices.Hi, hi)
+	return len(t.Source) + len(t.Picks) - 1
+}

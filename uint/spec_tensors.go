@@ -1,0 +1,68 @@
+package uint
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/formats"
+	"github.com/uintlab/uintlab/internal/formats/onnx"
+	"github.com/uintlab/uintlab/internal/formats/vnnlib"
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/plan"
+)
+
+// A fit matches the tensors that VNN-LIB 2.0 declares with a model's.
+type fit struct {
+	model *Model
+	// inputs and outputs have the declared format of each element, network after network.
+	inputs, outputs []graph.Format
+}
+
+func (f *fit) check(inputs, outputs []vnnlib.Declared) (err error) {
+	if m := f.model; m.file.Path != "" && len(inputs) > len(m.InputTensors) {
+		if f.model, err = m.withAllInputs(); err != nil {
+			return err
+		}
+	}
+	if f.inputs, err = vnnlib.Match("input", inputs, f.model.file.Network.Inputs, f.inputs); err == nil {
+		f.outputs, err = vnnlib.Match("output", outputs, f.model.file.Network.Outputs, f.outputs)
+	}
+	return err
+}
+
+// withAllInputs reads m's file again, with the inputs that have stored values as features too.
+func (m *Model) withAllInputs() (*Model, error) {
+	network, err := onnx.ReadAllInputs(m.file.Path)
+	if err != nil {
+		return nil, err
+	} else if formats.Checksum(context.Background(), m.file.Path) != m.SHA256 {
+		return nil, fmt.Errorf("%s has changed since it was loaded", m.file.Path)
+	}
+	d, known := m.Description(), m.Description().Features
+	d.Features, d.Samples = nil, nil
+	for _, t := range network.Inputs {
+		features := make([]Feature, t.Size)
+		for k, i := range elementsOf(m.InputTensors, t.Name) {
+			if features[k] = known[i]; known[i].Name == defaultName("x", i) {
+				features[k].Name = ""
+			}
+		}
+		d.Features = append(d.Features, features...)
+	}
+	return newModel(formats.File{Network: network}, d, m.Origin, m.SHA256)
+}
+
+// inDeclaredTypes gives a problem the meaning of its float types.
+func (c *call) inDeclaredTypes(asked *problem, f fit) {
+	types, record := slices.Concat(f.inputs, f.outputs), asked.accept
+	asked.query = plan.InFormats(asked.graph, asked.query, types)
+	asked.accept = func(w *engine.Witness) *engine.Witness {
+		w = plan.WitnessInFormats(c.late, asked.graph, asked.query, types, w)
+		if w != nil && record != nil {
+			return record(w)
+		}
+		return w
+	}
+}
