@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/words"
 )
 
 // Match checks declared tensors against a model's, one by one, and appends the formats of their elements.
@@ -12,7 +13,7 @@ import (
 func Match(role string, declared []Declared, tensors []graph.Tensor, formats []graph.Format) ([]graph.Format, error) {
 	tensors = slices.DeleteFunc(slices.Clone(tensors), func(t graph.Tensor) bool { return t.Size == 0 })
 	if len(declared) != len(tensors) {
-		return nil, fmt.Errorf("it declares %s, and the model has %d", count(len(declared), role+" tensor"), len(tensors))
+		return nil, fmt.Errorf("it declares %s, and the model has %d", words.Count(len(declared), role+" tensor"), len(tensors))
 	}
 	axes := func(shape []int) []int {
 		return slices.DeleteFunc(slices.Clone(shape), func(n int) bool { return n == 1 })
@@ -29,11 +30,4 @@ func Match(role string, declared []Declared, tensors []graph.Tensor, formats []g
 		formats = append(formats, slices.Repeat([]graph.Format{t.Format}, t.Size)...)
 	}
 	return formats, nil
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }
