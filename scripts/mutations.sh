@@ -22,15 +22,15 @@ mutate "a ReLU's chord that is too low" internal/engine/native/relax/piecewise.g
   "High: max(left, right, 0) + pad" "High: 0.99*max(left, right, 0) + pad" ./internal/engine/native/specialise TestEveryOperationStaysWithinItsBounds
 mutate "no allowance for rounding" internal/engine/native/reduced/rounding.go \
   "float64(n+8) * Unit" "0 * float64(n)" ./internal/engine/native/specialise TestRoundingIsChargedToTheBounds
-mutate "a graph pass that changes the function" internal/engine/native/specialise/prepare.go \
-  "b.Binary(graph.Div, weighted" "b.Binary(graph.Mul, weighted" ./internal/engine/native/specialise TestEveryOperationStaysWithinItsBounds
+mutate "a graph pass that changes the function" internal/graph/rewrite/divisor.go \
+  "b.Binary(graph.Div, b.MatMul" "b.Binary(graph.Mul, b.MatMul" ./internal/engine/native/specialise TestEveryOperationStaysWithinItsBounds
 trials=(./internal/engine/native TestAnswersAgreeOnRandomTrials -z3=false)
 mutate "a box that is clipped too far" internal/engine/native/box.go \
   "room := (limit-least)*" "room := 0.5*(limit-least)*" "${trials[@]}"
 mutate "a threshold that is off by 1e-9" internal/engine/native/reduced/head.go \
   "n.Out.Shift(j, -sign*far)" "n.Out.Shift(j, 1e-9-sign*far)" "${trials[@]}"
 mutate "no allowance for rounding, in random trials" internal/engine/native/reduced/rounding.go \
-  "Unit = 0x1p-52" "Unit = 0x1p-72" "${trials[@]}"
+  "Unit = round.Unit" "Unit = round.Unit * 0x1p-20" "${trials[@]}"
 exports=(./uint TestNoAnswerContradictsOnnxruntime)
 mutate "a proof for real arithmetic only" uint/call.go \
   "c.use(m, c.has(optReal))" "c.use(m, true)" "${exports[@]}"

@@ -78,16 +78,16 @@ func (b *Builder) Dense(x ID, weights, bias []float64) ID {
 
 // Sum adds up each run of width elements.
 func (b *Builder) Sum(a ID, width int) ID {
-	if width < 1 || b.Size(a)%width != 0 {
-		return b.fail("%d elements do not divide into runs of %d", b.Size(a), width)
+	if !b.divides(a, width) {
+		return b.Input()
 	}
 	return b.add(Node{Op: Sum, Args: []ID{a}, Size: b.Size(a) / width, Width: width})
 }
 
 // Softmax normalises each run of width elements.
 func (b *Builder) Softmax(a ID, width int) ID {
-	if width < 1 || b.Size(a)%width != 0 {
-		return b.fail("%d elements do not divide into runs of %d", b.Size(a), width)
+	if !b.divides(a, width) {
+		return b.Input()
 	}
 	return b.add(Node{Op: Softmax, Args: []ID{a}, Size: b.Size(a), Width: width})
 }

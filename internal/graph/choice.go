@@ -2,9 +2,6 @@ package graph
 
 import "slices"
 
-// The operations in this file are knock-out tournaments: each round pairs
-// neighbours within every run, so n candidates take log n rounds of a few nodes.
-
 // Fold combines each run of width elements by Add, Mul, Max or Min.
 func (b *Builder) Fold(op Op, a ID, width int) ID {
 	if op == Add {
@@ -54,8 +51,8 @@ func (b *Builder) Pick(index, options ID, count int) ID {
 		for p := range borders {
 			borders[p] = float64((2*p+1)*covered) - 0.5
 		}
-		test := b.Binary(Sub, b.stutter(index, pairs), b.Const(slices.Repeat(borders, runs)...))
-		chosen := b.Select(b.stutter(test, r.length), b.side(r, options, 1), b.side(r, options, 0))
+		test := b.Binary(Sub, b.repeatEach(index, pairs), b.Const(slices.Repeat(borders, runs)...))
+		chosen := b.Select(b.repeatEach(test, r.length), b.side(r, options, 1), b.side(r, options, 0))
 		options = b.advance(r, options, chosen)
 	}
 	return options
@@ -69,8 +66,8 @@ func (b *Builder) divides(a ID, width int) bool {
 	return true
 }
 
-// stutter repeats each element of a.
-func (b *Builder) stutter(a ID, times int) ID {
+// repeatEach repeats each element of a.
+func (b *Builder) repeatEach(a ID, times int) ID {
 	index := make([]int32, b.Size(a)*times)
 	for i := range index {
 		index[i] = int32(i / times)
@@ -78,7 +75,8 @@ func (b *Builder) stutter(a ID, times int) ID {
 	return b.Gather(index, a)
 }
 
-// round describes a vector as runs of candidates, each of length elements.
+// A round is one stage of a knock-out tournament on runs of candidates, each of length elements. It pairs neighbours within
+// every run, so Fold, ArgMax and Pick take log n rounds of a few nodes for n candidates.
 type round struct{ runs, candidates, length int }
 
 func (r round) next() round { return round{r.runs, (r.candidates + 1) / 2, r.length} }

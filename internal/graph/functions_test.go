@@ -25,7 +25,7 @@ func single(n graph.Node) *graph.Graph {
 
 // eachFunction runs a check for every row of the table, with points of its domain in rising order.
 func eachFunction(t *testing.T, check func(t *testing.T, f graph.Func, xs []float64)) {
-	for kind := range graph.Kinds {
+	for kind := graph.Relu; kind.Known() || (kind + 1).Known(); kind++ {
 		f, domain := graph.Func{Kind: kind}, kind.Traits().Domain
 		if kind == graph.Pow {
 			f.Param = 3

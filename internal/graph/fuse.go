@@ -2,9 +2,9 @@ package graph
 
 import "slices"
 
-// Fused returns g with room for the ways in which runtimes rewrite the steps around a matrix
-// product. They sum an addend in among the products, fold constant factors into the weights,
-// and divide by a constant as a product with its reciprocal.
+// Fused returns g with extra roundings for the ways in which runtimes fuse the steps around a matrix product. They add a bias
+// in among the products, fold constant factors into the weights, and replace a division by a constant with a multiplication by
+// its reciprocal.
 func (g *Graph) Fused() *Graph {
 	f := fusion{nodes: slices.Clone(g.Nodes), fixed: make([]bool, len(g.Nodes))}
 	for id := 1; id < len(f.nodes); id++ {
@@ -22,7 +22,7 @@ type fusion struct {
 	fixed []bool // the node does not depend on the input
 }
 
-// scaling is the roundings that a folded factor adds to each term: the factor's own, and the product's.
+// scaling counts the roundings that a folded factor adds to each term: one of the factor, and one of the product.
 const scaling = 2
 
 func (f fusion) fuse(n *Node) {
@@ -69,7 +69,7 @@ func (f fusion) sinceProduct(a ID) (path []ID) {
 		switch n := &f.nodes[a]; {
 		case n.Op == MatMul && n.Format != Real:
 			return path
-		case n.Op == Noise, n.Op == Gather && len(n.Args) == 1, Add <= n.Op && n.Op <= Div && f.fixed[n.Args[1]]:
+		case n.Op == Noise, n.Picks(), Add <= n.Op && n.Op <= Div && f.fixed[n.Args[1]]:
 			a = n.Args[0]
 		case Add <= n.Op && n.Op <= Mul && f.fixed[n.Args[0]]:
 			a = n.Args[1]
@@ -80,7 +80,7 @@ func (f fusion) sinceProduct(a ID) (path []ID) {
 	return nil
 }
 
-// Terms returns how many products each element of a sums, if only moves and constants have been applied since.
+// Terms returns the inner size of the rounded matrix product that a is a moved, shifted or scaled copy of, or else 0.
 func (b *Builder) Terms(a ID) int {
 	f := fusion{nodes: b.nodes, fixed: make([]bool, a+1)}
 	for id := range f.fixed {
@@ -92,7 +92,7 @@ func (b *Builder) Terms(a ID) int {
 	return 0
 }
 
-// scaledAlike reports whether a is a node times, or over, one constant.
+// scaledAlike reports whether a multiplies or divides every element of a node by the same constant.
 func (f fusion) scaledAlike(a ID) bool {
 	n := &f.nodes[a]
 	return (n.Op == Mul || n.Op == Div) && slices.ContainsFunc(n.Args, func(factor ID) bool {

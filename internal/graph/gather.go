@@ -2,8 +2,8 @@ package graph
 
 import "slices"
 
-// Gather picks elements out of args laid end to end. It keeps index.
-// A gather of constants is a constant, and a gather of a gather is one gather.
+// Gather picks elements out of args laid end to end. The caller must not change index afterwards. A gather of constants
+// becomes a constant, and a gather of a gather becomes one gather.
 func (b *Builder) Gather(index []int32, args ...ID) ID {
 	total, constant := 0, true
 	for _, a := range args {
@@ -83,10 +83,4 @@ func (b *Builder) Transpose(a ID, rows, cols int) ID {
 	return b.Gather(index, a)
 }
 
-func span(from, to int) []int32 {
-	index := make([]int32, max(to-from, 0))
-	for i := range index {
-		index[i] = int32(from + i)
-	}
-	return index
-}
+func span(from, to int) []int32 { return appendSpan(make([]int32, 0, max(to-from, 0)), from, to-from) }

@@ -31,10 +31,10 @@ const (
 	Select            // b where a >= 0, otherwise c
 	Apply             // Func(a)
 
-	// These are just a in real arithmetic.
+	// In real arithmetic these three return a unchanged. They model what a runtime does.
 	Round  // a, rounded to the Format
 	Noise  // a, give or take Func.Param times |b|
-	Logits // a, in the order that a runtime's softmax of each run of Width elements may put it in
+	Logits // a, perturbed as far as a runtime's softmax over runs of Width elements may change its order
 )
 
 // Dims describes Batch products of an M×K matrix with a K×N one.
@@ -53,10 +53,16 @@ type Node struct {
 	Func  Func
 
 	Format Format
-	// Extra counts the roundings that a runtime's rewriting may add. They apply to each term of a
-	// MatMul, to the [Graph.Addends] of a sum, and to the result of a Mul or Div. A Round with any may be left out.
+	// Extra counts the roundings that a runtime's graph optimisations may add. They apply to each term of a MatMul, to the
+	// [Graph.Addends] of a sum, and to the result of a Mul or Div. A runtime may skip a Round that has any.
 	Extra int
 }
+
+// Picks reports whether n only picks elements of one other node.
+func (n *Node) Picks() bool { return n.Op == Gather && len(n.Args) == 1 }
+
+// Rounds reports whether a runtime's result of n may differ from the exact one.
+func (n *Node) Rounds() bool { return n.Format != Real || n.Op == Noise }
 
 // Graph is a function from one vector to another. It never changes once it is
 // built, so workers share it without locks.
@@ -67,6 +73,11 @@ type Graph struct {
 
 // Inputs returns the length of the input vector.
 func (g *Graph) Inputs() int { return g.Nodes[0].Size }
+
+// IsDense reports whether n is a dense layer: a product with one stored matrix on the right.
+func (g *Graph) IsDense(n *Node) bool {
+	return n.Op == MatMul && n.Dims.Batch == 1 && g.Nodes[n.Args[1]].Op == Const
+}
 
 // Outputs returns the length of the output vector.
 func (g *Graph) Outputs() int { return g.Nodes[g.Output].Size }

@@ -5,8 +5,7 @@ import (
 	"slices"
 )
 
-// Hull encloses every element of a at every input, by what the last few
-// operations alone show. Most ends are infinite.
+// Hull encloses every element of a at every input, by interval arithmetic on the last few operations. Most ends are infinite.
 func (b *Builder) Hull(a ID) (lo, hi float64) {
 	const depth = 64
 	h := hulls{b.nodes, map[ID]hull{}}.of(a, depth)
@@ -23,7 +22,8 @@ type hulls struct {
 func (h hulls) of(a ID, depth int) hull {
 	found, ok := h.known[a]
 	if !ok {
-		if found = h.compute(h.nodes[a], depth); !(found.lo <= found.hi) {
+		found = h.compute(h.nodes[a], depth)
+		if !(found.lo <= found.hi) {
 			found = hull{math.Inf(-1), math.Inf(1)}
 		}
 		h.known[a] = found
@@ -64,7 +64,7 @@ func (h hulls) compute(n Node, depth int) hull {
 	return found
 }
 
-// corners first widens its operands to small whole numbers or infinities, with which nothing rounds.
+// corners encloses a sum, difference or product. It widens the operands to small integers or infinities, so nothing rounds.
 func corners(op Op, a, b hull) hull {
 	ends := func(h hull) []float64 {
 		if max(-h.lo, h.hi) > 1<<26 {

@@ -2,8 +2,7 @@ package graph
 
 import "slices"
 
-// Integers lists the inputs that take only whole values. Between those the graph
-// is still a function of real numbers, but one that means nothing.
+// Integers lists the inputs that take only integer values. The graph also has values between those, but they mean nothing.
 func (g *Graph) Integers() []int32 { return g.Nodes[0].Index }
 
 // OverReals returns the same function with no input held to whole values.
@@ -18,7 +17,8 @@ func (g *Graph) WithIntegers(inputs []int32) *Graph {
 
 // MarkInteger holds element k of a to whole values, if it is just a copy of an input.
 func (b *Builder) MarkInteger(a ID, k int) {
-	if a, k = source(b.nodes, a, k); a == b.Input() {
+	a, k = source(b.nodes, a, k)
+	if a == b.Input() {
 		b.integers = append(b.integers, int32(k))
 	}
 }

@@ -2,14 +2,12 @@ package graph
 
 import "slices"
 
-// A graph in which some node has a Format stands for every way in which a runtime may run it:
-// in any order of summation, with or without fused multiply-add, and with wider intermediates.
-// A proof must cover all those runs, and a witness must work in all of them.
-
-// Rounded reports whether runs of g may differ from real arithmetic.
+// Rounded reports whether runs of g may differ from real arithmetic. Such a graph stands for every way in which
+// a runtime may run it: in any order of summation, with or without fused multiply-add, and with wider
+// intermediates. A proof must cover all those runs, and a witness must work in all of them.
 func (g *Graph) Rounded() bool {
 	for id := range g.Nodes {
-		if n := &g.Nodes[id]; n.Format != Real || n.Op == Noise {
+		if g.Nodes[id].Rounds() {
 			return true
 		}
 	}
@@ -29,8 +27,7 @@ func (g *Graph) Real() *Graph {
 	return g.Rebuild(func(b *Builder, _ ID, n Node, renamed []ID) ID { return b.CopyReal(n, renamed) })
 }
 
-// Rebuild returns the graph in which each node but the input is replaced by what add makes of it.
-// The nodes before it have become renamed[i].
+// Rebuild returns a graph in which add has replaced each node but the input. An earlier node i has become renamed[i].
 func (g *Graph) Rebuild(add func(b *Builder, id ID, n Node, renamed []ID) ID) *Graph {
 	b, renamed := NewBuilder(g.Inputs()), make([]ID, len(g.Nodes))
 	b.integers = g.Integers()
@@ -45,7 +42,7 @@ func (b *Builder) CopyReal(n Node, renamed []ID) ID {
 	switch {
 	case n.Op == Round || n.Op == Noise || n.Op == Logits:
 		return renamed[n.Args[0]]
-	case n.Op == Gather && len(n.Args) == 1:
+	case n.Picks():
 		return b.Gather(n.Index, renamed[n.Args[0]])
 	}
 	n.Format, n.Extra = Real, 0
@@ -73,7 +70,7 @@ func (b *Builder) Cast(a ID, f Format) ID {
 	return b.add(Node{Op: Round, Args: []ID{a}, Size: b.Size(a), Format: f, Extra: 1})
 }
 
-// Noise returns a, which a runtime may miss by factor times the magnitude of scale.
+// Noise returns a, with an error at run time of up to factor times the magnitude of scale.
 func (b *Builder) Noise(a, scale ID, factor float64) ID {
 	return b.elementwise(Node{Op: Noise, Args: []ID{a, scale}, Func: Func{Param: factor}})
 }
@@ -121,8 +118,8 @@ func (b *Builder) rounds(n *Node) bool {
 	return true
 }
 
-// Depth returns the most matrix products that lie in a row.
-func (g *Graph) Depth() int {
+// Deep reports whether g has so many matrix products in a row that interval bounds on its rounding errors are far too wide.
+func (g *Graph) Deep() bool {
 	depths := make([]int, len(g.Nodes))
 	for id := range g.Nodes {
 		for _, a := range g.Nodes[id].Args {
@@ -132,8 +129,5 @@ func (g *Graph) Depth() int {
 			depths[id]++
 		}
 	}
-	return depths[g.Output]
+	return depths[g.Output] > 3
 }
-
-// Deep reports whether errors that are carried by the magnitudes of the weights outgrow the true ones by far.
-func (g *Graph) Deep() bool { return g.Depth() > 3 }

@@ -60,10 +60,3 @@ func (k Kind) Traits() *Traits {
 	}
 	return &functions[k]
 }
-
-// Kinds yields every kind in the table of functions.
-func Kinds(yield func(Kind) bool) {
-	for k := 0; k < len(functions) && yield(Kind(k)); k++ {
-		continue
-	}
-}

@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// Whole reports whether every element of a is plainly a whole number at every input.
-// Rounding such a node again, or comparing it with another, would sit on a jump all over.
+// Whole reports whether the graph's structure shows that every element of a is always an integer. Rounding such a node again
+// would put every input on a discontinuity, where no bound can decide anything.
 func (b *Builder) Whole(a ID) bool {
 	seen := map[ID]bool{}
 	for pending := []ID{a}; len(pending) > 0; {

@@ -45,7 +45,7 @@ func (t *tape) backProduct(id graph.ID, n *graph.Node) {
 	}
 }
 
-// transposed copies, since a right factor must be row-major.
+// transposed returns a copy of m's transpose, since a right factor must be row-major.
 func (t *tape) transposed(m simd.Matrix) simd.Matrix {
 	out := simd.Dense(t.borrow(m.Rows*m.Cols), m.Cols, m.Rows)
 	for i := range m.Rows {

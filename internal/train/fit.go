@@ -28,7 +28,7 @@ type Plan struct {
 	// Relative makes each weight's step a share of its size, so that a network
 	// can be tuned whatever the units of its inputs and outputs.
 	Relative bool
-	// Stressed examples, if there are any, fill a quarter of every batch.
+	// Stressed holds examples to oversample, such as counterexamples. If there are any, they fill a quarter of every batch.
 	Stressed Examples
 	Rand     *rand.Rand
 	// Report, if set, is told the share of the steps that is done and the recent mean loss.

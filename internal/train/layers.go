@@ -13,7 +13,7 @@ type Layer struct{ Weights, Bias []float64 }
 // Stack is dense layers with an activation between them, and none after the last.
 type Stack []Layer
 
-// NewStack draws layers between the given sizes, with the variance that keeps a ReLU signal's size.
+// NewStack draws random layers of the given sizes, with He initialisation.
 func NewStack(rng *rand.Rand, sizes ...int) Stack {
 	s := make(Stack, len(sizes)-1)
 	for i := range s {

@@ -59,7 +59,7 @@ func (t *tape) forward() {
 	for id := range t.g.Nodes {
 		n, id := &t.g.Nodes[id], graph.ID(id)
 		switch {
-		case n.Op == graph.Input || n.Op == graph.Const:
+		case len(n.Args) == 0: // the input or a constant
 		case n.Op == graph.MatMul:
 			for k := range t.products(n) {
 				a, b, c := t.factors(t.values, id, k)
@@ -77,7 +77,7 @@ func (t *tape) forward() {
 
 // stacked says whether the whole batch goes through n as one tall product.
 func (t *tape) stacked(n *graph.Node) bool {
-	return n.Dims.Batch == 1 && t.g.Nodes[n.Args[0]].Op != graph.Const && t.g.Nodes[n.Args[1]].Op == graph.Const
+	return t.g.IsDense(n) && t.g.Nodes[n.Args[0]].Op != graph.Const
 }
 
 // products counts the matrix products that n makes for the batch.
@@ -99,7 +99,7 @@ func (t *tape) factors(of [][]float64, id graph.ID, k int) (a, b, c simd.Matrix)
 		if len(of[id]) == 0 {
 			return simd.Matrix{}
 		}
-		return simd.Dense(of[id][k*rows*cols%len(of[id]):], rows, cols) // a constant's one row comes round again
+		return simd.Dense(of[id][k*rows*cols%len(of[id]):], rows, cols) // all examples share a constant's one row
 	}
 	return view(n.Args[0], d.M, d.K), view(n.Args[1], d.K, d.N), view(id, d.M, d.N)
 }

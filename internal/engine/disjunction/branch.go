@@ -50,10 +50,8 @@ func (b branch) parts(disjunction int) (parts []branch) {
 }
 
 func (b branch) within(lo, hi []float64) branch {
-	b.Lo, b.Hi = slices.Clone(b.Lo), slices.Clone(b.Hi)
-	for i := range lo {
-		b.Lo[i], b.Hi[i] = max(b.Lo[i], lo[i]), min(b.Hi[i], hi[i])
-	}
+	box := b.Box().Meet(query.Box{Lo: lo, Hi: hi})
+	b.Lo, b.Hi = box.Lo, box.Hi
 	return b
 }
 
@@ -67,8 +65,8 @@ func (b branch) multipliedOut() (regions []query.Region) {
 	return regions
 }
 
-// simplified drops the alternatives that b's box rules out, and the disjunctions that it meets
-// all over. It shrinks the box to the rest, and reports whether anything is left.
+// simplified drops the alternatives that b's box rules out, and the disjunctions that hold throughout it. It shrinks the box
+// to the remaining alternatives, and reports whether anything is left.
 func (b branch) simplified() (branch, bool) {
 	var also []query.Either
 	for _, e := range b.also {

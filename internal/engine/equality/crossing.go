@@ -11,13 +11,13 @@ import (
 	"github.com/uintlab/uintlab/internal/query"
 )
 
-// between bisects from an input that is not above the equality to one that is not below it, in real
-// arithmetic. It returns the input nearest to a crossing that it has proved, or nil.
+// between bisects, in real arithmetic, from an input with f <= 0 to one with f >= 0. It returns an input next to a zero
+// crossing that it has proved, or nil.
 func (e equality) between(ctx context.Context, g *graph.Graph, below, above []float64) *engine.Witness {
 	exact, f := g.Real(), e.atoms()[e.below].Linear
 	f.Slack = 0
 	value := func(x []float64) float64 { return f.At(slices.Concat(x, replay.Eval(exact, x))) }
-	// Rounding may mislead the last steps, so each pair is kept until one has been proved.
+	// Rounding may mislead the last steps, so the earlier pairs are kept to fall back on.
 	pairs := [][2][]float64{{below, above}}
 	for len(pairs) < 128 && ctx.Err() == nil {
 		pair := pairs[len(pairs)-1]
@@ -51,17 +51,14 @@ func (e equality) between(ctx context.Context, g *graph.Graph, below, above []fl
 	return nil
 }
 
-// crosses reports whether it is proved that some input between two meets the case.
-// Its other atoms must hold all the way: at both ends if they are linear in the input.
+// crosses reports whether some input on the segment between a pair provably meets the case. The other atoms must hold on the
+// whole segment; for those that read only inputs, both ends are enough.
 func (e equality) crosses(ctx context.Context, g *graph.Graph, pair [2][]float64) bool {
-	lo, hi := slices.Clone(pair[0]), slices.Clone(pair[0])
-	for i, v := range pair[1] {
-		lo[i], hi[i] = min(lo[i], v), max(hi[i], v)
-	}
-	box := replay.Continuous(g, lo, hi)
+	segment := query.PointBox(pair[0]).Including(pair[1])
+	box := replay.Continuous(g, segment.Lo, segment.Hi)
 	for k, atom := range e.atoms() {
 		if least, _ := box.Range(atom.Linear); math.IsNaN(least) ||
-			k != e.below && k != e.above && atom.Reads(len(lo)) && !box.Meets(query.Case{atom}) {
+			k != e.below && k != e.above && atom.Reads(g.Inputs()) && !box.Meets(query.Case{atom}) {
 			return false
 		}
 	}

@@ -1,7 +1,7 @@
 // Package equality answers queries that ask for an output to equal a value.
 //
-// Hardly any float64 input meets such a case, so a search finds no witness. But if one input
-// gives less and another more, and the network does not jump on the way, some input between them meets it.
+// Hardly any float64 input meets such a case, so a search finds no witness. This package uses the intermediate value theorem
+// instead: if one input gives less and another more, and the network is continuous between them, some input meets the case.
 package equality
 
 import (
@@ -15,7 +15,7 @@ import (
 	"github.com/uintlab/uintlab/internal/query"
 )
 
-// Engine implements solve.Engine. A witness for an equality may lie just beside the input that is proved to meet it.
+// Engine implements engine.Engine. A witness for an equality may lie just beside the input that is proved to meet it.
 type Engine struct{ Inner engine.Engine }
 
 // mostEqualities limits the cases that are worked on one by one.
@@ -54,7 +54,7 @@ func opposites(atoms query.Case, inputs int) (below, above int, ok bool) {
 
 func (e equality) atoms() query.Case { return e.query.Regions[e.region].Cases[e.c] }
 
-// without returns the query of the case alone, less one atom. If x is not nil, discrete inputs are as in x.
+// without returns the query of this case alone, with one atom dropped. If x is not nil, discrete inputs are fixed as in x.
 func (e equality) without(atom int, g *graph.Graph, x []float64) *query.Query {
 	q, given := *e.query, e.query.Regions[e.region]
 	lo, hi := slices.Clone(given.Lo), slices.Clone(given.Hi)
@@ -79,7 +79,7 @@ func settled(q *query.Query, cases []equality) *query.Query {
 	return &rest
 }
 
-// Decide implements solve.Engine.
+// Decide implements engine.Engine.
 func (e Engine) Decide(ctx context.Context, g *graph.Graph, q *query.Query) (engine.Answer, error) {
 	var refuted []equality
 	for _, eq := range equalities(q) {
@@ -99,7 +99,7 @@ func (e Engine) Decide(ctx context.Context, g *graph.Graph, q *query.Query) (eng
 	return e.Inner.Decide(ctx, g, q)
 }
 
-// Minimize implements solve.Engine. An objective over the inputs is convex, so it is no greater
+// Minimize implements engine.Engine. An objective over the inputs is convex, so it is no greater
 // at a crossing than at the two inputs around it. That is exact for the distance to an equality.
 func (e Engine) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, goal engine.Goal) (engine.Optimum, error) {
 	if goal.Objective == nil {
@@ -112,7 +112,8 @@ func (e Engine) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, go
 		lower, reason := math.Inf(-1), engine.Settled
 		status, w, err := eq.solve(ctx, g, func(side *query.Query) (engine.Status, *engine.Witness, error) {
 			found, err := e.Inner.Minimize(ctx, g, side, quiet)
-			if reason = max(reason, found.Reason); slices.Equal(side.Regions[0].Lo, q.Regions[eq.region].Lo) &&
+			reason = max(reason, found.Reason)
+			if slices.Equal(side.Regions[0].Lo, q.Regions[eq.region].Lo) &&
 				slices.Equal(side.Regions[0].Hi, q.Regions[eq.region].Hi) {
 				lower = max(lower, found.Lower)
 			}
@@ -124,7 +125,8 @@ func (e Engine) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, go
 		upper := math.Inf(1)
 		if status == engine.Sat {
 			upper = replay.Until(ctx).Upper(g, w.X, goal.Objective)
-			if upper += 0x1p-40 * max(1, math.Abs(upper)); upper < best.Upper { // the crossing lies beside w
+			upper += 0x1p-40 * max(1, math.Abs(upper))
+			if upper < best.Upper { // the crossing lies beside w
 				best.Upper, best.Witness = upper, w
 			}
 		}
@@ -136,7 +138,8 @@ func (e Engine) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, go
 		q = settled(q, done)
 	}
 	found, err := e.Inner.Minimize(ctx, g, q, goal)
-	if found.Lower, found.Reason = min(found.Lower, best.Lower), max(found.Reason, best.Reason); best.Upper < found.Upper {
+	found.Lower, found.Reason = min(found.Lower, best.Lower), max(found.Reason, best.Reason)
+	if best.Upper < found.Upper {
 		found.Upper, found.Witness = best.Upper, best.Witness
 	}
 	return found, err

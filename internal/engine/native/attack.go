@@ -7,7 +7,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 )
 
-// Plan says where and how hard to look.
+// An attackPlan says where and how hard to look for a counterexample.
 type attackPlan struct {
 	Lo, Hi []float64 // a box inside the net's
 	// Start is the first point. Each of the others is the best of Draws random ones.
@@ -17,7 +17,7 @@ type attackPlan struct {
 	Limits []float64
 }
 
-// gradientAttack returns the best point that it met.
+// gradientAttack runs projected gradient descent (PGD) on the net, and returns the best point that it met.
 func gradientAttack(s *reduced.Scratch, n *reduced.Net, rng *rand.Rand, plan attackPlan) []float64 {
 	t, grad := n.NewTrace(s, plan.Points), s.Matrix(n.Vars(), plan.Points)
 	copy(t.Vars.Row(0), plan.Start)
@@ -35,7 +35,8 @@ func gradientAttack(s *reduced.Scratch, n *reduced.Net, rng *rand.Rand, plan att
 		n.Eval(t)
 		for p := range plan.Points {
 			var excess float64
-			if worst[p], excess = greatestExcess(t.Out.Row(p), plan.Limits); excess < least {
+			worst[p], excess = greatestExcess(t.Out.Row(p), plan.Limits)
+			if excess < least {
 				least = excess
 				copy(best, t.Vars.Row(p))
 			}

@@ -3,7 +3,6 @@ package native
 import (
 	"math"
 
-	"github.com/uintlab/uintlab/internal/engine/directed"
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 )
@@ -31,12 +30,14 @@ func (p plane) clip(lo, hi []float64, limit float64) bool {
 	room := (limit-least)*(1+4*reduced.Unit) + reduced.Tiny
 	for i := range lo {
 		slope := p.slopes.At(i, 0)
-		if reach := room / math.Abs(slope); !(reach < hi[i]-lo[i]) {
+		reach := room / math.Abs(slope)
+		if !(reach < hi[i]-lo[i]) {
 			continue
-		} else if slope > 0 {
-			hi[i] = min(hi[i], directed.Up(lo[i]+reach))
+		}
+		if slope > 0 {
+			hi[i] = min(hi[i], math.Nextafter(lo[i]+reach, math.Inf(1)))
 		} else {
-			lo[i] = max(lo[i], directed.Down(hi[i]-reach))
+			lo[i] = max(lo[i], math.Nextafter(hi[i]-reach, math.Inf(-1)))
 		}
 	}
 	return true
@@ -45,7 +46,8 @@ func (p plane) clip(lo, hi []float64, limit float64) bool {
 // lowest writes to x the corner of the box at which the plane is lowest.
 func (p plane) lowest(x, lo, hi []float64) {
 	for i := range x {
-		if x[i] = lo[i]; p.slopes.At(i, 0) < 0 {
+		x[i] = lo[i]
+		if p.slopes.At(i, 0) < 0 {
 			x[i] = hi[i]
 		}
 	}

@@ -15,7 +15,7 @@ type choice struct {
 	variable int
 	// score estimates how much the bound will gain. It is zero if nothing can be split.
 	score float64
-	// illegal says that the input is split on both sides of its value at the view's point.
+	// illegal says that the relaxation's minimiser gives a discrete input an illegal value, which the split excludes.
 	illegal bool
 }
 
@@ -24,16 +24,17 @@ const (
 	manyInputs = 64
 	// fewNeurons is the number up to which an LP costs no more than the rest of a visit.
 	fewNeurons = 12
-	// manyValues is the number of whole values past which an input is as good as continuous, until no neuron is left to split.
+	// manyValues is the number of values beyond which an integer input is treated as continuous, until no neuron is left to
+	// split.
 	manyValues = 256
 )
 
-// wantsRelaxation reports whether an LP is worth its time. It is what makes use of cuts.
+// wantsRelaxation reports whether an LP is worth its time. Only the LP and the ascent make use of split constraints.
 func (c choice) wantsRelaxation(v *view) bool {
 	return c.variable >= v.net.Inputs || v.uncut != nil || len(v.net.Neurons) <= fewNeurons
 }
 
-// choose picks the split that removes most of what the relaxations cost the bound.
+// choose is the branching heuristic. It picks the split that is expected to raise the bound most.
 func (w *worker) choose(v *view) choice {
 	n := v.net
 	if i := illegalInput(v, manyValues); i >= 0 && (v.args != nil || len(n.Neurons) == 0) {
@@ -54,8 +55,8 @@ func (w *worker) choose(v *view) choice {
 	if v.region.halved > manyInputs || best.score == 0 {
 		return best
 	}
-	gains, blurred := w.inputGains(v, losses)
-	if blurred {
+	gains, onlyRounding := w.inputGains(v, losses)
+	if onlyRounding {
 		if i := illegalInput(v, math.Inf(1)); i >= 0 {
 			return choice{i, 1, true}
 		}
@@ -82,8 +83,8 @@ func illegalInput(v *view, most float64) int {
 	return -1
 }
 
-// fractionalFloor returns the first Floor that is not whole at v's point, or -1.
-// Until it is cut, the choices that are made from it can contradict each other.
+// fractionalFloor returns the first Floor whose relaxed value is not an integer, or -1. It is split first, because the
+// selections that depend on it can contradict each other until then.
 func fractionalFloor(v *view) int {
 	for k, y := range v.values {
 		if v.net.Neurons[k].Fn.Kind == graph.Floor && math.Abs(y-math.Round(y)) > 1e-6 {
@@ -110,31 +111,32 @@ func (w *worker) losses(v *view) []float64 {
 		}
 		loss := math.Abs(weight) * gap
 		if v.args != nil {
-			// The relaxed point shows which relaxations are exploited; an ascent's shows it only roughly.
+			// The relaxation's minimiser shows which neurons' gaps it exploits. That of an ascent shows it only roughly.
 			missed := math.Abs(neuron.Fn.Eval(min(max(v.args[k], neuron.Lo), neuron.Hi)) - v.values[k])
-			if loss = math.Abs(weight) * math.Sqrt(gap*missed); v.dual.Mix != nil {
+			loss = math.Abs(weight) * math.Sqrt(gap*missed)
+			if v.dual.Weights != nil {
 				loss = math.Abs(weight) * (gap + missed) / 2
 			}
-			// A neuron of no weight may still be what lets that point meet the constraints.
-			// A jump that is left half taken nearly always is.
-			doubt := 1e-3
+			// A neuron of no weight may still be what lets that point meet the constraints. A jump whose relaxed value lies
+			// between its two sides nearly always is.
+			urgency := 1e-3
 			if neuron.Fn.Jumps() {
-				doubt = 1
+				urgency = 1
 			}
-			loss += doubt * shortfall * missed / (n.Hi[n.Inputs+k] - n.Lo[n.Inputs+k] + reduced.Tiny)
+			loss += urgency * shortfall * missed / (n.Hi[n.Inputs+k] - n.Lo[n.Inputs+k] + reduced.Tiny)
 		}
-		if losses[k] = 1e-12 * gap; loss > losses[k] {
+		losses[k] = 1e-12 * gap
+		if loss > losses[k] {
 			losses[k] = loss
 		}
 	}
 	return losses
 }
 
-// inputGains shares out each neuron's loss among the inputs, by how much of its
-// argument's range each accounts for. Halving an input wins back about half its share.
-// The part that earlier jumps account for, in a column of its own, goes to no input.
-// Nor does that of a runtime's rounding, in the next; if that is nearly all, the view is blurred, and no split helps.
-func (w *worker) inputGains(v *view, losses []float64) (gains []float64, blurred bool) {
+// inputGains shares out each neuron's loss among the inputs, by how much of its argument's range each accounts for. Halving an
+// input wins back about half its share. Two more columns take the shares that no input split can win back: that of earlier
+// jumps, and that of a runtime's rounding. If rounding takes nearly all, onlyRounding is set.
+func (w *worker) inputGains(v *view, losses []float64) (gains []float64, onlyRounding bool) {
 	n, s := v.net, &w.scratch
 	inputs := v.region.halved
 	columns := inputs + 1
@@ -172,10 +174,10 @@ func (w *worker) inputGains(v *view, losses []float64) (gains []float64, blurred
 		}
 	}
 	total := simd.Dot(gains, ones(s, len(gains))) + reduced.Tiny
-	blurred = w.rounded && gains[inputs+1] > 0.9*total
+	onlyRounding = w.rounded && gains[inputs+1] > 0.9*total
 	gains = gains[:inputs]
 	for i, gain := range gains {
-		// An input that accounts for much also narrows the other neurons' bounds, which no cut does.
+		// Splitting a dominant input also narrows the other neurons' bounds, which a neuron split does not.
 		gains[i] = gain * max(0.5, 8*(gain/total)*(gain/total))
 	}
 	if ball := w.ball(v.region); ball != nil && v.args != nil {
@@ -184,7 +186,7 @@ func (w *worker) inputGains(v *view, losses []float64) (gains []float64, blurred
 			gains[i] = max(gains[i], 0.3*total*ball.Share(i, v.point[i], v.lo, v.hi))
 		}
 	}
-	return gains, blurred
+	return gains, onlyRounding
 }
 
 // halves returns where the lower half of input i ends and the upper one begins, if both are smaller.
@@ -228,11 +230,12 @@ func (w *worker) split(v *view, c choice) {
 		}
 	}
 	for _, part := range parts {
-		if part.columns = columns; part.curved && part.uncut == nil {
+		part.columns = columns
+		if part.curved && part.uncut == nil {
 			part.net = nil
 		}
-		if v.dual.Mix != nil {
-			part.dual.Mix = inheritedMix(v, columns, part.cuts)
+		if v.dual.Weights != nil {
+			part.dual.Weights = inheritedDuals(v, columns, part.cuts)
 		}
 		if snapBox(v.region.legal, part.lo, part.hi) && w.clip(v, part) {
 			w.push(part)
@@ -240,12 +243,12 @@ func (w *worker) split(v *view, c choice) {
 	}
 }
 
-// inheritedMix weighs a part's outputs so that its bound starts no lower than v's.
-// A cut takes over what the neuron's multiplier was beyond its slope on that side.
-func inheritedMix(v *view, columns []int32, cuts []reduced.Cut) []float64 {
-	mix := make([]float64, 0, len(columns)+len(cuts))
+// inheritedDuals returns dual weights for a child's outputs, with which its bound starts no lower than v's. The weight of a
+// split constraint (β) is the part of the neuron's multiplier that its slope on that side does not account for.
+func inheritedDuals(v *view, columns []int32, cuts []reduced.Cut) []float64 {
+	duals := make([]float64, 0, len(columns)+len(cuts))
 	for _, j := range columns {
-		mix = append(mix, v.dual.Mix[j])
+		duals = append(duals, v.dual.Weights[j])
 	}
 	for _, cut := range cuts {
 		neuron := v.net.Neurons[cut.Neuron]
@@ -254,9 +257,9 @@ func inheritedMix(v *view, columns []int32, cuts []reduced.Cut) []float64 {
 			inside, sign = neuron.Hi/2+cut.At/2, -1
 		}
 		beyond := v.proof.Multipliers[cut.Neuron] - v.proof.Weights[v.net.Inputs+cut.Neuron]*neuron.Fn.Slope(inside)
-		mix = append(mix, max(0, sign*beyond))
+		duals = append(duals, max(0, sign*beyond))
 	}
-	return mix
+	return duals
 }
 
 func (w *worker) parts(v *view, c choice) (parts [2]*node, pointAbove bool) {

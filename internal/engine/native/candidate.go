@@ -76,8 +76,8 @@ func (w *worker) replay(n *node, free []float64) bool {
 	return witness != nil
 }
 
-// replayOnFaces tries x with the inputs that are next to nothing away from their
-// region's bounds moved onto them. A case that is met only with equality needs that.
+// replayOnFaces replays x after moving the inputs that are very near a bound of their region onto that bound. A case that is
+// met only with equality needs that.
 func (w *worker) replayOnFaces(v *view, x []float64) {
 	given, moved := w.query.Regions[v.region.index], false
 	for k, i := range v.region.free {
@@ -100,8 +100,7 @@ func witnessRank(float32Too bool) float64 {
 	return 0
 }
 
-// deepen moves a counterexample that barely is one further into the bad set,
-// where it is likelier to survive float32.
+// deepen moves a marginal counterexample further into the bad set, where it is likelier to survive float32.
 func (w *worker) deepen(v *view, x []float64) {
 	whole := cmp.Or(v.uncut, v.net)
 	if out := whole.At(&w.scratch, x).Out.Data; slices.Max(out[:v.objectives]) < -1e-5*slices.Max(v.intervals.Size) {
@@ -119,8 +118,8 @@ func (w *worker) descend(v *view, whole *reduced.Net, x []float64) []float64 {
 	return deeper
 }
 
-// landmarks returns the centre of a box and, for a whole region, its lowest and highest corners.
-func landmarks(n *node) [][]float64 {
+// samplePoints returns the centre of a box and, for a whole region, its lowest and highest corners.
+func samplePoints(n *node) [][]float64 {
 	points := [][]float64{centre(n.lo, n.hi)}
 	if n.depth == 0 {
 		points = append(points, slices.Clone(n.lo), slices.Clone(n.hi))
@@ -131,10 +130,10 @@ func landmarks(n *node) [][]float64 {
 	return points
 }
 
-// tryUnguided evaluates the graph itself at the landmarks of a box for which there is no net, and
-// replays those that look good. A box that has no job yet is tried for each case of its region.
+// tryUnguided evaluates the graph itself at the sample points of a box that has no net, and replays the promising ones. A box
+// that has no job yet is tried for each case of its region.
 func (w *worker) tryUnguided(n *node) {
-	for _, free := range landmarks(n) {
+	for _, free := range samplePoints(n) {
 		x := n.region.full(free)
 		values := append(x, replay.Eval(w.loaded, x)...)
 		for c, atoms := range w.query.Regions[n.region.index].Cases {
@@ -151,9 +150,9 @@ func (w *worker) tryUnguided(n *node) {
 	}
 }
 
-// attackIfDue descends by gradient from many points, in turn within the
-// subproblem and over its whole region. It is due ever more rarely, so that it
-// costs a proof little. With few inputs the corners that are tried anyway do as well at first.
+// attackIfDue runs the gradient attack from several points, first within the subproblem and then over its whole region. It
+// runs ever more rarely, so that it costs a proof little. A net with few inputs skips the first attack, because the corners
+// that are tried anyway do as well.
 func (w *worker) attackIfDue(v *view) {
 	count, whole := v.job.nodes.Add(1), cmp.Or(v.uncut, v.net)
 	early := bits.OnesCount64(uint64(count)) == 1 && (count >= 16 || count == 1 && v.net.Inputs > 4)
@@ -174,7 +173,7 @@ func (w *worker) attackIfDue(v *view) {
 	w.polishIfDue(v)
 }
 
-// plan is a short descent from one point.
+// plan returns the plan of a short attack from one point.
 func (w *worker) plan(v *view, n *reduced.Net, start []float64) attackPlan {
 	limits := w.scratch.Floats.Take(n.Out.Len())
 	for j := range v.objectives {

@@ -1,9 +1,8 @@
-// Package native is the native engine: branch and bound over specialised nets.
+// Package native is the native engine: branch and bound over reduced networks, with a gradient attack for counterexamples.
 //
-// Each subproblem is a smaller network than its parent, since the neurons that
-// turned linear have been multiplied out. It is bounded, tried for a
-// counterexample, and split at an input or a neuron, whichever promises more.
-// Deciding a query is minimising its margin with the cutoff fixed at zero.
+// Each subproblem is a smaller network than its parent, since the neurons that have become stable are multiplied out. It is
+// bounded, attacked, and split at an input or a neuron, whichever is expected to gain more. To decide a query, the engine
+// minimises its margin with the cutoff fixed at zero.
 package native
 
 import (
@@ -18,13 +17,13 @@ import (
 	"github.com/uintlab/uintlab/internal/query"
 )
 
-// Engine implements solve.Engine. Its zero value uses every core and leaves ties unknown.
+// Engine implements engine.Engine. Its zero value uses every core and leaves ties unknown.
 type Engine struct {
 	Threads int
 	// Judge is an exact engine for ties that floating point cannot settle.
 	Judge engine.Engine
 
-	// Tests compare each pass on against off, and limit a verdict's work as Goal.Effort does a bracket's.
+	// Only tests set these: without turns one pass off, and effort limits Decide as Goal.Effort limits Minimize.
 	without pass
 	effort  int
 }
@@ -39,7 +38,7 @@ const (
 	sweepFamilies
 )
 
-// Decide implements solve.Engine.
+// Decide implements engine.Engine.
 func (e Engine) Decide(ctx context.Context, g *graph.Graph, q *query.Query) (engine.Answer, error) {
 	r, err := e.search(ctx, g, q, nil)
 	if err != nil {
@@ -48,19 +47,22 @@ func (e Engine) Decide(ctx context.Context, g *graph.Graph, q *query.Query) (eng
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	answer := engine.Answer{Witness: r.witness, Proved: int(r.proved.Load()), Nodes: int(r.nodes.Load())}
-	if r.witness != nil {
+	switch reason := r.reason(); {
+	case r.witness != nil:
 		answer.Status = engine.Sat
-	} else if r.near != nil {
+	case r.near != nil:
 		answer.Reason, answer.Near = engine.Rounding, r.near
-	} else if answer.Reason = r.reason(); answer.Reason == engine.Settled {
+	case reason == engine.Settled:
 		answer.Status = engine.Unsat
-	} else if answer.Reason == engine.Tie && e.Judge != nil {
+	case reason == engine.Tie && e.Judge != nil:
 		answer = r.judged(answer)
+	default:
+		answer.Reason = reason
 	}
 	return answer, nil
 }
 
-// Minimize implements solve.Engine.
+// Minimize implements engine.Engine.
 func (e Engine) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, goal engine.Goal) (engine.Optimum, error) {
 	if goal.Gap <= 0 {
 		goal.Gap = 1e-7

@@ -200,7 +200,7 @@ func (e *exam) parts(at *sample) (query.Objective, query.Case) {
 // corners sweeps a region of one or two free inputs. A linear function is least at one of the points that it returns.
 func (e *exam) corners(r int) (points [][]float64) {
 	box := e.Query.Regions[r]
-	within := &region{point: box.Lo, free: specialise.Free(box.Lo, box.Hi)}
+	within := &region{point: box.Lo, free: query.Box{Lo: box.Lo, Hi: box.Hi}.Free()}
 	if curve, err := sweep.Line(e.ctx, e.Graph, box.Lo, box.Hi); err == nil {
 		for _, knot := range curve.Knots {
 			points = append(points, within.full([]float64{knot}))

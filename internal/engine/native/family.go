@@ -11,7 +11,7 @@ import (
 // smallestFamily is the number of regions from which one sweep beats a search of each.
 const smallestFamily = 16
 
-// A family is a set of regions along one line: they free the same one input, and fix the others alike.
+// A family is a set of regions along one line: they leave the same one input free, and fix the others to the same values.
 type family struct {
 	input   int
 	members []int

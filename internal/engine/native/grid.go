@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/engine/directed"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
 )
@@ -46,12 +45,12 @@ func (g grid) neighbours(x float64) (below, above float64) {
 	return g.values[i-1], g.values[i]
 }
 
-// apart is neighbours for a cut at x: a legal x goes with the values below.
+// apart returns the legal values on the two sides of a split at x. A legal x goes with the values below.
 func (g grid) apart(x float64) (below, above float64) {
 	if g.values == nil {
 		return math.Floor(x), math.Floor(x) + 1
 	}
-	return g.neighbours(directed.Up(x))
+	return g.neighbours(math.Nextafter(x, math.Inf(1)))
 }
 
 // snapBox moves the bounds of discrete inputs in to legal values, and reports whether each has one.
@@ -85,7 +84,8 @@ func snapPoint(grids []grid, x, lo, hi []float64) {
 		if !(x[i] > lo[i]) {
 			x[i] = lo[i]
 		}
-		if x[i] = min(x[i], hi[i]); discrete(grids, i) {
+		x[i] = min(x[i], hi[i])
+		if discrete(grids, i) {
 			below, above := grids[i].neighbours(x[i])
 			if x[i]-below > above-x[i] {
 				below = above

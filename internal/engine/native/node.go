@@ -18,7 +18,7 @@ type region struct {
 	legal  []grid    // by free input; nil if all are continuous
 	// centre and weights are the goal's Distance by free input, if it has one.
 	centre, weights []float64
-	// pending counts its subproblems that are not closed, less one. At -1 it is proved.
+	// pending is the number of its open subproblems, minus one. The region is proved when it reaches -1.
 	pending atomic.Int64
 }
 
@@ -70,12 +70,12 @@ func (j *job) rows() []query.Linear {
 	return rows
 }
 
-// A node is a subproblem: a job on a box of the free inputs, with some neurons cut.
+// A node is a subproblem of branch and bound: a job on a box of the free inputs, with some neurons split.
 type node struct {
 	region *region
 	job    *job // nil until the region is opened
 	lo, hi []float64
-	// bound is a lower bound on the objective wherever it is not above the cutoff.
+	// bound is a lower bound on the objective at those inputs where the objective is at most the cutoff.
 	bound float64
 	depth int
 	// failures is how much of mostFailures is used up for this box.
@@ -86,10 +86,10 @@ type node struct {
 	net     *reduced.Net
 	columns []int32
 	cuts    []reduced.Cut
-	// uncut is a net that holds on the whole box, if net does not.
+	// uncut is a net that holds on the whole box. It is set if net holds only under split constraints, or inside a ball.
 	uncut  *reduced.Net
 	curved bool
-	// dual is where an ascent starts, if the parent made one.
+	// dual is the warm start of an ascent, if the parent ran one.
 	dual lp.Dual
 }
 

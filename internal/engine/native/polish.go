@@ -7,11 +7,11 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 )
 
-// polishIfDue descends from a job's new best input. A good witness early
-// closes far more subproblems than the descent costs.
+// polishIfDue improves a job's new incumbent by a local search. A good incumbent found early prunes far more subproblems than
+// the search costs.
 //
-// In a small box around the input few neurons are unstable, so the LP's optimum
-// is nearly right. The box follows the best input, and shrinks when that stalls.
+// It is a trust-region method. In a small box around the input few neurons are unstable, so the LP's optimum is nearly right.
+// The box follows the best input, and shrinks when that stalls.
 func (w *worker) polishIfDue(v *view) {
 	j := v.job
 	if v.improved == nil || j.root == nil || v.bound > w.cutoff() || j.polished.Load() > 16+j.nodes.Load()/4 {
@@ -34,12 +34,13 @@ func (w *worker) polishIfDue(v *view) {
 		target := w.solver.Solve(&w.scratch, near, v.objectives, math.Inf(1), false).Vars[:near.Inputs]
 		snapPoint(nil, target, lo, hi)
 		better, least, share := w.bestBetween(near, v.objectives, x, target)
-		if share > 0 && w.improve(v.node, better, least) {
+		improved := share > 0 && w.improve(v.node, better, least)
+		if improved {
 			x = better
-		} else if share = 0; len(near.Neurons) == 0 {
+		} else if len(near.Neurons) == 0 {
 			return
 		}
-		if share < 0.5 {
+		if !improved || share < 0.5 {
 			reach /= 3
 		}
 	}
@@ -56,8 +57,8 @@ func around(x []float64, n *reduced.Net, share float64, legal []grid) (lo, hi []
 	return lo, hi
 }
 
-// bestBetween returns the best input on the way from one that meets the
-// constraints to a target, its objective, and how far along it lies; zero if none is wanted.
+// bestBetween is a line search from a feasible input towards a target. It returns the best input, its objective, and its share
+// of the way, which is zero if nothing beats the incumbent.
 func (w *worker) bestBetween(n *reduced.Net, objectives int, from, to []float64) (best []float64, least, share float64) {
 	const points = 8
 	t, least := n.NewTrace(&w.scratch, points), w.wanted()

@@ -5,15 +5,15 @@ import (
 	"math"
 )
 
-// The memory that waiting subproblems may hold. A proof takes the same work in
-// any order, but a bracket narrows only if the lowest bound goes first.
+// These limit the memory of waiting subproblems. A proof takes the same work in any order, but a bracket on a minimum narrows
+// only if the lowest bound goes first, so it gets more.
 const (
 	decidingBytes   = 16 << 20
 	minimisingBytes = 384 << 20
 )
 
-// A queue gives out the subproblem of the lowest bound. Once its memory is
-// spent it turns depth first, which needs next to none.
+// A queue is best first: it gives out the subproblem with the lowest bound. Once its memory is used up it turns depth first,
+// which needs almost none.
 type queue struct {
 	ranked        ranking
 	overflow      []*node

@@ -9,8 +9,8 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/simd"
 )
 
-// The most work that is spent on a tableau. A verdict needs only a sign, which
-// an ascent finds sooner; a bracket, or a case with constraints, needs precision.
+// These limit the work of the simplex method. A verdict needs only the sign of a bound, which an ascent finds sooner. A
+// minimum, or a case with constraints, needs the precision of the simplex method.
 const (
 	roughTableau   = 3e5
 	preciseTableau = 3e7
@@ -20,7 +20,8 @@ const (
 func tableauWork(n *reduced.Net) float64 {
 	rows := 0.0
 	for _, neuron := range n.Neurons {
-		if rows++; !neuron.Fn.Piecewise() {
+		rows++
+		if !neuron.Fn.Piecewise() {
 			rows += 2
 		}
 	}
@@ -34,11 +35,11 @@ func (w *worker) closedByRelaxation(v *view) bool {
 		limit = preciseTableau
 	}
 	if len(v.net.Neurons) > 2*fewNeurons && tableauWork(v.net) > limit {
-		w.owed += v.net.Bytes() / bytesPerWork
+		w.stepCost += v.net.Bytes() / bytesPerWork
 		return w.closedBySolution(v, w.ascend(v)) || w.closedByTrying(v)
 	}
 	v.dual = lp.Dual{}
-	w.owed += int(tableauWork(v.net) / productsPerWork)
+	w.stepCost += int(tableauWork(v.net) / productsPerWork)
 	for _, loose := range [...]bool{false, true} {
 		relaxed := v.net
 		if loose && w.rounded {
@@ -51,27 +52,27 @@ func (w *worker) closedByRelaxation(v *view) bool {
 		if !solution.Infeasible {
 			break
 		}
-		v.sliver = true
+		v.nearlyInfeasible = true
 	}
 	return w.closedByTrying(v)
 }
 
 func (w *worker) closedBySolution(v *view, solution *lp.Solution) bool {
 	v.point, v.values, v.args = solution.Vars[:v.net.Inputs], solution.Vars[v.net.Inputs:], solution.Args
-	return w.closedBy(v, solution.Mix, v.net.Certify(&w.scratch, v.intervals, solution.Mix, solution.Multiplier))
+	return w.closedBy(v, solution.Duals, v.net.Certify(&w.scratch, v.intervals, solution.Duals, solution.Multiplier))
 }
 
-// ascend climbs from the parent's dual point, or else from the best mix of the planes.
+// ascend runs the dual ascent from the parent's dual point, or else from the best combination of the planes.
 func (w *worker) ascend(v *view) *lp.Solution {
-	mix, steps := v.dual.Mix, 15
-	if mix == nil {
-		mix, steps = v.mix, 30
+	duals, steps := v.dual.Weights, 15
+	if duals == nil {
+		duals, steps = v.duals, 30
 	}
-	v.dual = lp.Dual{Mix: slices.Clone(mix), Leans: slices.Clone(v.dual.Leans)}
-	if simd.Dot(mix[:v.objectives], ones(&w.scratch, v.objectives)) == 0 {
-		v.dual.Mix[v.leader] = 1
+	v.dual = lp.Dual{Weights: slices.Clone(duals), Alphas: slices.Clone(v.dual.Alphas)}
+	if simd.Dot(duals[:v.objectives], ones(&w.scratch, v.objectives)) == 0 {
+		v.dual.Weights[v.leader] = 1
 	}
-	// A weight is natural if it makes its output vary about as much as the objective.
+	// An output's unit is the weight at which it varies about as much as the objective.
 	units := w.scratch.Floats.Take(v.net.Out.Len())
 	for i := range v.net.Inputs {
 		for j, slope := range v.planes.Weights.Row(i) {

@@ -9,12 +9,11 @@ import (
 	"github.com/uintlab/uintlab/internal/query"
 )
 
-// On a rounded graph the errors of a net are not negligible, and no split makes them smaller. So
-// some inputs are neither ruled out nor witnesses. A search for a verdict ends at the first of
-// them. A search for a minimum goes by the net's own values, as if they had no errors, and
-// reports the lower bound that the errors leave. Package rounding goes on from either.
-
-// tryRounded is try on a rounded graph. The whole net has the outputs out at x.
+// tryRounded is try on a rounded graph, where the net for the whole box has the outputs out at x.
+//
+// There the errors of a net are not negligible, and no split makes them smaller, so some inputs are neither ruled
+// out nor witnesses. Decide stops at the first such input. Minimize goes by the net's own values, as if they had
+// no errors, and reports the lower bound that the errors leave. Package rounding continues from either result.
 func (w *worker) tryRounded(v *view, whole *reduced.Net, x, out []float64) {
 	for j := v.objectives; j < len(out); j++ {
 		if out[j] > whole.Out.Err[j] {
@@ -26,7 +25,8 @@ func (w *worker) tryRounded(v *view, whole *reduced.Net, x, out []float64) {
 	if w.goal == nil {
 		reach = max(slices.Max(whole.Out.Err[:v.objectives]), v.errors)
 	}
-	switch v.seen = min(v.seen, objective); {
+	v.seen = min(v.seen, objective)
+	switch {
 	case !(objective <= reach):
 	case !w.meetsInputs(v.node, x):
 		v.job.misses.Add(1)
@@ -51,7 +51,7 @@ func (w *worker) improve(n *node, free []float64, objective float64) bool {
 	if !w.rounded {
 		return w.replay(n, free)
 	} else if w.goal.Effort == 0 || w.goal.Objective != nil {
-		w.replay(n, free) // a glance at a margin needs only its best input replayed, which package rounding does
+		w.replay(n, free) // for a margin on a small budget, package rounding replays only the best input
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -72,7 +72,8 @@ func (w *worker) undecided(n *node, free []float64) {
 	snapPoint(n.region.legal, free, n.lo, n.hi)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.floor = min(w.floor, n.bound); w.near == nil {
+	w.floor = min(w.floor, n.bound)
+	if w.near == nil {
 		w.near = n.candidate(free)
 	}
 	if w.goal == nil {
@@ -81,8 +82,8 @@ func (w *worker) undecided(n *node, free []float64) {
 	}
 }
 
-// loosened returns v's net with each constraint eased by its error. Where only the errors let the
-// constraints be met, its multipliers give a bound, and those of the net itself none.
+// loosened returns v's net with each constraint eased by its error bound. If the constraints can be met only within their
+// errors, the LP on this net gives useful multipliers, and the LP on the net itself does not.
 func (v *view) loosened() *reduced.Net {
 	eased := *v.net
 	eased.Out.Bias = slices.Clone(eased.Out.Bias)
@@ -92,16 +93,16 @@ func (v *view) loosened() *reduced.Net {
 	return &eased
 }
 
-// forgiven is how many times its errors a bound may fall short. They also loosen each
-// relaxation, so a search that insisted on the last digit might never end.
-func (w *worker) forgiven() float64 { return min(float64(w.nodes.Load())/512, 4) }
+// errorTolerance is the multiple of its errors by which a bound may fall short of the cutoff. It grows as the search goes on,
+// because the errors also loosen each relaxation, and a search for the last digit might never end.
+func (w *worker) errorTolerance() float64 { return min(float64(w.nodes.Load())/512, 4) }
 
 // closed reports whether v's bound is past the cutoff, or for a minimum on a rounded graph, would be but for the errors.
 func (w *worker) closed(v *view) bool {
 	if v.bound > w.cutoff() {
 		return true
 	}
-	if !w.rounded || w.goal == nil || !(v.errorless+w.forgiven()*v.errors > w.cutoff() || math.IsInf(v.errorless, 1)) {
+	if !w.rounded || w.goal == nil || !(v.errorless+w.errorTolerance()*v.errors > w.cutoff() || math.IsInf(v.errorless, 1)) {
 		return false
 	}
 	w.mu.Lock()

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/uintlab/uintlab/internal/engine"
-	"github.com/uintlab/uintlab/internal/engine/native/specialise"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/graph/rewrite"
@@ -41,12 +40,13 @@ type run struct {
 	wake     sync.Cond
 	unopened []int // regions
 	open     queue
-	// busy has a lower bound on what each worker holds, and holders counts those that hold anything.
+	// busy has a lower bound on the subproblems that each worker holds, and holders counts the workers that hold any.
 	busy    []float64
 	holders int
 	witness *engine.Witness
 	upper   float64
-	// On a rounded graph, near is the input with the least value on a net, and floor bounds what was closed short of the cutoff.
+	// On a rounded graph, near is the input with the least value on a net, which is nearValue. floor is the least bound of the
+	// subproblems that were closed below the cutoff.
 	near             *engine.Witness
 	nearValue, floor float64
 	stuck            stuck
@@ -55,7 +55,7 @@ type run struct {
 }
 
 func (e Engine) newRun(ctx context.Context, g *graph.Graph, q *query.Query, goal *engine.Goal) *run {
-	r := &run{Engine: e, asked: ctx, loaded: g, replayer: replay.Until(ctx).Hasty(), query: q, goal: goal, upper: math.Inf(1), stuck: stuck{bound: math.Inf(1)}}
+	r := &run{Engine: e, asked: ctx, loaded: g, replayer: replay.Until(ctx).IntervalsOnly(), query: q, goal: goal, upper: math.Inf(1), stuck: stuck{bound: math.Inf(1)}}
 	r.ctx, r.stop = context.WithCancel(ctx)
 	r.wake.L, r.budget = &r.mu, resource.BudgetOf(ctx)
 	r.grids, r.rounded, r.nearValue, r.floor = gridsOf(g, q), g.Rounded(), math.Inf(1), math.Inf(1)
@@ -68,9 +68,10 @@ func (e Engine) newRun(ctx context.Context, g *graph.Graph, q *query.Query, goal
 		r.cutoffBits.Store(math.Float64bits(math.Inf(1)))
 		r.open.budget = int(min(minimisingBytes, resource.MemoryLimit()/4))
 	}
-	if r.prepared = g; e.without != shareDivisors {
-		r.prepared = specialise.Prepare(g)
+	if e.without != shareDivisors {
+		g = rewrite.ShareDivisors(g)
 	}
+	r.prepared = g
 	r.unopened = r.regionsToSearch()
 	r.proved.Store(int64(len(q.Regions) - len(r.unopened)))
 	return r
@@ -88,8 +89,8 @@ const (
 	grace = 200 * time.Millisecond
 )
 
-// work returns when the search is over. Not every step can be interrupted, so in a large
-// graph a worker that is slow to stop is left to end by itself: what it holds counts as open.
+// work returns when the search is over. Not every step can be interrupted, so in a large graph a worker that is slow to stop
+// is left to end by itself, and its subproblems count as open.
 func (r *run) work(threads int) {
 	defer r.stop()
 	r.busy = slices.Repeat([]float64{math.Inf(1)}, threads)
@@ -144,12 +145,12 @@ func (r *run) serve(id int) {
 	var w *worker
 	for start := r.take(id); start != nil; start = r.take(id) {
 		if w == nil {
-			w = hire(r, id)
+			w = startWorker(r, id)
 		}
 		r.giveBack(id, w.dive(start))
 	}
 	if w != nil {
-		w.dismiss()
+		stopWorker(w)
 	}
 }
 
@@ -199,7 +200,7 @@ func (r *run) giveBack(id int, left []*node) {
 	}
 }
 
-// lower bounds the objective: whatever was closed is above the cutoff.
+// lower returns the global lower bound. Every subproblem that was pruned lies above the cutoff.
 func (r *run) lower() float64 {
 	if len(r.unopened) > 0 {
 		return math.Inf(-1)
@@ -234,7 +235,7 @@ func (r *run) found(w *engine.Witness, upper float64) {
 	r.lowerCutoff(upper)
 }
 
-// lowerCutoff leaves only what is better than upper by the gap of interest. The caller holds the lock.
+// lowerCutoff prunes whatever cannot beat upper by the goal's gap. The caller holds the lock.
 func (r *run) lowerCutoff(upper float64) {
 	cutoff := upper - 0.99*r.goal.Gap*max(1, math.Abs(upper))
 	r.cutoffBits.Store(math.Float64bits(min(cutoff, r.cutoff())))

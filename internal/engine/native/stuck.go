@@ -1,8 +1,6 @@
 package native
 
 import (
-	"slices"
-
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/query"
 )
@@ -15,11 +13,11 @@ type stuck struct {
 	tieOf  map[*job]int
 }
 
-// A tie is the smallest box around all that one job left tied.
+// A tie is the smallest box around the subproblems of one job that only rounding keeps open.
 type tie struct {
 	region *region
 	job    *job
-	lo, hi []float64
+	query.Box
 }
 
 // mostMisses is how many candidates of a job may fail their replay before
@@ -30,13 +28,13 @@ const mostMisses = 64
 func (w *worker) tied(v *view) bool {
 	times := 64.0
 	if w.rounded {
-		times = 1 // the errors are then far too large to be generous with
+		times = 1 // a runtime's errors are large enough as they are
 	}
 	noise, missing := times*v.noise(), v.job.misses.Load() > mostMisses
-	if w.goal == nil && (v.seen <= noise && (v.bound >= -noise || missing) || v.sliver && missing) {
+	if w.goal == nil && (v.seen <= noise && (v.bound >= -noise || missing) || v.nearlyInfeasible && missing) {
 		return true
 	}
-	if !v.sliver {
+	if !v.nearlyInfeasible {
 		return false
 	}
 	// On the edge of a jump, the net can take a value that the network only takes beyond it.
@@ -61,26 +59,26 @@ func (r *run) giveUp(n *node, reason engine.Reason) {
 	if reason != engine.Tie {
 		return
 	}
-	at, known := s.tieOf[n.job]
-	if !known {
-		if at = len(s.ties); at == 0 {
-			s.tieOf = map[*job]int{}
-		}
-		s.tieOf[n.job], s.ties = at, append(s.ties, tie{n.region, n.job, slices.Clone(n.lo), slices.Clone(n.hi)})
+	if s.tieOf == nil {
+		s.tieOf = map[*job]int{}
 	}
-	for i, t := 0, s.ties[at]; i < len(t.lo); i++ {
-		t.lo[i], t.hi[i] = min(t.lo[i], n.lo[i]), max(t.hi[i], n.hi[i])
+	if at, known := s.tieOf[n.job]; known {
+		s.ties[at].Box = s.ties[at].Including(n.lo).Including(n.hi)
+		return
 	}
+	s.tieOf[n.job] = len(s.ties)
+	s.ties = append(s.ties, tie{n.region, n.job, query.Box{Lo: n.lo, Hi: n.hi}.Clone()})
 }
 
-// judged puts the ties, which are all that is open, to an exact engine.
-// If that cannot take the question, they stay ties.
+// judged hands the ties to the exact engine, when nothing else is open. If that engine cannot take the question, they stay
+// ties.
 func (r *run) judged(answer engine.Answer) engine.Answer {
+	answer.Reason = engine.Tie
 	tied := *r.query
 	tied.Regions = nil
 	for _, t := range r.stuck.ties {
 		atoms := r.query.Regions[t.region.index].Cases[t.job.index]
-		tied.Regions = append(tied.Regions, query.Region{Lo: t.region.full(t.lo), Hi: t.region.full(t.hi), Cases: []query.Case{atoms}})
+		tied.Regions = append(tied.Regions, query.Region{Lo: t.region.full(t.Lo), Hi: t.region.full(t.Hi), Cases: []query.Case{atoms}})
 	}
 	ruling, err := r.Judge.Decide(r.asked, r.loaded, &tied)
 	switch {
@@ -89,7 +87,8 @@ func (r *run) judged(answer engine.Answer) engine.Answer {
 		answer.Status, answer.Reason, answer.Proved = engine.Unsat, engine.Settled, len(r.query.Regions)
 	case ruling.Status == engine.Sat:
 		t := r.stuck.ties[ruling.Witness.Region]
-		if answer.Witness = r.replayer.Prefer32(r.loaded, r.query, t.region.index, t.job.index, ruling.Witness.X); answer.Witness != nil {
+		answer.Witness = r.replayer.Prefer32(r.loaded, r.query, t.region.index, t.job.index, ruling.Witness.X)
+		if answer.Witness != nil {
 			answer.Status, answer.Reason = engine.Sat, engine.Settled
 		}
 	case ruling.Reason == engine.Memory || r.asked.Err() != nil:

@@ -2,14 +2,14 @@ package native
 
 import "github.com/uintlab/uintlab/internal/engine"
 
-// mostFailures limits the boxes within one that are split for want of finite bounds.
+// mostFailures limits how often a box and its parts are split because they have no finite bounds.
 const mostFailures = 500
 
-// splitUndefined halves a box on which the network could not be bounded. That
-// helps where a divisor only seemed to reach zero, and elsewhere may turn up a counterexample.
+// splitUndefined halves a box on which the network could not be bounded. That helps where a divisor only seemed to reach zero,
+// and elsewhere may turn up a counterexample.
 //
-// Halves that both fail share what is left of the limit. Were it counted for the
-// whole job, the verdict would hang on the order in which threads take the boxes.
+// If both halves fail too, they share what is left of mostFailures. A count for the whole job would make the verdict depend on
+// the order in which threads take the boxes.
 func (w *worker) splitUndefined(n *node) {
 	w.tryUnguided(n)
 	n.uncut = nil

@@ -18,11 +18,11 @@ type view struct {
 	// leader is the output that comes nearest to closing the subproblem.
 	leader int
 
-	// proof is the best bound on a mix of the outputs, in which the objectives have the weight share.
-	mix   []float64
+	// proof bounds the sum of the outputs under the dual weights duals. The objectives' weights add up to share.
+	duals []float64
 	proof reduced.Certificate
 	share float64
-	// errors is what the errors of the forms cost that proof's bound, and errorless the best bound without them.
+	// errors is how much the forms' error bounds lower that proof's bound, and errorless is the best bound without them.
 	errors, errorless float64
 	// point is an input at which the relaxation is lowest. If an LP found it,
 	// args and values have its neurons' relaxed arguments and outputs.
@@ -31,8 +31,8 @@ type view struct {
 	seen float64
 	// improved is a candidate that became the best witness of a minimum.
 	improved []float64
-	// sliver says that the constraints leave no room to speak of, but were not proved to leave none.
-	sliver bool
+	// nearlyInfeasible says that the LP found no point that meets the constraints, but could not prove that there is none.
+	nearlyInfeasible bool
 }
 
 // visit closes a subproblem, or pushes its parts. Cheap reasoning comes first.
@@ -41,9 +41,9 @@ func (w *worker) visit(n *node) {
 	if !w.specialise(n) {
 		return
 	}
-	w.owed += n.net.Bytes() / bytesPerWork
+	w.stepCost += n.net.Bytes() / bytesPerWork
 	v := &view{node: n, objectives: len(n.job.objectives), seen: math.Inf(1), errorless: math.Inf(-1)}
-	if w.closedByPlanes(v) || w.closedByMixing(v) {
+	if w.closedByPlanes(v) || w.closedByCombining(v) {
 		return
 	}
 	choice := w.choose(v)
@@ -122,40 +122,43 @@ func (w *worker) clip(v *view, n *node) bool {
 	return snapBox(n.region.legal, n.lo, n.hi)
 }
 
-// mostMixed limits the slopes of the planes that an LP mixes. Laying out its tableau cannot be interrupted.
-const mostMixed = 1 << 22
+// mostCombined limits the coefficients of the LP that combines the planes, since building its tableau cannot be interrupted.
+const mostCombined = 1 << 22
 
-// closedByMixing bounds the best mix of the outputs' planes, and tries the input where they are lowest.
-func (w *worker) closedByMixing(v *view) bool {
+// closedByCombining bounds the best weighted sum of the outputs' planes, and tries the input where that is lowest.
+func (w *worker) closedByCombining(v *view) bool {
 	s, inputs, outputs := &w.scratch, v.net.Inputs, v.net.Out.Len()
-	mix := s.Floats.Take(outputs)
-	mix[v.leader], v.point = 1, s.Floats.Take(inputs)
+	duals := s.Floats.Take(outputs)
+	duals[v.leader], v.point = 1, s.Floats.Take(inputs)
 	planeOf(v.planes, v.leader).lowest(v.point, v.lo, v.hi)
-	if outputs > 1 && outputs*inputs <= mostMixed && len(v.net.Neurons) > 0 && v.dual.Mix == nil {
+	if outputs > 1 && outputs*inputs <= mostCombined && len(v.net.Neurons) > 0 && v.dual.Weights == nil {
 		if flat, err := reduced.New(v.lo, v.hi, 0); err == nil {
 			flat.Out = reduced.Forms{W: v.planes.Weights.RowRange(0, inputs), Bias: v.planes.Const}
 			solution := w.solver.Solve(s, flat, v.objectives, w.cutoff(), false)
-			mix, v.point = solution.Mix, solution.Vars
+			duals, v.point = solution.Duals, solution.Vars
 		}
 	}
-	return w.closedBy(v, mix, v.net.Certify(s, v.intervals, mix, v.net.Plain)) || w.closedByTrying(v)
+	return w.closedBy(v, duals, v.net.Certify(s, v.intervals, duals, v.net.Plain)) || w.closedByTrying(v)
 }
 
-// closedBy takes in a certificate for a mix of the outputs. Where the
-// constraints hold, that mix is at most the objectives' share times the greatest of them.
-func (w *worker) closedBy(v *view, mix []float64, proof reduced.Certificate) bool {
-	v.mix, v.proof, v.share = mix, proof, simd.Dot(mix[:v.objectives], ones(&w.scratch, v.objectives))
-	if v.errors = 0; v.share == 0 {
-		if w.forgiven() >= 1 && proof.Least+proof.Errors > 0 { // only the errors let the constraints be met
+// closedBy records a certificate for a weighted sum of the outputs, and reports whether it closes v. Where the constraints
+// hold, that sum is at most the objectives' total weight times the greatest objective.
+func (w *worker) closedBy(v *view, duals []float64, proof reduced.Certificate) bool {
+	v.duals, v.proof, v.share = duals, proof, simd.Dot(duals[:v.objectives], ones(&w.scratch, v.objectives))
+	v.errors = 0
+	if v.share == 0 {
+		if w.errorTolerance() >= 1 && proof.Least+proof.Errors > 0 { // only the errors let the constraints be met
 			v.errorless = math.Inf(1)
 		}
 		return proof.Least > 0 || w.rounded && w.closed(v)
 	}
 	bound := proof.Least / v.share
-	if bound -= reduced.Gamma(v.objectives)*math.Abs(bound) + reduced.Tiny; bound > v.bound {
+	bound -= reduced.Gamma(v.objectives)*math.Abs(bound) + reduced.Tiny
+	if bound > v.bound {
 		v.bound = bound
 	}
-	if v.errors = proof.Errors / v.share; bound+v.errors > v.errorless {
+	v.errors = proof.Errors / v.share
+	if bound+v.errors > v.errorless {
 		v.errorless = bound + v.errors
 	}
 	return w.closed(v) || !w.clip(v, v.node)

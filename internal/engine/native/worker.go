@@ -11,6 +11,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/native/lp"
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/native/specialise"
+	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
@@ -22,20 +23,20 @@ type worker struct {
 	solver   lp.Solver
 	rng      *rand.Rand
 	stack    []*node
-	owed     int // work of this step
+	stepCost int // the work of the current step so far
 }
 
 // spareWorkers keeps that memory between searches, most of which take less time than allocating it would.
 var spareWorkers = sync.Pool{New: func() any { return new(worker) }}
 
-func hire(r *run, id int) *worker {
+func startWorker(r *run, id int) *worker {
 	w := spareWorkers.Get().(*worker)
 	w.run, w.rng, w.scratch.Stop = r, rand.New(rand.NewPCG(1, uint64(id))), r.stopped
 	w.compiler.Load(r.ctx, r.prepared)
 	return w
 }
 
-func (w *worker) dismiss() {
+func stopWorker(w *worker) {
 	w.run, w.scratch.Stop, w.stack = nil, nil, nil
 	spareWorkers.Put(w)
 }
@@ -61,10 +62,20 @@ func (w *worker) dive(start *node) []*node {
 	return w.stack
 }
 
-// step deals with one subproblem. It fails only for want of memory.
+// Work is estimated from sizes alone, so that it is the same in every run.
+// These rates were fitted to the times of nets with 5 to 300 neurons.
+const (
+	stepWork        = 15
+	bytesPerWork    = 400  // of a net that is bounded once
+	productsPerWork = 2000 // of a tableau
+)
+
+// step deals with one subproblem, and fails only if memory runs out.
+// Its work is charged afterwards, so that the budget never cuts a step in half.
 func (w *worker) step(n *node) (err error) {
 	defer resource.CatchOutOfMemory(&err)
-	defer w.pay()
+	w.stepCost = stepWork
+	defer func() { w.budget.Spend(resource.Work(w.stepCost)) }()
 	w.scratch.Reset()
 	if n.job == nil {
 		w.openRegion(n)
@@ -87,11 +98,12 @@ func (w *worker) openRegion(n *node) {
 	given, r := w.query.Regions[n.region.index], n.region
 	lo, hi := given.Lo, given.Hi
 	if w.grids != nil {
-		if lo, hi = slices.Clone(lo), slices.Clone(hi); !snapBox(w.grids, lo, hi) {
+		lo, hi = slices.Clone(lo), slices.Clone(hi)
+		if !snapBox(w.grids, lo, hi) {
 			return
 		}
 	}
-	r.point, r.free = lo, specialise.Free(lo, hi)
+	r.point, r.free = lo, query.Box{Lo: lo, Hi: hi}.Free()
 	r.halved, _ = slices.BinarySearch(r.free, w.query.Inputs-w.query.Noise)
 	for _, i := range r.free {
 		n.lo, n.hi = append(n.lo, lo[i]), append(n.hi, hi[i])
@@ -105,14 +117,16 @@ func (w *worker) openRegion(n *node) {
 	if w.goal == nil && r.index == 0 && w.compiler.Neurons() > manyNeurons {
 		w.tryUnguided(n)
 	}
-	// A failure is met again, and dealt with, when the subproblems are visited.
+	// An error here is handled later: it recurs when the subproblems are visited.
 	result, err := w.compiler.Compile(lo, hi, r.free)
-	w.owed += w.compiler.Neurons()
+	w.stepCost += w.compiler.Neurons()
 	for c, atoms := range slices.Backward(given.Cases) {
 		root := *n
-		if root.job = w.newJob(atoms, c); err == nil && !w.stopped() {
+		root.job = w.newJob(atoms, c)
+		if err == nil && !w.stopped() {
 			w.ask(&root, result)
-			if root.job.root = root.net; r.centre != nil {
+			root.job.root = root.net
+			if r.centre != nil {
 				root.columns = everyColumn(root.net) // to be restricted to the ball
 			}
 		}
@@ -123,18 +137,13 @@ func (w *worker) openRegion(n *node) {
 // ask gives n the net whose outputs are its job's rows.
 func (w *worker) ask(n *node, result *specialise.Result) {
 	n.net, n.columns, n.curved = result.Asking(&w.scratch, n.job.rows()), nil, result.Curved
-	if n.dual = (lp.Dual{}); w.goal == nil && w.without != stripHeads {
+	n.dual = lp.Dual{}
+	if w.goal == nil && w.without != stripHeads {
 		n.net.StripHeads()
 	}
 }
 
-func everyColumn(n *reduced.Net) []int32 {
-	columns := make([]int32, n.Out.Len())
-	for c := range columns {
-		columns[c] = int32(c)
-	}
-	return columns
-}
+func everyColumn(n *reduced.Net) []int32 { return reduced.Ascending(make([]int32, n.Out.Len())) }
 
 // ball returns the free inputs that are near enough to be of interest, if the goal is a distance.
 func (w *worker) ball(r *region) *reduced.Ball {
@@ -146,7 +155,7 @@ func (w *worker) ball(r *region) *reduced.Ball {
 
 // compile gives n a net that is made afresh from the graph.
 func (w *worker) compile(n *node) error {
-	w.owed += w.compiler.Neurons()
+	w.stepCost += w.compiler.Neurons()
 	result, err := w.compiler.Compile(n.region.full(n.lo), n.region.full(n.hi), n.region.free)
 	if err == nil {
 		w.ask(n, result)
@@ -161,7 +170,7 @@ func (w *worker) specialise(n *node) bool {
 		err = w.compile(n)
 	} else if n.columns != nil {
 		if ball := w.ball(n.region); ball != nil {
-			// What holds only inside the ball is no guide outside it.
+			// A net that holds only inside the ball cannot guide the attack, which also looks outside it.
 			n.net, n.uncut = n.net.Within(ball), cmp.Or(n.uncut, n.job.root)
 		}
 		n.net, err = n.net.Restrict(&w.scratch, n.lo, n.hi, n.columns, n.cuts...)

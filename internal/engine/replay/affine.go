@@ -7,9 +7,9 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 )
 
-// An affine value is some number in base, plus a combination of unknown errors, each from -1 to 1.
-// Intervals carry an error through a layer by the magnitudes of its weights. This carries it by the
-// weights themselves, so that on a deep network errors cancel as they really do.
+// An affine value is a zonotope: some number in base, plus a weighted sum of error symbols, each from -1 to 1. Intervals pass
+// an error through a layer by the magnitudes of the weights. Affine values keep the signs, so on a deep network errors cancel
+// as they really do.
 type affine struct {
 	base    interval
 	weights []float64 // of the first errors
@@ -119,12 +119,13 @@ func (affines) Apply(f graph.Func, a affine) affine {
 	return affine{base: plain.Apply(f, a.base)}.plusScaled(a, slope)
 }
 
-// Weigh first makes what each base leaves open an error of its own.
+// Weigh first turns the width of each base into a new error symbol.
 func (ar affines) Weigh(out, row []affine, weights []float64) {
 	centres, radii, own := make([]interval, len(row)), make([]float64, len(row)), make([]int, len(row))
 	for k, a := range row {
 		mid := a.base.lo/2 + a.base.hi/2
-		if centres[k], radii[k] = between(mid, mid), max(a.base.hi-mid, mid-a.base.lo)*(1+ulp); radii[k] > 0 {
+		centres[k], radii[k] = between(mid, mid), max(a.base.hi-mid, mid-a.base.lo)*(1+ulp)
+		if radii[k] > 0 {
 			own[k] = *ar.errors
 			*ar.errors++
 		}
@@ -142,11 +143,13 @@ func (ar affines) Weigh(out, row []affine, weights []float64) {
 			for s, v := range a.weights {
 				sum[s] += w * v
 			}
-			if size += math.Abs(w) * (a.reach + radii[k]); radii[k] > 0 {
+			size += math.Abs(w) * (a.reach + radii[k])
+			if radii[k] > 0 {
 				sum[own[k]] += w * radii[k]
 			}
 		}
-		if out[j] = (affine{bases[j], sum, reachOf(sum)}); size != 0 {
+		out[j] = affine{bases[j], sum, reachOf(sum)}
+		if size != 0 {
 			out[j].base = bases[j].widened(float64(len(row)+4)*ulp*size + tiny)
 		}
 	}
@@ -165,7 +168,8 @@ func (affines) Round(in *interpreter[affine], n *graph.Node, out []affine) {
 	errs, rounded := errorsOf(in.graph, n, value, exact), slices.Clone(exact)
 	roundIntervals(in.graph, n, value, rounded)
 	for i, a := range out {
-		if out[i].base = a.base.widened(errs[i]); a.reach == 0 || !(rounded[i].hi-rounded[i].lo > errs[i]) {
+		out[i].base = a.base.widened(errs[i])
+		if a.reach == 0 || !(rounded[i].hi-rounded[i].lo > errs[i]) {
 			out[i] = affine{base: rounded[i]}
 		}
 	}

@@ -8,15 +8,15 @@ import (
 	"github.com/uintlab/uintlab/internal/query"
 )
 
-// Box holds intervals around a graph's inputs and outputs over a box. They are wide,
-// but exact where a function ends in a limit, as a ReLU does in zero.
+// Box holds interval bounds on a graph's inputs and outputs over a box. They are loose, but exact where a function reaches the
+// end of its range, as a ReLU does at zero.
 type Box struct{ values []interval }
 
 // Over encloses every run of g on the box [lo, hi].
 func Over(g *graph.Graph, lo, hi []float64) Box { return overBox(runs{}, g, lo, hi) }
 
 // Continuous is Over for a graph of real arithmetic. An output that may jump in the box is undefined.
-func Continuous(g *graph.Graph, lo, hi []float64) Box { return overBox(unbroken{}, g, lo, hi) }
+func Continuous(g *graph.Graph, lo, hi []float64) Box { return overBox(continuous{}, g, lo, hi) }
 
 func overBox(ar arithmetic[interval], g *graph.Graph, lo, hi []float64) Box {
 	x := make([]interval, len(lo))
@@ -51,17 +51,17 @@ func (b Box) Meets(atoms query.Case) bool {
 	})
 }
 
-// unbroken is interval arithmetic that gives up at a jump.
-type unbroken struct{ intervals }
+// continuous is interval arithmetic whose result is undefined wherever a jump may lie in the box.
+type continuous struct{ intervals }
 
-func (ar unbroken) Choose(test, then, otherwise interval) interval {
+func (ar continuous) Choose(test, then, otherwise interval) interval {
 	if test.lo < 0 && test.hi >= 0 {
 		return undefined
 	}
 	return ar.intervals.Choose(test, then, otherwise)
 }
 
-func (ar unbroken) Apply(f graph.Func, a interval) interval {
+func (ar continuous) Apply(f graph.Func, a interval) interval {
 	if f.Kind == graph.Floor && math.Floor(a.lo) != math.Floor(a.hi) {
 		return undefined
 	}

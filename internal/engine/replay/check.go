@@ -9,10 +9,10 @@ import (
 	"github.com/uintlab/uintlab/internal/query"
 )
 
-// Widths, relative to max(1, |value|), above which an enclosure is worth computing again in rationals.
+// An enclosure that is wider than these, relative to max(1, |value|), is computed again more precisely.
 const (
 	boundWidth   = 1e-9 // when it is handed on as a bound
-	displayWidth = 1e-6 // when it only vouches for a witness's outputs
+	displayWidth = 1e-6 // when it only checks the outputs that are shown with a witness
 )
 
 // point is a graph's outputs at one input, computed as precisely as has been needed.
@@ -21,10 +21,10 @@ type point struct {
 	g *graph.Graph
 	x []float64
 	y []interval
-	// sharpen fills in exact for a graph of real arithmetic, and affine for a rounded one.
-	rounded, sharp bool
-	exact          []bracket
-	affine         []affine
+	// refine fills in exact for a graph of real arithmetic, and affine for a rounded one.
+	rounded, refined bool
+	exact            []bracket
+	affine           []affine
 }
 
 // evaluate returns outputs no wider than width, if it can, and whether they are all defined.
@@ -33,20 +33,21 @@ func (r Replayer) evaluate(g *graph.Graph, x []float64, width float64) (*point, 
 		return nil, false
 	}
 	p := &point{rationals: r.rationals(), g: g, x: x, y: run(runs{}, g, x), rounded: g.Rounded()}
-	p.sharp = p.rounded && r.hasty
+	p.refined = p.rounded && r.intervalsOnly
 	wide := slices.ContainsFunc(p.y, func(a interval) bool { return !a.defined() || a.hi-a.lo > width*max(1, math.Abs(a.hi)) })
 	if wide && (!p.rounded || width <= boundWidth && g.Deep()) {
-		p.sharpen()
+		p.refine()
 	}
 	return p, !slices.ContainsFunc(p.y, func(a interval) bool { return !a.defined() })
 }
 
-func (p *point) sharpen() {
-	if p.sharp {
+func (p *point) refine() {
+	if p.refined {
 		return
 	}
-	if p.sharp = true; p.rounded {
-		p.sharpenRuns()
+	p.refined = true
+	if p.rounded {
+		p.refineRuns()
 		return
 	}
 	p.exact = run(p.rationals, p.g, p.x)
@@ -57,7 +58,7 @@ func (p *point) sharpen() {
 	}
 }
 
-func (p *point) sharpenRuns() {
+func (p *point) refineRuns() {
 	if !affordsAffine(p.g) {
 		return
 	}
@@ -106,7 +107,7 @@ func (r Replayer) Upper(g *graph.Graph, x []float64, objective query.Objective) 
 	return p.upper(objective)
 }
 
-// Attain is Check, and Upper at the witness, for the price of one.
+// Attain returns the results of both Check and Upper, from one evaluation.
 func (r Replayer) Attain(g *graph.Graph, q *query.Query, region, c int, x []float64, objective query.Objective) (*engine.Witness, float64) {
 	if !admits(g, q, &q.Regions[region], x) {
 		return nil, math.Inf(1)
@@ -130,9 +131,8 @@ func (p *point) upper(objective query.Objective) float64 {
 	return upper
 }
 
-// Check returns a witness if x lies in the given region of q, takes only legal
-// and, where g asks, whole values, and provably meets case c and the query's disjunctions
-// in every run of g. In doubt it returns nil.
+// Check returns a witness if x lies in the given region of q, takes only legal values and integers where g asks for them, and
+// provably meets case c and the query's disjunctions in every run of g. Otherwise it returns nil.
 func (r Replayer) Check(g *graph.Graph, q *query.Query, region, c int, x []float64) *engine.Witness {
 	if !admits(g, q, &q.Regions[region], x) {
 		return nil
@@ -159,7 +159,8 @@ func (r Replayer) Decide(g *graph.Graph, q *query.Query, region int, x []float64
 		if p.misses(atoms) {
 			continue
 		}
-		if status = engine.Unknown; p.meets(atoms) {
+		status = engine.Unknown
+		if p.meets(atoms) {
 			if w := p.witness(q, region, c); w != nil {
 				return engine.Sat, w
 			}
@@ -237,21 +238,22 @@ func (p *point) misses(atoms query.Case) bool {
 	return slices.ContainsFunc(atoms, plainly) || slices.ContainsFunc(atoms, func(atom query.Atom) bool { return p.meets(query.Case{atom.Not()}) })
 }
 
-// meets sharpens only if no atom plainly fails, and one is too close to call.
+// meets reports whether every atom holds in every run. It refines the point only if no atom clearly fails and one is
+// undecided.
 func (p *point) meets(atoms query.Case) bool {
-	var doubtful query.Case
+	var undecided query.Case
 	for _, atom := range atoms {
 		v := p.enclose(atom.Linear)
 		if v.defined() && !satisfies(atom, v.lo) {
 			return false
 		}
 		if !satisfies(atom, v.hi) {
-			doubtful = append(doubtful, atom)
+			undecided = append(undecided, atom)
 		}
 	}
-	for _, atom := range doubtful {
+	for _, atom := range undecided {
 		if atom.Reads(len(p.x)) {
-			p.sharpen()
+			p.refine()
 		}
 		if p.rounded && atom.Reads(len(p.x)) || atom.Slack != 0 {
 			if !satisfies(atom, p.enclose(atom.Linear).hi) {
@@ -267,11 +269,12 @@ func (p *point) meets(atoms query.Case) bool {
 	return true
 }
 
-// outputs returns the float64 results, moved into the enclosure where rounding led them astray.
+// outputs returns the float64 results, clamped to their enclosures.
 func (p *point) outputs() []float64 {
 	y := Eval(p.g, p.x)
 	for i, a := range p.y {
-		if y[i] = min(max(y[i], a.lo), a.hi); math.IsNaN(y[i]) {
+		y[i] = min(max(y[i], a.lo), a.hi)
+		if math.IsNaN(y[i]) {
 			y[i] = a.lo
 		}
 	}

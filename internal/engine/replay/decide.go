@@ -7,8 +7,8 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 )
 
-// Outputs is Eval, corrected where rounding led it far from the real outputs.
-// They are all NaN if one is undefined. Where r gives up, they may be just Eval's.
+// Outputs returns Eval's results, clamped to the enclosures of the true outputs. They are all NaN if one is undefined. If r's
+// budget runs out, they may be just Eval's.
 func (r Replayer) Outputs(g *graph.Graph, x []float64) []float64 {
 	switch p, ok := r.evaluate(g, x, displayWidth); {
 	case ok:
@@ -50,7 +50,7 @@ func (p *point) exceeds(i, j int) bool {
 	if a, b := p.y[i], p.y[j]; a.lo > b.hi || a.hi <= b.lo {
 		return a.lo > b.hi
 	}
-	p.sharpen()
+	p.refine()
 	a, b := p.exact[i], p.exact[j]
 	return a.defined() && b.defined() && a.lo.Cmp(b.hi) > 0
 }

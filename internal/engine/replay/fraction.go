@@ -2,10 +2,8 @@ package replay
 
 import "math/big"
 
-// Nearly all denominators are powers of two. The operations here equal those of
-// big.Rat, but reduce such fractions by a shift, not by a search for common divisors.
-
-// fraction returns num/den, for den > 0. It may change both.
+// fraction returns num/den for den > 0, and may change both. Nearly all denominators are powers of two,
+// which it reduces by a shift where big.Rat would search for common divisors.
 func fraction(num, den *big.Int) *big.Rat {
 	twos := den.TrailingZeroBits()
 	if num.Sign() == 0 || int(twos) != den.BitLen()-1 {

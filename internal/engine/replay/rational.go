@@ -103,7 +103,7 @@ type rationals struct {
 	left *int // nil if work is not counted
 }
 
-// The work of each step, in the units of patience.
+// The work of each step, in the units of workBudget.
 const (
 	stepWork   = 1000    // a short operation
 	termWork   = 60      // a short term of a dot product
@@ -134,7 +134,7 @@ func (a bracket) work(b bracket) int {
 	if a.exact() && b.exact() {
 		return work
 	}
-	return 8 * work // four corners, and their order
+	return 8 * work // the four corners must be computed and compared
 }
 
 func (ar rationals) Number(v float64) bracket {
@@ -248,7 +248,8 @@ func (ar rationals) Weigh(out, row []bracket, weights []float64) {
 	los, his := make([]*big.Int, len(row)), make([]*big.Int, len(row))
 	for k, a := range row {
 		los[k], his[k] = numerator(a.lo, denominator), numerator(a.hi, denominator)
-		if work += wordWork; los[k].Sign() != 0 || his[k].Sign() != 0 {
+		work += wordWork
+		if los[k].Sign() != 0 || his[k].Sign() != 0 {
 			work += termWork + wordWork*len(his[k].Bits())
 		}
 	}

@@ -8,33 +8,32 @@ import (
 	"github.com/uintlab/uintlab/internal/query"
 )
 
-// Replayer checks inputs. Exact arithmetic can take seconds on a large network, so
-// the zero value gives it up after a fixed amount of work. What only that could
-// settle is then in doubt.
+// Replayer checks inputs. Exact arithmetic can take seconds on a large network, so the zero value gives it up after a fixed
+// work budget. Whatever needed it then stays undecided.
 type Replayer struct {
-	done    <-chan struct{}
-	patient bool
-	hasty   bool
+	done          <-chan struct{}
+	unlimited     bool
+	intervalsOnly bool
 }
 
-// Hasty returns a replayer that encloses a runtime's rounding by plain intervals only.
-func (r Replayer) Hasty() Replayer {
-	r.hasty = true
+// IntervalsOnly returns a replayer that encloses a runtime's rounding by intervals, and never by the slower affine values.
+func (r Replayer) IntervalsOnly() Replayer {
+	r.intervalsOnly = true
 	return r
 }
 
 // Until returns a replayer that gives exact arithmetic up only when ctx ends.
-func Until(ctx context.Context) Replayer { return Replayer{done: ctx.Done(), patient: true} }
+func Until(ctx context.Context) Replayer { return Replayer{done: ctx.Done(), unlimited: true} }
 
-// patience is the work, in about nanoseconds, after which the zero Replayer gives up.
-// It is counted and not timed, so that every run has the same result.
-const patience = 200_000_000
+// workBudget is the work, roughly in nanoseconds, after which the zero Replayer gives up. It is counted and not timed, so that
+// every run has the same result.
+const workBudget = 200_000_000
 
 func (r Replayer) rationals() rationals {
-	if r.patient {
+	if r.unlimited {
 		return rationals{done: r.done}
 	}
-	return rationals{left: new(patience)}
+	return rationals{left: new(workBudget)}
 }
 
 // Check is [Replayer.Check] for a caller that has no context.

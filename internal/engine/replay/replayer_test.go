@@ -85,7 +85,7 @@ func TestExactArithmeticEndsWithoutAContext(t *testing.T) {
 	}
 }
 
-// BenchmarkGivingUp shows the time that patience stands for.
+// BenchmarkGivingUp shows the time that workBudget stands for.
 func BenchmarkGivingUp(b *testing.B) {
 	for name, c := range map[string]struct {
 		width, depth int

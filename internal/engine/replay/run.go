@@ -1,9 +1,9 @@
-// Package replay evaluates a graph as it was loaded, and checks witnesses on it.
-// It shares no arithmetic with the search, so that one bug cannot fool both.
+// Package replay evaluates a graph as it was loaded, and checks witnesses on it. It shares no arithmetic with the engines, so
+// that one bug cannot fool both.
 //
-// One interpreter runs in several arithmetics. Real arithmetic is enclosed by intervals
-// of float64, and then of rationals, which are single points until a transcendental function
-// is met. A runtime's rounding is enclosed by wider intervals, and then by affine values.
+// One interpreter runs in several arithmetics. Real arithmetic is enclosed by intervals of float64 and, where those are too
+// wide, of rationals, which are exact until a transcendental function is met. A runtime's rounding is enclosed by wider
+// intervals and, where those are too wide, by affine arithmetic.
 package replay
 
 import (
@@ -34,7 +34,6 @@ type rounder[T any] interface {
 type interpreter[T any] struct {
 	arithmetic[T]
 	graph  *graph.Graph
-	nodes  []graph.Node
 	values [][]T
 }
 
@@ -47,12 +46,13 @@ func run[T any](ar arithmetic[T], g *graph.Graph, x []float64) []T {
 }
 
 func runOn[T any](ar arithmetic[T], g *graph.Graph, x []T) []T {
-	in := interpreter[T]{ar, g, g.Nodes, make([][]T, len(g.Nodes))}
+	in := interpreter[T]{ar, g, make([][]T, len(g.Nodes))}
 	in.values[0] = x
 	rounds, _ := ar.(rounder[T])
 	for id := range g.Nodes {
 		if n := &g.Nodes[id]; n.Op != graph.Input && n.Op != graph.Const {
-			if in.values[id] = in.step(n); rounds != nil && n.Size > 0 && (n.Format != graph.Real || n.Op == graph.Noise) {
+			in.values[id] = in.step(n)
+			if rounds != nil && n.Size > 0 && n.Rounds() {
 				rounds.Round(&in, n, in.values[id])
 			}
 		}
@@ -71,7 +71,7 @@ func numbers[T any](ar arithmetic[T], data []float64) []T {
 // value converts a constant on first use, which spares the weight matrices.
 func (in *interpreter[T]) value(id graph.ID) []T {
 	if in.values[id] == nil {
-		in.values[id] = numbers(in.arithmetic, in.nodes[id].Data)
+		in.values[id] = numbers(in.arithmetic, in.graph.Nodes[id].Data)
 	}
 	return in.values[id]
 }
@@ -131,8 +131,8 @@ func (in *interpreter[T]) gather(out []T, n *graph.Node) {
 func (in *interpreter[T]) matMul(out, a []T, right graph.ID, d graph.Dims) {
 	for r := range d.Batch * d.M {
 		dst, row, matrix := out[r*d.N:][:d.N], a[r*d.K:][:d.K], r/d.M*d.K*d.N
-		if in.nodes[right].Op == graph.Const {
-			in.Weigh(dst, row, in.nodes[right].Data[matrix:][:d.K*d.N])
+		if in.graph.Nodes[right].Op == graph.Const {
+			in.Weigh(dst, row, in.graph.Nodes[right].Data[matrix:][:d.K*d.N])
 			continue
 		}
 		b := in.value(right)[matrix:]

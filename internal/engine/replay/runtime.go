@@ -39,8 +39,10 @@ func (a interval) nearest(f graph.Format) interval {
 
 // perhapsRounded covers a runtime that rounds a, one that fuses it into the next step, and one that computes in float32.
 func (a interval) perhapsRounded(f graph.Format) interval {
-	if f == graph.Float16 || f == graph.BFloat16 {
+	switch f {
+	case graph.Float16, graph.BFloat16:
 		a = a.hull(a.nearest(graph.Float32))
+	case graph.Real, graph.Float32, graph.Float64, graph.Int64:
 	}
 	return a.hull(a.nearest(f))
 }
@@ -101,7 +103,8 @@ func errorsOf(g *graph.Graph, n *graph.Node, value operands, exact []interval) [
 	}
 	relative, absolute := n.Error()
 	for i, a := range exact {
-		if errs[i] += relative*a.size() + absolute; errs[i] != 0 {
+		errs[i] += relative*a.size() + absolute
+		if errs[i] != 0 {
 			errs[i] = errs[i]*(1+0x1p-20) + float64(1+2*n.Dims.K+n.Width)*n.Format.Least()
 		}
 	}
@@ -128,14 +131,15 @@ func productErrors(g *graph.Graph, n *graph.Node, value operands, errs []float64
 		}
 		gamma := n.Format.Gamma(terms + n.Extra)
 		for j, size := range sizes {
-			if sizes[j] *= gamma; !(size <= n.Format.Greatest()) {
+			sizes[j] *= gamma
+			if !(size <= n.Format.Greatest()) {
 				sizes[j] = math.NaN() // a partial sum may overflow
 			}
 		}
 	}
 }
 
-// narrowFunctions applies what holds of every runtime's functions: their signs, and where they saturate.
+// narrowFunctions tightens results by what holds of every runtime's functions: their signs, and where they saturate.
 func narrowFunctions(n *graph.Node, args, out []interval) {
 	positive := n.Op == graph.Softmax || n.Op == graph.Apply && (n.Func.Kind == graph.Sigmoid || n.Func.Kind == graph.Exp ||
 		n.Func.Kind == graph.Pow && (n.Func.Param == 0.5 || n.Func.Param == 2))
@@ -159,7 +163,8 @@ func narrowFunctions(n *graph.Node, args, out []interval) {
 	}
 }
 
-// keepOrder leaves the greatest logits as they are if they are exactly equal and the rest lie well below, since a softmax then ties them.
+// keepOrder removes the error from the greatest logits if they are exactly equal and the rest lie well below. A runtime's
+// softmax then gives them equal results too.
 func keepOrder(n *graph.Node, logits, out []interval) {
 	for from := 0; from < len(out); from += n.Width {
 		top, floor := interval{math.Inf(-1), math.Inf(-1)}, math.Inf(-1)

@@ -7,9 +7,6 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 )
 
-// The bound on a sum's error is far too wide where its terms cancel, as two time stamps do. This file
-// narrows it in the two cases in which every order of summation can be accounted for.
-
 const (
 	// fewTerms is the most terms whose orders are tried one by one.
 	fewTerms = 4
@@ -17,7 +14,9 @@ const (
 	mostNarrowed = 1 << 10
 )
 
-// narrowSums narrows the results of a sum, of a dense layer, and of the bias that is added to one.
+// narrowSums tightens the results of a sum, of a dense layer, and of the bias that is added to one. The usual error bound is
+// far too wide where terms cancel, as two time stamps do. Every order of summation can be accounted for in two cases: if there
+// are few terms, and if no partial sum rounds.
 func narrowSums(g *graph.Graph, n *graph.Node, value operands, out []interval) {
 	if n.Size > mostNarrowed || n.Format.Unit() == 0 {
 		return
@@ -46,14 +45,14 @@ func narrowDense(g *graph.Graph, n *graph.Node, value operands, bias, out []inte
 	for i := range out {
 		row := i / d.N
 		column := weights[row/d.M*d.K*d.N+i%d.N:]
-		if plainlyHopeless(n.Format, left[row*d.K:][:d.K], column, d.N) {
+		if cannotNarrow(n.Format, left[row*d.K:][:d.K], column, d.N) {
 			continue
 		}
 		s := newSum(n.Format)
 		if bias != nil {
 			s.add(bias[i])
 		}
-		for k := 0; k < d.K && !s.hopeless(); k++ {
+		for k := 0; k < d.K && !s.cannotNarrow(); k++ {
 			if a, w := left[row*d.K+k], column[k*d.N]; w != 0 && a != (interval{}) {
 				s.add(corners(product, a, interval{w, w}))
 			}
@@ -62,12 +61,13 @@ func narrowDense(g *graph.Graph, n *graph.Node, value operands, bias, out []inte
 	}
 }
 
-// plainlyHopeless is a quick test for the usual sum, which has many terms, of which some round.
-func plainlyHopeless(f graph.Format, left []interval, column []float64, stride int) bool {
+// cannotNarrow quickly recognises the usual sum, which has many terms, of which some round.
+func cannotNarrow(f graph.Format, left []interval, column []float64, stride int) bool {
 	terms, rounds := 0, false
 	for k, a := range left {
 		if w := column[k*stride]; w != 0 && a != (interval{}) {
-			if terms, rounds = terms+1, rounds || a.lo != a.hi || f.Nearest(a.lo*w) != a.lo*w; rounds && terms > fewTerms {
+			terms, rounds = terms+1, rounds || a.lo != a.hi || f.Nearest(a.lo*w) != a.lo*w
+			if rounds && terms > fewTerms {
 				return true
 			}
 		}
@@ -88,7 +88,7 @@ type tally struct {
 
 func newSum(f graph.Format) tally { return tally{format: f, exact: true, grain: math.Inf(1)} }
 
-func (s *tally) hopeless() bool { return !s.exact && s.count > fewTerms }
+func (s *tally) cannotNarrow() bool { return !s.exact && s.count > fewTerms }
 
 func (s *tally) add(term interval) {
 	if term == (interval{}) {
@@ -98,7 +98,8 @@ func (s *tally) add(term interval) {
 		s.terms[s.count] = term
 	}
 	s.count++
-	if s.exact = s.exact && term.lo == term.hi; s.exact {
+	s.exact = s.exact && term.lo == term.hi
+	if s.exact {
 		s.grain = min(s.grain, lowestBit(term.lo))
 		s.positive, s.negative = s.positive+max(term.lo, 0), s.negative+max(-term.lo, 0)
 		s.exact = s.grain >= s.format.Least() && max(s.positive, s.negative) < s.grain/s.format.Unit()

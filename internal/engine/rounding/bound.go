@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
-	"github.com/uintlab/uintlab/internal/engine/native/specialise"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
@@ -68,11 +67,11 @@ const (
 	pieceWork  = 100 * resource.Moment
 )
 
-// inPieces halves the box with the greatest errors, until they are near those at a single input. A wide
-// box is charged for every ReLU that may be on, as if all were on at once.
+// inPieces keeps halving the box with the greatest errors, until they are near those at a single input. That helps because a
+// wide box is charged for every ReLU that may be active, as if all were active at once.
 func inPieces(ctx context.Context, g *graph.Graph, lo, hi []float64, most int) ([]piece, error) {
 	whole, err := boundOn(ctx, g, lo, hi)
-	pieces, free, atOneInput := []piece{whole}, specialise.Free(lo, hi), 0.0
+	pieces, free, atOneInput := []piece{whole}, query.Box{Lo: lo, Hi: hi}.Free(), 0.0
 	most = min(most, int(pieceWork/(8*replay.EvalWork(g))))
 	for err == nil && len(pieces) < most && len(free) > 0 && len(free) <= fewFree {
 		p := slices.MaxFunc(pieces, func(a, b piece) int { return cmp.Compare(a.worst, b.worst) })
@@ -83,13 +82,15 @@ func inPieces(ctx context.Context, g *graph.Graph, lo, hi []float64, most int) (
 			return cmp.Compare((p.hi[a]-p.lo[a])/(hi[a]-lo[a]), (p.hi[b]-p.lo[b])/(hi[b]-lo[b]))
 		})
 		below, above := slices.Clone(p.hi), slices.Clone(p.lo)
-		if below[i], above[i] = p.lo[i]/2+p.hi[i]/2, p.lo[i]/2+p.hi[i]/2; p.worst <= 4*atOneInput || p.hi[i]-p.lo[i] < 0x1p-30*(hi[i]-lo[i]) {
+		middle := p.lo[i]/2 + p.hi[i]/2
+		below[i], above[i] = middle, middle
+		if p.worst <= 4*atOneInput || p.hi[i]-p.lo[i] < 0x1p-30*(hi[i]-lo[i]) {
 			break
 		}
 		first, err1 := boundOn(ctx, g, p.lo, below)
 		second, err2 := boundOn(ctx, g, above, p.hi)
 		if err1 != nil || err2 != nil {
-			break // what is known stands
+			break // the pieces so far are still valid
 		}
 		pieces[slices.IndexFunc(pieces, func(other piece) bool { return other.worst == p.worst })] = first
 		pieces = append(pieces, second)

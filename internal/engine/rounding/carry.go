@@ -10,7 +10,7 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 )
 
-// A carrier passes errors through the nodes, each by its steepest slope.
+// A carrier propagates error bounds through the nodes, by each node's Lipschitz constant on the box.
 type carrier struct {
 	*graph.Graph
 	nodes  []specialise.NodeSurvey
@@ -31,38 +31,35 @@ func (c carrier) carry(id graph.ID) {
 	if node.Op == graph.Input || node.Op == graph.Const {
 		return
 	}
-	if node.Op == graph.Gather {
-		c.errors[id] = graph.Gathered(node.Args, node.Index, c.of)
-	} else if node.Op == graph.MatMul {
-		c.product(node, c.of(id))
-	} else {
-		for i := range c.of(id) {
-			c.errors[id][i] = c.element(node, i)
-		}
-	}
-	errors := c.errors[id]
+	errors := c.passedOn(node)
+	c.errors[id] = errors
 	for i, e := range errors {
-		if e *= 1 + 0x1p-20; known.Noise != nil {
+		e *= 1 + 0x1p-20
+		if known.Noise != nil {
 			e += known.Noise[i]
 		}
-		// Both runs lie in the node's enclosure, which also stands in where no slope is known.
-		if errors[i] = (known.Hi[i] - known.Lo[i]) * (1 + reduced.Unit); e < errors[i] {
+		// The real value and the runtime's both lie in the node's enclosure, so its width bounds the error too.
+		errors[i] = (known.Hi[i] - known.Lo[i]) * (1 + reduced.Unit)
+		if e < errors[i] {
 			errors[i] = e
 		}
 	}
 }
 
-func (c carrier) product(node *graph.Node, errors []float64) {
-	d, a, b := node.Dims, node.Args[0], node.Args[1]
-	if c.Nodes[b].Op == graph.Const && d.Batch == 1 {
-		simd.MulAddAbs(simd.Dense(errors, d.M, d.N), simd.Dense(c.of(a), d.M, d.K), simd.Dense(c.Nodes[b].Data, d.K, d.N), nil)
-		return
+// passedOn bounds the errors that a node inherits from its arguments.
+func (c carrier) passedOn(node *graph.Node) []float64 {
+	if node.Op == graph.Gather {
+		return graph.Gathered(node.Args, node.Index, c.of)
+	}
+	errors := make([]float64, node.Size)
+	if d := node.Dims; c.IsDense(node) {
+		simd.MulAddAbs(simd.Dense(errors, d.M, d.N), simd.Dense(c.of(node.Args[0]), d.M, d.K), simd.Dense(c.Nodes[node.Args[1]].Data, d.K, d.N), nil)
+		return errors
 	}
 	for i := range errors {
-		for k := range d.K {
-			errors[i] += c.times(a, i/d.N*d.K+k, b, (i/(d.M*d.N)*d.K+k)*d.N+i%d.N)
-		}
+		errors[i] = c.element(node, i)
 	}
+	return errors
 }
 
 func (c carrier) times(a graph.ID, i int, b graph.ID, j int) float64 {
@@ -76,6 +73,12 @@ func (c carrier) element(node *graph.Node, i int) (sum float64) {
 	case graph.Sum:
 		for _, e := range c.of(a)[i*node.Width:][:node.Width] {
 			sum += e
+		}
+		return sum
+	case graph.MatMul:
+		d := node.Dims
+		for k := range d.K {
+			sum += c.times(a, i/d.N*d.K+k, node.Args[1], (i/(d.M*d.N)*d.K+k)*d.N+i%d.N)
 		}
 		return sum
 	case graph.Softmax:
@@ -97,7 +100,7 @@ func (c carrier) element(node *graph.Node, i int) (sum float64) {
 		return through(node.Func, c.nodes[a].Lo[i], c.nodes[a].Hi[i], arg(0))
 	case graph.Round, graph.Noise, graph.Logits:
 		return arg(0)
-	case graph.Input, graph.Const, graph.Gather, graph.MatMul:
+	case graph.Input, graph.Const, graph.Gather:
 	}
 	return math.Inf(1)
 }

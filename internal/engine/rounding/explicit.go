@@ -11,15 +11,15 @@ import (
 	"github.com/uintlab/uintlab/internal/query/logic"
 )
 
-// An explicit question is in real arithmetic, with one more input for each rounding error. Every run of
-// the rounded graph is one of its inputs. A relaxation charges each error by the weight that it
-// really has in the output, and so loses nothing with depth.
+// An explicit question is in real arithmetic, with one more input for each rounding error, so that every run of the rounded
+// graph is one of its inputs. Back-substitution then charges each error by its real weight in the output, and loses nothing
+// with depth.
 type explicit struct {
 	graph *graph.Graph
 	query *query.Query
 }
 
-// The most errors in one run, and in the boxes of all regions together.
+// These limit the error inputs of one region, and of all regions together.
 const (
 	mostErrors = 1 << 13
 	mostBounds = 1 << 20
@@ -36,7 +36,8 @@ func (a question) explicit() (x explicit, ok bool) {
 	renamed[0] = b.Slice(b.Input(), 0, inputs)
 	for id, next := graph.ID(1), inputs; int(id) < len(renamed); id++ {
 		node := a.graph.Nodes[id]
-		if renamed[id] = b.CopyReal(node, renamed); owners[id] == id {
+		renamed[id] = b.CopyReal(node, renamed)
+		if owners[id] == id {
 			first[id], next = next, next+node.Size
 			renamed[id] = b.Binary(graph.Add, renamed[id], b.Slice(b.Input(), first[id], next))
 		}
@@ -80,8 +81,8 @@ func survey(ctx context.Context, g *graph.Graph, lo, hi []float64) ([]specialise
 	return c.Survey(lo, hi, g.Deep() && errors <= mostErrors)
 }
 
-// errorOwners says to which node's result each node's rounding is added, and counts those results.
-// A product that is only added to passes its errors on, which halves their number.
+// errorOwners returns, for each node, the node to whose result its rounding error is added, and counts the error inputs. A
+// matrix product that only feeds an addition shares that node's inputs, which halves their number.
 func errorOwners(g *graph.Graph) (owners []graph.ID, errors int) {
 	owners = make([]graph.ID, len(g.Nodes))
 	readers := make([]int, len(g.Nodes))
@@ -91,7 +92,7 @@ func errorOwners(g *graph.Graph) (owners []graph.ID, errors int) {
 		}
 	}
 	for id, node := range g.Nodes {
-		if node.Format == graph.Real && node.Op != graph.Noise {
+		if !node.Rounds() {
 			continue
 		}
 		owners[id], errors = graph.ID(id), errors+node.Size

@@ -13,7 +13,7 @@ import (
 const (
 	// fewInputs is how many are replayed before anything else is tried.
 	fewInputs = 64
-	// mostReplayed is the work of evaluating the most inputs that are replayed as a last resort.
+	// mostReplayed limits the work of replaying every input as a last resort.
 	mostReplayed = 2 * resource.Second
 )
 
@@ -35,7 +35,8 @@ func (a question) listed(most resource.Work) (iter.Seq[[]float64], bool) {
 				choices[i] = append(choices[i], v)
 			}
 		}
-		if count *= float64(len(choices[i])); count > float64(most) {
+		count *= float64(len(choices[i]))
+		if count > float64(most) {
 			return nil, false
 		}
 	}
@@ -56,10 +57,12 @@ func (a question) listed(most resource.Work) (iter.Seq[[]float64], bool) {
 func (a question) replayAll(inputs iter.Seq[[]float64]) (engine.Answer, error) {
 	answer, replayer, work := engine.Answer{Status: engine.Unsat, Real: engine.Unsat}, replay.Until(a.ctx), 4*replay.EvalWork(a.graph)
 	for x := range inputs {
-		if resource.BudgetOf(a.ctx).Spend(work); a.ctx.Err() != nil {
+		resource.BudgetOf(a.ctx).Spend(work)
+		if a.ctx.Err() != nil {
 			return engine.Answer{Reason: engine.Stopped}, nil
 		}
 		switch status, w := replayer.Decide(a.graph, a.query, 0, x); status {
+		case engine.Unsat:
 		case engine.Sat:
 			return sat(w), nil
 		case engine.Unknown:

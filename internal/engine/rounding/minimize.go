@@ -14,18 +14,18 @@ import (
 )
 
 const (
-	// grace is how long a search that was stopped goes on to make its best input a witness.
+	// grace is how long a stopped search may still take to turn its best input into a witness.
 	grace = 100 * time.Millisecond
-	// nearbyEffort is the subproblems of a search around that input.
+	// nearbyEffort limits the subproblems of a local search around that input.
 	nearbyEffort = 16
 	// wide is the relative width from which a deep network's bracket is worth narrowing with explicit errors.
 	wide = 1e-2
-	// What each end may cost, beyond a few times the search itself.
-	hardenWork = 100 * resource.Moment
+	// These are the budgets for the upper and the lower end, on top of four times the work of the first search.
+	robustWork = 100 * resource.Moment
 	narrowWork = 200 * resource.Moment
 )
 
-// Minimize implements solve.Engine. The lower end holds for every run, and so does the witness's
+// Minimize implements engine.Engine. The lower end holds for every run, and so does the witness's
 // upper end, so the bracket is as wide as the rounding however long the search goes on.
 func (e Engine) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, goal engine.Goal) (engine.Optimum, error) {
 	if !g.Rounded() {
@@ -38,8 +38,9 @@ func (e Engine) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, go
 		return found, err
 	}
 	m, spent := minimum{question{e, ctx, g, nil, q}, goal, found, ctx}, resource.BudgetOf(counted).Spent()
-	if m.goal.Progress = nil; found.Near != nil {
-		err = m.within(hardenWork+4*spent, func() error { return m.harden(found.Near) })
+	m.goal.Progress = nil
+	if found.Near != nil {
+		err = m.within(robustWork+4*spent, func() error { return m.findRobust(found.Near) })
 	}
 	if err == nil && ctx.Err() == nil && g.Deep() && m.Lower < math.Inf(1) && !(m.Upper-m.Lower <= wide*math.Abs(m.Lower)) {
 		err = m.within(narrowWork+4*spent, m.narrow)
@@ -58,10 +59,11 @@ type minimum struct {
 	caller context.Context // outlasts a step's limit, so that what the step found is still replayed
 }
 
-// within runs a step under a limit of work, or for a moment if the search was stopped.
+// within runs a step under a work budget, or for the grace period if the search has been stopped.
 func (m *minimum) within(limit resource.Work, step func() error) error {
 	outer, cancel := m.ctx, context.CancelFunc(nil)
-	if m.ctx, cancel = resource.LimitWork(outer, limit); outer.Err() != nil {
+	m.ctx, cancel = resource.LimitWork(outer, limit)
+	if outer.Err() != nil {
 		cancel()
 		m.ctx, cancel = context.WithTimeout(context.WithoutCancel(outer), grace)
 		m.caller = m.ctx
@@ -95,8 +97,8 @@ func (m *minimum) keep(near *engine.Witness) bool {
 	return w != nil
 }
 
-// harden looks for a witness with the rounding to spare, in ever larger boxes around the best input.
-func (m *minimum) harden(near *engine.Witness) error {
+// findRobust looks for a witness whose margin covers the rounding, in ever larger boxes around the best input.
+func (m *minimum) findRobust(near *engine.Witness) error {
 	if m.Witness != nil && slices.Equal(m.Witness.X, near.X) && !m.graph.Deep() || m.keep(near) || m.goal.Objective == nil {
 		return nil
 	}
@@ -115,7 +117,7 @@ func (m *minimum) harden(near *engine.Witness) error {
 	if err := m.searchWithRoom(room); err != nil || m.Witness != nil || m.goal.Effort > 0 {
 		return err
 	}
-	// What only the file's own types reach, as a tie of saturated functions, real arithmetic cannot find.
+	// Some witnesses exist only in floating point, such as a tie of saturated functions.
 	if w := Hunt(m.ctx, m.graph, m.about(m.query.Regions[near.Region]).query, near.X); w != nil {
 		w.Region = near.Region
 		m.keep(w)
@@ -123,7 +125,7 @@ func (m *minimum) harden(near *engine.Witness) error {
 	return nil
 }
 
-// around returns the question of near's case, in a box that reaches a share of its region's width.
+// around returns the question of near's case, in a box around it whose radius is a share of its region's width.
 func (m *minimum) around(near *engine.Witness, share float64) question {
 	given := m.query.Regions[near.Region]
 	region := query.Region{Lo: slices.Clone(given.Lo), Hi: slices.Clone(given.Hi), Cases: given.Cases[near.Case : near.Case+1]}
@@ -134,7 +136,8 @@ func (m *minimum) around(near *engine.Witness, share float64) question {
 	return m.about(region)
 }
 
-// searchWithRoom minimises over the whole query in real arithmetic, with more room until the best input is a witness.
+// searchWithRoom minimises over the whole query in real arithmetic. It tightens the constraints by more and more room, until
+// the best input meets them in every run.
 func (m *minimum) searchWithRoom(room []float64) error {
 	for times := 1.0; times <= 16; times *= 4 {
 		found, err := m.Real.Minimize(m.ctx, m.real, tightened(m.query, room), m.goal)
@@ -145,7 +148,7 @@ func (m *minimum) searchWithRoom(room []float64) error {
 	return nil
 }
 
-// narrow works on both ends without the errors of the bounds, which on a deep network are far too large.
+// narrow improves both ends of the bracket without the bounds' error terms, which on a deep network are far too large.
 func (m *minimum) narrow() error {
 	m.real = m.graph.Real()
 	if err := m.searchWithRoom(make([]float64, m.query.Outputs)); err != nil {
@@ -156,7 +159,8 @@ func (m *minimum) narrow() error {
 		if err != nil {
 			return err
 		}
-		if m.Lower = max(m.Lower, found.Lower); m.Lower == math.Inf(1) {
+		m.Lower = max(m.Lower, found.Lower)
+		if m.Lower == math.Inf(1) {
 			m.Reason = engine.Settled
 		}
 	}

@@ -8,13 +8,14 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/replay"
 )
 
-// mostCuts limits the boxes that one question is cut into for their magnitudes.
+// mostCuts limits how often one question's box is split by cutBySize.
 const mostCuts = 64
 
-// prove goes on with a question that holds in real arithmetic, and that the bounds left open near an input.
+// prove tries to prove a question that holds in real arithmetic, and that the bounds left open near an input.
 func (a question) prove(near *engine.Witness, cuts *int) (engine.Answer, error) {
 	input, at, ok := a.cutBySize(near)
-	if *cuts--; !ok || *cuts < 0 {
+	*cuts--
+	if !ok || *cuts < 0 {
 		return a.proveExplicitly()
 	}
 	for side := range 2 {
@@ -33,14 +34,15 @@ func (a question) prove(near *engine.Witness, cuts *int) (engine.Answer, error) 
 	return engine.Answer{Status: engine.Unsat}, nil
 }
 
-// cutBySize finds an input at whose far end the rounding is much greater than near, if near itself
-// is plainly safe. A box is charged its greatest rounding all over, so cutting that end off helps.
+// cutBySize looks for an input at one end of whose range the rounding error is much greater than at near, if near itself is
+// provably safe. A box is charged its greatest error everywhere, so splitting that end off helps.
 func (a question) cutBySize(near *engine.Witness) (input int, at float64, ok bool) {
 	const mostTried, greater = 256, 8
-	replayer, region := replay.Until(a.ctx).Hasty(), a.query.Regions[0]
+	replayer, region := replay.Until(a.ctx).IntervalsOnly(), a.query.Regions[0]
 	if near == nil {
 		return 0, 0, false
-	} else if status, _ := replayer.Decide(a.graph, a.query, 0, near.X); status != engine.Unsat {
+	}
+	if status, _ := replayer.Decide(a.graph, a.query, 0, near.X); status != engine.Unsat {
 		return 0, 0, false
 	}
 	rounding := func(x []float64) (sum float64) {

@@ -1,8 +1,8 @@
-// Package rounding answers queries about every way in which a runtime may run a graph.
+// Package rounding answers queries about every way in which a runtime may run a graph in floating point.
 //
-// Bounds that carry the rounding as an error settle nearly all of them. What they leave is too close
-// to call for them, and gets the slower means here: exact replay of a few inputs, a search for a
-// witness with room to spare, and a proof in which each rounding error is an input of its own.
+// Bounds that carry the rounding as an error term settle nearly all queries. The rest lie within that error of their
+// threshold, and get slower methods: exact replay of a few inputs, a search for a witness with a margin that covers the
+// rounding, and a proof in which each rounding error is an input of its own.
 package rounding
 
 import (
@@ -16,9 +16,9 @@ import (
 	"github.com/uintlab/uintlab/internal/query"
 )
 
-// Engine implements solve.Engine for rounded graphs, and passes any other on to Real.
+// Engine implements engine.Engine for rounded graphs, and passes any other on to Real.
 type Engine struct {
-	// Bounds takes a rounded graph, and gives up with the reason Rounding at an input that is too close to call.
+	// Bounds takes a rounded graph. It gives up with the reason Rounding at an input that its error bounds cannot decide.
 	Bounds engine.Engine
 	// Real takes a graph of real arithmetic.
 	Real engine.Engine
@@ -38,12 +38,13 @@ func (a question) about(regions ...query.Region) question {
 	return a
 }
 
-// tooClose reports whether the bounds failed for their errors. On a deep network those may grow until they overflow.
+// tooClose reports whether the bounds failed because of their error terms. On a deep network those may grow until they
+// overflow.
 func tooClose(g *graph.Graph, reason engine.Reason) bool {
 	return reason == engine.Rounding || reason == engine.Undefined && g.Deep()
 }
 
-// Decide implements solve.Engine.
+// Decide implements engine.Engine.
 func (e Engine) Decide(ctx context.Context, g *graph.Graph, q *query.Query) (engine.Answer, error) {
 	if !g.Rounded() {
 		return e.Real.Decide(ctx, g, q)
@@ -59,7 +60,7 @@ func (e Engine) Decide(ctx context.Context, g *graph.Graph, q *query.Query) (eng
 			answer, err = e.Bounds.Decide(ctx, g, one.query)
 		}
 		if err == nil && tooClose(g, answer.Reason) {
-			answer, err = one.closeCall(answer.Near)
+			answer, err = one.decideClose(answer.Near)
 		}
 		switch {
 		case err != nil:
@@ -82,8 +83,8 @@ func (e Engine) Decide(ctx context.Context, g *graph.Graph, q *query.Query) (eng
 
 func sat(w *engine.Witness) engine.Answer { return engine.Answer{Status: engine.Sat, Witness: w} }
 
-// closeCall decides a question of one region, which the bounds have left open. Near may be nil.
-func (a question) closeCall(near *engine.Witness) (engine.Answer, error) {
+// decideClose decides a question of one region, which the bounds have left open. Near may be nil.
+func (a question) decideClose(near *engine.Witness) (engine.Answer, error) {
 	if inputs, ok := a.listed(fewInputs); ok {
 		return a.replayAll(inputs)
 	}
@@ -112,8 +113,8 @@ func (a question) closeCall(near *engine.Witness) (engine.Answer, error) {
 	return engine.Answer{Reason: engine.Rounding, Real: exact.Status}, nil
 }
 
-// withoutMisses takes out the cases that plain intervals refute, if there are any. Those alone know
-// that a runtime's ReLU is never negative, and that rounding keeps the order of numbers.
+// withoutMisses removes the cases that interval arithmetic refutes, and reports whether there were any. Unlike the linear
+// bounds, intervals know that a runtime's ReLU is never negative, and that rounding preserves order.
 func (a question) withoutMisses() (_ question, some bool) {
 	region := a.query.Regions[0]
 	box := replay.Over(a.graph, region.Lo, region.Hi)

@@ -6,7 +6,6 @@ import (
 	"math"
 
 	"github.com/uintlab/uintlab/internal/engine"
-	"github.com/uintlab/uintlab/internal/engine/directed"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
@@ -14,7 +13,7 @@ import (
 	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
-// Loosened returns the query that real arithmetic meets wherever a run with these errors meets q. They may be nil.
+// Loosened returns a query that real arithmetic meets wherever a run meets q, given bounds on the outputs' errors, or nil.
 func Loosened(q *query.Query, errors []float64) *query.Query { return shifted(q, errors, -1) }
 
 // tightened returns the query that real arithmetic meets only where every run with these errors meets q.
@@ -48,7 +47,7 @@ func Unbounded(ctx context.Context, err error) engine.Reason {
 	return engine.Undefined
 }
 
-// Decide implements solve.Engine.
+// Decide implements engine.Engine.
 func (e Shifting) Decide(ctx context.Context, g *graph.Graph, q *query.Query) (engine.Answer, error) {
 	errors, err := Bound(ctx, g, q.Regions...)
 	if err != nil {
@@ -56,7 +55,8 @@ func (e Shifting) Decide(ctx context.Context, g *graph.Graph, q *query.Query) (e
 	}
 	answer, err := e.Real.Decide(ctx, g.Real(), Loosened(q, errors.Most))
 	if w := answer.Witness; w != nil {
-		if answer.Witness = replay.Until(ctx).Prefer32(g, q, w.Region, w.Case, w.X); answer.Witness == nil {
+		answer.Witness = replay.Until(ctx).Prefer32(g, q, w.Region, w.Case, w.X)
+		if answer.Witness == nil {
 			answer.Status, answer.Reason, answer.Near = engine.Unknown, engine.Rounding, w
 		}
 	} else if answer.Reason == engine.Tie {
@@ -65,7 +65,7 @@ func (e Shifting) Decide(ctx context.Context, g *graph.Graph, q *query.Query) (e
 	return answer, err
 }
 
-// Minimize implements solve.Engine.
+// Minimize implements engine.Engine.
 func (e Shifting) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, goal engine.Goal) (engine.Optimum, error) {
 	errors, err := Bound(ctx, g, q.Regions...)
 	if err != nil {
@@ -76,7 +76,7 @@ func (e Shifting) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, 
 	lower := found.Lower
 	for _, f := range goal.Objective {
 		if by := errors.Of(f, q.Inputs); by != 0 && !math.IsInf(found.Lower, 0) {
-			lower = min(lower, directed.Down(found.Lower-by))
+			lower = min(lower, math.Nextafter(found.Lower-by, math.Inf(-1)))
 		}
 	}
 	return engine.Optimum{Lower: lower, Upper: math.Inf(1), Near: found.Witness, Reason: found.Reason}, err

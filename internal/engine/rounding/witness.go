@@ -39,7 +39,8 @@ func (a question) findWithRoom(w *engine.Witness) (*engine.Witness, error) {
 	room := make([]float64, a.query.Outputs)
 	for times := 1.0; times <= 16 && a.widen(room, w.X, times); times *= 4 {
 		answer, err := a.Real.Decide(a.ctx, a.real, tightened(a.query, room))
-		if w = answer.Witness; w == nil {
+		w = answer.Witness
+		if w == nil {
 			return nil, err
 		}
 		if sure := replay.Until(a.ctx).Prefer32(a.graph, a.query, 0, w.Case, w.X); sure != nil {
@@ -49,7 +50,7 @@ func (a question) findWithRoom(w *engine.Witness) (*engine.Witness, error) {
 	return nil, nil
 }
 
-// widen makes room hold so many times the rounding of each output at x, and reports whether that is known.
+// widen raises room to a multiple of each output's rounding error at x, and reports whether that error is known.
 func (a question) widen(room, x []float64, times float64) bool {
 	measure := func(x []float64) (known, exact bool) {
 		lo, hi, known := replay.Until(a.ctx).Enclose(a.graph, x)
@@ -59,7 +60,7 @@ func (a question) widen(room, x []float64, times float64) bool {
 		return known, exact
 	}
 	known, exact := measure(x)
-	if exact { // as it may be at round numbers, but not next to them
+	if exact { // a round input may have no error where its neighbours do
 		beside := slices.Clone(x)
 		for i := range beside {
 			if _, whole := slices.BinarySearch(a.graph.Integers(), int32(i)); !whole {
@@ -71,47 +72,48 @@ func (a question) widen(room, x []float64, times float64) bool {
 	return known
 }
 
-// A hunt evaluates the graph in its own types at many inputs. It finds what real
-// arithmetic cannot see: inputs that round alike, saturated functions, and the far side of a jump.
-type hunt struct {
+// A randomSearch evaluates the graph in its own floating-point types at many inputs. It finds what real arithmetic cannot see:
+// inputs that round to the same number, saturated functions, and the far side of a jump.
+type randomSearch struct {
 	question
 	region query.Region
 	rng    *rand.Rand
-	// patience counts the slow replays that are left.
-	patience int
+	// slowReplays counts down the replays that may use affine values. It goes on below zero for those that use intervals only.
+	slowReplays int
 }
 
 const (
-	huntWork  = 30 * resource.Moment
-	mostTries = 4096
-	// mostHasty is how many inputs may fail a quick replay, each of which costs many evaluations.
-	mostHasty = 256
-	// huntSteps is how many inputs are tried around each start.
-	huntSteps = 128
+	searchWork = 30 * resource.Moment
+	mostTries  = 4096
+	// mostQuickReplays is how many inputs may fail a replay by intervals, each of which costs many evaluations.
+	mostQuickReplays = 256
+	// searchSteps is how many inputs are tried around each start.
+	searchSteps = 128
 )
 
 // Hunt looks for an input of q's first region that meets it in every run of g: around the starts, and then anywhere.
 func Hunt(ctx context.Context, g *graph.Graph, q *query.Query, starts ...[]float64) *engine.Witness {
-	h := hunt{question{ctx: ctx, graph: g, query: q}, q.Regions[0], rand.New(rand.NewPCG(1, 2)), 4}
+	s := randomSearch{question{ctx: ctx, graph: g, query: q}, q.Regions[0], rand.New(rand.NewPCG(1, 2)), 4}
 	work := replay.EvalWork(g)
 	var x []float64
 	least := math.Inf(1)
-	for try := range int(min(max(huntWork/work, 32), mostTries)) {
-		next, round := []float64(nil), try/huntSteps
+	for try := range int(min(max(searchWork/work, 32), mostTries)) {
+		next, round := []float64(nil), try/searchSteps
 		switch {
-		case try%huntSteps == 0 && round%2 == 0 && len(starts) > 0:
+		case try%searchSteps == 0 && round%2 == 0 && len(starts) > 0:
 			next, least = slices.Clone(starts[round/2%len(starts)]), math.Inf(1)
-		case try%huntSteps == 0:
-			next, least = h.anywhere(), math.Inf(1)
+		case try%searchSteps == 0:
+			next, least = s.anywhere(), math.Inf(1)
 		case try%4 == 1 || x == nil:
-			next = h.anywhere()
+			next = s.anywhere()
 		default:
-			next = h.around(x)
+			next = s.around(x)
 		}
-		if resource.BudgetOf(ctx).Spend(work); ctx.Err() != nil || h.patience < -mostHasty {
+		resource.BudgetOf(ctx).Spend(work)
+		if ctx.Err() != nil || s.slowReplays < -mostQuickReplays {
 			return nil
 		}
-		miss, w := h.try(next)
+		miss, w := s.try(next)
 		if w != nil {
 			return w
 		} else if miss <= least && miss < math.Inf(1) {
@@ -122,35 +124,36 @@ func Hunt(ctx context.Context, g *graph.Graph, q *query.Query, starts ...[]float
 }
 
 // anywhere draws an input of the region, with half of its values on the faces.
-func (h *hunt) anywhere() []float64 {
-	x := make([]float64, len(h.region.Lo))
-	for i, lo := range h.region.Lo {
-		x[i] = lo + (2*h.rng.Float64()-0.5)*(h.region.Hi[i]-lo)
+func (s *randomSearch) anywhere() []float64 {
+	x := make([]float64, len(s.region.Lo))
+	for i, lo := range s.region.Lo {
+		x[i] = lo + (2*s.rng.Float64()-0.5)*(s.region.Hi[i]-lo)
 	}
 	return x
 }
 
-// around moves x by a step of any size. Moving all inputs alike keeps their differences, which constraints tend to be about.
-func (h *hunt) around(x []float64) []float64 {
+// around moves x by a step of random scale. One kind of step moves all inputs equally, because constraints are often about
+// their differences.
+func (s *randomSearch) around(x []float64) []float64 {
 	x = slices.Clone(x)
-	step, kind := math.Exp2(-24*h.rng.Float64()), h.rng.IntN(3)
-	alike, one := step*h.rng.NormFloat64(), h.rng.IntN(len(x))
+	step, kind := math.Exp2(-24*s.rng.Float64()), s.rng.IntN(3)
+	alike, one := step*s.rng.NormFloat64(), s.rng.IntN(len(x))
 	for i := range x {
-		switch width := h.region.Hi[i] - h.region.Lo[i]; {
+		switch width := s.region.Hi[i] - s.region.Lo[i]; {
 		case kind == 0:
-			x[i] += alike * (h.region.Hi[one] - h.region.Lo[one])
+			x[i] += alike * (s.region.Hi[one] - s.region.Lo[one])
 		case kind == 1 || i == one:
-			x[i] += step * h.rng.NormFloat64() * width
+			x[i] += step * s.rng.NormFloat64() * width
 		}
 	}
 	return x
 }
 
 // try makes x legal, and returns by how much it misses the nearest case, or a witness.
-func (h *hunt) try(x []float64) (miss float64, _ *engine.Witness) {
-	h.snap(x)
-	values, miss := slices.Concat(x, replay.Eval(h.graph, x)), math.Inf(1)
-	for c, atoms := range h.region.Cases {
+func (s *randomSearch) try(x []float64) (miss float64, _ *engine.Witness) {
+	s.snap(x)
+	values, miss := slices.Concat(x, replay.Eval(s.graph, x)), math.Inf(1)
+	for c, atoms := range s.region.Cases {
 		worst := math.Inf(-1)
 		for _, atom := range atoms {
 			if atom.Reads(len(x)) {
@@ -165,27 +168,28 @@ func (h *hunt) try(x []float64) (miss float64, _ *engine.Witness) {
 		if !atoms.SeemsMet(values) {
 			continue
 		}
-		replayer := replay.Until(h.ctx)
-		if h.patience--; h.patience < 0 {
-			replayer = replayer.Hasty()
+		replayer := replay.Until(s.ctx)
+		s.slowReplays--
+		if s.slowReplays < 0 {
+			replayer = replayer.IntervalsOnly()
 		}
-		if w := replayer.Prefer32(h.graph, h.query, 0, c, x); w != nil {
+		if w := replayer.Prefer32(s.graph, s.query, 0, c, x); w != nil {
 			return miss, w
 		}
 	}
 	return miss, nil
 }
 
-func (h *hunt) snap(x []float64) {
+func (s *randomSearch) snap(x []float64) {
 	for i, v := range x {
-		x[i] = min(max(v, h.region.Lo[i]), h.region.Hi[i])
+		x[i] = min(max(v, s.region.Lo[i]), s.region.Hi[i])
 	}
-	for _, i := range h.graph.Integers() {
-		x[i] = min(max(math.Round(x[i]), math.Ceil(h.region.Lo[i])), math.Floor(h.region.Hi[i]))
+	for _, i := range s.graph.Integers() {
+		x[i] = min(max(math.Round(x[i]), math.Ceil(s.region.Lo[i])), math.Floor(s.region.Hi[i]))
 	}
-	for i, legal := range h.query.Legal {
+	for i, legal := range s.query.Legal {
 		if at, _ := slices.BinarySearch(legal, x[i]); len(legal) > 0 {
-			if at == len(legal) || at > 0 && legal[at] > h.region.Hi[i] {
+			if at == len(legal) || at > 0 && legal[at] > s.region.Hi[i] {
 				at--
 			}
 			x[i] = legal[at]

@@ -37,8 +37,8 @@ func (c comparison) String() string {
 	return fmt.Sprintf("(%s %v %v)", relation, rest, constant(offset).negated())
 }
 
-// withRoom writes c so that it holds with the given term to spare. The room
-// stands in for strictness, so that an optimum is attained. Constants need none.
+// withRoom writes c so that it holds with a margin, the term room. The margin replaces strictness, so that an optimum is
+// attained. A comparison of constants gets no margin.
 func (c comparison) withRoom(room string) string {
 	if _, fixed := c.fixed(); fixed || room == "" {
 		return c.String()
@@ -66,10 +66,11 @@ func (n *network) compare(atoms query.Case, level float64) ([]comparison, error)
 				sum = sum.plus(n.outputs[t.Var-len(n.inputs)].times(rational(t.Coef)))
 			}
 		}
-		var err error
-		if comparisons[i], err = (comparison{sum, atom.Strict}).withoutHeads(); err != nil {
+		compared, err := comparison{sum, atom.Strict}.withoutHeads()
+		if err != nil {
 			return nil, err
 		}
+		comparisons[i] = compared
 	}
 	return comparisons, nil
 }
@@ -77,7 +78,7 @@ func (n *network) compare(atoms query.Case, level float64) ([]comparison, error)
 // partition separates the atoms over inputs alone from the rest.
 func partition(c query.Case, inputs int) (onInputs, onOutputs query.Case) {
 	for _, atom := range c {
-		if slices.ContainsFunc(atom.Terms, func(t query.Term) bool { return t.Var >= inputs }) {
+		if atom.Reads(inputs) {
 			onOutputs = append(onOutputs, atom)
 		} else {
 			onInputs = append(onInputs, atom)

@@ -11,9 +11,9 @@ import (
 const workPerStep = 4
 
 // checkWithin sends commands and check-sat. It lets z3 do the given work, or what the context's budget has left.
-func (p *process) checkWithin(patience resource.Work, commands []string) (string, error) {
+func (p *process) checkWithin(limit resource.Work, commands []string) (string, error) {
 	budget := resource.BudgetOf(p.ctx)
-	allowed := min(patience, budget.Left())/workPerStep + 1
+	allowed := min(limit, budget.Left())/workPerStep + 1
 	if allowed > math.MaxInt32 {
 		allowed = 0 // no limit
 	}

@@ -1,9 +1,8 @@
-// Package z3 decides queries with the Z3 solver. It writes the network and the
-// query in SMT-LIB over exact rationals and runs the z3 program on a pipe.
+// Package z3 decides queries with the Z3 solver. It writes the network and the query in SMT-LIB over exact rationals, and runs
+// the z3 program on a pipe.
 //
-// It shares no bounds with the native engine, which makes it a second opinion,
-// and it does not round, which makes it the judge of ties. A proof is always
-// an "unsat" from z3; a witness is always replayed.
+// It shares no bounds with the native engine, so it serves as a second opinion. It does not round, so it can settle ties. A
+// proof is always an "unsat" from z3, and a witness is always replayed.
 package z3
 
 import (
@@ -20,14 +19,14 @@ import (
 // keptNetworks is how many regions keep their encoding between probes.
 const keptNetworks = 64
 
-// Engine is a solve.Engine. Each call runs one z3 process of its own.
+// Engine is a engine.Engine. Each call runs one z3 process of its own.
 type Engine struct {
 	// Plain writes out every neuron. Otherwise fixed inputs, and the ReLUs that
 	// intervals show to be stable over a region, are folded away exactly.
 	Plain bool
 }
 
-// Decide implements solve.Engine. Nodes counts the checks that z3 made.
+// Decide implements engine.Engine. Nodes counts the checks that z3 made.
 func (e Engine) Decide(ctx context.Context, g *graph.Graph, q *query.Query) (engine.Answer, error) {
 	if err := validate(g, q, nil); err != nil {
 		return engine.Answer{}, err
@@ -67,7 +66,8 @@ type session struct {
 }
 
 func (s *session) run(ctx context.Context, work func() error) (err error) {
-	if s.z3, err = start(ctx); err != nil {
+	s.z3, err = start(ctx)
+	if err != nil {
 		return err
 	}
 	defer s.z3.close()

@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/uintlab/uintlab/internal/engine/directed"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
@@ -145,7 +144,8 @@ func (c comparison) threshold(t term, y *big.Rat) (comparison, error) {
 	}
 	x := kind.Traits().X0
 	if y.Cmp(rational(kind.Traits().Y0)) != 0 {
-		if x = beyond(kind, y, float64(side)); notFinite(x) {
+		x = beyond(kind, y, float64(side))
+		if notFinite(x) {
 			return truth(true), nil
 		}
 	}
@@ -160,11 +160,10 @@ func beyond(kind graph.Kind, y *big.Rat, side float64) float64 {
 		target = around(y).lo
 	}
 	g, t := alone(graph.Func{Kind: kind}), kind.Traits()
-	passed := &query.Query{Inputs: 1, Outputs: 1, Regions: []query.Region{{
-		Lo: []float64{everything.lo}, Hi: []float64{everything.hi},
-		Cases: []query.Case{{{Linear: query.Linear{Terms: []query.Term{{Var: 1, Coef: -side}}, Const: side * target}, Strict: true}}},
-	}}}
-	guess := t.Inverse(min(max(nearest(y), directed.Up(t.Range.Lo)), directed.Down(t.Range.Hi)))
+	anywhere := query.Unbounded(1).Region()
+	anywhere.Cases[0] = query.Case{{Linear: query.Scaled(1, -side, side*target), Strict: true}}
+	passed := &query.Query{Inputs: 1, Outputs: 1, Regions: []query.Region{anywhere}}
+	guess := t.Inverse(min(max(nearest(y), math.Nextafter(t.Range.Lo, math.Inf(1))), math.Nextafter(t.Range.Hi, math.Inf(-1))))
 	for step := 0x1p-52; step < 0x1p8 && !notFinite(target); step *= 2 {
 		x := guess + side*step*max(math.Abs(guess), 1)
 		if replay.Check(g, passed, 0, 0, []float64{x}) != nil {

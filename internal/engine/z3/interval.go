@@ -3,8 +3,6 @@ package z3
 import (
 	"math"
 	"math/big"
-
-	"github.com/uintlab/uintlab/internal/engine/directed"
 )
 
 // interval encloses a real number. Every operation rounds outward.
@@ -17,7 +15,7 @@ func widened(lo, hi float64) interval {
 	if math.IsNaN(lo) || math.IsNaN(hi) {
 		return everything
 	}
-	return interval{directed.Down(lo), directed.Up(hi)}
+	return interval{math.Nextafter(lo, math.Inf(-1)), math.Nextafter(hi, math.Inf(1))}
 }
 
 func around(v *big.Rat) interval {

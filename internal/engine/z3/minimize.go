@@ -12,7 +12,7 @@ import (
 	"github.com/uintlab/uintlab/internal/query"
 )
 
-// Minimize implements solve.Engine by asking whether the objective can be at
+// Minimize implements engine.Engine by asking whether the objective can be at
 // most some level: "unsat" raises the lower end, and a witness lowers the upper
 // one. Nodes and Effort count the checks that z3 makes.
 //
@@ -105,8 +105,8 @@ func (m *minimizer) narrow() error {
 	}
 }
 
-// nextLevel mostly bets that the last witness, the best of its linear piece, is
-// the best of all. Each third round halves the bracket, so that it surely closes.
+// nextLevel usually asks for a level just below the last witness, since the optimum of one linear piece is often the global
+// one. Every third round bisects the bracket instead, which guarantees that it closes.
 func (m *minimizer) nextLevel(round int) float64 {
 	lower := m.best.Lower
 	if math.IsInf(m.ceiling, 1) {

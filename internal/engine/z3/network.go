@@ -32,7 +32,7 @@ type network struct {
 	undefined string // where some output is; empty if that is nowhere
 	nonlinear bool
 	integers  bool
-	// approximate is set if it has heads or irrational constants, for which the solver gets a little leeway.
+	// approximate is set if it has heads or irrational constants, whose bounds are rounded outward in favour of sat.
 	approximate bool
 }
 
@@ -129,7 +129,7 @@ func (e *encoder) introduce(prefix, commands string, bounds interval) *symbol {
 	return s
 }
 
-// named returns f in a shape that is short to write.
+// named returns f, or a new symbol that stands for it if it has several terms.
 func (e *encoder) named(f form) form {
 	if h := f.firstHead(); h != nil {
 		e.fail(refusal(h.name, "its result is not just compared, but computed on"))
@@ -225,18 +225,19 @@ func (e *encoder) node(n *graph.Node) []value {
 		return graph.Gathered(n.Args, n.Index, e.of)
 	}
 	out := make([]value, n.Size)
-	switch {
-	case n.Op == graph.MatMul:
+	if n.Op == graph.MatMul {
 		e.matMul(out, n)
-	case n.Op == graph.Softmax:
+		return out
+	}
+	if n.Op == graph.Softmax {
 		for i := 0; i < n.Size && !e.stopped(); i += n.Width {
 			e.softmax(out[i:][:n.Width], e.of(n.Args[0])[i:][:n.Width])
 		}
-	default:
-		for i := 0; i < n.Size && !e.stopped(); i++ {
-			out[i] = e.element(n, i)
-			e.terms += len(out[i].form)
-		}
+		return out
+	}
+	for i := 0; i < n.Size && !e.stopped(); i++ {
+		out[i] = e.element(n, i)
+		e.terms += len(out[i].form)
 	}
 	return out
 }

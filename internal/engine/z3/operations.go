@@ -64,19 +64,20 @@ func (e *encoder) rectify(a form) form {
 	if e.plain {
 		return e.choose(c, out)
 	}
-	// Unlike an ite, these inequalities mostly bind before the solver has picked a side.
-	s := e.define("h", fmt.Sprintf("(and (>= @ 0.0) (>= @ %[1]v) (or (<= @ 0.0) (<= @ %[1]v))%s)", a, roof(a, in)), out)
+	// Unlike an ite, these inequalities give the solver the ReLU's triangle relaxation before it splits the cases.
+	s := e.define("h", fmt.Sprintf("(and (>= @ 0.0) (>= @ %[1]v) (or (<= @ 0.0) (<= @ %[1]v))%s)", a, upperChord(a, in)), out)
 	s.choice = &c
 	return s.form()
 }
 
-// roof states that @, the greater of a and 0, lies below a line that passes over
-// both its ends. The line's numbers are short, which keeps the solver's arithmetic cheap.
-func roof(a form, in interval) string {
+// upperChord states that @, the greater of a and 0, lies below a line just above its chord. The line's numbers have few
+// digits, which keeps the solver's arithmetic cheap.
+func upperChord(a form, in interval) string {
 	slope := math.Round(16*in.hi/(in.hi-in.lo)) / 16
 	height := max(in.times(interval{-slope, -slope}).hi, in.times(interval{1 - slope, 1 - slope}).hi)
 	fraction, exponent := math.Frexp(height)
-	if height = math.Ldexp(math.Ceil(32*fraction)/32, exponent); notFinite(slope) || notFinite(height) || height < 0x1p-100 {
+	height = math.Ldexp(math.Ceil(32*fraction)/32, exponent)
+	if notFinite(slope) || notFinite(height) || height < 0x1p-100 {
 		return ""
 	}
 	return fmt.Sprintf(" (<= @ %v)", a.times(rational(slope)).plus(number(height)))
@@ -148,9 +149,10 @@ func (e *encoder) product(a, b form) form {
 
 // quotient divides by b. Where b is 0 the result is free, and marked as undefined.
 func (e *encoder) quotient(a value, b form) value {
-	if c, ok := b.fixed(); ok && c.Sign() == 0 {
+	switch c, fixed := b.fixed(); {
+	case fixed && c.Sign() == 0:
 		return value{undefined: "true"}
-	} else if ok {
+	case fixed:
 		return value{a.times(new(big.Rat).Inv(c)), a.undefined}
 	}
 	above, below := e.named(a.form), e.named(b)

@@ -21,12 +21,7 @@ func (e Engine) Plane(ctx context.Context, g *graph.Graph, lo, hi []float64) ([]
 	if err := validate(g, &query.Query{Inputs: g.Inputs(), Outputs: g.Outputs(), Regions: []query.Region{box}}, nil); err != nil {
 		return nil, err
 	}
-	var free []int
-	for i := range lo {
-		if lo[i] < hi[i] {
-			free = append(free, i)
-		}
-	}
+	free := box.Box().Free()
 	d, inhabited := domainOf(box, nil)
 	if !inhabited || len(free) != 2 || slices.ContainsFunc(slices.Concat(lo, hi), notFinite) {
 		return nil, errors.New("a plane needs finite bounds that leave exactly two inputs free")
@@ -79,7 +74,8 @@ func (p plane) pieces(z3 *process) ([]sweep.Piece, error) {
 		}
 		differences := make([]string, len(choices))
 		for i, c := range choices {
-			if differences[i] = c.condition(); taken[i] {
+			differences[i] = c.condition()
+			if taken[i] {
 				differences[i] = "(not " + differences[i] + ")"
 			}
 		}
@@ -104,10 +100,12 @@ func (p plane) piece(taken []bool) sweep.Piece {
 		f := s.alias
 		if c := s.choice; c != nil {
 			test := c.test.negated()
-			if f = c.otherwise; taken[0] {
+			f = c.otherwise
+			if taken[0] {
 				test, f = c.test, c.then
 			}
-			if polygon, taken = substitute(test, known).keep(polygon), taken[1:]; len(polygon) < 3 {
+			polygon, taken = substitute(test, known).keep(polygon), taken[1:]
+			if len(polygon) < 3 {
 				return sweep.Piece{}
 			}
 		}

@@ -75,14 +75,16 @@ func start(ctx context.Context) (*process, error) {
 	tether(cmd)
 	started := make(chan error)
 	go func() {
-		// The tether is to the thread that starts z3, so that thread must outlive it.
+		// Linux kills z3 when the thread that started it ends, so that thread must outlive z3.
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
 		var err error
-		if p.input, err = cmd.StdinPipe(); err == nil {
+		p.input, err = cmd.StdinPipe()
+		if err == nil {
 			err = cmd.Start()
 		}
-		if started <- err; err == nil {
+		started <- err
+		if err == nil {
 			p.status = cmd.Wait()
 		}
 		_ = sink.Close()
@@ -122,23 +124,24 @@ func (p *process) send(commands ...string) (string, error) {
 			<-written
 			return strings.TrimSpace(reply.String()), nil
 		}
-		if reply.WriteString(line); err != nil {
+		reply.WriteString(line)
+		if err != nil {
 			return "", p.died(reply.String())
 		}
 	}
 }
 
-func (p *process) died(lastWords string) error {
+func (p *process) died(lastOutput string) error {
 	<-p.ended
 	switch {
 	case p.ctx.Err() != nil:
 		return p.ctx.Err()
-	case strings.Contains(lastWords, "out of memory"):
+	case strings.Contains(lastOutput, "out of memory"):
 		return resource.ErrOutOfMemory
 	}
 	err := fmt.Errorf("z3 (%s) ended before it answered: %w", p.path, cmp.Or(p.status, errors.New("exit status 0")))
-	if lastWords != "" {
-		err = fmt.Errorf("%w, after printing %.200q", err, lastWords)
+	if lastOutput != "" {
+		err = fmt.Errorf("%w, after printing %.200q", err, lastOutput)
 	}
 	return err
 }
@@ -154,8 +157,8 @@ const (
 
 // check gives z3 commands that print nothing, and then asks for a verdict.
 // z3 carries on after an error, so anything besides the verdict voids it.
-func (p *process) check(patience resource.Work, commands ...string) (verdict, error) {
-	reply, err := p.checkWithin(patience, commands)
+func (p *process) check(limit resource.Work, commands ...string) (verdict, error) {
+	reply, err := p.checkWithin(limit, commands)
 	switch {
 	case err != nil:
 		return unknown, err

@@ -47,7 +47,8 @@ func (r *region) targets(level float64) ([]target, error) {
 		}
 		t := target{index: index}
 		var err error
-		if t.constraints, err = r.compare(c, 0); err == nil && len(low) > 0 {
+		t.constraints, err = r.compare(c, 0)
+		if err == nil && len(low) > 0 {
 			t.level, err = r.compare(low, level)
 		}
 		if err != nil {
@@ -65,7 +66,7 @@ func (r *region) targets(level float64) ([]target, error) {
 type question struct {
 	text     string
 	integers bool
-	patience resource.Work // zero for no limit
+	limit    resource.Work // zero for no limit
 }
 
 // ask starts afresh each time, since z3 simplifies less once it works incrementally.
@@ -75,7 +76,7 @@ func (r *region) ask(q question) (verdict, error) {
 	if q.integers {
 		logic = ""
 	}
-	return r.z3.check(cmp.Or(q.patience, resource.Endless), "(reset)\n", logic, r.text.String(), q.text)
+	return r.z3.check(cmp.Or(q.limit, resource.Endless), "(reset)\n", logic, r.text.String(), q.text)
 }
 
 // asserted states a condition at an input where the network is defined.
@@ -102,13 +103,15 @@ func (r *region) search(targets []target) (*engine.Witness, engine.Reason, error
 			return nil, engine.Stopped, err
 		}
 		met, err := r.z3.values(conditions)
-		if err = cmp.Or(err, r.z3.countWork()); err != nil {
+		err = cmp.Or(err, r.z3.countWork())
+		if err != nil {
 			return nil, engine.Stopped, err
 		}
 		first := max(0, slices.IndexFunc(met, func(v *big.Rat) bool { return v.Sign() != 0 }))
-		h := &hunt{region: r, target: targets[first], patience: max(leastPatience, 2*r.z3.work)}
-		if h.run(); h.best != nil || h.err != nil {
-			return h.best, engine.Stopped, h.err
+		search := &witnessSearch{region: r, target: targets[first], limit: max(leastBudget, 2*r.z3.work)}
+		search.run()
+		if search.best != nil || search.err != nil {
+			return search.best, engine.Stopped, search.err
 		}
 		// The case is met by real numbers, but by no float64 that could be found.
 		targets, open = slices.Delete(targets, first, first+1), engine.Tie
@@ -131,7 +134,8 @@ func (r *region) definedness() (engine.Reason, error) {
 		allowed = append(allowed, allOf(comparisons, ""))
 	}
 	answer, err := r.ask(question{text: fmt.Sprintf("(assert (and %s %s))", r.undefined, join("or", "false", allowed))})
-	if r.defined = answer == unsat; r.defined {
+	r.defined = answer == unsat
+	if r.defined {
 		return engine.Settled, nil
 	}
 	return engine.Undefined, err

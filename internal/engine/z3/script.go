@@ -3,7 +3,6 @@ package z3
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/graph"
@@ -88,22 +87,15 @@ func onLines(alternatives []string) string {
 
 // hull returns the least domain that holds all regions, and false if they are all empty.
 func hull(q *query.Query) (domain, bool) {
-	var box query.Region
-	inhabited := false
+	var boxes query.Either
 	for _, r := range q.Regions {
-		d, ok := domainOf(r, q.Legal)
-		if !ok {
-			continue
-		}
-		if !inhabited {
-			box, inhabited = query.Region{Lo: slices.Clone(d.lo), Hi: slices.Clone(d.hi)}, true
-		}
-		for i := range d.lo {
-			box.Lo[i], box.Hi[i] = min(box.Lo[i], d.lo[i]), max(box.Hi[i], d.hi[i])
+		if d, ok := domainOf(r, q.Legal); ok {
+			boxes = append(boxes, query.Region{Lo: d.lo, Hi: d.hi})
 		}
 	}
-	if !inhabited {
+	if boxes == nil {
 		return domain{}, false
 	}
-	return domainOf(box, q.Legal)
+	lo, hi := boxes.Hull()
+	return domainOf(query.Region{Lo: lo, Hi: hi}, q.Legal)
 }

@@ -110,7 +110,8 @@ func reduce(f reduction) operator {
 		if len(axes) == 0 {
 			axes = tensor.Axes(x.Rank())
 		}
-		if x = f(c.Builder, x, axes); keep {
+		x = f(c.Builder, x, axes)
+		if keep {
 			return x
 		}
 		return x.Squeeze(axes...)

@@ -16,7 +16,7 @@ type call struct {
 	asked int // how many operands the operator has looked for
 }
 
-// harmless attributes do not change what an operator computes at inference.
+// harmless lists the attributes that do not change what an operator computes at inference.
 var harmless = []string{"consumed_inputs", "is_test", "momentum", "ratio", "seed", "saturate", "round_mode",
 	"storage_order", "stash_type", "broadcast", "classlabels_int64s", "classlabels_strings"}
 
@@ -24,7 +24,8 @@ func (c *call) lower() {
 	operator, ok := operators[c.node.op]
 	refuse.Unless(ok, "this operator is not supported")
 	refuse.Unless(c.opset > 0 || !isStandard(c.node.op), "the model names no version of the standard operators")
-	if c.code = c.resultType(); c.code == typeString {
+	c.code = c.resultType()
+	if c.code == typeString {
 		c.types[c.node.outputs[0]], c.picks[c.node.outputs[0]] = typeString, c.followStrings()
 		return
 	}
@@ -33,7 +34,8 @@ func (c *call) lower() {
 	if c.wraps() {
 		result = c.Wrap(result, elementOf(c.code))
 	}
-	if c.result(0, result); result.Size() == 1 {
+	c.result(0, result)
+	if result.Size() == 1 {
 		c.picks[c.node.outputs[0]] = c.followPick(c.code)
 	}
 	// An operand or attribute that nothing read could change the meaning.

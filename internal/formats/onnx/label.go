@@ -44,7 +44,7 @@ func entries[T any](p *pick, table []T) (found []T) {
 	return found
 }
 
-// followPick notes whether the node's numeric result, which is a single value, is a pick.
+// followPick returns the pick that the node's single numeric result stands for, or nil.
 func (c *call) followPick(code int) *pick {
 	switch op := c.node.op; {
 	case (op == "ArgMax" || op == "ArgMin") && !c.flag("select_last_index"):
@@ -68,7 +68,7 @@ func (c *call) followPick(code int) *pick {
 	return nil
 }
 
-// followStrings is followPick for a result that is a string, which nothing but a label may be.
+// followStrings is followPick for a string result. Only a label may be a string.
 func (c *call) followStrings() (p *pick) {
 	if index, table := c.lookedUp(), c.weights[c.operand(0)]; index != nil && table != nil {
 		p = &pick{scores: index.scores, least: index.least, strings: entries(index, table.strings)}

@@ -58,7 +58,8 @@ func slides(c *call, x tensor.Tensor, taps []int) []tensor.Slide {
 		case "NOTSET", "":
 			s.Before, s.After = pads[i], pads[rank+i]
 		case "SAME_UPPER", "SAME_LOWER":
-			// There onnxruntime departs from the standard: it leaves the dilation out, and crops.
+			// For pools, onnxruntime departs from the standard here: it ignores the dilation, and crops where the padding is
+			// negative.
 			spare := (x.Shape[2+i]-1)%max(s.Stride, 1) + 1 - s.Taps
 			refuse.Unless(c.node.op == "Conv" || spare < 2 && (s.Dilation == 1 || s.Taps == 1),
 				"runtimes differ on auto_pad with this dilation or stride; export the model with explicit pads")
@@ -88,8 +89,8 @@ func batchNormalization(c *call) tensor.Tensor {
 	}
 	factor := c.Broadcast(c.Binary(graph.Div, perChannel(1), deviation(c, perChannel(4))), x.Shape)
 	y := c.Binary(graph.Add, c.Binary(graph.Mul, c.Binary(graph.Sub, x, perChannel(3)), factor), perChannel(2))
-	// A runtime computes x*factor + (shift - mean*factor), so the mean and the shift round by themselves.
-	// Folded into a product before it, they are summed in among its terms.
+	// A runtime computes x*factor + (shift - mean*factor), so the mean and the shift have rounding errors of their own. If it
+	// folds them into a preceding matrix product, they are rounded with each of that product's terms.
 	roundings := 4 + c.Terms(x)
 	return c.Noise(c.Noise(y, c.Binary(graph.Mul, perChannel(3), factor), roundings), perChannel(2), roundings)
 }
@@ -121,7 +122,7 @@ func dropout(c *call) tensor.Tensor {
 	return c.in(0)
 }
 
-// alongAxis follows Softmax's history: before opset 13 it spans all axes from the given one on.
+// alongAxis applies a softmax or the like. Before opset 13, it spans all axes from the given one on.
 func alongAxis(f func(b *tensor.Builder, t tensor.Tensor, axis int) tensor.Tensor) operator {
 	return func(c *call) tensor.Tensor {
 		x := c.in(0)

@@ -28,7 +28,7 @@ func isStandard(op string) bool { return !strings.HasPrefix(op, classical) }
 
 // withFunctions adds the operator of each function in the graph's table.
 func withFunctions(operators map[string]operator) map[string]operator {
-	for kind := range graph.Kinds {
+	for kind := graph.Relu; kind.Known(); kind++ {
 		if name := kind.Traits().Operator; name != "" {
 			operators[name] = function(kind, 0)
 		}

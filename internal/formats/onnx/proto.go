@@ -67,7 +67,7 @@ func parseModel(data []byte) *model {
 	for f := range protowalk.Fields(data) {
 		switch f.Number {
 		case modelVersion:
-			f.Int() // tells a GraphDef, whose first field is a message
+			f.Int() // refuses a TensorFlow GraphDef, whose first field is a message
 		case modelGraph:
 			m.parseGraph(f.Bytes())
 		case modelOpset:

@@ -1,7 +1,7 @@
 // Package onnx reads ONNX models into graphs, and writes graphs as ONNX.
 //
-// Several inputs, and several outputs, are laid end to end in the order of the
-// file. An operator is a row in the table in operators.go and a small function.
+// Several inputs, and several outputs, are laid end to end in the order of the file. An operator is a row in the table in
+// operators.go and a small function, unless it comes from the graph's table of functions.
 package onnx
 
 import (
@@ -116,7 +116,7 @@ func (l *lowering) declareInputs(network *graph.Network) {
 	}
 }
 
-// needed returns the nodes that the outputs depend on, so that no other can be in the way.
+// needed returns the nodes that the outputs depend on, so that an unsupported operator elsewhere does no harm.
 func (l *lowering) needed() []*node {
 	wanted := map[string]bool{}
 	for _, name := range l.outputs {

@@ -8,6 +8,7 @@ import (
 	"github.com/uintlab/uintlab/internal/formats/protowalk"
 	"github.com/uintlab/uintlab/internal/formats/refuse"
 	"github.com/uintlab/uintlab/internal/formats/tensor"
+	"github.com/uintlab/uintlab/internal/support/files"
 )
 
 // stored is a TensorProto, which is decoded only once it is needed.
@@ -114,4 +115,20 @@ func (s *stored) entry(key string, otherwise int64) int64 {
 	v, err := strconv.ParseInt(text, 10, 64)
 	refuse.Unless(err == nil && v >= 0, "its external %s is %q", key, text)
 	return v
+}
+
+// CountWeights returns how many floating-point numbers the model at path stores as initializers.
+func CountWeights(path string) (total int, err error) {
+	data, err := files.Read(path, files.Model)
+	if err != nil {
+		return 0, err
+	}
+	err = refuse.Catch(path, func() {
+		for _, s := range parseModel(data).weights {
+			if s.code != typeString && !elementOf(s.code).Integer {
+				total += tensor.Count(s.shape)
+			}
+		}
+	})
+	return total, err
 }

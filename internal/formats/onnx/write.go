@@ -231,7 +231,7 @@ func (w *writer) gather(n graph.Node) string {
 
 // plainProduct reports whether n is one row times a constant matrix.
 func (w *writer) plainProduct(n graph.Node) bool {
-	return n.Op == graph.MatMul && n.Dims.Batch*n.Dims.M == 1 && w.g.Nodes[n.Args[1]].Op == graph.Const
+	return w.g.IsDense(&n) && n.Dims.M == 1
 }
 
 // matrix returns the constant right factor of a product that has only one.
@@ -249,7 +249,7 @@ func (w *writer) matMul(n graph.Node) string {
 		return w.node("MatMul", []string{left, w.matrix(n)})
 	}
 	var right string
-	if d.Batch == 1 && w.g.Nodes[n.Args[1]].Op == graph.Const {
+	if w.g.IsDense(&n) {
 		right = w.matrix(n)
 	} else {
 		right = w.reshape(w.name(n.Args[1]), d.Batch, d.K, d.N)

@@ -33,7 +33,7 @@ func everything(t *testing.T) *graph.Graph {
 	for op := graph.Add; op <= graph.Min; op++ {
 		parts = append(parts, b.Binary(op, x, other))
 	}
-	for kind := range graph.Kinds {
+	for kind := graph.Relu; kind.Known(); kind++ {
 		parts = append(parts, b.Apply(graph.Func{Kind: kind}, x))
 	}
 	return finished(t, b, b.Concat(parts...))

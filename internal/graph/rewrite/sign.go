@@ -23,7 +23,11 @@ const (
 // settles a network that is monotone by construction even where it is flat. It gives up when ctx ends.
 func NeverNegative(ctx context.Context, g *graph.Graph, lo, hi []float64, output int) bool {
 	values := make([][]signs, len(g.Nodes))
-	for id, node := range g.Nodes {
+	for i := range g.Inputs() {
+		values[0] = append(values[0], between(lo[i], hi[i]))
+	}
+	for id := 1; id < len(g.Nodes); id++ {
+		node := &g.Nodes[id]
 		args := make([][]signs, len(node.Args))
 		for i, a := range node.Args {
 			args[i] = values[a]
@@ -33,11 +37,8 @@ func NeverNegative(ctx context.Context, g *graph.Graph, lo, hi []float64, output
 		}
 		values[id] = make([]signs, node.Size)
 		for i := range values[id] {
-			if i%256 == 0 && ctx.Err() != nil {
-				return false
-			} else if node.Op == graph.Input {
-				values[id][i] = between(lo[i], hi[i])
-			} else if values[id][i] = signsOf(&node, args, i); values[id][i] == 0 {
+			values[id][i] = signsOf(node, args, i)
+			if values[id][i] == 0 || i%256 == 0 && ctx.Err() != nil {
 				return false
 			}
 		}

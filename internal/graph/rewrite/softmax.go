@@ -1,5 +1,5 @@
-// Package rewrite holds the passes over a graph: those that make it simpler without changing the
-// answer to a query, and the one that adds its derivative.
+// Package rewrite holds the passes over a graph, a file each: those that make it easier to bound without changing the answer
+// to a query, the one that adds its derivative, and the sign analysis that is run on that.
 package rewrite
 
 import (

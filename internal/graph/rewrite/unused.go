@@ -7,8 +7,8 @@ import (
 	"github.com/uintlab/uintlab/internal/query"
 )
 
-// DropUnused returns g with zeros for the outputs that neither q nor the objective reads, if
-// that spares any node. A classifier's label, or a critic beside an actor, then costs nothing.
+// DropUnused returns g with zeros for the outputs that neither q nor the objective reads, if that saves computing any node. A
+// classifier's label, or a critic beside an actor, then costs nothing.
 func DropUnused(g *graph.Graph, q *query.Query, objective ...query.Linear) *graph.Graph {
 	if last := g.Nodes[g.Output]; last.Op != graph.Gather || len(last.Args) == 1 {
 		return g
@@ -19,7 +19,7 @@ func DropUnused(g *graph.Graph, q *query.Query, objective ...query.Linear) *grap
 	return g
 }
 
-// outputsRead has each output's own position if it is read, and otherwise -1.
+// outputsRead returns, for each output, its position if q or the objective reads it, and otherwise -1.
 func outputsRead(q *query.Query, objective query.Objective) []int {
 	positions := slices.Repeat([]int{-1}, q.Outputs)
 	read := func(f query.Linear) {

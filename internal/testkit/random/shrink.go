@@ -18,7 +18,8 @@ func Shrink(t Trial, fails func(Trial) bool) Trial {
 			if !simpler.simplify(skip) {
 				break
 			}
-			if simpler.Graph = pruned(simpler.Graph); fails(simpler) {
+			simpler.Graph = pruned(simpler.Graph)
+			if fails(simpler) {
 				t, shrunk, skip = simpler, true, skip-1
 			}
 		}
@@ -47,11 +48,12 @@ func pruned(g *graph.Graph) *graph.Graph {
 	return Finish(b, b.Inline(g, b.Input()))
 }
 
-// simplify makes the first change after those to skip, and reports whether there is one.
+// simplify skips the given number of possible changes, makes the next one, and reports whether there was one.
 func (t Trial) simplify(skip int) bool {
 	for _, changes := range []iter.Seq[func()]{t.fewerConditions, t.fewerNodes, t.fewerDigits} {
 		for change := range changes {
-			if skip--; skip < 0 {
+			skip--
+			if skip < 0 {
 				change()
 				return true
 			}

@@ -73,8 +73,8 @@ func (s Source) regions(inputs int) []query.Region {
 	return regions
 }
 
-// badCase has a first atom that is hard to meet, and perhaps more that are easy.
-// A case that is to be rare is met far less often.
+// badCase draws a case whose first atom is hard to meet, and perhaps more atoms that are easy. If rare is set, the case is met
+// far less often.
 func (s Source) badCase(g *graph.Graph, region query.Region, rare bool) (atoms query.Case) {
 	if g.Nodes[g.Output].Op == graph.Softmax && s.IntN(4) > 0 {
 		first := s.IntN(2)

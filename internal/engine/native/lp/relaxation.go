@@ -14,8 +14,8 @@ const inward = 2e-10
 
 // Solution is an optimum of a relaxation, or as near to one as the solver came.
 type Solution struct {
-	// Mix weighs the outputs. If no point is feasible, it weighs only constraints.
-	Mix []float64
+	// Duals has the dual weight of each output. If no point is feasible, only constraints have any.
+	Duals []float64
 	// Vars and Args are the relaxed values of each variable, and of each neuron's argument.
 	Vars, Args []float64
 	// Infeasible says that no point was found to meet the constraints.
@@ -24,7 +24,7 @@ type Solution struct {
 	slopes, offsets []float64
 }
 
-// Multiplier is the solution's choice for net.Certify.
+// Multiplier returns a neuron's Lagrange multiplier, for reduced.Net.Certify.
 func (s *Solution) Multiplier(neuron int, weight float64) float64 {
 	return s.slopes[neuron]*weight + s.offsets[neuron]
 }
@@ -40,7 +40,7 @@ type Solver struct {
 	net    *reduced.Net
 	hulls  []relax.Hull
 	facets []relax.Facet
-	// Row k of args and of outputs are neuron k's in the columns, with the constant last.
+	// Row k of args and of outputs give neuron k's argument and output in terms of the columns, with the constant last.
 	args, outputs simd.Matrix
 	scales        []float64 // of the rows
 	objectives    int
@@ -141,7 +141,8 @@ func (p *Solver) build(s *reduced.Scratch, out simd.Matrix, loose bool) (lowest,
 	for i := range rows {
 		r := p.slopes.Row(i)
 		constant := r[last]
-		if r[last] = 0; i < p.objectives {
+		r[last] = 0
+		if i < p.objectives {
 			constant, r[last] = constant-lowest, -scale
 		}
 		p.addRow(r, constant, corner, !loose && i >= p.objectives && i < out.Rows)
@@ -186,9 +187,9 @@ func (p *Solver) solution(s *reduced.Scratch) *Solution {
 	for i := range duals {
 		duals[i] = max(duals[i], 0) * p.scales[i]
 	}
-	solution.Mix, duals = duals[:n.Out.Len()], duals[n.Out.Len():]
+	solution.Duals, duals = duals[:n.Out.Len()], duals[n.Out.Len():]
 	if solution.Infeasible {
-		clear(solution.Mix[:p.objectives])
+		clear(solution.Duals[:p.objectives])
 	}
 	for k, hull := range p.hulls {
 		solution.Vars[n.Inputs+k] = simd.Dot(point, p.outputs.Row(k))

@@ -1,7 +1,8 @@
-// Package lp solves the linear relaxation of a net by the dual simplex method.
+// Package lp optimises the linear relaxation of a net: exactly by the dual simplex method, or for a large net roughly, by
+// gradient ascent on the dual (α,β-CROWN).
 //
-// Nothing here is trusted. Its points are replayed before they count as
-// counterexamples, and its multipliers prove something only through net.Certify.
+// Nothing here is trusted. Its points are replayed before they count as counterexamples, and its multipliers prove something
+// only through reduced.Net.Certify.
 package lp
 
 import (
@@ -30,7 +31,7 @@ type tableau struct {
 	basic, nonbasic []variable
 	weights         []float64 // estimates of the rows' squared lengths (Devex)
 	objective       float64
-	// blocked is the row that cannot be met, with direction +1 if it is too high; or -1.
+	// blocked is the row that proves the problem infeasible, or -1. Its direction is +1 if its value is too high.
 	blocked    int
 	direction  float64
 	candidates []candidate
@@ -66,7 +67,8 @@ func (t *tableau) worstRow() (worst int, excess float64) {
 		v := &t.basic[i]
 		out := v.value - v.hi
 		if out <= feasible {
-			if out = v.value - v.lo; out >= -feasible {
+			out = v.value - v.lo
+			if out >= -feasible {
 				continue
 			}
 		}
@@ -77,8 +79,8 @@ func (t *tableau) worstRow() (worst int, excess float64) {
 	return worst, excess
 }
 
-// entering chooses the column that takes up a row's excess at the least cost.
-// Cheaper columns that cannot take it all are moved to their other bound.
+// entering is the bound-flipping ratio test. It chooses the column that removes a row's excess at the least cost, and moves
+// the cheaper columns that cannot remove all of it to their other bound.
 func (t *tableau) entering(row int, excess float64) int {
 	candidates, direction := t.candidates[:0], math.Copysign(1, excess)
 	for j, slope := range t.slopes.Row(row) {
@@ -101,7 +103,8 @@ func (t *tableau) entering(row int, excess float64) int {
 	for end := len(candidates); end > 0; end-- {
 		cheapest := candidates[0]
 		v := &t.nonbasic[cheapest.column]
-		if left -= cheapest.size * (v.hi - v.lo); left <= feasible {
+		left -= cheapest.size * (v.hi - v.lo)
+		if left <= feasible {
 			for _, passed := range candidates[end:] {
 				t.flip(passed.column)
 			}

@@ -72,12 +72,12 @@ func (n *Net) addNeuron(neuron Neuron, bias, err float64) bool {
 	return n.addVariable(lo, hi, n.charged(neuron.Lines, bias, neuron.allowance(err)))
 }
 
-// allowance is what replacing the neuron by its argument can lose, for each unit of the multiplier:
-// the argument's own error once, and the rounding of its sum both there and where it is added in.
+// allowance bounds the error of substituting the neuron's argument, per unit of its multiplier. It counts the argument's own
+// error once, and the rounding twice: within its sum, and where that is added in.
 func (neuron *Neuron) allowance(err float64) float64 { return 2*neuron.Slack - err*(1-8*Unit) }
 
-// charged turns lines in a neuron's argument into lines in its form without
-// the bias, and moves them apart by all that using them can lose to rounding.
+// charged restates lines in a neuron's argument as lines in its form without the bias. It moves them apart by the rounding
+// error that using them can cause.
 func (n *Net) charged(l simd.Lines, bias, allowance float64) simd.Lines {
 	low, high := l.LowSlope*bias+l.Low, l.HighSlope*bias+l.High
 	l.Low = low - math.Abs(l.LowSlope)*allowance - n.gamma*math.Abs(l.Low)

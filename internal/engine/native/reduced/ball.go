@@ -3,7 +3,6 @@ package reduced
 import (
 	"math"
 
-	"github.com/uintlab/uintlab/internal/engine/directed"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 )
 
@@ -15,7 +14,7 @@ type Ball struct {
 	Radius          float64
 }
 
-// Within returns the net as a parent whose restrictions hold only inside the ball.
+// Within returns a copy of the net whose restrictions are bounded on the ball, and hold only inside it.
 func (n *Net) Within(b *Ball) *Net {
 	inside := *n
 	inside.ball = b
@@ -42,16 +41,16 @@ func (b *Ball) Clip(lo, hi []float64) bool {
 	for i, c := range b.Centre {
 		nearest, reach := min(max(c, lo[i]), hi[i]), spare/b.Weights[i]*(1+2*Unit)
 		if reach >= 0 && reach < hi[i]-lo[i] {
-			lo[i] = max(lo[i], directed.Down(nearest-reach))
-			hi[i] = min(hi[i], directed.Up(nearest+reach))
+			lo[i] = max(lo[i], math.Nextafter(nearest-reach, math.Inf(-1)))
+			hi[i] = min(hi[i], math.Nextafter(nearest+reach, math.Inf(1)))
 		}
 	}
 	return !(spare < 0)
 }
 
-// tiltByBall changes planes over the inputs into ones that are lower nowhere
-// in the ball, and have the highest least value on the box. For any price p and
-// any t with |t[i]| <= p*Weights[i], t·(x-Centre) <= p*Radius holds there.
+// tiltByBall adds the Lagrangian of the ball's constraint to planes over the inputs. They stay lower bounds inside the ball,
+// and their least value on the box rises. For any multiplier p, called the price, and any t with |t[i]| <= p*Weights[i],
+// t·(x-Centre) <= p*Radius holds in the ball.
 func (n *Net) tiltByBall(s *Scratch, a simd.Matrix, sums []float64) {
 	b, rates := n.ball, s.weights.Take(n.Inputs)
 	spare := b.spare(n.Lo[:n.Inputs], n.Hi[:n.Inputs])
@@ -76,12 +75,13 @@ func (n *Net) tiltByBall(s *Scratch, a simd.Matrix, sums []float64) {
 	}
 }
 
-// ballPrice spends the spare radius on the inputs that lower a plane fastest,
-// and returns the rate at which it runs out.
+// ballPrice returns the best multiplier for one plane. As in a fractional knapsack, it spends the spare radius on the inputs
+// that lower the plane fastest, and returns the rate of the last one.
 func (n *Net) ballPrice(slopes simd.Matrix, spare float64, rates []float64) float64 {
 	b := n.ball
 	for i, weight := range b.Weights {
-		if rates[i] = 0; weight > 0 {
+		rates[i] = 0
+		if weight > 0 {
 			rates[i] = math.Abs(slopes.At(i, 0)) / weight
 		}
 	}
@@ -97,7 +97,8 @@ func (n *Net) ballPrice(slopes simd.Matrix, spare float64, rates []float64) floa
 		if slopes.At(best, 0) > 0 {
 			room = nearest - n.Lo[best]
 		}
-		if spare -= room * b.Weights[best]; !(spare > 0 && rates[best] > 0) {
+		spare -= room * b.Weights[best]
+		if !(spare > 0 && rates[best] > 0) {
 			return rates[best]
 		}
 		rates[best] = 0

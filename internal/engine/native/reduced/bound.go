@@ -40,11 +40,7 @@ func (n *Net) Intervals(s *Scratch, f Forms) Bounds {
 // Bound bounds forms by intervals and by back-substitution.
 func (n *Net) Bound(s *Scratch, f Forms) Bounds {
 	b := n.Intervals(s, f)
-	all := s.Indices.Take(f.Len())
-	for j := range all {
-		all[j] = int32(j)
-	}
-	n.tighten(s, f, all, b)
+	n.tighten(s, f, Ascending(s.Indices.Blank(f.Len())), b)
 	return b
 }
 
@@ -154,7 +150,8 @@ func (n *Net) Under(s *Scratch, f Forms, slack []float64) Planes {
 	}
 	for j, size := range sizes {
 		constant := sums[j] + f.Bias[j] - slack[j]
-		if size += math.Abs(constant); !(size <= Huge) {
+		size += math.Abs(constant)
+		if !(size <= Huge) {
 			constant = math.NaN()
 		}
 		p.Const[j] = constant - n.gamma*size

@@ -17,25 +17,24 @@ type Certificate struct {
 	Const float64
 	// Least is the plane's least value on the box, or NaN.
 	Least float64
-	// Errors is how much lower Least is for the errors of the forms.
+	// Errors is how much the error bounds of the forms have lowered Least.
 	Errors float64
 }
 
-// Certify bounds Σ mix[j]*Out[j] from below; b holds the Intervals of Out.
+// Certify bounds Σ duals[j]*Out[j] from below; b holds the Intervals of Out.
 //
-// A neuron y = f(z) of weight w is replaced by m*z plus the least value of
-// w*f(z) - m*z between its bounds. That is valid for any multiplier m, so
-// whatever proposes them, be it an LP or a gradient step, cannot make a false proof.
-func (n *Net) Certify(s *Scratch, b Bounds, mix []float64, multiplier func(neuron int, weight float64) float64) Certificate {
+// A neuron y = f(z) of weight w is replaced by m*z plus the least value of w*f(z) - m*z between its bounds. That is valid for
+// any multiplier m, so whatever proposes them, be it an LP or a gradient step, cannot make a false proof.
+func (n *Net) Certify(s *Scratch, b Bounds, duals []float64, multiplier func(neuron int, weight float64) float64) Certificate {
 	c := Certificate{Weights: s.Floats.Take(n.Vars()), Multipliers: s.Floats.Take(len(n.Neurons))}
 	var size float64
 	add := func(x float64) { c.Const, size = c.Const+x, size+math.Abs(x) }
 	for i := range n.Out.W.Rows {
-		c.Weights[i] = simd.Dot(mix, n.Out.W.Row(i))
+		c.Weights[i] = simd.Dot(duals, n.Out.W.Row(i))
 	}
-	for j, share := range mix {
+	for j, share := range duals {
 		if share != 0 {
-			add(share*n.Out.Bias[j] - math.Abs(share)*(b.Slack[j]+Gamma(len(mix))*b.Size[j]))
+			add(share*n.Out.Bias[j] - math.Abs(share)*(b.Slack[j]+Gamma(len(duals))*b.Size[j]))
 			c.Errors += math.Abs(share) * n.Out.Err[j]
 		}
 	}
@@ -58,7 +57,8 @@ func (n *Net) Certify(s *Scratch, b Bounds, mix []float64, multiplier func(neuro
 		size += math.Abs(slope) * n.Mag[i]
 		c.Least += min(slope*n.Lo[i], slope*n.Hi[i])
 	}
-	if c.Const -= 2*(n.gamma+Gamma(len(mix)))*size + Tiny; !(size <= Huge) {
+	c.Const -= 2*(n.gamma+Gamma(len(duals)))*size + Tiny
+	if !(size <= Huge) {
 		c.Const = math.NaN()
 	}
 	c.Least += c.Const

@@ -1,13 +1,11 @@
-// Package reduced holds a network once it is specialised to a box of inputs, and bounds it.
+// Package reduced holds a network that has been specialised to a box of inputs, called a net, and bounds it by CROWN.
 //
-// A net has variables: the free inputs, then one for each neuron that is not
-// linear on the box. Each neuron applies a function to an affine form of
-// earlier variables, and the outputs are such forms too. Everything that was
-// constant or linear has been multiplied out, so a net shrinks as its box does.
+// A net's variables are the free inputs, then one for each neuron that is unstable on the box. Each neuron applies a function
+// to an affine form of earlier variables, and the outputs are such forms too. Everything that was constant or linear has been
+// multiplied out, so a net shrinks as its box does.
 //
-// Multiplying out rounds. Each form therefore carries a bound on how far the
-// real network's value can be from it, and every bound here is charged that,
-// and its own rounding.
+// Multiplying out rounds. Each form therefore carries a bound on its distance from the real network's value. Every bound here
+// allows for that error, and for its own rounding.
 package reduced
 
 import (

@@ -9,8 +9,8 @@ import (
 	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
-// Cut keeps the inputs at which a neuron's argument is at least At, if Above
-// is set, and otherwise those at which it is at most At.
+// Cut is a split constraint. It keeps the inputs at which a neuron's argument is at least At, if Above is set, and otherwise
+// those at which it is at most At.
 type Cut struct {
 	Neuron int
 	At     float64
@@ -46,7 +46,8 @@ func (n *Net) Restrict(s *Scratch, lo, hi []float64, columns []int32, cuts ...Cu
 			return nil, err
 		}
 	}
-	if child.Out = r.rewrite(out, NewForms); s.Stopped() {
+	child.Out = r.rewrite(out, NewForms)
+	if s.Stopped() {
 		return nil, context.Canceled
 	}
 	return child, nil
@@ -117,25 +118,20 @@ type renaming struct {
 	parent, child *Net
 	// kept[i] is the parent's variable that is the child's variable i.
 	kept []int32
-	// replaced lists the parent's variables that turned linear. Row k of slopes,
-	// with bias[k], is the form of replaced[k], and doubt[k] is the error that
-	// a weight of one on it brings.
-	replaced    []int32
-	slopes      simd.Matrix
-	bias, doubt []float64
+	// replaced lists the parent's variables that have become stable. Row k of slopes, with bias[k], is the form of
+	// replaced[k], and errs[k] bounds its error per unit of weight.
+	replaced   []int32
+	slopes     simd.Matrix
+	bias, errs []float64
 }
 
 func newRenaming(s *Scratch, parent, child *Net) *renaming {
 	neurons := len(parent.Neurons)
-	r := &renaming{
+	return &renaming{
 		s: s, parent: parent, child: child,
-		kept: s.Indices.Take(parent.Vars())[:parent.Inputs], replaced: s.Indices.Take(neurons)[:0],
-		slopes: s.Matrix(0, parent.Vars()), bias: s.Floats.Take(neurons), doubt: s.Floats.Take(neurons),
+		kept: Ascending(s.Indices.Take(parent.Vars())[:parent.Inputs]), replaced: s.Indices.Take(neurons)[:0],
+		slopes: s.Matrix(0, parent.Vars()), bias: s.Floats.Take(neurons), errs: s.Floats.Take(neurons),
 	}
-	for i := range r.kept {
-		r.kept[i] = int32(i)
-	}
-	return r
 }
 
 // rewrite expresses forms of the parent's variables in the child's. They mean nothing if the work is stopped.
@@ -152,12 +148,12 @@ func (r *renaming) rewrite(f Forms, allocate func(vars, count int) Forms) Forms 
 		return z
 	}
 	pick, gamma := r.replaced[:count], r.child.gamma
-	// What is added to is rounded too.
+	// The sums below also round the terms that z already holds.
 	size := r.s.Floats.Take(f.Len())
 	simd.MulAddAbs(Row(size), Row(r.child.Mag[:vars]), z.W, nil)
 	r.s.MulAddRows(z.W, r.slopes.RowRange(0, count).ColRange(0, vars).T(), f.W, pick)
 	simd.MulAddRows(Row(z.Bias), Row(r.bias[:count]), f.W, pick)
-	simd.MulAddAbs(Row(z.Err), Row(r.doubt[:count]), f.W, pick)
+	simd.MulAddAbs(Row(z.Err), Row(r.errs[:count]), f.W, pick)
 	for j := range z.Err {
 		z.Err[j] += gamma*(size[j]+math.Abs(f.Bias[j])+z.Err[j]) + Tiny
 	}
@@ -203,5 +199,5 @@ func (r *renaming) replace(v int32, z Forms, j int, outcome Outcome) {
 		slopes[i] = outcome.Slope * z.W.At(i, j)
 	}
 	r.bias[k] = outcome.Slope*z.Bias[j] + outcome.Intercept
-	r.doubt[k] = outcome.Err + r.child.gamma*outcome.Size
+	r.errs[k] = outcome.Err + r.child.gamma*outcome.Size
 }

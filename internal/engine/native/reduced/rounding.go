@@ -1,8 +1,10 @@
 package reduced
 
+import "github.com/uintlab/uintlab/internal/support/round"
+
 const (
 	// Unit is twice the relative error of one rounding.
-	Unit = 0x1p-52
+	Unit = round.Unit
 	// Huge is the greatest magnitude that a proof may pass through.
 	Huge = 0x1p300
 	// Tiny covers underflow: a product loses at most 2^-1074, and is then

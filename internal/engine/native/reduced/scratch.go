@@ -7,8 +7,8 @@ import (
 	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
-// Pool hands out zeroed slices that all end their lives together. Its zero value is ready.
-// Like NewForms, it panics through memory.Need when there is no room.
+// Pool hands out zeroed slices that are all freed together. Its zero value is ready. Like NewForms, it panics through
+// resource.NeedMemory when there is no room, for resource.CatchOutOfMemory to recover.
 type Pool[T any] struct {
 	slab []T
 	used int
@@ -38,7 +38,8 @@ func (p *Pool[T]) Blank(n int) []T {
 // grow starts a new slab with n elements in use. It has room to spare if memory does.
 func (p *Pool[T]) grow(n int) {
 	size, each := max(2*len(p.slab), 2*n, 256), int(unsafe.Sizeof(*new(T)))
-	if p.slab = nil; !resource.MemoryFits(2 * size * each) {
+	p.slab = nil
+	if !resource.MemoryFits(2 * size * each) {
 		size = max(n, 1<<16)
 		resource.NeedMemory(size * each)
 	}
@@ -101,13 +102,21 @@ func carve(data []float64, vars, count int) Forms {
 	return Forms{W: simd.Dense(data[2*count:], vars, count), Bias: data[:count], Err: data[count : 2*count]}
 }
 
+// Ascending fills index with 0, 1, 2 and so on, and returns it.
+func Ascending(index []int32) []int32 {
+	for i := range index {
+		index[i] = int32(i)
+	}
+	return index
+}
+
 // Row views a vector as a matrix of one row.
 func Row(v []float64) simd.Matrix { return simd.Dense(v, 1, len(v)) }
 
 // Pick returns a lasting copy of the given forms.
 func (f Forms) Pick(columns []int32) Forms {
 	picked := NewForms(f.W.Rows, len(columns))
-	// Mostly few columns are left out, and the runs between them are copied whole.
+	// Usually only a few columns are left out, so the runs between them are copied whole.
 	ends := make([]int, 0, 64)
 	for j, column := range columns {
 		if j+1 == len(columns) || columns[j+1] != column+1 {

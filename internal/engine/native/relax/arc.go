@@ -6,8 +6,8 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 )
 
-// libraryError bounds the relative error of package math's functions, with
-// room to spare: the worst, a fractional power, loses about 400 roundings.
+// libraryError bounds the relative error of a function's Value and Slope, with room to spare. The worst case in package math,
+// a fractional power, loses about 400 roundings.
 const libraryError = 0x1p-42
 
 // An arc is sign*f on [lo, hi], for a smooth f. Lines above f are found as lines below -f.
@@ -42,12 +42,13 @@ func (a arc) support(at float64) (slope, intercept float64) {
 		slope = 0
 	}
 	intercept, touch := a.intercept(slope, at)
-	// Where the tangent does not hold, the hull is a chord. Move its ends to the points that stick out.
+	// Where the tangent is no lower bound, the hull is a chord. Its ends move to the points that lie below it.
 	left, right := a.lo, a.hi
 	for round := 0; round < 6 && touch != at && left < right; round++ {
 		chord := (a.value(right) - a.value(left)) / (right - left)
 		var offset float64
-		if offset, touch = a.intercept(chord, at); chord*at+offset > slope*at+intercept {
+		offset, touch = a.intercept(chord, at)
+		if chord*at+offset > slope*at+intercept {
 			slope, intercept = chord, offset
 		}
 		if touch == left || touch == right {
@@ -85,7 +86,8 @@ func (a arc) intercept(slope, guess float64) (least, where float64) {
 			consider(from, a.offset(slope, from))
 			consider(to, a.offset(slope, to))
 		}
-		if from = to; !(from < a.hi) {
+		from = to
+		if !(from < a.hi) {
 			return least, where
 		}
 	}
@@ -106,8 +108,8 @@ func (a arc) convexIntercept(slope, from, to, guess float64) (z, bound float64) 
 	}
 	z = a.touchingPoint(slope, from, to, guess)
 	tangent := a.slope(z)
-	doubt := libraryError*(math.Abs(tangent)+math.Abs(slope)+a.Scale) + underflow
-	drop := max(0, (tangent-slope+doubt)*(z-from), (slope-tangent+doubt)*(to-z))
+	slopeErr := libraryError*(math.Abs(tangent)+math.Abs(slope)+a.Scale) + underflow
+	drop := max(0, (tangent-slope+slopeErr)*(z-from), (slope-tangent+slopeErr)*(to-z))
 	return z, a.offset(slope, z) - drop*(1+libraryError)
 }
 

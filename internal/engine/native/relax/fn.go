@@ -7,12 +7,11 @@ package relax
 import (
 	"math"
 
-	"github.com/uintlab/uintlab/internal/engine/directed"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
 )
 
-// Fn is a graph's function, or one of the two that only the engine makes.
+// Fn is the function of a neuron: one of a graph's, or Step or Keep, which only the engine makes.
 type Fn graph.Func
 
 const (
@@ -41,7 +40,7 @@ var (
 	Reciprocal = Fn{Kind: graph.Pow, Param: -1}
 	// Step is 1 from zero on, and 0 below.
 	Step = Fn{Kind: stepKind}
-	// Keep is the identity. A neuron of it keeps bounds that could not be found again from its inputs.
+	// Keep is the identity. Its neuron stores bounds that are tighter than back-substitution would find.
 	Keep = Fn{Kind: keepKind}
 )
 
@@ -118,7 +117,7 @@ func (f Fn) Split(lo, hi float64) (below, above float64) {
 		return -math.SmallestNonzeroFloat64, 0
 	case stairs:
 		jump := min(math.Floor(middle)+1, math.Floor(hi))
-		return directed.Down(jump), jump
+		return math.Nextafter(jump, math.Inf(-1)), jump
 	case smooth, keep:
 	}
 	return middle, middle

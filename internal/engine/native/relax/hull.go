@@ -43,14 +43,14 @@ func (f Fn) Least(weight, multiplier, lo, hi float64) float64 {
 // Facet is a line that lies below a function, if Side is 1, or above it, if Side is -1.
 type Facet struct{ Slope, Intercept, Side float64 }
 
-// Hull outlines a function for an LP: it lies between Slope*z + Low and
-// Slope*z + High, and on the right side of each facet. It is not used in proofs.
+// Hull is a function's polyhedral relaxation for an LP. The function lies between Slope*z + Low and Slope*z + High, and on the
+// proper side of each facet. No proof relies on it.
 type Hull struct {
 	Slope, Low, High float64
 	Facets           []Facet
 }
 
-// Hull outlines f on [lo, hi], where it is not Linear. It appends to facets.
+// Hull relaxes f on [lo, hi], where it is not Linear. It appends to facets.
 func (f Fn) Hull(lo, hi float64, facets []Facet) Hull {
 	var h Hull
 	if hi > lo {
@@ -86,7 +86,7 @@ func (f Fn) Hull(lo, hi float64, facets []Facet) Hull {
 	return h
 }
 
-// Gap estimates how far f's convex hull on [lo, hi] strays from it, given its Lines.
+// Gap estimates the vertical distance between f's Lines on [lo, hi].
 func (f Fn) Gap(l simd.Lines, lo, hi float64) float64 {
 	at := lo/2 + hi/2
 	if f.Kind == graph.Relu {

@@ -3,7 +3,6 @@ package relax
 import (
 	"math"
 
-	"github.com/uintlab/uintlab/internal/engine/directed"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
 )
@@ -74,10 +73,10 @@ func (f Fn) piecewiseRange(lo, hi float64) (least, greatest float64) {
 	if f.Param < 0 {
 		least = max(least, 0)
 	}
-	return directed.Down(least), directed.Up(greatest)
+	return math.Nextafter(least, math.Inf(-1)), math.Nextafter(greatest, math.Inf(1))
 }
 
-// kinkLines has the chord on one side of the kink, and one of the two pieces on the other.
+// kinkLines encloses a ReLU between its chord and the linear piece that holds at the point at.
 func (f Fn) kinkLines(lo, hi, at float64) simd.Lines {
 	piece, _ := f.Piece(at)
 	chord := (hi - f.Param*lo) / (hi - lo)

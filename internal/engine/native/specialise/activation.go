@@ -3,7 +3,6 @@ package specialise
 import (
 	"math"
 
-	"github.com/uintlab/uintlab/internal/engine/directed"
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/native/relax"
 	"github.com/uintlab/uintlab/internal/graph"
@@ -23,7 +22,7 @@ func (c *Compiler) applyWithin(f relax.Fn, a value, lo, hi []float64) value {
 			c.finite(math.Abs(z) + a.err[i])
 			v.bias[i], v.err[i] = foldKink(z, a.err[i], f.Param)
 		case i > 0 && z == a.bias[i-1] && a.err[i] == a.err[i-1] && (len(open) == 0 || int(open[len(open)-1]) < i-1):
-			v.set(i, &v, i-1) // a broadcast divisor, mostly
+			v.set(i, &v, i-1) // the same constant again, as in a broadcast divisor
 		case !c.fold(f, v, a, i):
 			open = append(open, int32(i))
 		}
@@ -34,7 +33,8 @@ func (c *Compiler) applyWithin(f relax.Fn, a value, lo, hi []float64) value {
 	neurons := c.temp.Neurons.Take(len(open))
 	for j, i := range open {
 		neurons[j].Fn = f
-		if neurons[j].Lo, neurons[j].Hi = c.exactBounds(a, int(i)); lo != nil {
+		neurons[j].Lo, neurons[j].Hi = c.exactBounds(a, int(i))
+		if lo != nil {
 			neurons[j].Lo, neurons[j].Hi = lo[i], hi[i]
 		}
 	}
@@ -79,14 +79,13 @@ func foldKink(z, err, leak float64) (y, yErr float64) {
 	return leak * z, math.Abs(leak)*(err*(1+4*reduced.Unit)-2*reduced.Unit*z) + reduced.Tiny
 }
 
-// fold sets element i of v to f of that of a, which does not vary.
-// It declines where a jump lies within the argument's error.
+// fold sets element i of v to f of the constant element i of a. It reports false if f jumps within that element's error bound.
 func (c *Compiler) fold(f relax.Fn, v, a value, i int) bool {
 	z, err := a.bias[i], a.err[i]
 	c.finite(math.Abs(z) + err)
 	lo, hi := z, z
 	if err != 0 {
-		lo, hi = directed.Down(z-err), directed.Up(z+err)
+		lo, hi = math.Nextafter(z-err, math.Inf(-1)), math.Nextafter(z+err, math.Inf(1))
 	}
 	lo, hi = f.Range(lo, hi)
 	c.finite(lo)

@@ -5,13 +5,10 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 )
 
-// selects reports whether a node only picks elements of one other.
-func selects(node graph.Node) bool { return node.Op == graph.Gather && len(node.Args) == 1 }
-
 // step is 1 where a node is at least zero, and 0 elsewhere. Tests that were
 // copied from one element share one neuron, so that one branch decides them all.
 func (c *Compiler) step(test graph.ID, values []value) value {
-	if node := c.graph.Nodes[test]; selects(node) {
+	if node := c.graph.Nodes[test]; node.Picks() {
 		return c.gather(c.step(node.Args[0], values), node.Index)
 	}
 	if _, ok := c.steps[test]; !ok {

@@ -9,11 +9,6 @@ import (
 	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
-// constantFactor reports whether a product is a dense layer: one stored matrix on the right.
-func constantFactor(g *graph.Graph, product graph.Node) bool {
-	return product.Dims.Batch == 1 && g.Nodes[product.Args[1]].Op == graph.Const
-}
-
 // dense multiplies each row of a by the stored weights.
 func (c *Compiler) dense(a value, weights []float64, d graph.Dims) value {
 	w, v := simd.Dense(weights, d.K, d.N), c.newValue(d.M*d.N, a.terms != nil)
@@ -25,37 +20,38 @@ func (c *Compiler) dense(a value, weights []float64, d graph.Dims) value {
 	return v
 }
 
-// denseConstants gives v its biases, and its errors, which cover the rounding of its terms too.
+// denseConstants sets v's biases and error bounds. The bounds also cover the rounding in denseTerms.
 func (c *Compiler) denseConstants(v, a value, w simd.Matrix, d graph.Dims) {
-	gamma, doubts, read := reduced.Gamma(d.K), c.temp.Floats.Take(a.len()), c.temp.Floats.Take(d.K)
+	gamma, errBounds, read := reduced.Gamma(d.K), c.temp.Floats.Take(a.len()), c.temp.Floats.Take(d.K)
 	for m := range d.M {
 		for k := range read {
 			i := m*d.K + k
 			size := a.size(i)
-			doubts[i], read[k] = a.err[i]+gamma*size, read[k]+size
+			errBounds[i], read[k] = a.err[i]+gamma*size, read[k]+size
 		}
 	}
-	// Dead neurons leave whole columns of a zero, and their rows of w unread.
+	// Inactive neurons leave whole columns of the input zero, so their rows of w need not be read.
 	used := c.temp.Indices.Take(d.K)[:0]
 	for k, size := range read {
-		if c.finite(size); size != 0 {
+		c.finite(size)
+		if size != 0 {
 			used = append(used, int32(k))
 		}
 	}
 	// A row that repeats the one before it, as padding does, has the same result.
 	distinct := c.elements(d.M, func(m int) bool {
 		from, to := m*d.K, (m+1)*d.K
-		return m == 0 || !slices.Equal(a.bias[from:to], a.bias[from-d.K:from]) || !slices.Equal(doubts[from:to], doubts[from-d.K:from])
+		return m == 0 || !slices.Equal(a.bias[from:to], a.bias[from-d.K:from]) || !slices.Equal(errBounds[from:to], errBounds[from-d.K:from])
 	})
-	bias, doubt := c.temp.Matrix(len(distinct), len(used)), c.temp.Matrix(len(distinct), len(used))
+	bias, errBound := c.temp.Matrix(len(distinct), len(used)), c.temp.Matrix(len(distinct), len(used))
 	for r, m := range distinct {
-		biases, errs := bias.Row(r), doubt.Row(r)
+		biases, errs := bias.Row(r), errBound.Row(r)
 		for j, k := range used {
-			biases[j], errs[j] = a.bias[int(m)*d.K+int(k)], doubts[int(m)*d.K+int(k)]
+			biases[j], errs[j] = a.bias[int(m)*d.K+int(k)], errBounds[int(m)*d.K+int(k)]
 		}
 	}
 	simd.MulAddRows(simd.Dense(v.bias, len(distinct), d.N), bias, w, used)
-	simd.MulAddAbs(simd.Dense(v.err, len(distinct), d.N), doubt, w, used)
+	simd.MulAddAbs(simd.Dense(v.err, len(distinct), d.N), errBound, w, used)
 	for i, err := range v.err[:len(distinct)*d.N] {
 		v.err[i] = err*(1+gamma) + reduced.Tiny
 	}
@@ -73,7 +69,8 @@ func (c *Compiler) denseTerms(results, row []term, w simd.Matrix) {
 	vars, blockVars, count := 0, 0, 0
 	for k := range row {
 		if t := &row[k]; t.scale != 0 {
-			if vars = max(vars, t.vars()); t.block != nil {
+			vars = max(vars, t.vars())
+			if t.block != nil {
 				blockVars, count = max(blockVars, t.vars()), count+1
 			}
 		}

@@ -87,15 +87,15 @@ func (c *Compiler) sumTerms(v *value, terms []term, width int, target []int32) {
 
 // scaleElement sets element i of v to that of a times that of factor, which does not vary.
 func (c *Compiler) scaleElement(v, a, factor *value, i int) {
-	k, doubt, size := factor.bias[i], factor.err[i], a.size(i)
-	c.finite(size + math.Abs(k) + doubt)
+	k, kErr, size := factor.bias[i], factor.err[i], a.size(i)
+	c.finite(size + math.Abs(k) + kErr)
 	switch {
-	case k == 0 && doubt == 0 || size == 0:
-	case k == 1 && doubt == 0:
+	case k == 0 && kErr == 0 || size == 0:
+	case k == 1 && kErr == 0:
 		v.set(i, a, i)
 	default:
 		v.bias[i] = k * a.bias[i]
-		v.err[i] = (math.Abs(k)*(a.err[i]+2*reduced.Unit*size)+doubt*size)*(1+8*reduced.Unit) + reduced.Tiny
+		v.err[i] = (math.Abs(k)*(a.err[i]+2*reduced.Unit*size)+kErr*size)*(1+8*reduced.Unit) + reduced.Tiny
 		if a.varies(i) {
 			v.terms[i] = a.terms[i].times(k, &v.err[i])
 		}

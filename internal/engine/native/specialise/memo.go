@@ -9,14 +9,14 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 )
 
-// The widest result that is remembered, and the numbers that a memo may hold.
+// These limit the size of one remembered result, and the total count of numbers in a memo.
 const (
 	widestRemembered = 256
 	mostRemembered   = 1 << 20
 )
 
-// A memo remembers the results of branches of the graph that a box makes
-// constant. The boxes of one query often fix the same inputs alike.
+// A memo caches the values of the subgraphs, or branches, that a box makes constant. The boxes of one query often fix the same
+// inputs to the same values.
 type memo struct {
 	// reads lists, for the last node of each branch, the inputs that it depends on.
 	reads  map[graph.ID][]int
@@ -34,7 +34,7 @@ func newMemo(g *graph.Graph) *memo {
 		switch {
 		case node.Op == graph.Input:
 			support.Sub(support.Lsh(big.NewInt(1), uint(node.Size)), big.NewInt(1))
-		case selects(node) && (node.Args[0] == 0 || feeds(g.Nodes[node.Args[0]])):
+		case node.Picks() && (node.Args[0] == 0 || feeds(g.Nodes[node.Args[0]])):
 			for _, i := range node.Index {
 				support.SetBit(support, int(i), 1)
 			}
@@ -64,7 +64,7 @@ func setBits(set *big.Int) (bits []int) {
 	return bits
 }
 
-// name sets m.key to the node and the inputs that it reads, if it ends a branch that the input makes constant.
+// name reports whether a node ends a branch whose inputs are all fixed. If so, it sets m.key from the node and those inputs.
 func (m *memo) name(id graph.ID, input *value) bool {
 	reads, ends := m.reads[id]
 	if !ends || slices.ContainsFunc(reads, input.varies) {
@@ -98,7 +98,8 @@ func (m *memo) remember(id graph.ID, values []value) {
 	if v.terms != nil || !m.name(id, &values[0]) {
 		return
 	}
-	if m.stored += 2*v.len() + len(m.key)/8 + 16; m.stored > mostRemembered {
+	m.stored += 2*v.len() + len(m.key)/8 + 16
+	if m.stored > mostRemembered {
 		clear(m.known)
 		m.stored = 0
 	}

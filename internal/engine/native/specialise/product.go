@@ -87,7 +87,7 @@ func (c *Compiler) ratioBounds(a, b value, rough reduced.Bounds) (lo, hi []float
 	const trials, rounds = 6, 3
 	divisor := c.bounds(b)
 	lo, hi = rough.Lo, rough.Hi
-	// Bounds that cannot be proved: above the least value for lo, and below the greatest for hi.
+	// The search for each bound stops at the nearest value that it has failed to prove.
 	loLimit, hiLimit := append([]float64(nil), hi...), append([]float64(nil), lo...)
 	repeat := c.indices(2*trials*a.len(), func(k int) int { return k / (2 * trials) })
 	a, b = c.gather(a, repeat), c.gather(b, repeat)
@@ -95,7 +95,8 @@ func (c *Compiler) ratioBounds(a, b value, rough reduced.Bounds) (lo, hi []float
 		t := c.scratch.Floats.Take(len(repeat))
 		for k, i := range repeat {
 			share := float64(k%trials+1) / (trials + 1)
-			if t[k] = lo[i] + share*(loLimit[i]-lo[i]); k/trials%2 == 1 {
+			t[k] = lo[i] + share*(loLimit[i]-lo[i])
+			if k/trials%2 == 1 {
 				t[k] = hi[i] + share*(hiLimit[i]-hi[i])
 			}
 		}
@@ -137,7 +138,7 @@ func (c *Compiler) softmax(a value, width int) value {
 	own := c.indices(a.len()*others, func(k int) int { return k / others })
 	other := c.indices(len(own), func(k int) int { return k/others/width*width + (k/others+1+k%others)%width })
 	differences := c.sub(c.gather(a, other), c.gather(a, own))
-	// Beyond this difference an element is negligible, and capping it changes it by less.
+	// An element this far below another is negligible. Capping the difference avoids overflow, and is charged as an error.
 	const widest = 150
 	excess := c.apply(relax.Relu, c.sub(differences, c.exact(c.repeat(widest, len(own)))))
 	sums := c.add(c.exact(ones), c.sum(c.apply(relax.Exp, c.sub(differences, excess)), others))

@@ -12,8 +12,8 @@ import (
 type Result struct {
 	// Net's inputs are the free ones, and its Out holds the graph's outputs.
 	*reduced.Net
-	// Curved says that variables were multiplied or divided. The relaxations of
-	// those are fitted to the box, so a smaller box is better specialised afresh.
+	// Curved says that two variables were multiplied or divided. The relaxation of a product is fitted to the box, so a
+	// smaller box should be compiled afresh rather than restricted.
 	Curved bool
 
 	free  []int

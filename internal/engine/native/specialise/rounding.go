@@ -7,10 +7,8 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/query"
 )
-
-// On a rounded graph, each node's rounding is added to the errors of its value. The
-// net then holds for every run that a runtime may make, and for real arithmetic too.
 
 // span encloses element i of v.
 func (c *Compiler) span(v *value, i int) (lo, hi float64) {
@@ -21,11 +19,11 @@ func (c *Compiler) span(v *value, i int) (lo, hi float64) {
 	default:
 		lo, hi = t.scale*t.block.lo[t.column], t.scale*t.block.hi[t.column]
 	}
-	doubt := v.err[i] + 4*reduced.Unit*v.size(i)
-	return v.bias[i] + min(lo, hi) - doubt, v.bias[i] + max(lo, hi) + doubt
+	err := v.err[i] + 4*reduced.Unit*v.size(i)
+	return v.bias[i] + min(lo, hi) - err, v.bias[i] + max(lo, hi) + err
 }
 
-// magnitudes bounds the magnitude of each element. Unlike its size, that sees a bias cancel the terms.
+// magnitudes bounds the magnitude of each element. It is tighter than size where the bias cancels the terms.
 func (c *Compiler) magnitudes(v *value) []float64 {
 	magnitudes := c.temp.Floats.Blank(v.len())
 	for i := range magnitudes {
@@ -35,7 +33,8 @@ func (c *Compiler) magnitudes(v *value) []float64 {
 	return magnitudes
 }
 
-// round adds a node's rounding to v, which is the exact result of its operands, and returns what it added.
+// round adds a node's rounding to the error bounds of v, the exact result of its operands, and returns what it added. The net
+// then holds for every run that a runtime may make, and for real arithmetic too.
 func (c *Compiler) round(node *graph.Node, values []value, v *value) []float64 {
 	noise, f := c.operandNoise(node, values), node.Format
 	relative, absolute := node.Error()
@@ -104,7 +103,7 @@ func (c *Compiler) productNoise(node *graph.Node, values []value, noise []float6
 		}
 		gamma := node.Format.Gamma(terms + node.Extra)
 		for j, size := range sizes {
-			c.holds(node.Format, size) // as any partial sum must
+			c.holds(node.Format, size) // no partial sum may overflow either
 			sizes[j] = gamma * size
 		}
 	}
@@ -130,7 +129,7 @@ func (c *Compiler) Survey(lo, hi []float64, separate bool) ([]NodeSurvey, error)
 		}
 	}
 	c.survey[0] = NodeSurvey{Lo: lo, Hi: hi}
-	_, err := c.Compile(lo, hi, Free(lo, hi))
+	_, err := c.Compile(lo, hi, query.Box{Lo: lo, Hi: hi}.Free())
 	return c.survey, err
 }
 

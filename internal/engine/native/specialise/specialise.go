@@ -1,8 +1,7 @@
-// Package specialise turns a graph and a box of inputs into a net.
+// Package specialise turns a graph and a box of inputs into a reduced network, the net of package reduced.
 //
-// It runs the graph once on affine forms in place of numbers. Fixed inputs make
-// constants, affine operations merge, and a neuron that is linear on the box
-// passes its form on. Only what is really nonlinear there becomes a variable.
+// It runs the graph once on affine forms in place of numbers. Fixed inputs become constants, affine operations merge, and a
+// neuron that is stable on the box passes its form on. Only the unstable neurons become variables.
 package specialise
 
 import (
@@ -12,6 +11,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/native/relax"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/graph/rewrite"
 	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
@@ -30,7 +30,7 @@ type Compiler struct {
 	// scratch lasts for one box. temp lasts for one node at most, so that it stays in the cache.
 	scratch, temp    reduced.Scratch
 	terms, tempTerms reduced.Pool[term]
-	zeros            []float64 // the errors of any stored constant but a dense layer's weights
+	zeros            []float64 // serves as the error bounds of stored constants; too short for a dense layer's weights
 
 	boxes int   // compiled since Load
 	memo  *memo // nil until there have been manyBoxes
@@ -45,6 +45,9 @@ type Compiler struct {
 	steps  map[graph.ID]value
 }
 
+// Prepare applies the graph passes that make a Compiler's bounds tighter.
+func Prepare(g *graph.Graph) *graph.Graph { return rewrite.ShareDivisors(g) }
+
 // Load makes g, which should have been through Prepare, the graph to specialise.
 // The work is given up when ctx ends.
 func (c *Compiler) Load(ctx context.Context, g *graph.Graph) {
@@ -56,7 +59,7 @@ func (c *Compiler) Load(ctx context.Context, g *graph.Graph) {
 	for _, node := range g.Nodes {
 		c.neurons += neuronsOf(g, node)
 		for i, a := range node.Args {
-			if i == 0 || node.Op != graph.MatMul || !constantFactor(g, node) {
+			if i == 0 || !g.IsDense(&node) {
 				widest = max(widest, g.Nodes[a].Size)
 			}
 		}
@@ -80,14 +83,14 @@ func neuronsOf(g *graph.Graph, node graph.Node) int {
 		return 4 * node.Size
 	case graph.Select:
 		test := g.Nodes[node.Args[0]]
-		for selects(test) {
+		for test.Picks() {
 			test = g.Nodes[test.Args[0]]
 		}
 		return node.Size + test.Size
 	case graph.Softmax:
 		return (2*node.Width + 1) * node.Size
 	case graph.MatMul:
-		if !constantFactor(g, node) {
+		if !g.IsDense(&node) {
 			return 2 * node.Size * node.Dims.K
 		}
 	case graph.Input, graph.Const, graph.Gather, graph.Sum, graph.Add, graph.Sub, graph.Round, graph.Noise, graph.Logits:
@@ -95,20 +98,8 @@ func neuronsOf(g *graph.Graph, node graph.Node) int {
 	return 0
 }
 
-// Free lists the inputs that the box [lo, hi] does not fix.
-func Free(lo, hi []float64) []int {
-	var free []int
-	for i := range lo {
-		if lo[i] != hi[i] {
-			free = append(free, i)
-		}
-	}
-	return free
-}
-
-// Compile specialises the graph to the box [lo, hi], which must fix every input
-// that is not listed as free. It fails with net.ErrUndefined, memory.ErrExhausted, or
-// context.Canceled once its context has ended.
+// Compile specialises the graph to the box [lo, hi], which must fix every input that is not listed as free.
+// It fails with reduced.ErrUndefined, resource.ErrOutOfMemory, or context.Canceled once its context has ended.
 func (c *Compiler) Compile(lo, hi []float64, free []int) (_ *Result, err error) {
 	defer resource.CatchOutOfMemory(&err)
 	c.scratch.Reset()
@@ -129,11 +120,12 @@ func (c *Compiler) Compile(lo, hi []float64, free []int) (_ *Result, err error) 
 	return &Result{Net: c.net, Curved: c.curved, free: free, point: lo}, nil
 }
 
-// runAll returns the nodes' values, of which only the output's is sure to be set.
+// runAll returns the nodes' values. Those that the memo made unnecessary are not set.
 func (c *Compiler) runAll(input value) []value {
 	values, skip := make([]value, len(c.graph.Nodes)), make([]bool, len(c.graph.Nodes))
 	values[0] = input
-	if c.boxes++; c.boxes == manyBoxes {
+	c.boxes++
+	if c.boxes == manyBoxes {
 		c.memo = newMemo(c.graph)
 	}
 	if c.memo != nil && c.err == nil {
@@ -148,7 +140,7 @@ func (c *Compiler) runAll(input value) []value {
 		node := &c.graph.Nodes[id]
 		values[id] = c.run(node, values)
 		var noise []float64
-		if c.err == nil && (node.Format != graph.Real || node.Op == graph.Noise) {
+		if c.err == nil && node.Rounds() {
 			noise = c.round(node, values, &values[id])
 		}
 		if c.err == nil && c.survey != nil {
@@ -170,7 +162,8 @@ func (c *Compiler) input(lo, hi []float64, free []int) value {
 		freeLo[v], freeHi[v] = lo[i], hi[i]
 	}
 	x := c.newValue(len(lo), len(free) > 0)
-	if c.net, c.err = reduced.New(freeLo, freeHi, c.neurons); c.err != nil {
+	c.net, c.err = reduced.New(freeLo, freeHi, c.neurons)
+	if c.err != nil {
 		return x
 	}
 	copy(x.bias, lo)
@@ -193,7 +186,7 @@ func (c *Compiler) run(node *graph.Node, values []value) value {
 	case graph.Round, graph.Noise, graph.Logits:
 		return c.gather(arg(0), c.everyElement(arg(0)))
 	case graph.MatMul:
-		if !constantFactor(c.graph, *node) {
+		if !c.graph.IsDense(node) {
 			return c.matMul(arg(0), arg(1), node.Dims)
 		} else if c.separate {
 			return c.dense(c.separated(arg(0)), arg(1).bias, node.Dims)
@@ -234,8 +227,8 @@ func (c *Compiler) fail(err error, size int) value {
 	return c.newValue(size, false)
 }
 
-// finite fails unless x is within what a proof may pass through. An overflow
-// must not vanish in a later ReLU or a product with zero.
+// finite fails if x is above reduced.Huge in magnitude, so that an overflow cannot vanish in a later ReLU or a product with
+// zero.
 func (c *Compiler) finite(x float64) {
 	if !(math.Abs(x) <= reduced.Huge) && c.err == nil {
 		c.err = reduced.ErrUndefined

@@ -10,13 +10,14 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/testkit/random"
 )
 
 func compile(t *testing.T, g *graph.Graph, lo, hi []float64) (*Result, error) {
 	var c Compiler
 	c.Load(t.Context(), Prepare(g))
-	return c.Compile(lo, hi, Free(lo, hi))
+	return c.Compile(lo, hi, query.Box{Lo: lo, Hi: hi}.Free())
 }
 
 func pick(x []float64, free []int) (picked []float64) {
@@ -75,7 +76,7 @@ func checkContainment(t *testing.T, seed int, steps []random.Step) (bounded bool
 		return false
 	}
 	var scratch reduced.Scratch
-	n, free, inside := root.Net, Free(lo, hi), func([]float64) bool { return true }
+	n, free, inside := root.Net, query.Box{Lo: lo, Hi: hi}.Free(), func([]float64) bool { return true }
 	for depth := 0; ; depth++ {
 		checkNet(t, s, g, n, lo, hi, free, inside)
 		if depth == 3 || len(n.Neurons) == 0 || len(free) == 0 {
@@ -162,7 +163,7 @@ func TestRememberedBranchesChangeNoNet(t *testing.T) {
 			lo[i] = float64(s.IntN(2))
 			hi[i] = lo[i] + float64(s.IntN(4)/3)
 		}
-		got, err := many.Compile(lo, hi, Free(lo, hi))
+		got, err := many.Compile(lo, hi, query.Box{Lo: lo, Hi: hi}.Free())
 		want, err2 := compile(t, g, lo, hi)
 		if err != nil || err2 != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("on %v to %v: got %+v (%v), want %+v (%v)", lo, hi, got, err, want, err2)

@@ -15,9 +15,8 @@ type value struct {
 	terms     []term // nil if no element varies
 }
 
-// A term is the part of an element that varies: scale times a column of a
-// block of weights, or times one variable if there is no block. Moving and
-// scaling elements therefore never copies weights. The zero term is nothing.
+// A term is the varying part of an element: scale times a column of a block of weights, or times one variable if there is no
+// block. Moving and scaling elements therefore never copies weights. A scale of zero means no term.
 type term struct {
 	block  *block
 	column int
@@ -157,7 +156,7 @@ func (c *Compiler) indices(n int, at func(int) int) []int32 {
 }
 
 func (c *Compiler) everyElement(v value) []int32 {
-	return c.indices(v.len(), func(i int) int { return i })
+	return reduced.Ascending(c.temp.Indices.Blank(v.len()))
 }
 
 // elements lists the positions below n that pass the test.
@@ -192,7 +191,7 @@ func (c *Compiler) forms(v value, elements []int32, allocate func(vars, count in
 // scatter adds terms[k] to column columns[k] of w, or to column k if columns is nil.
 func (c *Compiler) scatter(w simd.Matrix, terms []term, columns []int32) {
 	if columns == nil {
-		columns = c.indices(len(terms), func(k int) int { return k })
+		columns = reduced.Ascending(c.temp.Indices.Blank(len(terms)))
 	}
 	from, to, scales := c.temp.Indices.Blank(len(terms))[:0], c.temp.Indices.Blank(len(terms))[:0], c.temp.Floats.Blank(len(terms))[:0]
 	var block *block
@@ -222,7 +221,7 @@ func (c *Compiler) scatter(w simd.Matrix, terms []term, columns []int32) {
 	flush()
 }
 
-// blockTerms sets a term for each column of w. A column of zeros is nothing.
+// blockTerms sets a term for each column of w that is not all zeros.
 func (c *Compiler) blockTerms(terms []term, w simd.Matrix) {
 	b, sizes := &block{Matrix: w}, c.temp.Floats.Take(w.Cols)
 	if c.rounded {

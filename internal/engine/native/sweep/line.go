@@ -45,7 +45,7 @@ func Line(ctx context.Context, g *graph.Graph, lo, hi []float64) (_ *Curve, err 
 	if slices.ContainsFunc(n.Neurons, func(neuron reduced.Neuron) bool { return neuron.Fn.Kind != graph.Relu }) {
 		return nil, ErrNotLinear
 	}
-	t := table{net: n, values: simd.Zeros(2, n.Vars()), doubt: make([]float64, n.Vars())}
+	t := table{net: n, values: simd.Zeros(2, n.Vars()), errs: make([]float64, n.Vars())}
 	t.values.Row(0)[0], t.values.Row(1)[0] = n.Lo[0], n.Hi[0]
 	for _, layer := range n.Layers {
 		if err := cmp.Or(ctx.Err(), t.addLayer(layer)); err != nil {
@@ -62,7 +62,7 @@ func Line(ctx context.Context, g *graph.Graph, lo, hi []float64) (_ *Curve, err 
 }
 
 func compile(ctx context.Context, g *graph.Graph, lo, hi []float64, inputs int) (*reduced.Net, []int, error) {
-	free := specialise.Free(lo, hi)
+	free := query.Box{Lo: lo, Hi: hi}.Free()
 	if len(free) != inputs || slices.ContainsFunc(free, func(i int) bool { return !(lo[i] < hi[i]) }) {
 		return nil, nil, fmt.Errorf("a sweep needs %d inputs that range over an interval, and the rest fixed", inputs)
 	}
@@ -75,19 +75,19 @@ func compile(ctx context.Context, g *graph.Graph, lo, hi []float64, inputs int) 
 	return result.Net, free, nil
 }
 
-// A table holds each variable's value at each knot. Everywhere along the input,
-// variable i is within doubt[i] of the straight lines between those values.
+// A table holds each variable's value at each knot. Everywhere along the input, variable i is within errs[i] of the linear
+// interpolation of those values.
 type table struct {
 	net    *reduced.Net
 	values simd.Matrix
-	doubt  []float64
+	errs   []float64
 }
 
 // errorOf bounds how far forms are from the lines between their computed values.
 func (t *table) errorOf(f reduced.Forms) []float64 {
 	gamma, reach := reduced.Gamma(f.W.Rows), make([]float64, f.W.Rows)
 	for i := range reach {
-		reach[i] = t.doubt[i] + gamma*(t.net.Mag[i]+t.doubt[i])
+		reach[i] = t.errs[i] + gamma*(t.net.Mag[i]+t.errs[i])
 	}
 	err := slices.Clone(f.Err)
 	simd.MulAddAbs(reduced.Row(err), reduced.Row(reach), f.W, nil)
@@ -102,7 +102,7 @@ func (t *table) addLayer(layer reduced.Layer) error {
 	end := layer.First + layer.Len()
 	args := t.values.ColRange(layer.First, end)
 	layer.Apply(args, t.values)
-	copy(t.doubt[layer.First:], t.errorOf(layer.Forms))
+	copy(t.errs[layer.First:], t.errorOf(layer.Forms))
 	if err := t.refine(t.crossings(args), end); err != nil {
 		return err
 	}
@@ -111,7 +111,7 @@ func (t *table) addLayer(layer reduced.Layer) error {
 	for k := range args.Rows {
 		row := args.Row(k)
 		for j, z := range row {
-			// A knot is a rounding away from its crossing, which leaves a corner of this height uncut.
+			// Rounding moves a knot slightly off its zero crossing, so interpolation misses a kink of this height.
 			if k+1 < args.Rows {
 				if next := args.At(k+1, j); z < 0 != (next < 0) {
 					missed[j] = max(missed[j], min(math.Abs(z), math.Abs(next)))
@@ -122,7 +122,7 @@ func (t *table) addLayer(layer reduced.Layer) error {
 	}
 	for j := range missed {
 		v := layer.First + j
-		t.doubt[v] = (1+math.Abs(neurons[j].Fn.Param))*(t.doubt[v]+missed[j])*(1+8*reduced.Unit) + 2*reduced.Unit*t.net.Mag[v]
+		t.errs[v] = (1+math.Abs(neurons[j].Fn.Param))*(t.errs[v]+missed[j])*(1+8*reduced.Unit) + 2*reduced.Unit*t.net.Mag[v]
 	}
 	return nil
 }
@@ -158,7 +158,8 @@ func (t *table) refine(crossings [][]float64, vars int) error {
 	for k := range t.values.Rows {
 		left := t.values.Row(k)[:vars]
 		for i, v := range left {
-			if v = math.Abs(v); v > size[i] {
+			v = math.Abs(v)
+			if v > size[i] {
 				size[i] = v
 			}
 		}
@@ -174,7 +175,7 @@ func (t *table) refine(crossings [][]float64, vars int) error {
 		}
 	}
 	for i := 1; i < vars; i++ {
-		t.doubt[i] += interpolationError*(size[i]+t.doubt[i]) + reduced.Tiny
+		t.errs[i] += interpolationError*(size[i]+t.errs[i]) + reduced.Tiny
 	}
 	t.values = refined
 	return nil
@@ -203,18 +204,18 @@ func (c *Curve) least(f query.Linear, k int, x float64) float64 {
 	share := (x - c.Knots[k-1]) / (c.Knots[k] - c.Knots[k-1])
 	value, err, size := f.Const, f.Slack, math.Abs(f.Const)+f.Slack
 	for _, t := range f.Terms {
-		var left, right, doubt float64
+		var left, right, outputErr float64
 		switch j := t.Var - len(c.point); {
 		case j >= 0:
-			left, right, doubt = c.Outputs.At(k-1, j), c.Outputs.At(k, j), c.Err[j]
+			left, right, outputErr = c.Outputs.At(k-1, j), c.Outputs.At(k, j), c.Err[j]
 		case t.Var == c.Input:
 			left, right = c.Knots[k-1], c.Knots[k]
 		default:
 			left, right = c.point[t.Var], c.point[t.Var]
 		}
 		value += t.Coef * ((1-share)*left + share*right)
-		err += math.Abs(t.Coef) * doubt
-		size += math.Abs(t.Coef) * (math.Abs(left) + math.Abs(right) + doubt)
+		err += math.Abs(t.Coef) * outputErr
+		size += math.Abs(t.Coef) * (math.Abs(left) + math.Abs(right) + outputErr)
 	}
 	return value - err - (interpolationError+reduced.Gamma(len(f.Terms)))*size - reduced.Tiny
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/engine/directed"
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
@@ -76,7 +75,7 @@ func (t *tiling) enter(polygon [][2]float64, l int) error {
 	return t.ctx.Err()
 }
 
-// A span holds the values that earlier cuts leave to an argument. Heeding it ends the cutting, however corners round.
+// A span holds the values that earlier cuts leave to an argument. It makes the cutting end, however the corners are rounded.
 type span struct{ lo, hi float64 }
 
 var anywhere = span{math.Inf(-1), math.Inf(1)}
@@ -89,14 +88,14 @@ func (t *tiling) cut(polygon [][2]float64, l, v int, left span) error {
 	for layer := t.net.Layers[l]; v < layer.First+layer.Len(); v, left = v+1, anywhere {
 		neuron, arg := &t.net.Neurons[v-t.net.Inputs], column(t.args, v)
 		lo, hi := extent(polygon, arg)
-		// A break that only grazes the polygon is one that was just cut along.
+		// A breakpoint that only grazes the polygon is the one that it was just cut along, and is ignored.
 		graze := min(4*neuron.Slack, (hi-lo)/2)
 		lo, hi = min(max(lo+graze, left.lo), left.hi), min(max(hi-graze, left.lo), left.hi)
 		slope, intercept := neuron.Fn.Piece(lo)
 		if otherSlope, other := neuron.Fn.Piece(hi); lo < hi && (otherSlope != slope || other != intercept) {
 			_, at := neuron.Fn.Split(lo, hi)
 			below := [3]float64{arg[0], arg[1], arg[2] - at}
-			if err := t.cut(Clip(polygon, below), l, v, span{lo, directed.Down(at)}); err != nil {
+			if err := t.cut(Clip(polygon, below), l, v, span{lo, math.Nextafter(at, math.Inf(-1))}); err != nil {
 				return err
 			}
 			return t.cut(Clip(polygon, [3]float64{-below[0], -below[1], -below[2]}), l, v, span{at, hi})

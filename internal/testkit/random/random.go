@@ -23,7 +23,7 @@ type grain uint8
 
 const (
 	fine   grain = iota
-	coarse       // quarters, with which ties are everywhere
+	coarse       // multiples of 1/4, which make ties common
 	wild         // some are far larger or smaller than the rest
 )
 
@@ -86,7 +86,7 @@ func (s Source) Graph(steps []Step, inputs, outputs int) *graph.Graph {
 	return Finish(b, s.Dense(b, b.Concat(results[len(results)-2:]...), outputs))
 }
 
-// Box returns bounds of mixed widths, among them none and next to none.
+// Box returns bounds of mixed widths, including zero and very small ones.
 func (s Source) Box(inputs int) (lo, hi []float64) {
 	lo, hi = s.Normal(inputs, 1), make([]float64, inputs)
 	for i := range hi {
@@ -99,7 +99,8 @@ func (s Source) Box(inputs int) (lo, hi []float64) {
 func (s Source) Point(lo, hi []float64) []float64 {
 	x := make([]float64, len(lo))
 	for i := range x {
-		if x[i] = lo[i] + (1.4*s.Float64()-0.2)*(hi[i]-lo[i]); s.grain == coarse {
+		x[i] = lo[i] + (1.4*s.Float64()-0.2)*(hi[i]-lo[i])
+		if s.grain == coarse {
 			x[i] = math.Round(4*x[i]) / 4
 		}
 		x[i] = min(max(x[i], lo[i]), hi[i])

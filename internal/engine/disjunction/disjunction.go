@@ -1,7 +1,7 @@
-// Package disjunction answers queries with disjunctions that would be too many to multiply out.
+// Package disjunction answers queries whose disjunctions have too many combinations to multiply out.
 //
-// It leaves them out, which only adds inputs. If the inner engine then finds none, there is none.
-// If its input fails a disjunction, the query is split into that one's alternatives.
+// It splits lazily. It first leaves the disjunctions out, which only adds inputs, so a proof by the inner engine stands. If
+// the inner engine's witness fails a disjunction, the query is split into that disjunction's alternatives.
 package disjunction
 
 import (
@@ -17,7 +17,7 @@ import (
 	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
-// Engine implements solve.Engine for queries that have disjunctions in Also.
+// Engine implements engine.Engine for queries that have disjunctions in Also.
 type Engine struct{ Inner engine.Engine }
 
 // A search is a query, with the branches of it that are still open.
@@ -43,8 +43,8 @@ func (s *search) push(b branch) {
 	}
 }
 
-// pop returns the next branch, with a query that holds all its inputs. If its disjunctions are few they
-// are multiplied out, and it has none left.
+// pop returns the next branch, and a query without disjunctions that covers all its inputs. If the branch has few
+// alternatives, they are multiplied out into the query's regions.
 func (s *search) pop() (branch, *query.Query) {
 	b, q := s.open[len(s.open)-1], *s.query
 	s.open, q.Also, q.Regions = s.open[:len(s.open)-1], nil, []query.Region{b.Region}
@@ -86,7 +86,7 @@ func (s *search) split(b branch, disjunction int, w *engine.Witness) {
 	}
 }
 
-// Decide implements solve.Engine.
+// Decide implements engine.Engine.
 func (e Engine) Decide(ctx context.Context, g *graph.Graph, q *query.Query) (engine.Answer, error) {
 	if len(q.Also) == 0 {
 		return e.Inner.Decide(ctx, g, q)
@@ -117,7 +117,7 @@ func (e Engine) Decide(ctx context.Context, g *graph.Graph, q *query.Query) (eng
 	return all, nil
 }
 
-// Minimize implements solve.Engine. A limit on the effort holds for each branch, and for their number.
+// Minimize implements engine.Engine. A limit on the effort holds for each branch, and for their number.
 func (e Engine) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, goal engine.Goal) (engine.Optimum, error) {
 	if len(q.Also) == 0 {
 		return e.Inner.Minimize(ctx, g, q, goal)
@@ -127,7 +127,8 @@ func (e Engine) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, go
 	for taken := 0; len(s.open) > 0; taken++ {
 		b, relaxed := s.pop()
 		if stopped := ctx.Err() != nil || goal.Effort > 0 && taken >= goal.Effort; stopped || b.lower >= best.Upper-goal.Gap {
-			if best.Lower = min(best.Lower, b.lower); b.lower < best.Upper-goal.Gap {
+			best.Lower = min(best.Lower, b.lower)
+			if b.lower < best.Upper-goal.Gap {
 				best.Reason = engine.Stopped
 			}
 			continue
