@@ -59,7 +59,7 @@ func Boundary(m *Model, x []float64, a, b string, options ...Option) (*BoundaryR
 
 func (c *call) divide(tiles []*explain.Plane) (reason engine.Reason, err error) {
 	for k, tile := range tiles {
-		exact, err := tile.Sweep(c.ctx, c.using().enumerator())
+		exact, err := tile.Sweep(c.ctx, c.engines.Bounder)
 		if !exact && err == nil {
 			err = tile.Subdivide(c.ctx, c.engines, c.number(optPrecision, defaultSharePrecision)*tile.Allowed(), func(undecided float64) {
 				c.progress.Set((float64(k+1)-undecided)/float64(len(tiles)), "%s undecided", percent(undecided))

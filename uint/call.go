@@ -63,7 +63,7 @@ func perform[R any](name string, m *Model, options []Option, takes []optionKind,
 	var release func() bool
 	c.late, release = withGrace(c.ctx)
 	defer release()
-	c.engines = engine.Pool{Threads: cmp.Or(int(min(c.number(optThreads, 0), mostThreads)), runtime.GOMAXPROCS(0)), Engine: c.using().new}
+	c.engines = c.using().pool(cmp.Or(int(min(c.number(optThreads, 0), mostThreads)), runtime.GOMAXPROCS(0)))
 	c.engines.Progress = func(done, n int) { c.progress.Set(float64(done)/float64(n), "%d of %d done", done, n) }
 	c.progress = progress.StartTask(name + " on " + m.Name)
 	defer c.progress.End()

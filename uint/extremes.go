@@ -102,8 +102,8 @@ func (c *call) changes(g *graph.Graph, reference *Point, output int, epsilon flo
 	} else if !ok {
 		return nil, fmt.Errorf("%s may overflow or divide by zero at this input, at least for some rounding", c.model.Name)
 	}
-	// The engine measures from lo, and the true output at x lies up to doubt above it.
-	doubt := round.AddUp(hi[output], -lo[output])
+	// The engine measures from lo, and the true output at x lies up to spread above it.
+	spread := round.AddUp(hi[output], -lo[output])
 	anywhere := explain.Decision{Graph: g, Changed: []query.Case{nil}, Legal: c.domain.Legal(x), Also: also}
 	extremes, err := c.extremes(len(sets), func(i int) explain.Extent {
 		box, _, _ := c.near(x, epsilon, sets[i].Indices) // it lies in the box that was checked
@@ -111,7 +111,7 @@ func (c *call) changes(g *graph.Graph, reference *Point, output int, epsilon flo
 	})
 	changes, unchanged := make([]Change, len(sets)), &Point{slices.Clone(x), slices.Clone(reference.Output), reference.Decision}
 	for i, found := range extremes {
-		found.Least.Lower, found.Greatest.Lower = round.AddDown(found.Least.Lower, -doubt), round.AddDown(found.Greatest.Lower, -doubt)
+		found.Least.Lower, found.Greatest.Lower = round.AddDown(found.Least.Lower, -spread), round.AddDown(found.Greatest.Lower, -spread)
 		// x itself is in the box, so the least change is at most zero and the greatest at least zero.
 		if found.Least.Upper > 0 {
 			found.Least.Upper, found.LeastAt = 0, unchanged

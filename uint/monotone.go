@@ -135,7 +135,7 @@ type posedMonotone struct {
 }
 
 func (p Monotone) pose(c *call) (posed posedMonotone, err error) {
-	claim := tworun.Claim{Tolerance: c.number(optTolerance, p.Tolerance)}
+	claim := tworun.Claim{Bounder: c.engines.Bounder, Tolerance: c.number(optTolerance, p.Tolerance)}
 	if notFinite(claim.Tolerance) || claim.Tolerance < 0 {
 		return posed, fmt.Errorf("the tolerance is %v, and must be zero or more", claim.Tolerance)
 	}

@@ -147,7 +147,7 @@ func (c *call) space(asked *problem) (*volume.Space, error) {
 			return nil, err
 		}
 	}
-	space, err := volume.NewSpace(asked.graph, premise, bad, c.engines.Engine(1))
+	space, err := volume.NewSpace(asked.graph, premise, bad, c.engines.Engine(1), c.engines.Bounder)
 	if unbounded := (volume.Unbounded{}); errors.As(err, &unbounded) {
 		return nil, fmt.Errorf("the property leaves %s unbounded, so it has no shares to measure", c.model.Features[unbounded.Input].Name)
 	}

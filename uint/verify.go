@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/uintlab/uintlab/internal/engine"
-	"github.com/uintlab/uintlab/internal/engine/native"
 	"github.com/uintlab/uintlab/internal/engine/portfolio"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/plan"
@@ -160,7 +159,7 @@ func (c *call) measure(p *problem, e engine.Engine, progress func(lower, upper f
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, marginTime)
 		defer cancel()
-		goal.Effort, e = marginEffort, portfolio.Around(native.Engine{Threads: 1}) // z3 cannot do anything in a moment
+		goal.Effort, e = marginEffort, portfolio.Quick() // z3 cannot do anything in a moment
 	}
 	found, err := e.Minimize(ctx, p.graph, p.query, goal)
 	if err != nil {

@@ -1,4 +1,4 @@
-// Package engine is the contract between the planners, which turn properties and
+// Package engine has the contracts between the planners, which turn properties and
 // explanations into queries, and the engines, which decide them.
 package engine
 

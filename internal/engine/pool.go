@@ -14,6 +14,7 @@ import (
 type Pool struct {
 	Threads int
 	Engine  func(threads int) Engine
+	Bounder Bounder
 	// Progress is told how many of some jobs are done, from any goroutine.
 	Progress func(done, total int)
 }

@@ -18,15 +18,15 @@ const mostListed = 4096
 type overIntegers struct{ inner engine.Engine }
 
 func (e overIntegers) Decide(ctx context.Context, g *graph.Graph, q *query.Query) (engine.Answer, error) {
-	return e.inner.Decide(ctx, g, WithIntegers(g, q))
+	return e.inner.Decide(ctx, g, withIntegers(g, q))
 }
 
 func (e overIntegers) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, goal engine.Goal) (engine.Optimum, error) {
-	return e.inner.Minimize(ctx, g, WithIntegers(g, q), goal)
+	return e.inner.Minimize(ctx, g, withIntegers(g, q), goal)
 }
 
-// WithIntegers returns q with whole legal values for the integer inputs of g.
-func WithIntegers(g *graph.Graph, q *query.Query) *query.Query {
+// withIntegers returns q with whole legal values for the integer inputs of g.
+func withIntegers(g *graph.Graph, q *query.Query) *query.Query {
 	if len(g.Integers()) == 0 || len(q.Regions) == 0 {
 		return q
 	}

@@ -4,28 +4,67 @@
 package portfolio
 
 import (
+	"context"
+
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/engine/disjunction"
 	"github.com/uintlab/uintlab/internal/engine/equality"
 	"github.com/uintlab/uintlab/internal/engine/native"
 	"github.com/uintlab/uintlab/internal/engine/rounding"
 	"github.com/uintlab/uintlab/internal/engine/z3"
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/graph/rewrite"
+	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/query/logic"
 )
 
-// Native returns the branch-and-bound engine. It hands exact ties to Z3.
-func Native(threads int) engine.Engine {
-	return Around(native.Engine{Threads: threads, Judge: overIntegers{z3.Engine{}}})
+// Native returns a pool of branch-and-bound engines. They hand exact ties to Z3.
+func Native(threads int) engine.Pool {
+	return engine.Pool{Threads: threads, Bounder: native.Bounder{}, Engine: func(threads int) engine.Engine {
+		e := native.Engine{Threads: threads, Judge: overIntegers{z3.Engine{}}}
+		return layered(e, e)
+	}}
 }
 
-// Around puts the layers around a branch-and-bound engine with settings of the caller's.
-func Around(e native.Engine) engine.Engine { return layered(rounding.Engine{Bounds: e, Real: e}) }
+// Quick returns a branch-and-bound engine of one thread that never starts Z3.
+func Quick() engine.Engine { return layered(native.Engine{Threads: 1}, native.Engine{Threads: 1}) }
 
-// Z3 returns the engine that asks Z3. A plain one encodes every ReLU, also those that the box decides.
-func Z3(plain bool) engine.Engine {
-	solver := overIntegers{z3.Engine{Plain: plain}}
-	return layered(rounding.Engine{Bounds: rounding.Shifting{Real: solver}, Real: solver})
+// Z3 returns a pool of engines that ask Z3. A plain one encodes every ReLU, also those that the box decides.
+func Z3(threads int, plain bool) engine.Pool {
+	solver := z3.Engine{Plain: plain}
+	e := layered(overIntegers{solver}, rounding.Shifting{Real: overIntegers{solver}})
+	return engine.Pool{Threads: threads, Bounder: exactPieces{solver: solver}, Engine: func(int) engine.Engine { return e }}
 }
 
-func layered(e rounding.Engine) engine.Engine {
-	return disjunction.Engine{Inner: equality.Engine{Inner: pruning{e}}}
+// Script returns the formula that Z3 is given for q. Its thresholds are moved by as much as a runtime may round.
+func Script(ctx context.Context, g *graph.Graph, q *query.Query, plain bool) (string, error) {
+	q, err := logic.MultiplyOut(ctx, q)
+	if err != nil {
+		return "", err
+	}
+	g = rewrite.DropUnused(g, q)
+	if g.Rounded() {
+		errors, err := rounding.Bound(ctx, g, q.Regions...)
+		if err != nil {
+			return "", err
+		}
+		g, q = g.Real(), rounding.Loosened(q, errors.Most)
+	}
+	return z3.Script(ctx, g, withIntegers(g, q), plain)
+}
+
+// exactPieces is the native bounder, with linear pieces that Z3 computes without rounding.
+type exactPieces struct {
+	native.Bounder
+	solver z3.Engine
+}
+
+func (b exactPieces) Pieces(ctx context.Context, g *graph.Graph, box query.Box) ([]engine.Piece, []float64, error) {
+	pieces, err := b.solver.Plane(ctx, g, box.Lo, box.Hi)
+	return pieces, make([]float64, g.Outputs()), err
+}
+
+// layered wraps a solver for real arithmetic, and one that bounds rounded graphs.
+func layered(exact, bounds engine.Engine) engine.Engine {
+	return disjunction.Engine{Inner: equality.Engine{Inner: pruning{rounding.Engine{Bounds: bounds, Real: exact}}}}
 }

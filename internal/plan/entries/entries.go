@@ -48,19 +48,19 @@ func Contenders(excesses []Excess) (worst int, rivals []int) {
 	return worst, rivals
 }
 
-// A bounder is what the workers on one table share.
-type bounder struct {
+// A excessBounds is what the workers on one table share.
+type excessBounds struct {
 	entries  []Entry
 	excesses []Excess
-	// column has, for each output that is asked about, its row. Its negative follows.
+	// column gives the row of each output that is asked about. The next row is its negative.
 	column    map[int]int
 	worstBits atomic.Uint64
 }
 
-// Bound brackets the excess of every entry, as far as planes can without cutting
-// any entry's box. It stops early on one that is plainly neither a close call nor the worst.
+// Bound brackets the excess of every entry, as tightly as planes can without cutting any entry's box.
+// It stops refining an entry once its sign is clear and it cannot be the worst.
 func Bound(ctx context.Context, g *graph.Graph, entries []Entry, pool engine.Pool) ([]Excess, error) {
-	b := &bounder{entries: entries, excesses: Unknown(len(entries)), column: map[int]int{}}
+	b := &excessBounds{entries: entries, excesses: Unknown(len(entries)), column: map[int]int{}}
 	b.worstBits.Store(math.Float64bits(math.Inf(-1)))
 	t := &tree{ctx: ctx, graph: g, visit: b.visit}
 	t.box = func(m int32) (lo, hi []float64) { return entries[m].Lo, entries[m].Hi }
@@ -79,7 +79,7 @@ func Bound(ctx context.Context, g *graph.Graph, entries []Entry, pool engine.Poo
 	return b.excesses, t.walk(len(entries), pool)
 }
 
-func (b *bounder) visit(h *hull, members []int32) []int32 {
+func (b *excessBounds) visit(h *hull, members []int32) []int32 {
 	left, output, up := members[:0], -1, 0
 	worst := math.Float64frombits(b.worstBits.Load())
 	for _, m := range members {
@@ -95,12 +95,13 @@ func (b *bounder) visit(h *hull, members []int32) []int32 {
 		}
 		for side, lower := range [...]float64{round.AddDown(reached, -entry.Max), round.AddDown(entry.Min, negatedReached)} {
 			if lower > e.Lower {
-				if e.Lower, e.At = lower, nil; lower > 0 || lower >= worst {
+				e.Lower, e.At = lower, nil
+				if lower > 0 || lower >= worst {
 					e.At, worst = h.peak(up+side, entry.Lo, entry.Hi), max(worst, lower)
 				}
 			}
 		}
-		if (len(h.Neurons) > 0 || h.stale) && !(e.Upper < worst && 16*(e.Upper-e.Lower) < math.Abs(e.Upper)) {
+		if (h.Neurons > 0 || h.stale) && !(e.Upper < worst && 16*(e.Upper-e.Lower) < math.Abs(e.Upper)) {
 			left = append(left, m)
 		}
 	}

@@ -6,12 +6,13 @@ import (
 	"testing"
 
 	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/engine/native"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/query/logic"
 	"github.com/uintlab/uintlab/internal/testkit/random"
 )
 
-var quietly = engine.Pool{Threads: 2, Engine: func(int) engine.Engine { return nil }, Progress: func(int, int) {}}
+var quietly = engine.Pool{Threads: 2, Bounder: native.Bounder{}, Engine: func(int) engine.Engine { return nil }, Progress: func(int, int) {}}
 
 func TestExcessesEncloseTheTruthOnEveryOperation(t *testing.T) {
 	settled, all := 0, 0

@@ -13,7 +13,6 @@ import (
 	"sync"
 
 	"github.com/uintlab/uintlab/internal/engine"
-	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/native/specialise"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
@@ -35,28 +34,22 @@ type tree struct {
 
 	rounded  bool
 	progress func(done int)
-	spare    chan *worker // those that are idle
+	spare    chan engine.Relaxer // one for each goroutine that is idle
 	workers  sync.WaitGroup
 	mu       sync.Mutex
 	done     int
 	err      error
 }
 
-// A worker holds one goroutine's memory.
-type worker struct {
-	compiler specialise.Compiler
-	scratch  reduced.Scratch
-}
-
-// A hull is the net on the least box around some members.
+// A hull has the planes under the rows, on the least box around some members.
 type hull struct {
-	*reduced.Net
-	free    []int // the graph's input for each of the net's
-	scratch *reduced.Scratch
-	planes  reduced.Planes // under the rows
-	// stale is set if the net was charged a runtime's rounding on a wider box, which was charged wide.
-	stale   bool
-	charged float64
+	engine.Relaxation
+	relaxer engine.Relaxer
+	free    []int // the inputs that the box does not fix
+	// relaxedAt is the width of the box that the net was first made for. If that was a
+	// wider box, the net carries more of a runtime's rounding than it need, and is stale.
+	relaxedAt float64
+	stale     bool
 }
 
 // A runtime's rounding grows with the box, so a hull is compiled afresh once it is this many times narrower.
@@ -72,12 +65,9 @@ func width(lo, hi []float64) (sum float64) {
 func (t *tree) walk(n int, pool engine.Pool) error {
 	t.graph, t.progress = specialise.Prepare(t.graph), func(done int) { pool.Progress(done, n) }
 	t.rounded = t.graph.Rounded()
-	t.spare = make(chan *worker, pool.Threads)
+	t.spare = make(chan engine.Relaxer, pool.Threads)
 	for range pool.Threads {
-		w := new(worker)
-		w.compiler.Load(t.ctx, t.graph)
-		w.scratch.Stop = func() bool { return t.ctx.Err() != nil }
-		t.spare <- w
+		t.spare <- pool.Bounder.Relaxer(t.ctx, t.graph)
 	}
 	members := make([]int32, n)
 	for i := range members {
@@ -88,8 +78,8 @@ func (t *tree) walk(n int, pool engine.Pool) error {
 	return t.err
 }
 
-// hand gives a subtree to an idle worker.
-func (t *tree) hand(w *worker, parent *hull, members []int32) {
+// hand starts a goroutine on a subtree.
+func (t *tree) hand(w engine.Relaxer, parent *hull, members []int32) {
 	t.workers.Go(func() {
 		err := engine.Guard(func() error {
 			t.descend(w, parent, members)
@@ -105,7 +95,7 @@ func (t *tree) hand(w *worker, parent *hull, members []int32) {
 	})
 }
 
-func (t *tree) descend(w *worker, parent *hull, members []int32) {
+func (t *tree) descend(w engine.Relaxer, parent *hull, members []int32) {
 	if len(members) == 0 || t.ctx.Err() != nil {
 		return
 	}
@@ -135,7 +125,7 @@ func (t *tree) finished(members int) {
 }
 
 // enclose returns the members' hull, or nil if it has no net that is worth having.
-func (t *tree) enclose(w *worker, parent *hull, members []int32) *hull {
+func (t *tree) enclose(w engine.Relaxer, parent *hull, members []int32) *hull {
 	lo, hi := t.box(members[0])
 	lo, hi = slices.Clone(lo), slices.Clone(hi)
 	for _, m := range members[1:] {
@@ -144,49 +134,25 @@ func (t *tree) enclose(w *worker, parent *hull, members []int32) *hull {
 			lo[i], hi[i] = min(lo[i], from[i]), max(hi[i], to[i])
 		}
 	}
-	w.scratch.Reset()
-	var h *hull
-	if parent == nil || t.rounded && (len(parent.Neurons) == 0 || !t.signs && recompileAt*width(lo, hi) < parent.charged) {
-		h = t.compile(w, lo, hi)
-	} else if h = parent.restrict(&w.scratch, lo, hi); h != nil {
-		h.stale, h.charged = t.rounded, parent.charged
+	h, err := &hull{relaxer: w}, error(nil)
+	if parent == nil || t.rounded && (parent.Neurons == 0 || !t.signs && recompileAt*width(lo, hi) < parent.relaxedAt) {
+		box := query.Box{Lo: lo, Hi: hi}
+		h.free, h.relaxedAt = box.Free(), width(lo, hi)
+		if len(h.free) > t.mostFree {
+			return nil
+		}
+		h.Relaxation, err = w.Relax(box, h.free, t.rows, t.signs)
+	} else {
+		h.free, h.relaxedAt, h.stale = parent.free, parent.relaxedAt, t.rounded
+		for v, i := range h.free {
+			lo[v], hi[v] = lo[i], hi[i]
+		}
+		h.Relaxation, err = w.Narrow(parent.Net, query.Box{Lo: lo[:len(h.free)], Hi: hi[:len(h.free)]})
 	}
-	if h != nil {
-		h.scratch = &w.scratch
-		h.planes = h.Under(h.scratch, h.Out, h.Intervals(h.scratch, h.Out).Slack)
+	if err != nil {
+		return nil
 	}
 	return h
-}
-
-func (t *tree) compile(w *worker, lo, hi []float64) *hull {
-	free := query.Box{Lo: lo, Hi: hi}.Free()
-	if len(free) > t.mostFree {
-		return nil
-	}
-	result, err := w.compiler.Compile(lo, hi, free)
-	if err != nil {
-		return nil
-	}
-	asked := result.Asking(&w.scratch, t.rows)
-	if t.signs {
-		asked.StripHeads()
-	}
-	return &hull{Net: asked, free: free, charged: width(lo, hi)}
-}
-
-func (h *hull) restrict(s *reduced.Scratch, lo, hi []float64) *hull {
-	for v, i := range h.free {
-		lo[v], hi[v] = lo[i], hi[i]
-	}
-	columns := s.Indices.Take(h.Out.Len())
-	for j := range columns {
-		columns[j] = int32(j)
-	}
-	smaller, err := h.Restrict(s, lo[:len(h.free)], hi[:len(h.free)], columns)
-	if err != nil {
-		return nil
-	}
-	return &hull{Net: smaller, free: h.free}
 }
 
 // divide parts members along the input in which their centres differ most.
@@ -225,9 +191,9 @@ func (t *tree) divide(members []int32) (below, above []int32) {
 
 // span returns the least and the greatest value on a box of the plane under row j.
 func (h *hull) span(j int, lo, hi []float64) (least, greatest float64) {
-	least, greatest = h.planes.Const[j], h.planes.Const[j]
+	least, greatest = h.Const[j], h.Const[j]
 	for v, i := range h.free {
-		slope := h.planes.Weights.At(v, j)
+		slope := h.Slopes.At(v, j)
 		low, high := slope*lo[i], slope*hi[i]
 		if slope < 0 {
 			low, high = high, low
@@ -241,7 +207,7 @@ func (h *hull) span(j int, lo, hi []float64) (least, greatest float64) {
 func (h *hull) peak(j int, lo, hi []float64) []float64 {
 	x := slices.Clone(hi)
 	for v, i := range h.free {
-		if h.planes.Weights.At(v, j) < 0 {
+		if h.Slopes.At(v, j) < 0 {
 			x[i] = lo[i]
 		}
 	}

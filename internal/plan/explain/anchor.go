@@ -28,27 +28,28 @@ type Anchor struct {
 	Lower  int    // no anchor has fewer parts
 	Reason engine.Reason
 
-	engine   engine.Engine
-	patience resource.Work // for one query in this round
-	hurried  bool          // a query of this round ran out of patience
-	changes  [][]int       // for each counterexample, the parts that it changes
-	examples [][]float64
-	proved   [][]bool
-	order    []int // of the parts, the least influential first
+	engine      engine.Engine
+	budget      resource.Work // for one query in this round
+	outOfBudget bool          // a query of this round spent its budget
+	changes     [][]int       // for each counterexample, the parts that it changes
+	examples    [][]float64
+	proved      [][]bool
+	order       []int // of the parts, the least influential first
 }
 
 // Counterexamples are found fast and proofs may be slow, so each round allows four times as much work.
-const firstPatience = 50 * resource.Moment
+const firstBudget = 50 * resource.Moment
 
 // Solve fills in Pinned, Lower and Reason.
 func (a *Anchor) Solve(ctx context.Context, e engine.Engine) error {
 	a.engine, a.Pinned = e, slices.Repeat([]bool{true}, len(a.Parts))
 	a.proved, a.order = [][]bool{a.Pinned}, a.byInfluence(ctx)
-	for a.patience = firstPatience; ctx.Err() == nil; {
-		a.hurried = false
+	for a.budget = firstBudget; ctx.Err() == nil; {
+		a.outOfBudget = false
 		candidate, err := a.raiseLower(ctx)
-		// Larger anchors get the next round's patience first: their proofs are easier, and may leave only the candidate.
-		if a.patience *= 4; err == nil {
+		// The larger budget goes to larger anchors first. Their proofs are easier, and may lower the upper bound to the candidate's size.
+		a.budget *= 4
+		if err == nil {
 			err = a.lowerUpper(ctx, candidate)
 		}
 		if err != nil {
@@ -58,8 +59,8 @@ func (a *Anchor) Solve(ctx context.Context, e engine.Engine) error {
 			a.Reason = engine.Settled
 			return nil
 		}
-		if !a.hurried && ctx.Err() == nil {
-			return nil // more time would not help, for the Reason noted
+		if !a.outOfBudget && ctx.Err() == nil {
+			return nil // more work would not help, and a.Reason says why
 		}
 	}
 	a.Reason = engine.Stopped
@@ -119,22 +120,22 @@ func (a *Anchor) refuted(pinned []bool) bool {
 // raiseLower tries least hitting sets until one is not refuted, and returns that one.
 func (a *Anchor) raiseLower(ctx context.Context) ([]bool, error) {
 	for a.Lower < size(a.Pinned) {
-		patience := a.patience
-		if a.patience > firstPatience && a.Lower+1 == size(a.Pinned) {
-			patience = resource.Endless // nothing else can narrow the bracket
+		budget := a.budget
+		if a.budget > firstBudget && a.Lower+1 == size(a.Pinned) {
+			budget = resource.Endless // nothing else can narrow the bracket
 		}
-		limited, cancel := resource.LimitWork(ctx, patience)
+		limited, cancel := resource.LimitWork(ctx, budget)
 		candidate, ok := hittingSet(limited, a.changes, len(a.Parts), a.Lower)
 		stopped := limited.Err() != nil
 		cancel()
 		switch {
 		case ok:
-			status, err := a.try(ctx, candidate, patience)
+			status, err := a.try(ctx, candidate, budget)
 			if err != nil || status != engine.Sat {
 				return candidate, err
 			}
 		case stopped:
-			a.hurried = true
+			a.outOfBudget = true
 			return a.Pinned, nil
 		default:
 			a.Lower++
@@ -155,7 +156,7 @@ func (a *Anchor) lowerUpper(ctx context.Context, candidate []bool) error {
 			if ctx.Err() != nil || !pinned[part] || candidate[part] != inCandidate || slices.Equal(without(pinned, part), candidate) {
 				continue
 			}
-			status, err := a.try(ctx, without(pinned, part), a.patience)
+			status, err := a.try(ctx, without(pinned, part), a.budget)
 			if err != nil {
 				return err
 			}
@@ -169,7 +170,7 @@ func (a *Anchor) lowerUpper(ctx context.Context, candidate []bool) error {
 func (a *Anchor) justify(ctx context.Context) error {
 	for part, pinned := range a.Pinned {
 		if pinned && ctx.Err() == nil && a.Lower == size(a.Pinned) {
-			if _, err := a.try(ctx, without(a.Pinned, part), a.patience); err != nil {
+			if _, err := a.try(ctx, without(a.Pinned, part), a.budget); err != nil {
 				return err
 			}
 		}
@@ -178,14 +179,14 @@ func (a *Anchor) justify(ctx context.Context) error {
 }
 
 // try decides whether the pinned parts are an anchor (Unsat), and remembers what it learns.
-func (a *Anchor) try(ctx context.Context, pinned []bool, patience resource.Work) (engine.Status, error) {
+func (a *Anchor) try(ctx context.Context, pinned []bool, budget resource.Work) (engine.Status, error) {
 	if a.refuted(pinned) {
 		return engine.Sat, nil
 	}
 	if slices.ContainsFunc(a.proved, func(anchor []bool) bool { return subset(anchor, pinned) }) {
 		return engine.Unsat, nil
 	}
-	answer, err := a.ask(ctx, pinned, patience)
+	answer, err := a.ask(ctx, pinned, budget)
 	switch {
 	case err != nil:
 	case answer.Status == engine.Sat:
@@ -197,14 +198,14 @@ func (a *Anchor) try(ctx context.Context, pinned []bool, patience resource.Work)
 			a.Progress(a.Lower, size(pinned))
 		}
 	case answer.Reason == engine.Stopped:
-		a.hurried = true
+		a.outOfBudget = true
 	default:
 		a.Reason = answer.Reason
 	}
 	return answer.Status, err
 }
 
-func (a *Anchor) ask(ctx context.Context, pinned []bool, patience resource.Work) (engine.Answer, error) {
+func (a *Anchor) ask(ctx context.Context, pinned []bool, budget resource.Work) (engine.Answer, error) {
 	box := query.PointBox(a.X)
 	for part, inputs := range a.Parts {
 		for _, i := range inputs {
@@ -213,11 +214,11 @@ func (a *Anchor) ask(ctx context.Context, pinned []bool, patience resource.Work)
 			}
 		}
 	}
-	return engine.Attempt(ctx, a.engine, a.Graph, a.Query(box), patience)
+	return engine.Attempt(ctx, a.engine, a.Graph, a.Query(box), budget)
 }
 
 // shrink remembers a counterexample, after taking back as many of its changes as
-// comes cheap. The fewer parts it changes, the more candidates it refutes.
+// a small budget allows. The fewer parts it changes, the more candidates it refutes.
 func (a *Anchor) shrink(ctx context.Context, x []float64) error {
 	for _, part := range a.changedBy(x) {
 		if ctx.Err() != nil {
@@ -238,7 +239,7 @@ func (a *Anchor) shrink(ctx context.Context, x []float64) error {
 		for _, other := range changed {
 			pinned[other] = other == part
 		}
-		answer, err := a.ask(ctx, pinned, firstPatience/2)
+		answer, err := a.ask(ctx, pinned, firstBudget/2)
 		if err != nil {
 			return err
 		}

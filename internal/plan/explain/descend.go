@@ -11,7 +11,7 @@ import (
 )
 
 // The searches in this file look at small parts of the target, where bounds are
-// tight. They lower the upper end of a Nearest, and leave proofs to others.
+// tight. They only find nearer witnesses, and prove no lower bound.
 
 const (
 	mostSteps  = 300 // of a descent
@@ -68,7 +68,7 @@ func (n *Nearest) moveOneMore(ctx context.Context, e engine.Engine, x []float64)
 		}
 		box := moved.Clone()
 		box.Lo[i], box.Hi[i] = math.Inf(-1), math.Inf(1)
-		if err := n.lookIn(ctx, e, box, glance); err != nil {
+		if err := n.searchIn(ctx, e, box, smallBudget); err != nil {
 			return err
 		}
 	}
@@ -82,7 +82,7 @@ func (n *Nearest) descend(ctx context.Context, e engine.Engine) error {
 	step := min(n.Upper, 1) / 4
 	for i := 0; i < mostSteps && ctx.Err() == nil && n.Reason == engine.Stopped && n.Witness != nil && step > max(min(n.Upper, 1)/4096, n.Gap); i++ {
 		before := n.Upper
-		if err := n.lookIn(ctx, e, n.ball(n.Witness, step), stepEffort); err != nil {
+		if err := n.searchIn(ctx, e, n.ball(n.Witness, step), stepEffort); err != nil {
 			return err
 		}
 		if before-n.Upper < step/16 {
@@ -94,7 +94,7 @@ func (n *Nearest) descend(ctx context.Context, e engine.Engine) error {
 	return nil
 }
 
-func (n *Nearest) lookIn(ctx context.Context, e engine.Engine, box query.Box, subproblems int) error {
+func (n *Nearest) searchIn(ctx context.Context, e engine.Engine, box query.Box, subproblems int) error {
 	radius := min(n.Upper, n.Limit, n.reach())
 	q := n.within(radius, box.Meet(n.ball(n.Centre, radius)))
 	found, err := e.Minimize(ctx, n.searched, q, n.goal(radius, subproblems))

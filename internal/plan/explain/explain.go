@@ -1,7 +1,5 @@
-// Package explain plans explanations as sequences of queries. It knows nothing
-// of names, and nothing of how an engine decides a query.
-//
-// Every planner is anytime: when its context ends it keeps what it has proved.
+// Package explain plans explanations as sequences of queries. They are nearest
+// inputs, anchors, output ranges and decision boundaries.
 package explain
 
 import (
@@ -39,7 +37,8 @@ type Bracket struct {
 // that ran to its end stands alone, so that it does not matter where the first was cut short.
 func (b Bracket) Retried(again Bracket) Bracket {
 	if again.Reason == engine.Stopped {
-		if again.Lower = max(again.Lower, b.Lower); b.Upper < again.Upper {
+		again.Lower = max(again.Lower, b.Lower)
+		if b.Upper < again.Upper {
 			again.Upper, again.Witness = b.Upper, b.Witness
 		}
 	}

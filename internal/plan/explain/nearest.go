@@ -38,13 +38,13 @@ type Nearest struct {
 const (
 	firstRadius = 1.0 / 64
 	growth      = 2
-	// slowGrowth is for balls that a glance could not clear, each of which is exponentially harder than the last.
-	slowGrowth = 1.25
-	glance     = 200 // subproblems
+	// slowGrowth applies once a small budget has failed to prove a ball empty, since each larger ball is then exponentially harder.
+	slowGrowth  = 1.25
+	smallBudget = 200 // subproblems
 )
 
-// Solve narrows the bracket as far as it can. A glance at each radius comes
-// first, so that a hard proof at one does not hide an easy witness at the next.
+// Solve narrows the bracket as far as it can. Each radius first gets a small budget,
+// so that a hard proof at one does not hide an easy witness at the next.
 func (n *Nearest) Solve(ctx context.Context, e engine.Engine) error {
 	err := n.start(ctx, e)
 	if err == nil {
@@ -71,7 +71,7 @@ func (n *Nearest) start(ctx context.Context, e engine.Engine) (err error) {
 		}
 	}
 	seeded := n.Upper
-	if err := n.narrow(ctx, e, glance); err != nil || n.Upper == seeded {
+	if err := n.narrow(ctx, e, smallBudget); err != nil || n.Upper == seeded {
 		return err
 	}
 	return n.descend(ctx, e)
@@ -97,7 +97,8 @@ func (n *Nearest) narrow(ctx context.Context, e engine.Engine, effort int) error
 		if err != nil {
 			return err
 		}
-		if n.learn(ctx, found, radius, reach); radius == last || found.Witness != nil {
+		n.learn(ctx, found, radius, reach)
+		if radius == last || found.Witness != nil {
 			break
 		}
 	}
@@ -222,7 +223,7 @@ func (n *Nearest) within(radius float64, ball query.Box) *query.Query {
 	q.Regions = slices.Clone(q.Regions)
 	for i := range q.Regions {
 		r := &q.Regions[i]
-		box := ball.Meet(query.Box{Lo: r.Lo, Hi: r.Hi})
+		box := ball.Meet(r.Box())
 		r.Lo, r.Hi = box.Lo, box.Hi
 		if n.summed() {
 			near := query.Atom{Linear: query.Scaled(q.Inputs+q.Outputs, 1, -(radius + n.slack(radius)))}

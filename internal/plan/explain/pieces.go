@@ -5,8 +5,7 @@ import (
 	"errors"
 	"math"
 
-	"github.com/uintlab/uintlab/internal/engine/native/reduced"
-	"github.com/uintlab/uintlab/internal/engine/native/sweep"
+	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/engine/rounding"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
@@ -15,20 +14,20 @@ import (
 
 // Sweep cuts each linear piece of the network along the borders between decisions.
 // It reports false, and does nothing, if the network is not piecewise linear, its pieces do not fit in memory, or ctx ends.
-func (p *Plane) Sweep(ctx context.Context, enumerate Enumerator) (bool, error) {
-	pieces, doubt, err := enumerate(ctx, p.Graph.Real(), p.Window.Lo, p.Window.Hi)
-	if errors.Is(err, sweep.ErrNotLinear) || errors.Is(err, resource.ErrOutOfMemory) || err != nil && ctx.Err() != nil {
+func (p *Plane) Sweep(ctx context.Context, bounder engine.Bounder) (bool, error) {
+	pieces, errs, err := bounder.Pieces(ctx, p.Graph.Real(), p.Window)
+	if errors.Is(err, engine.ErrNotLinear) || errors.Is(err, resource.ErrOutOfMemory) || err != nil && ctx.Err() != nil {
 		return false, nil
 	} else if err != nil {
 		return false, err
 	}
 	if p.Graph.Rounded() {
-		errs, err := rounding.Bound(ctx, p.Graph, query.Region{Lo: p.Window.Lo, Hi: p.Window.Hi, Cases: p.Decisions})
+		runtime, err := rounding.Bound(ctx, p.Graph, query.Region{Lo: p.Window.Lo, Hi: p.Window.Hi, Cases: p.Decisions})
 		if err != nil {
 			return false, nil
 		}
-		for j, most := range errs.Most {
-			doubt[j] = round.AddUp(doubt[j], most)
+		for j, most := range runtime.Most {
+			errs[j] = round.AddUp(errs[j], most)
 		}
 	}
 	p.Areas, p.Pieces = make([]Area, len(p.Decisions)), len(pieces)
@@ -38,12 +37,12 @@ func (p *Plane) Sweep(ctx context.Context, enumerate Enumerator) (bool, error) {
 			p.Pieces = 0
 			return false, nil
 		}
-		cuts += len(piece.Polygon) + 2*len(doubt) + len(p.Given)
+		cuts += len(piece.Polygon) + 2*len(errs) + len(p.Given)
 		for k, decision := range p.Decisions {
 			area := &p.Areas[k]
-			area.Polygons = p.keep(area.Polygons, p.part(piece, decision, doubt, 0))
-			area.Lower += p.share(p.part(piece, decision, doubt, 1))
-			area.Upper += p.share(p.part(piece, decision, doubt, -1))
+			area.Polygons = p.keep(area.Polygons, p.part(piece, decision, errs, computed))
+			area.Lower += p.share(p.part(piece, decision, errs, inner))
+			area.Upper += p.share(p.part(piece, decision, errs, outer))
 		}
 	}
 	p.allowFor(float64(cuts) * p.cutError())
@@ -59,29 +58,38 @@ func (p *Plane) cutError() float64 {
 	return 16 * round.Unit * offset
 }
 
-// part returns where in a piece a decision is made: surely if spare is 1, perhaps if it is -1, and seemingly if it is 0.
-func (p *Plane) part(piece sweep.Piece, decision query.Case, doubt []float64, spare float64) Polygon {
+// A border is only known to within the errors, so it is moved by them in one of these directions.
+const (
+	inner    = 1  // leaves the part in which a decision is certainly made
+	computed = 0  // leaves the part that is drawn
+	outer    = -1 // leaves the part in which it may be made
+)
+
+// part returns the part of a piece in which a decision is made.
+func (p *Plane) part(piece engine.Piece, decision query.Case, errs []float64, direction float64) Polygon {
 	u, v := min(p.Axes[0], p.Axes[1]), max(p.Axes[0], p.Axes[1])
 	farthest := [3]float64{max(-p.Window.Lo[u], p.Window.Hi[u]), max(-p.Window.Lo[v], p.Window.Hi[v]), 1}
 	polygon := piece.Polygon
 	for _, atom := range decision {
 		border, magnitude, room := [3]float64{2: atom.Const}, math.Abs(atom.Const), atom.Slack
 		for _, t := range atom.Terms {
-			room += math.Abs(t.Coef) * doubt[t.Var-p.Graph.Inputs()]
+			room += math.Abs(t.Coef) * errs[t.Var-p.Graph.Inputs()]
 			for k, coef := range piece.Outputs[t.Var-p.Graph.Inputs()] {
 				border[k] += t.Coef * coef
 				magnitude += math.Abs(t.Coef*coef) * farthest[k]
 			}
 		}
-		room += reduced.Gamma(4*len(decision)) * (magnitude + room)
-		if border[2] += spare * room; atom.Strict && border == [3]float64{} {
+		room += round.Gamma(4*len(decision)) * (magnitude + room)
+		border[2] += direction * room
+		if atom.Strict && border == [3]float64{} {
 			return nil
 		}
-		polygon = sweep.Clip(polygon, border)
+		polygon = engine.Clip(polygon, border)
 	}
 	ordered := make(Polygon, len(polygon))
 	for i, corner := range polygon {
-		if ordered[i] = corner; u != p.Axes[0] {
+		ordered[i] = corner
+		if u != p.Axes[0] {
 			ordered[i] = [2]float64{corner[1], corner[0]}
 		}
 	}

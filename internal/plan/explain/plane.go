@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine"
-	"github.com/uintlab/uintlab/internal/engine/native/sweep"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
@@ -129,7 +128,7 @@ func (p *Plane) given(polygon Polygon) Polygon {
 		for _, t := range atom.Terms {
 			border[slices.Index(p.Axes[:], t.Var)] += t.Coef
 		}
-		polygon = sweep.Clip(polygon, border)
+		polygon = engine.Clip(polygon, border)
 	}
 	return polygon
 }

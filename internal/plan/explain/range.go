@@ -36,7 +36,8 @@ func (x Extent) Least(ctx context.Context, e engine.Engine) (Bracket, error) {
 
 // Negated asks about the negative of the function, whose least value is minus the greatest.
 func (x Extent) Negated() Extent {
-	if x.Function = x.Function.Negated(); x.Goal.Progress != nil {
+	x.Function = x.Function.Negated()
+	if x.Goal.Progress != nil {
 		tell := x.Goal.Progress
 		x.Goal.Progress = func(lower, upper float64) { tell(-upper, -lower) }
 	}

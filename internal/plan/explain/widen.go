@@ -37,7 +37,7 @@ const (
 // A side is one end of one pinned input.
 type side struct{ pin, end int }
 
-// Solve fills in query.Box, Blockers and Reason.
+// Solve fills in Box, Blockers and Reason.
 func (w *Widening) Solve(ctx context.Context, e engine.Engine) error {
 	w.Blockers = make([][2][]float64, len(w.Pinned))
 	if err := w.growTogether(ctx, e); err != nil {
@@ -77,7 +77,8 @@ func (w *Widening) pushEach(ctx context.Context, e engine.Engine, sides []side, 
 		} else {
 			w.Reason = cmp.Or(w.Reason, reason)
 		}
-		if cancel(); err != nil {
+		cancel()
+		if err != nil {
 			return nil, err
 		}
 	}

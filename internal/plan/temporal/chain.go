@@ -175,7 +175,7 @@ func (c *Chain) ask(ctx context.Context, from *query.Query, f *logic.Formula) (*
 	}
 	parts, legal := []*logic.Formula{logic.RestateQuery(from, c.Places[0]), f}, make([][]float64, from.Inputs)
 	copy(legal, from.Legal)
-	choices := &query.Query{Regions: []query.Region{{Lo: c.loop.Choices.Lo, Hi: c.loop.Choices.Hi, Cases: []query.Case{nil}}}, Also: c.loop.Also}
+	choices := &query.Query{Regions: []query.Region{c.loop.Choices.Region()}, Also: c.loop.Also}
 	for range len(c.Places) - 1 {
 		if err := ctx.Err(); err != nil {
 			return nil, err

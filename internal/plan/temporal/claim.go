@@ -110,7 +110,8 @@ func (c *Claim) Always(ctx context.Context, e engine.Engine) (Finding, error) {
 			f.Reason = answer.Reason
 			return f, err
 		}
-		if f.Proved = step; f.Status != engine.Sat && c.Steps > MostSteps && proof.proves(ctx, e, step, resource.BudgetOf(counted).Spent()) {
+		f.Proved = step
+		if f.Status != engine.Sat && c.Steps > MostSteps && proof.proves(ctx, e, step, resource.BudgetOf(counted).Spent()) {
 			return Finding{Status: engine.Unsat, Induction: step, Proved: c.Steps}, nil
 		}
 	}

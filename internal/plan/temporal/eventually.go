@@ -28,22 +28,23 @@ func (c *Claim) Eventually(ctx context.Context, e engine.Engine) (Finding, error
 		}
 	}
 	for limit := leastBudget; f.Status == engine.Unknown; limit *= 4 {
-		if hurried, err := c.bound(ctx, e, limit, &f); err != nil || f.Status == engine.Unknown && !hurried {
+		if outOfBudget, err := c.bound(ctx, e, limit, &f); err != nil || f.Status == engine.Unknown && !outOfBudget {
 			return f, err
 		}
 	}
 	return f, c.tighten(ctx, e, &f)
 }
 
-// bound tries to prove a wait just longer than f's impossible, and then ever longer ones, which leave more room
-// and may be easier. It reports whether the limit on the work of each, and not the end of ctx, left one open.
-func (c *Claim) bound(ctx context.Context, e engine.Engine, limit resource.Work, f *Finding) (hurried bool, err error) {
+// bound looks for a number of steps by which every run has been good. It starts one step past the longest
+// wait that is known. If that stays open it doubles the steps, since a weaker claim may be easier to prove.
+// It reports whether a larger work budget may help.
+func (c *Claim) bound(ctx context.Context, e engine.Engine, limit resource.Work, f *Finding) (outOfBudget bool, err error) {
 	for steps := len(f.Run) + 1; len(f.Run) < c.Steps; {
 		if len(f.Run)+1 == c.Steps {
 			limit = resource.Endless // nothing else is left to try
 		}
 		answer, err := c.searchWait(ctx, e, steps, limit, f)
-		hurried = hurried || answer.Reason == engine.Stopped
+		outOfBudget = outOfBudget || answer.Reason == engine.Stopped
 		switch {
 		case err != nil || answer.Status == engine.Unsat:
 			return false, err
@@ -51,7 +52,7 @@ func (c *Claim) bound(ctx context.Context, e engine.Engine, limit resource.Work,
 			steps = len(f.Run) + 1
 		case steps == c.Steps || ctx.Err() != nil:
 			f.Reason = answer.Reason
-			return hurried && ctx.Err() == nil, nil
+			return outOfBudget && ctx.Err() == nil, nil
 		default:
 			steps = min(2*steps, c.Steps)
 		}
@@ -71,7 +72,8 @@ func (c *Claim) tighten(ctx context.Context, e engine.Engine, f *Finding) error 
 	return nil
 }
 
-// searchWait looks for a run that waits so many steps, and records it with as many more as it lasts, or that there is none.
+// searchWait looks for a run that stays bad for the given number of steps. It records the proof if there is none.
+// Otherwise it records the run, extended by simulation for as long as it stays bad.
 func (c *Claim) searchWait(ctx context.Context, e engine.Engine, steps int, limit resource.Work, f *Finding) (engine.Answer, error) {
 	c.Progress(steps)
 	q, err := c.Waiting(ctx, steps)

@@ -49,7 +49,7 @@ func (p *induction) proves(ctx context.Context, e engine.Engine, depth int, last
 }
 
 func anywhereIn(box query.Box, outputs int) *query.Query {
-	return &query.Query{Inputs: len(box.Lo), Outputs: outputs, Regions: []query.Region{{Lo: box.Lo, Hi: box.Hi, Cases: []query.Case{nil}}}}
+	return &query.Query{Inputs: len(box.Lo), Outputs: outputs, Regions: []query.Region{box.Region()}}
 }
 
 // invariant returns a box that holds the first states and its own successors, or nil.
@@ -91,15 +91,8 @@ func widen(bound, reached float64, round int) float64 {
 // the state from itself, the choices and the computed values, if those are given.
 func (c *Claim) reach(computed query.Box) query.Box {
 	n := len(c.Source)
-	lo := slices.Concat(slices.Repeat([]float64{math.Inf(1)}, n), c.Choices.Lo, computed.Lo)
-	hi := slices.Concat(slices.Repeat([]float64{math.Inf(-1)}, n), c.Choices.Hi, computed.Hi)
-	for _, r := range c.From.Regions {
-		if len(r.Cases) > 0 && !(query.Box{Lo: r.Lo, Hi: r.Hi}).Empty(nil) {
-			for i := range n {
-				lo[i], hi[i] = min(lo[i], r.Lo[i]), max(hi[i], r.Hi[i])
-			}
-		}
-	}
+	start := c.From.Hull()
+	lo, hi := slices.Concat(start.Lo, c.Choices.Lo, computed.Lo), slices.Concat(start.Hi, c.Choices.Hi, computed.Hi)
 	for grown := true; grown; {
 		grown = false
 		for i, from := range c.Source {

@@ -44,7 +44,8 @@ type rollout struct {
 // prolong repeats the same choices after a rollout's last step, for as long as the steps meet the cases.
 func (l *Loop) prolong(ctx context.Context, r rollout, last, choices []float64, cases []query.Case, most int) rollout {
 	for r.x = slices.Clone(r.x); r.steps < most && ctx.Err() == nil; r.steps++ {
-		if last = l.decide(l.next(last, choices)); !seemsMet(cases, last) {
+		last = l.decide(l.next(last, choices))
+		if !seemsMet(cases, last) {
 			break
 		}
 		r.x = append(r.x, choices...)
@@ -58,7 +59,7 @@ func (c *Claim) simulate(ctx context.Context, cases []query.Case, most int) (run
 	rng, from := rand.New(rand.NewPCG(1, 2)), logic.CasesOf(c.From)
 	for trial := 0; trial < trials && ctx.Err() == nil; trial++ {
 		region := c.From.Regions[rng.IntN(len(c.From.Regions))]
-		start := corner(rng, query.Box{Lo: region.Lo, Hi: region.Hi}, c.From.Legal, c.From.Also)
+		start := corner(rng, region.Box(), c.From.Legal, c.From.Also)
 		steady, first := corner(rng, c.Choices, c.Legal, c.Also), c.decide(start)
 		if seemsMet(from, first) && seemsMet(cases, first) {
 			runs, choices = append(runs, c.prolong(ctx, rollout{start, 1}, first, steady, cases, most)), append(choices, steady)
@@ -71,7 +72,7 @@ func (c *Claim) simulate(ctx context.Context, cases []query.Case, most int) (run
 func corner(rng *rand.Rand, box query.Box, legal [][]float64, also []query.Either) []float64 {
 	for _, either := range also {
 		for _, k := range rng.Perm(len(either)) {
-			if part := box.Meet(query.Box{Lo: either[k].Lo, Hi: either[k].Hi}); !part.Empty(legal) {
+			if part := box.Meet(either[k].Box()); !part.Empty(legal) {
 				box = part
 				break
 			}

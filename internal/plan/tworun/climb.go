@@ -10,8 +10,8 @@ import (
 	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
-// patience is how many lines in a row may be no better before a climb starts afresh.
-const patience = 40
+// restartAfter is how many lines in a row may be no better before a climb starts afresh.
+const restartAfter = 40
 
 // A climber looks for a line with a fall, by changing a few inputs at a time.
 // A slope is constant on each linear piece, so it has no gradient to follow.
@@ -19,15 +19,15 @@ type climber struct {
 	*Monotone
 	rng *rand.Rand
 
-	hull    int
-	move    Move
-	x       []float64
-	promise float64 // of the line through x
-	idle    int
+	hull  int
+	move  Move
+	x     []float64
+	score float64 // of the line through x
+	idle  int
 }
 
 func newClimber(m *Monotone) *climber {
-	return &climber{Monotone: m, rng: rand.New(rand.NewPCG(1, 2)), idle: patience}
+	return &climber{Monotone: m, rng: rand.New(rand.NewPCG(1, 2)), idle: restartAfter}
 }
 
 // search goes on for a limited number of lines, and limited work.
@@ -37,17 +37,18 @@ func (c *climber) search(ctx context.Context, lines int, limit resource.Work) *e
 	for n := 0; n < lines && ctx.Err() == nil; n++ {
 		x := c.propose()
 		l := c.lineThrough(ctx, x, c.move)
-		promise := l.promise(ctx)
-		if promise > c.Tolerance {
+		score := l.score(ctx)
+		if score > c.Tolerance {
 			if w := l.refute(ctx); w != nil {
 				return w
 			}
 		}
-		if c.idle++; promise > c.promise {
+		c.idle++
+		if score > c.score {
 			c.idle = 0
 		}
-		if promise >= c.promise {
-			c.x, c.promise = x, promise
+		if score >= c.score {
+			c.x, c.score = x, score
 		}
 	}
 	return nil
@@ -56,9 +57,9 @@ func (c *climber) search(ctx context.Context, lines int, limit resource.Work) *e
 // propose redraws a few inputs, or all of them at a fresh start. Half of the draws are at an end of the range.
 func (c *climber) propose() []float64 {
 	share := 0.3 * c.rng.Float64()
-	if c.idle >= patience {
+	if c.idle >= restartAfter {
 		c.hull, c.move = c.rng.IntN(len(c.hulls)), c.Moves[c.rng.IntN(len(c.Moves))]
-		c.x, c.promise, c.idle, share = c.hulls[c.hull].Lo, math.Inf(-1), 0, 1
+		c.x, c.score, c.idle, share = c.hulls[c.hull].Lo, math.Inf(-1), 0, 1
 	}
 	x, hull := slices.Clone(c.x), c.hulls[c.hull]
 	for i := range x {
@@ -74,8 +75,8 @@ func (c *climber) propose() []float64 {
 	return x
 }
 
-// promise is the line's greatest fall. If it has none, it is minus the least slope, which says how near it comes.
-func (l line) promise(ctx context.Context) float64 {
+// score says how near the line is to a counterexample. It is the greatest fall, or if there is none, minus the least slope.
+func (l line) score(ctx context.Context) float64 {
 	stops := l.stops(ctx)
 	if l.move.Direction < 0 {
 		slices.Reverse(stops)
@@ -85,7 +86,7 @@ func (l line) promise(ctx context.Context) float64 {
 		return fall
 	}
 	if l.Output == Class {
-		return l.borderPromise(stops, values)
+		return l.borderScore(stops, values)
 	}
 	least := math.Inf(1)
 	for k := 1; k < len(values); k++ {
@@ -94,8 +95,8 @@ func (l line) promise(ctx context.Context) float64 {
 	return -least
 }
 
-// borderPromise is minus the least slope with which a higher class overtakes a lower one.
-func (l line) borderPromise(stops, classes []float64) float64 {
+// borderScore is minus the least slope with which a higher class overtakes a lower one.
+func (l line) borderScore(stops, classes []float64) float64 {
 	least := math.Inf(1)
 	for k := 1; k < len(classes); k++ {
 		if low, high := int(classes[k-1]), int(classes[k]); low != high {

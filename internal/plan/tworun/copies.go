@@ -8,9 +8,7 @@ import (
 	"github.com/uintlab/uintlab/internal/query"
 )
 
-// This file prepares a query that speaks of several runs of one network.
-//
-// Such a query tends to bound one run's inputs, and to relate the others to
+// A query about several runs of one network tends to bound one run's inputs, and to relate the others to
 // them. The engines need a box for each input, and search badly along an
 // equality, so the bounds are passed on and equal inputs become one.
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine"
-	"github.com/uintlab/uintlab/internal/engine/native/sweep"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
@@ -27,7 +26,7 @@ type line struct {
 	x      []float64
 	move   Move
 	lo, hi float64
-	swept  *sweep.Curve // of the body; nil if it is not made of linear pieces
+	swept  *engine.Polyline // of the body; nil if it is not made of linear pieces
 }
 
 // lineThrough returns the line through x, as far as the region reaches.
@@ -38,7 +37,7 @@ func (m *Monotone) lineThrough(ctx context.Context, x []float64, move Move) line
 			l.lo, l.hi = min(l.lo, hull.Lo[move.Input]), max(l.hi, hull.Hi[move.Input])
 		}
 	}
-	l.swept, _ = sweep.Line(ctx, m.body, l.input(l.lo), l.input(l.hi)) // what cannot be swept is sampled
+	l.swept, _ = m.Bounder.Line(ctx, m.body, query.Box{Lo: l.input(l.lo), Hi: l.input(l.hi)}) // what cannot be swept is sampled
 	if l.swept != nil {
 		resource.BudgetOf(ctx).Spend(sweepWork + m.evalWork*resource.Work(1+len(l.swept.Knots)/knotsPerEval))
 	}
@@ -82,7 +81,8 @@ func (l line) stops(ctx context.Context, extra ...float64) []float64 {
 	for i := range samples + 1 {
 		extra = append(extra, min(l.lo+(l.hi-l.lo)*float64(i)/samples, l.hi))
 	}
-	if slices.Sort(extra); l.swept == nil && l.switches != nil {
+	slices.Sort(extra)
+	if l.swept == nil && l.switches != nil {
 		extra = append(extra, l.aroundJumps(ctx, extra)...)
 		slices.Sort(extra)
 	}
@@ -93,7 +93,8 @@ func (l line) values(ctx context.Context, stops []float64) []float64 {
 	var values []float64
 	for _, at := range stops {
 		if l.swept == nil {
-			if resource.BudgetOf(ctx).Spend(l.evalWork); ctx.Err() != nil {
+			resource.BudgetOf(ctx).Spend(l.evalWork)
+			if ctx.Err() != nil {
 				break
 			}
 		}
@@ -202,7 +203,7 @@ func (m *Monotone) Confirm(ctx context.Context, w *engine.Witness) *engine.Witne
 func (m *Monotone) check(ctx context.Context, first, second []float64) *engine.Witness {
 	x := join(m.Pair, first, second)
 	for r, region := range m.Query.Regions {
-		if !(query.Box{Lo: region.Lo, Hi: region.Hi}).Contains(x) {
+		if !region.Contains(x) {
 			continue
 		}
 		for c := 0; c < len(region.Cases) && ctx.Err() == nil; c++ {

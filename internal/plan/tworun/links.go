@@ -2,10 +2,10 @@ package tworun
 
 import (
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // A link says that input low, plus the gap, is at most input high.
@@ -50,8 +50,8 @@ func withImpliedBounds(q *query.Query) *query.Query {
 		for range rounds {
 			lo, hi := slices.Clone(r.Lo), slices.Clone(r.Hi)
 			for _, l := range links {
-				hi[l.low] = min(hi[l.low], sumUp(r.Hi[l.high], -l.gap))
-				lo[l.high] = max(lo[l.high], -sumUp(-r.Lo[l.low], -l.gap))
+				hi[l.low] = min(hi[l.low], round.AddUp(r.Hi[l.high], -l.gap))
+				lo[l.high] = max(lo[l.high], -round.AddUp(-r.Lo[l.low], -l.gap))
 			}
 			if slices.Equal(lo, r.Lo) && slices.Equal(hi, r.Hi) {
 				break
@@ -61,12 +61,4 @@ func withImpliedBounds(q *query.Query) *query.Query {
 		narrowed.Regions = append(narrowed.Regions, r)
 	}
 	return &narrowed
-}
-
-// sumUp is at least a+b.
-func sumUp(a, b float64) float64 {
-	if b == 0 {
-		return a
-	}
-	return math.Nextafter(a+b, math.Inf(1))
 }

@@ -30,8 +30,9 @@ type Claim struct {
 	Scores    int // for Class: how many of the first outputs are scores
 	Tolerance float64
 	// Tight says that the tolerance only allows for rounding, so that equal inputs nearly tie.
-	Tight  bool
-	Within *query.Query
+	Tight   bool
+	Within  *query.Query
+	Bounder engine.Bounder
 }
 
 // KeepOutputs cuts the graph down to the given outputs, followed by those that the region reads.
@@ -50,8 +51,8 @@ func (c *Claim) KeepOutputs(kept []int) {
 	c.Graph, c.Within.Outputs = c.Graph.Only(kept), len(kept)
 }
 
-// roomy reports whether two equal inputs meet the claim with room to spare.
-func (c Claim) roomy() bool { return c.Tolerance > 0 && !c.Tight }
+// hasRoom reports whether two equal inputs meet the claim with room to spare.
+func (c Claim) hasRoom() bool { return c.Tolerance > 0 && !c.Tight }
 
 // Monotone is a claim with the query that is met by the pairs of inputs that refute it.
 type Monotone struct {
@@ -69,7 +70,7 @@ type Monotone struct {
 // Pose builds the pair and the query of a claim.
 func Pose(ctx context.Context, c Claim) (*Monotone, error) {
 	m := &Monotone{Claim: c, switches: switchesOf(c.Graph), evalWork: replay.EvalWork(c.Graph)}
-	m.body, m.head = behead(c.Graph, c.Output)
+	m.body, m.head = splitHead(c.Graph, c.Output)
 	varied := make([]int, len(c.Moves))
 	for k, move := range c.Moves {
 		varied[k] = move.Input
@@ -142,7 +143,7 @@ func (m *Monotone) slack() query.Linear {
 
 func (m *Monotone) findHulls() {
 	for _, r := range m.Query.Regions {
-		if len(r.Cases) == 0 || (query.Box{Lo: r.Lo, Hi: r.Hi}).Empty(nil) {
+		if r.Empty() {
 			continue
 		}
 		lo, otherLo := m.Pair.Split(r.Lo)
@@ -184,8 +185,8 @@ type head struct {
 	steepest float64 // bounds its slope; a power of two
 }
 
-// behead splits an increasing head off g, if it has one. A runtime's head may be flat.
-func behead(g *graph.Graph, output int) (*graph.Graph, head) {
+// splitHead splits an increasing head off g, if it has one. A runtime's head may be flat.
+func splitHead(g *graph.Graph, output int) (*graph.Graph, head) {
 	h, last := head{func(z float64) float64 { return z }, 1}, g.Nodes[g.Output]
 	switch {
 	case g.Rounded():

@@ -92,8 +92,8 @@ func (p *Prover) tolerances(errs rounding.Errors) (tolerances []float64, size, s
 	case given > 0:
 		return []float64{round.AddDown(given, -p.Jitter)}, size, spread
 	}
-	// A fall under the spacing of the output's own values is none. Past the jitter, every run falls.
-	// The jitter is the worst of the region, so a smaller fall may well be sure where it is.
+	// A fall smaller than the spacing of the output's floats is ignored, and one larger than the jitter shows in every run.
+	// Falls in between are tried too, because the jitter is the region's worst, and is smaller in most places.
 	tolerances = []float64{min(0x1p-22*size, p.Jitter/2)}
 	for tolerance := max(8*tolerances[0], p.Jitter/512); tolerance < p.Jitter; tolerance *= 8 {
 		tolerances = append(tolerances, tolerance)

@@ -35,7 +35,8 @@ func (m *Monotone) Settle(ctx context.Context, e engine.Engine) (Finding, error)
 	}
 	f := Finding{MostFall: math.Inf(1)}
 	if l, whole := m.wholeLine(ctx); whole {
-		if f.Witness, f.MostFall = l.refute(ctx), l.mostFall(); f.Witness != nil {
+		f.Witness, f.MostFall = l.refute(ctx), l.mostFall()
+		if f.Witness != nil {
 			f.Status = engine.Sat
 			return f, nil
 		} else if f.MostFall <= m.Tolerance {
@@ -52,7 +53,7 @@ func (m *Monotone) Settle(ctx context.Context, e engine.Engine) (Finding, error)
 
 // wholeLine returns the region as a line, if it is one.
 func (m *Monotone) wholeLine(ctx context.Context) (line, bool) {
-	free := query.Box{Lo: m.hulls[0].Lo, Hi: m.hulls[0].Hi}.Free()
+	free := m.hulls[0].Free()
 	at := slices.IndexFunc(m.Moves, func(move Move) bool { return slices.Equal(free, []int{move.Input}) })
 	if len(m.hulls) > 1 || at < 0 {
 		return line{}, false
@@ -67,11 +68,11 @@ func (m *Monotone) takeTurns(ctx context.Context, e engine.Engine) (engine.Answe
 		if answer := slopes.search(ctx, e, m.slopeWork(turn, byPair.Reason)); answer.Status != engine.Unknown {
 			return answer, nil
 		}
-		if w := m.hunt(ctx, e, climb, turn); w != nil {
+		if w := m.falsify(ctx, e, climb, turn); w != nil {
 			return engine.Answer{Status: engine.Sat, Witness: w}, nil
 		}
 		// With no tolerance the pair is likely to tie, so it waits for the slopes.
-		if byPair.Reason == engine.Stopped && (m.roomy() || len(slopes.open) == 0) {
+		if byPair.Reason == engine.Stopped && (m.hasRoom() || len(slopes.open) == 0) {
 			var err error
 			byPair, err = engine.Attempt(ctx, e, m.Pair.Graph, m.Query, pairWork(turn, len(slopes.open)))
 			if err != nil || byPair.Status != engine.Unknown {
@@ -92,7 +93,7 @@ func (m *Monotone) takeTurns(ctx context.Context, e engine.Engine) (engine.Answe
 
 // slopeWork is what the slopes get in a turn, given why the pair is still open.
 func (m *Monotone) slopeWork(turn int, byPair engine.Reason) resource.Work {
-	if turn >= shortTurns && (!m.roomy() || byPair != engine.Stopped) {
+	if turn >= shortTurns && (!m.hasRoom() || byPair != engine.Stopped) {
 		return resource.Endless
 	}
 	return firstTurn << (3 * turn)
@@ -109,8 +110,8 @@ func pairWork(turn, slopes int) resource.Work {
 	return 4 * firstTurn << (3 * turn)
 }
 
-// hunt looks for a counterexample by the methods that prove nothing, and which soon stop paying.
-func (m *Monotone) hunt(ctx context.Context, e engine.Engine, climb *climber, turn int) *engine.Witness {
+// falsify looks for a counterexample by heuristics. They get only the first turns, since they succeed early or not at all.
+func (m *Monotone) falsify(ctx context.Context, e engine.Engine, climb *climber, turn int) *engine.Witness {
 	if turn > shortTurns {
 		return nil
 	}
@@ -151,7 +152,7 @@ func (m *Monotone) apartBy(share float64) query.Atom {
 	return query.Atom{Linear: logic.Sum(terms...)}
 }
 
-// deepen looks for a moment for a greater fall, which says more and is likelier to survive float32.
+// deepen spends a small budget on finding a greater fall, which tells the user more and is likelier to replay in float32.
 func (m *Monotone) deepen(ctx context.Context, e engine.Engine, w *engine.Witness) *engine.Witness {
 	ctx, cancel := resource.LimitWork(ctx, 10*firstTurn)
 	defer cancel()

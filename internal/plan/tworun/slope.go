@@ -65,8 +65,8 @@ func (s *slopeSearch) search(ctx context.Context, e engine.Engine, limit resourc
 			return engine.Answer{}
 		}
 		s.failed = s.failed || err != nil || answer.Status != engine.Unsat
-		s.tied = s.tied || answer.Status == engine.Unknown && answer.Reason == engine.Tie && !s.roomy()
-		if s.failed && s.roomy() {
+		s.tied = s.tied || answer.Status == engine.Unknown && answer.Reason == engine.Tie && !s.hasRoom()
+		if s.failed && s.hasRoom() {
 			s.open = nil // the pair can still prove the claim, and needs the time
 			break
 		}

@@ -19,7 +19,7 @@ const (
 // A cell is a box that no face of the property's boxes passes through, so that
 // the same cases apply all over it.
 type cell struct {
-	box
+	query.Box
 	atoms []query.Atom
 	// premise and bad are met where all the atoms of one of their lists are.
 	premise, bad [][]int
@@ -29,14 +29,14 @@ type cell struct {
 func (s *Space) cells(ctx context.Context) ([]*cell, error) {
 	var (
 		cells []*cell
-		cut   func(b box, premise, bad []*query.Region) error
+		cut   func(b query.Box, premise, bad []*query.Region) error
 	)
-	cut = func(b box, premise, bad []*query.Region) error {
+	cut = func(b query.Box, premise, bad []*query.Region) error {
 		if premise, bad = s.reaching(b, premise), s.reaching(b, bad); len(premise) == 0 || ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if v, at, ok := s.face(b, slices.Concat(premise, bad)); ok {
-			halves := b.cut(v, at)
+			halves := halve(b, v, at)
 			if err := cut(halves[0], premise, bad); err != nil {
 				return err
 			}
@@ -58,10 +58,10 @@ func (s *Space) cells(ctx context.Context) ([]*cell, error) {
 }
 
 // reaching returns the regions that share some volume with b.
-func (s *Space) reaching(b box, regions []*query.Region) []*query.Region {
+func (s *Space) reaching(b query.Box, regions []*query.Region) []*query.Region {
 	return slices.DeleteFunc(slices.Clone(regions), func(r *query.Region) bool {
 		for v, i := range s.Free {
-			if !(max(r.Lo[i], b.lo[v]) < min(r.Hi[i], b.hi[v])) {
+			if !(max(r.Lo[i], b.Lo[v]) < min(r.Hi[i], b.Hi[v])) {
 				return true
 			}
 		}
@@ -71,12 +71,12 @@ func (s *Space) reaching(b box, regions []*query.Region) []*query.Region {
 
 // face finds a face of some region inside b. It starts well into the
 // list, so that a sorted table is not peeled one box at a time.
-func (s *Space) face(b box, regions []*query.Region) (v int, at float64, ok bool) {
+func (s *Space) face(b query.Box, regions []*query.Region) (v int, at float64, ok bool) {
 	for k := range regions {
 		r := regions[(k+len(regions)/4)%len(regions)]
 		for v, i := range s.Free {
 			for _, at := range [...]float64{r.Lo[i], r.Hi[i]} {
-				if b.lo[v] < at && at < b.hi[v] {
+				if b.Lo[v] < at && at < b.Hi[v] {
 					return v, at, true
 				}
 			}
@@ -85,8 +85,8 @@ func (s *Space) face(b box, regions []*query.Region) (v int, at float64, ok bool
 	return 0, 0, false
 }
 
-func newCell(b box, premise, bad []*query.Region) *cell {
-	c, numbers := &cell{box: b}, map[string]int{}
+func newCell(b query.Box, premise, bad []*query.Region) *cell {
+	c, numbers := &cell{Box: b}, map[string]int{}
 	lists := func(regions []*query.Region) (lists [][]int) {
 		for _, r := range regions {
 			for _, atoms := range r.Cases {

@@ -111,14 +111,14 @@ func (s *Space) lattice(v int) lattice {
 }
 
 // values returns the box of the values that b's stretches stand for.
-func (s *Space) values(b box) box {
+func (s *Space) values(b query.Box) query.Box {
 	if s.lattices == nil {
 		return b
 	}
-	b = box{slices.Clone(b.lo), slices.Clone(b.hi)}
+	b = b.Clone()
 	for v, l := range s.lattices {
 		if l.discrete() {
-			b.lo[v], b.hi[v] = l.value(b.lo[v]+0.5), l.value(b.hi[v]-0.5)
+			b.Lo[v], b.Hi[v] = l.value(b.Lo[v]+0.5), l.value(b.Hi[v]-0.5)
 		}
 	}
 	return b

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/uintlab/uintlab/internal/engine/native/reduced"
+	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // A joint histogram has a grid over all the free inputs.
@@ -26,9 +27,9 @@ func (s *Space) Joint(points [][]float64, bins int) Law {
 		}
 		j.grids = append(j.grids, slices.Compact(edges))
 	}
-	lo, hi := s.whole(s.hull())
+	hull := s.whole(s.hull())
 	for _, x := range points {
-		if slices.ContainsFunc(s.Free, func(i int) bool { return x[i] < lo[i] || x[i] > hi[i] }) {
+		if slices.ContainsFunc(s.Free, func(i int) bool { return x[i] < hull.Lo[i] || x[i] > hull.Hi[i] }) {
 			continue
 		}
 		bin := make([]int, len(s.Free))
@@ -43,39 +44,39 @@ func (s *Space) Joint(points [][]float64, bins int) Law {
 	return j
 }
 
-func (j joint) weigh(b box) weight {
+func (j joint) weigh(b query.Box) weight {
 	mass := j.massOf(j.points, b, 0)
 	w, roundings := weight{mass, mass, mass}, 0
 	for v, edges := range j.grids {
-		inside := len(strictlyInside(edges, b.lo[v], b.hi[v]))
+		inside := len(strictlyInside(edges, b.Lo[v], b.Hi[v]))
 		if roundings += 5 + inside; inside > 0 {
 			w.even = 0
 		}
 	}
-	return w.widened(reduced.Gamma(roundings))
+	return w.widened(round.Gamma(roundings))
 }
 
 // massOf weighs points whose bins agree along the inputs before v, by the inputs from v on.
-func (j joint) massOf(points [][]int, b box, v int) float64 {
+func (j joint) massOf(points [][]int, b query.Box, v int) float64 {
 	if v == len(j.grids) {
 		return float64(len(points))
 	}
 	reaching := func(bin int) int { return sort.Search(len(points), func(p int) bool { return points[p][v] >= bin }) }
 	mass := 0.0
-	from, to := binsAcross(j.grids[v], b.lo[v], b.hi[v])
+	from, to := binsAcross(j.grids[v], b.Lo[v], b.Hi[v])
 	for points = points[reaching(from):]; len(points) > 0 && points[0][v] < to; {
 		bin := points[0][v]
 		end := reaching(bin + 1)
-		mass += overlap(j.grids[v], bin, b.lo[v], b.hi[v]) * j.massOf(points[:end], b, v+1)
+		mass += overlap(j.grids[v], bin, b.Lo[v], b.Hi[v]) * j.massOf(points[:end], b, v+1)
 		points = points[end:]
 	}
 	return mass
 }
 
-func (j joint) roughest(b box) int {
+func (j joint) roughest(b query.Box) int {
 	best, most := 0, 0
 	for v, edges := range j.grids {
-		if inside := len(strictlyInside(edges, b.lo[v], b.hi[v])); inside > most {
+		if inside := len(strictlyInside(edges, b.Lo[v], b.Hi[v])); inside > most {
 			best, most = v, inside
 		}
 	}

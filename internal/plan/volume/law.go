@@ -4,7 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/engine/native/reduced"
+	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // A weight brackets the mass of a box, on any fixed scale.
@@ -21,23 +22,23 @@ func (w weight) widened(relative float64) weight {
 
 // Law is a distribution over a space's free inputs.
 type Law interface {
-	weigh(b box) weight
+	weigh(b query.Box) weight
 	// roughest returns the free input along which the density varies most in b.
-	roughest(b box) int
+	roughest(b query.Box) int
 	// edges lists where the density jumps along free input v.
 	edges(v int) []float64
 }
 
 // halfway returns where to cut free input v: at the law's most central edge, or else in the middle.
 // It never cuts the stretch of a discrete value, and returns an end of the box if that has only one.
-func (s *Space) halfway(law Law, b box, v int) float64 {
-	if inside := strictlyInside(law.edges(v), b.lo[v], b.hi[v]); len(inside) > 0 {
+func (s *Space) halfway(law Law, b query.Box, v int) float64 {
+	if inside := strictlyInside(law.edges(v), b.Lo[v], b.Hi[v]); len(inside) > 0 {
 		return inside[len(inside)/2]
 	}
 	if s.lattice(v).discrete() {
-		return math.Floor(middle(b.lo[v], b.hi[v])) + 0.5
+		return math.Floor(middle(b.Lo[v], b.Hi[v])) + 0.5
 	}
-	return middle(b.lo[v], b.hi[v])
+	return middle(b.Lo[v], b.Hi[v])
 }
 
 func strictlyInside(edges []float64, lo, hi float64) []float64 {
@@ -88,7 +89,7 @@ func (h Histogram) weigh(lo, hi float64) weight {
 		mass += h.Weights[i] * overlap(h.Edges, i, lo, hi)
 		even = min(even, h.Weights[i]*((hi-lo)/(h.Edges[i+1]-h.Edges[i])))
 	}
-	return weight{mass, mass, min(even, mass)}.widened(reduced.Gamma(to - from))
+	return weight{mass, mass, min(even, mass)}.widened(round.Gamma(to - from))
 }
 
 // binsAcross returns the run of bins that share more than a point with [lo, hi].
@@ -126,23 +127,23 @@ func (s *Space) Product(marginals map[int]Marginal) Law {
 	return p
 }
 
-func (p product) weigh(b box) weight {
+func (p product) weigh(b query.Box) weight {
 	all := weight{1, 1, 1}
 	for v, m := range p.marginals {
-		w, scale := m.weigh(b.lo[v], b.hi[v]), p.scales[v]
+		w, scale := m.weigh(b.Lo[v], b.Hi[v]), p.scales[v]
 		if w.high == 0 {
 			return weight{}
 		}
 		all = weight{all.low * (w.low / scale), all.high * (w.high / scale), all.even * (w.even / scale)}
 	}
-	all.high += reduced.Tiny // a product that underflows still has a chance
-	return all.widened(reduced.Gamma(3 * len(p.marginals)))
+	all.high += round.Tiny // a product that underflows still has a chance
+	return all.widened(round.Gamma(3 * len(p.marginals)))
 }
 
-func (p product) roughest(b box) int {
+func (p product) roughest(b query.Box) int {
 	best, least := 0, math.Inf(1)
 	for v, m := range p.marginals {
-		if w := m.weigh(b.lo[v], b.hi[v]); w.even/w.high < least {
+		if w := m.weigh(b.Lo[v], b.Hi[v]); w.even/w.high < least {
 			best, least = v, w.even/w.high
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/uintlab/uintlab/internal/engine"
-	"github.com/uintlab/uintlab/internal/engine/native/reduced"
+	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
 	"github.com/uintlab/uintlab/internal/support/round"
 )
@@ -71,12 +71,12 @@ type piece struct {
 	kind   Kind          // of the whole piece
 	stuck  engine.Reason // why it cannot be halved
 	failed bool          // it had no finite bounds
-	input  int           // where to halve it; negative if it has not been looked at yet
+	input  int           // where to halve it; negative if it has not been bounded yet
 	at     float64
 	shared int // its share of its net's bytes
 }
 
-func (p *piece) bytes() int { return 320 + 16*len(p.lo) + len(p.truths) + p.shared }
+func (p *piece) bytes() int { return 320 + 16*len(p.Lo) + len(p.truths) + p.shared }
 
 type pieces []*piece
 
@@ -113,7 +113,7 @@ type run struct {
 	reported              time.Time
 }
 
-// Measure narrows an estimate, heaviest doubt first, until it is enough or ctx ends.
+// Measure narrows an estimate, starting with the part that has the most undecided mass, until it is enough or ctx ends.
 func (s *Space) Measure(ctx context.Context, goal Goal) (Measurement, error) {
 	cells, err := s.cells(ctx)
 	if err != nil {
@@ -151,24 +151,24 @@ func (r *run) start(cells []*cell) error {
 		if err := r.ctx.Err(); err != nil {
 			return err
 		}
-		mass := r.Law.weigh(c.box)
-		p := &piece{part: part{box: c.box, cell: c}, open: mass.high, input: -1}
-		r.picture.each(c.box, func(kind *Kind, _ []float64) { *kind = Undecided })
+		mass := r.Law.weigh(c.Box)
+		p := &piece{part: part{Box: c.Box, cell: c}, open: mass.high, input: -1}
+		r.picture.each(c.Box, func(kind *Kind, _ []float64) { *kind = Undecided })
 		total, weighty = round.AddUp(total, mass.high), weighty || mass.low > 0
 		r.admit(p)
 	}
 	if total != 0 && !weighty {
 		return errors.New("the distribution gives the property's region too little weight to measure")
 	}
-	r.scale = grains / max(total, reduced.Tiny) * (1 - 4*reduced.Unit)
+	r.scale = grains / max(total, round.Tiny) * (1 - 4*round.Unit)
 	return nil
 }
 
 func (r *run) serve(w *worker) {
-	for p, roomy := r.take(); p != nil; p, roomy = r.take() {
+	for p, hasRoom := r.take(); p != nil; p, hasRoom = r.take() {
 		var parts []*piece
 		err := engine.Guard(func() error {
-			parts = r.refine(w, p, roomy)
+			parts = r.refine(w, p, hasRoom)
 			return nil
 		})
 		r.replace(p, parts, err)
@@ -176,7 +176,7 @@ func (r *run) serve(w *worker) {
 }
 
 // take returns the next piece, or nil at the end, and whether there is room for more nets.
-func (r *run) take() (p *piece, roomy bool) {
+func (r *run) take() (p *piece, hasRoom bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for r.ctx.Err() == nil && !r.enough && r.err == nil && r.bytes <= r.Bytes {
@@ -192,16 +192,16 @@ func (r *run) take() (p *piece, roomy bool) {
 	return nil, false
 }
 
-func (r *run) refine(w *worker, p *piece, roomy bool) []*piece {
-	boxes := []box{p.box}
+func (r *run) refine(w *worker, p *piece, hasRoom bool) []*piece {
+	boxes := []query.Box{p.Box}
 	if p.input >= 0 {
-		halves := p.cut(p.input, p.at)
+		halves := halve(p.Box, p.input, p.at)
 		boxes = halves[:]
 	}
 	var parts []*piece
 	for _, b := range boxes {
 		next := r.weigh(w, p.within(b))
-		if !roomy {
+		if !hasRoom {
 			next.net, next.shared = p.net, p.shared/len(boxes)
 		} else if next.net != nil {
 			next.shared = next.net.Bytes()
@@ -211,14 +211,14 @@ func (r *run) refine(w *worker, p *piece, roomy bool) []*piece {
 	return parts
 }
 
-// weigh looks at a part, and chooses where to halve it.
+// weigh bounds a part, and chooses where to halve it.
 func (r *run) weigh(w *worker, p part) *piece {
-	mass := r.Law.weigh(p.box)
+	mass := r.Law.weigh(p.Box)
 	if mass.high == 0 {
-		r.picture.each(p.box, func(kind *Kind, _ []float64) { *kind = cmp.Or(*kind, Outside) })
+		r.picture.each(p.Box, func(kind *Kind, _ []float64) { *kind = cmp.Or(*kind, Outside) })
 		return &piece{kind: Outside}
 	}
-	v := w.look(p)
+	v := w.bound(p)
 	r.picture.paint(r.ctx, w.Space, &v)
 	grainsOf := func(share float64) int64 {
 		if share == 1 {
@@ -233,18 +233,18 @@ func (r *run) weigh(w *worker, p part) *piece {
 	if next.kind != Undecided {
 		return next
 	}
-	if next.stuck = w.hopeless(&v); next.stuck != engine.Settled || len(p.lo) == 0 {
+	if next.stuck = w.whyStuck(&v); next.stuck != engine.Settled || len(p.Lo) == 0 {
 		next.stuck = cmp.Or(next.stuck, engine.Undefined)
 		return next
 	}
 	if next.input = w.loosest(&v); next.open > 2*v.open()*mass.high+finest*mass.high {
-		next.input = r.Law.roughest(p.box)
-	} else if w.rounded && w.blurred(&v) {
+		next.input = r.Law.roughest(p.Box)
+	} else if w.rounded && w.onlyRoundingLeft(&v) {
 		next.stuck = engine.Rounding
 		return next
 	}
-	next.at = w.halfway(r.Law, p.box, next.input)
-	if next.open <= finest*mass.high || !(p.lo[next.input] < next.at && next.at < p.hi[next.input]) {
+	next.at = w.halfway(r.Law, p.Box, next.input)
+	if next.open <= finest*mass.high || !(p.Lo[next.input] < next.at && next.at < p.Hi[next.input]) {
 		next.stuck = engine.Tie
 	}
 	return next
@@ -308,5 +308,5 @@ func (r *run) chance(kind Kind, mass int64) float64 {
 	if mass > 0 && r.only(kind) {
 		return 1
 	}
-	return math.Min(1, float64(mass)/float64(grains-r.sum.outside)*(1-4*reduced.Unit))
+	return math.Min(1, float64(mass)/float64(grains-r.sum.outside)*(1-4*round.Unit))
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
+
+	"github.com/uintlab/uintlab/internal/query"
 )
 
 // Kind is what is proved of a point or a unit.
@@ -23,7 +25,7 @@ type Picture struct {
 	Axes  []int    // positions in the space's Free
 	Kinds [][]Kind // along the first axis, then the second
 
-	// centres has the points at which each axis is drawn, and through the values of the other inputs.
+	// centres has the points at which each axis is drawn, and through has the values of the other inputs.
 	centres [2][]float64
 	through []float64
 }
@@ -46,11 +48,11 @@ func (s *Space) slice(axes []int, size int) *Picture {
 	}
 	p, hull := newPicture(axes, size), s.hull()
 	values := s.values(hull)
-	for v := range hull.lo {
-		p.through = append(p.through, s.lattice(v).place(middle(values.lo[v], values.hi[v])))
+	for v := range hull.Lo {
+		p.through = append(p.through, s.lattice(v).place(middle(values.Lo[v], values.Hi[v])))
 	}
 	for k, v := range axes {
-		edges := grid(values.lo[v], values.hi[v], size)
+		edges := grid(values.Lo[v], values.Hi[v], size)
 		for i := range size {
 			p.centres[k] = append(p.centres[k], s.lattice(v).place(middle(edges[i], edges[i+1])))
 		}
@@ -61,19 +63,19 @@ func (s *Space) slice(axes []int, size int) *Picture {
 
 // each visits the points in b. One on a face belongs to the box above it, so
 // workers on different parts never share a point.
-func (p *Picture) each(b box, visit func(kind *Kind, x []float64)) {
+func (p *Picture) each(b query.Box, visit func(kind *Kind, x []float64)) {
 	if p == nil {
 		return
 	}
 	for v, x := range p.through {
-		if !(b.lo[v] <= x && x < b.hi[v]) && !slices.Contains(p.Axes, v) {
+		if !(b.Lo[v] <= x && x < b.Hi[v]) && !slices.Contains(p.Axes, v) {
 			return
 		}
 	}
 	from, to := [2]int{}, [2]int{1, 1}
 	for k, v := range p.Axes {
-		from[k], _ = slices.BinarySearch(p.centres[k], b.lo[v])
-		to[k], _ = slices.BinarySearch(p.centres[k], b.hi[v])
+		from[k], _ = slices.BinarySearch(p.centres[k], b.Lo[v])
+		to[k], _ = slices.BinarySearch(p.centres[k], b.Hi[v])
 	}
 	x := slices.Clone(p.through)
 	for i := from[0]; i < to[0]; i++ {
@@ -96,7 +98,7 @@ func (p *Picture) paint(ctx context.Context, s *Space, v *view) {
 		return
 	}
 	atoms := slices.Clone(v.atoms)
-	p.each(v.box, func(kind *Kind, x []float64) {
+	p.each(v.Box, func(kind *Kind, x []float64) {
 		if *kind = cmp.Or(*kind, whole); *kind != Undecided || ctx.Err() != nil {
 			return
 		}
@@ -111,9 +113,9 @@ func (p *Picture) paint(ctx context.Context, s *Space, v *view) {
 
 // positiveAt is 1 if row j is proved positive at x, and otherwise 0.
 func (v *view) positiveAt(s *Space, j int, x []float64) float64 {
-	value := v.planes.Const[j]
+	value := v.bounds.Const[j]
 	for i := range x {
-		value += v.planes.Weights.At(i, j) * s.lattice(i).value(x[i])
+		value += v.bounds.Slopes.At(i, j) * s.lattice(i).value(x[i])
 	}
 	if value > 0 {
 		return 1

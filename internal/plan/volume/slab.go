@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/engine/native/reduced"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 const (
@@ -24,7 +24,7 @@ func shareAbove(least float64, rises []float64) float64 {
 		total += rise
 	}
 	// By symmetry, the gain exceeds -least as often as it is under total+least.
-	greatest := total*(1-reduced.Gamma(len(rises))) + least
+	greatest := total*(1-round.Gamma(len(rises))) + least
 	if !(greatest > 0) {
 		return 0
 	}
@@ -33,7 +33,7 @@ func shareAbove(least float64, rises []float64) float64 {
 	for _, rise := range rises {
 		first, second, rest = rise, first, rest+second
 	}
-	share := underTrapezoid(greatest-rest*(1+reduced.Gamma(len(rises))), first, second)
+	share := underTrapezoid(greatest-rest*(1+round.Gamma(len(rises))), first, second)
 	if rest > smallTail*first {
 		share = max(share, underSeries(greatest/total, total, rises))
 	}
@@ -81,5 +81,5 @@ func underSeries(t, total float64, widths []float64) float64 {
 			tail = envelope / (math.Pi * falling)
 		}
 	}
-	return chance - tail - 16*(k+1)*reduced.Gamma(len(widths))
+	return chance - tail - 16*(k+1)*round.Gamma(len(widths))
 }

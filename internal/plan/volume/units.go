@@ -97,10 +97,10 @@ func (c *census) prepare(s *Space) (part, error) {
 	}
 	c.bad = logic.Or(formulas...)
 	for k, v := range c.Grid.Axes {
-		c.edges[k] = grid(hull.lo[v], hull.hi[v], c.Size)
+		c.edges[k] = grid(hull.Lo[v], hull.Hi[v], c.Size)
 	}
 	everything := &query.Region{Cases: []query.Case{nil}}
-	return part{box: hull, cell: newCell(hull, []*query.Region{everything}, []*query.Region{{Cases: cases}})}, nil
+	return part{Box: hull, cell: newCell(hull, []*query.Region{everything}, []*query.Region{{Cases: cases}})}, nil
 }
 
 func (b block) single() bool { return b.to[0]-b.from[0] == 1 && b.to[1]-b.from[1] == 1 }
@@ -122,16 +122,16 @@ func (c *census) descend(w *worker, parent part, b block) {
 		c.reason.Store(int32(engine.Stopped))
 		return
 	}
-	p := parent.within(box{slices.Clone(parent.lo), slices.Clone(parent.hi)})
+	p := parent.within(parent.Clone())
 	for k, v := range c.Grid.Axes {
-		p.lo[v], p.hi[v] = c.edges[k][b.from[k]], c.edges[k][b.to[k]]
+		p.Lo[v], p.Hi[v] = c.edges[k][b.from[k]], c.edges[k][b.to[k]]
 	}
 	if b.single() {
 		c.mark(b, c.settle(w, p))
 		return
 	}
 	if !c.JudgeAll {
-		v := w.look(p)
+		v := w.bound(p)
 		if p = v.part; v.kind() != Undecided {
 			c.mark(b, v.kind())
 			return
@@ -156,24 +156,24 @@ func (c *census) mark(b block, kind Kind) {
 func (c *census) settle(w *worker, unit part) Kind {
 	var safe, unsafe bool
 	open := []part{unit}
-	for looked := 0; !c.JudgeAll && looked < unitEffort && len(open) > 0 && w.ctx.Err() == nil; looked++ {
-		v := w.look(open[0])
+	for bounded := 0; !c.JudgeAll && bounded < unitEffort && len(open) > 0 && w.ctx.Err() == nil; bounded++ {
+		v := w.bound(open[0])
 		if safe, unsafe = safe || v.safe > 0, unsafe || v.unsafe > 0; safe && unsafe {
 			return Mixed
 		}
 		if v.kind() == Undecided {
-			if v.err != nil || w.hopeless(&v) != engine.Settled {
+			if v.err != nil || w.whyStuck(&v) != engine.Settled {
 				break
 			}
 			i := w.loosest(&v)
-			halves := v.cut(i, middle(v.lo[i], v.hi[i]))
+			halves := halve(v.part.Box, i, middle(v.Lo[i], v.Hi[i]))
 			open = append(open, v.within(halves[0]), v.within(halves[1]))
 		}
 		open = open[1:]
 	}
 	switch {
 	case len(open) > 0:
-		return c.judge(w, unit.box)
+		return c.judge(w, unit.Box)
 	case safe:
 		return Safe
 	}
@@ -181,7 +181,7 @@ func (c *census) settle(w *worker, unit part) Kind {
 }
 
 // judge asks whether the unit has a bad input, and whether it has a good one.
-func (c *census) judge(w *worker, unit box) Kind {
+func (c *census) judge(w *worker, unit query.Box) Kind {
 	bad, fine := w.ask(w.ctx, unit, c.bad), logic.Not(c.bad)
 	if c.premise != nil {
 		if fine = logic.And(c.premise, fine); bad.Status == engine.Unsat && w.ask(w.ctx, unit, c.premise).Status == engine.Unsat {

@@ -19,13 +19,14 @@ import (
 
 // Space is a property over the hull of its boxes.
 type Space struct {
-	Lo, Hi []float64 // the hull
-	Free   []int     // the inputs that it does not fix
+	query.Box       // the hull
+	Free      []int // the inputs that it does not fix
 
 	graph        *graph.Graph
 	premise, bad *query.Query
 	// judge settles what hangs on less than a rounding error.
 	judge    engine.Engine
+	bounder  engine.Bounder
 	rounded  bool
 	integers []int32
 
@@ -37,26 +38,20 @@ var ErrEmpty = errors.New("no input is in the region")
 
 // NewSpace prepares to measure the inputs that meet bad among those that meet
 // the premise, which must include them all. Neither may have an Also.
-func NewSpace(g *graph.Graph, premise, bad *query.Query, judge engine.Engine) (*Space, error) {
+func NewSpace(g *graph.Graph, premise, bad *query.Query, judge engine.Engine, bounder engine.Bounder) (*Space, error) {
 	g = rewrite.For(g, &query.Query{Inputs: bad.Inputs, Outputs: bad.Outputs, Regions: slices.Concat(premise.Regions, bad.Regions)})
-	s := &Space{premise: premise, bad: bad, judge: judge, rounded: g.Rounded(), integers: g.Integers()}
+	s := &Space{premise: premise, bad: bad, judge: judge, bounder: bounder, rounded: g.Rounded(), integers: g.Integers()}
 	s.graph = specialise.Prepare(g).WithIntegers(s.integers)
-	regions := inhabited(premise)
-	if len(regions) == 0 {
+	if len(inhabited(premise)) == 0 {
 		return nil, ErrEmpty
 	}
-	s.Lo, s.Hi = slices.Clone(regions[0].Lo), slices.Clone(regions[0].Hi)
-	for _, r := range regions {
-		for i := range s.Lo {
-			s.Lo[i], s.Hi[i] = min(s.Lo[i], r.Lo[i]), max(s.Hi[i], r.Hi[i])
-		}
-	}
+	s.Box = premise.Hull()
 	for i := range s.Lo {
 		if !(s.Hi[i]-s.Lo[i] < math.Inf(1)) {
 			return nil, Unbounded{i}
 		}
 	}
-	s.Free = query.Box{Lo: s.Lo, Hi: s.Hi}.Free()
+	s.Free = s.Box.Free()
 	return s, nil
 }
 
@@ -76,31 +71,29 @@ func inhabited(q *query.Query) []*query.Region {
 	return regions
 }
 
-// A box has bounds for the free inputs only.
-type box struct{ lo, hi []float64 }
-
-func (s *Space) hull() box {
-	var b box
+// hull returns the space's box. Like every box of this package, it has bounds for the free inputs only.
+func (s *Space) hull() query.Box {
+	var b query.Box
 	for _, i := range s.Free {
-		b.lo, b.hi = append(b.lo, s.Lo[i]), append(b.hi, s.Hi[i])
+		b.Lo, b.Hi = append(b.Lo, s.Lo[i]), append(b.Hi, s.Hi[i])
 	}
 	return b
 }
 
 // whole returns the values of b, with the fixed inputs filled in.
-func (s *Space) whole(b box) (lo, hi []float64) {
-	b, lo, hi = s.values(b), slices.Clone(s.Lo), slices.Clone(s.Hi)
+func (s *Space) whole(b query.Box) query.Box {
+	b, all := s.values(b), s.Clone()
 	for v, i := range s.Free {
-		lo[i], hi[i] = b.lo[v], b.hi[v]
+		all.Lo[i], all.Hi[i] = b.Lo[v], b.Hi[v]
 	}
-	return lo, hi
+	return all
 }
 
-// cut parts b where free input v has the given value.
-func (b box) cut(v int, at float64) [2]box {
-	below, above := box{b.lo, slices.Clone(b.hi)}, box{slices.Clone(b.lo), b.hi}
-	below.hi[v], above.lo[v] = at, at
-	return [2]box{below, above}
+// halve cuts b where free input v has the given value.
+func halve(b query.Box, v int, at float64) [2]query.Box {
+	below, above := query.Box{Lo: b.Lo, Hi: slices.Clone(b.Hi)}, query.Box{Lo: slices.Clone(b.Lo), Hi: b.Hi}
+	below.Hi[v], above.Lo[v] = at, at
+	return [2]query.Box{below, above}
 }
 
 func middle(lo, hi float64) float64 { return lo/2 + hi/2 }

@@ -57,7 +57,7 @@ func square(t *testing.T, g *graph.Graph) (*Space, float64) {
 	region := func(atoms ...query.Atom) *query.Query {
 		return &query.Query{Inputs: 2, Outputs: g.Outputs(), Regions: []query.Region{{Lo: []float64{-1, -1}, Hi: []float64{1, 1}, Cases: []query.Case{atoms}}}}
 	}
-	space, err := NewSpace(g, region(), region(query.Atom{Linear: query.Scaled(2, -1, limit)}), native.Engine{Threads: 1})
+	space, err := NewSpace(g, region(), region(query.Atom{Linear: query.Scaled(2, -1, limit)}), native.Engine{Threads: 1}, native.Bounder{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -115,8 +115,8 @@ func TestMeasureAgreesWithBruteForceOnEveryOperation(t *testing.T) {
 func TestMeasureKeepsToItsMemory(t *testing.T) {
 	space, _ := square(t, random.New(1).Stack(graph.Func{Kind: graph.Tanh}, 2, 16, 16, 1))
 	tight := measure(t, space, 1<<20, func(e Estimate) bool { return e.Parts > 1e6 })
-	roomy := measure(t, space, 1<<30, func(e Estimate) bool { return e.Safe+e.Unsafe > 0.9999 })
-	if tight.Reason != engine.Memory || tight.Safe+tight.Unsafe < 0.9 || tight.Safe+roomy.Unsafe > 1 || tight.Unsafe+roomy.Safe > 1 {
-		t.Errorf("in 1 MB: %+v, reason %d; with room: %+v", tight.Estimate, tight.Reason, roomy.Estimate)
+	hasRoom := measure(t, space, 1<<30, func(e Estimate) bool { return e.Safe+e.Unsafe > 0.9999 })
+	if tight.Reason != engine.Memory || tight.Safe+tight.Unsafe < 0.9 || tight.Safe+hasRoom.Unsafe > 1 || tight.Unsafe+hasRoom.Safe > 1 {
+		t.Errorf("in 1 MB: %+v, reason %d; with room: %+v", tight.Estimate, tight.Reason, hasRoom.Estimate)
 	}
 }

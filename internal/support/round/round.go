@@ -30,3 +30,9 @@ func MulUp(a, b float64) float64 {
 	}
 	return product
 }
+
+// Tiny TEMP
+const Tiny = 0x1p-500
+
+// Gamma TEMP
+func Gamma(n int) float64 { return float64(n+8) * Unit }
