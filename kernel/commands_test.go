@@ -91,7 +91,7 @@ func TestQuickstart(t *testing.T) {
 		if pictures := strings.Count(text, "data:image/"); pictures < 4 {
 			t.Errorf("only %d pictures", pictures)
 		}
-		contains(t, text, "replayed: in real arithmetic", "linear pieces", "trained by UINT Lab")
+		contains(t, text, "in the file's number types", "linear pieces", "trained by UINT Lab")
 	}
 	if fetched, _ := os.ReadDir(os.Getenv("UINTLAB_CACHE")); len(fetched) > 0 {
 		t.Errorf("the quickstart fetched %v", fetched)

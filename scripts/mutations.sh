@@ -20,7 +20,7 @@ mutate() {
 
 mutate "a ReLU's chord that is too low" internal/engine/native/relax/piecewise.go \
   "High: max(left, right, 0) + pad" "High: 0.99*max(left, right, 0) + pad" ./internal/engine/native/specialise TestEveryOperationStaysWithinItsBounds
-mutate "no allowance for rounding" internal/engine/native/reduced/rounding.go \
+mutate "no allowance for rounding" internal/support/round/round.go \
   "float64(n+8) * Unit" "0 * float64(n)" ./internal/engine/native/specialise TestRoundingIsChargedToTheBounds
 mutate "a graph pass that changes the function" internal/graph/rewrite/divisor.go \
   "b.Binary(graph.Div, b.MatMul" "b.Binary(graph.Mul, b.MatMul" ./internal/engine/native/specialise TestEveryOperationStaysWithinItsBounds
@@ -29,13 +29,13 @@ mutate "a box that is clipped too far" internal/engine/native/box.go \
   "room := (limit-least)*" "room := 0.5*(limit-least)*" "${trials[@]}"
 mutate "a threshold that is off by 1e-9" internal/engine/native/reduced/head.go \
   "n.Out.Shift(j, -sign*far)" "n.Out.Shift(j, 1e-9-sign*far)" "${trials[@]}"
-mutate "no allowance for rounding, in random trials" internal/engine/native/reduced/rounding.go \
-  "Unit = round.Unit" "Unit = round.Unit * 0x1p-20" "${trials[@]}"
+mutate "no allowance for rounding, in random trials" internal/support/round/round.go \
+  "Unit = 0x1p-52" "Unit = 0x1p-72" "${trials[@]}"
 exports=(./uint TestNoAnswerContradictsOnnxruntime)
 mutate "a proof for real arithmetic only" uint/call.go \
   "c.use(m, c.has(optReal))" "c.use(m, true)" "${exports[@]}"
-mutate "limits that do not apply" uint/limits.go \
-  "if c.has(optUnlimited) {" "if true {" "${exports[@]}"
+mutate "limits that do not apply" internal/query/domain/domain.go \
+  "if d.Unlimited {" "if true {" "${exports[@]}"
 mutate "a tie that the last class wins" internal/query/logic/formula.go \
   "Strict: rival < class" "Strict: rival > class" "${exports[@]}"
 mutate "a product whose sum is not rounded" internal/engine/native/specialise/rounding.go \

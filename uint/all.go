@@ -2,7 +2,6 @@ package uint
 
 import (
 	"errors"
-	"math"
 	"slices"
 	"strings"
 
@@ -36,7 +35,7 @@ func (compound) plan(*call) (*problem, error) {
 }
 
 func (p compound) settle(c *call, e engine.Engine) (Outcome, error) {
-	o := Outcome{Statement: p.String(), Verdict: Holds, Margin: Bracket{math.Inf(-1), math.Inf(1)}}
+	o := Outcome{Statement: p.String(), Verdict: Holds, Margin: engine.Anything()}
 	if len(p.parts) == 0 {
 		o.Verdict = Vacuous
 		return o, nil

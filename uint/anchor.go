@@ -39,7 +39,7 @@ func (c *call) anchor(ctx context.Context, d *decision, sets []FeatureSet, free 
 		return !slices.ContainsFunc(set.Indices, func(i int) bool { return free.Lo[i] < free.Hi[i] || !c.model.Features[i].fromData() })
 	})
 	a := explain.Anchor{Decision: d.Decision, Free: free, Progress: func(lower, upper int) {
-		c.progress.Set(-1, "size: %s", Bracket{float64(lower), float64(upper)})
+		c.progress.Set(-1, "size: %s", Bracket{Lower: float64(lower), Upper: float64(upper)})
 	}}
 	chosen := make([]bool, len(d.X))
 	for _, set := range sets {
@@ -62,7 +62,7 @@ func (c *call) anchor(ctx context.Context, d *decision, sets []FeatureSet, free 
 		}
 	}
 	r.Fixed = slices.DeleteFunc(firstN(len(d.X)), func(i int) bool { return chosen[i] })
-	r.Run, r.Size = c.run(), Bracket{float64(a.Lower), float64(len(r.Pins))}
+	r.Run, r.Size = c.run(), Bracket{Lower: float64(a.Lower), Upper: float64(len(r.Pins))}
 	return r, nil
 }
 

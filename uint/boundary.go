@@ -81,12 +81,12 @@ func (r *BoundaryResult) take(tiles []*explain.Plane) {
 		r.Pieces, r.Undecided = r.Pieces+tile.Pieces, append(r.Undecided, polygons(tile.Undecided)...)
 		for k, found := range tile.Areas {
 			area := &r.Areas[k]
-			area.Polygons, area.Share = append(area.Polygons, polygons(found.Polygons)...), Bracket{area.Share.Lower + found.Lower, area.Share.Upper + found.Upper}
+			area.Polygons, area.Share = append(area.Polygons, polygons(found.Polygons)...), Bracket{Lower: area.Share.Lower + found.Lower, Upper: area.Share.Upper + found.Upper}
 		}
 	}
 	for k := range r.Areas {
 		area := &r.Areas[k]
-		if area.Share = (Bracket{min(1, area.Share.Lower/allowed), min(1, area.Share.Upper/allowed)}); area.Same {
+		if area.Share = (Bracket{Lower: min(1, area.Share.Lower/allowed), Upper: min(1, area.Share.Upper/allowed)}); area.Same {
 			r.Share = area.Share
 		}
 	}

@@ -128,5 +128,5 @@ func (c *call) reason(r Reason) Reason { return engine.Cause(c.ctx, r) }
 
 // narrowing returns a function that reports the bracket of the named number.
 func (c *call) narrowing(name string) func(lower, upper float64) {
-	return func(lower, upper float64) { c.progress.Set(-1, "%s: %s", name, Bracket{lower, upper}) }
+	return func(lower, upper float64) { c.progress.Set(-1, "%s: %s", name, Bracket{Lower: lower, Upper: upper}) }
 }

@@ -30,7 +30,7 @@ func CountUnits(m *Model, p Property, n int, options ...Option) (*UnitsResult, e
 		if n < 1 || n > mostUnits {
 			return nil, fmt.Errorf("CountUnits makes from 1 to %d units along a side, not %d", mostUnits, n)
 		}
-		r := &UnitsResult{Share: Bracket{0, 1}}
+		r := &UnitsResult{Share: Bracket{Lower: 0, Upper: 1}}
 		err := c.countUnits(p, n, r)
 		if err != nil {
 			if r.Reason, err = c.cutShort(err); err == nil {

@@ -24,7 +24,7 @@ func Counterfactual(m *Model, x []float64, target Condition, options ...Option) 
 		if err != nil {
 			return nil, err
 		}
-		r := &CounterfactualResult{Reference: *reference, Metric: Metric(c.number(optDistance, float64(L1))), Distance: Bracket{0, math.Inf(1)}}
+		r := &CounterfactualResult{Reference: *reference, Metric: Metric(c.number(optDistance, float64(L1))), Distance: Bracket{Lower: 0, Upper: math.Inf(1)}}
 		if err := c.counterfactual(target, r); err != nil {
 			if r.Reason, err = c.cutShort(err); err != nil {
 				return nil, err
@@ -43,7 +43,7 @@ func (c *call) counterfactual(target Condition, r *CounterfactualResult) error {
 	if err := search.Solve(c.ctx, c.engine()); err != nil {
 		return err
 	}
-	r.Distance, r.Reason = Bracket{search.Lower, search.Upper}, c.reason(search.Reason)
+	r.Distance, r.Reason = search.Bracket, c.reason(search.Reason)
 	if search.Witness != nil {
 		r.Witness, r.Changed = c.point(search.Witness), search.Changed()
 	}

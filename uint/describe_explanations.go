@@ -202,7 +202,7 @@ func (r *BoundaryResult) Summary() card.Card {
 	c := r.newCard(r, r.Reason, fmt.Sprintf("Decision boundary of %s and %s", x, y))
 	c.Opening = fmt.Sprintf("decisions for %s in %s and %s in %s:", x, r.Window[0], y, r.Window[1])
 	c.Add("decision", r.Reference.Decision)
-	c.Add("kept on", r.Share.percent()+" of the window")
+	c.Add("kept on", percents(r.Share)+" of the window")
 	if r.Pieces > 0 {
 		c.Add("exact, from", count(r.Pieces, "linear piece"))
 	}

@@ -41,13 +41,13 @@ func (r *ProbabilityResult) Summary() card.Card {
 		c.Add("why", "its premise has no chance of being met, so it says nothing about the model")
 		return c
 	}
-	c.Opening = fmt.Sprintf("probability %s that %s", r.Holds.percent(), r.Statement)
+	c.Opening = fmt.Sprintf("probability %s that %s", percents(r.Holds), r.Statement)
 	if r.Threshold < 1 {
 		c.Verdict, c.Headline = r.Verdict.String(), fmt.Sprintf("With probability at least %s, %s", stated(r.Threshold), r.Statement)
 		c.Opening += fmt.Sprintf("\nat least %s: %s", stated(r.Threshold), r.Verdict)
 	}
 	c.Opening += "\ninputs: " + cmp.Or(r.Distribution, "not read")
-	c.Add("holds with", r.Holds.percent())
+	c.Add("holds with", percents(r.Holds))
 	c.Add("inputs", r.Distribution)
 	c.Add("from", fmt.Sprintf("%d boxes", r.Boxes))
 	if r.Map != nil && r.Map.Others > 0 {
@@ -65,15 +65,15 @@ func (r *UnitsResult) String() string { return card.Text(r) }
 func (r *UnitsResult) Summary() card.Card {
 	c := r.newCard(r, r.Reason, "Units in which "+cmp.Or(r.Statement, "the property holds"))
 	if len(r.Cells) == 0 {
-		c.Add("holds on", r.Share.percent()+" of the box")
+		c.Add("holds on", percents(r.Share)+" of the box")
 		return c
 	}
 	// The counts give the shares exactly, where r.Share is a rounding error wider.
 	units := len(r.Cells) * len(r.Cells[0])
 	share := func(least, most int) Bracket {
-		return Bracket{float64(least) / float64(units), float64(most) / float64(units)}
+		return Bracket{Lower: float64(least) / float64(units), Upper: float64(most) / float64(units)}
 	}
-	c.Add("holds on", share(r.Count(Safe), units-r.Count(Unsafe)).percent()+" of the box")
+	c.Add("holds on", percents(share(r.Count(Safe), units-r.Count(Unsafe)))+" of the box")
 	if r.Others > 0 {
 		c.Add("each unit spans", count(r.Others, "other feature"))
 	}
@@ -95,7 +95,7 @@ func (r *RatesResult) Summary() card.Card {
 	c.Table.Phrase = "%[1]s:\t%[4]s\t%[2]s of %[3]s"
 	add := func(name string, rate Rate) {
 		if rate.Total > 0 {
-			c.AddDetail(name, rate.Share.percent())
+			c.AddDetail(name, percents(rate.Share))
 			c.Table.Add(name, len(rate.Wrong), rate.Total, rate.Share)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine"
@@ -124,7 +123,7 @@ func (c *call) about(t *entries.Table, positions []int) *problem {
 }
 
 func (p entryTable) settle(c *call, e engine.Engine) (Outcome, error) {
-	o := Outcome{Statement: p.statement, Verdict: Vacuous, Margin: Bracket{math.Inf(1), math.Inf(1)}, Table: &TableOutcome{}}
+	o := Outcome{Statement: p.statement, Verdict: Vacuous, Margin: engine.Nothing(), Table: &TableOutcome{}}
 	t, err := p.table(c)
 	if err != nil || len(t.Entries) == 0 {
 		return o, err
@@ -171,7 +170,7 @@ func (o *Outcome) tabulate(table *entries.Table, excesses []entries.Excess) {
 	t := o.Table
 	t.Excess = make([]Bracket, len(excesses))
 	for i, e := range excesses {
-		t.Excess[i], o.Margin = Bracket{e.Lower, e.Upper}, Bracket{min(o.Margin.Lower, -e.Upper), min(o.Margin.Upper, -e.Lower)}
+		t.Excess[i], o.Margin = e.Bracket, Bracket{Lower: min(o.Margin.Lower, -e.Upper), Upper: min(o.Margin.Upper, -e.Lower)}
 		if e.Lower > 0 {
 			t.Failures = append(t.Failures, Failure{i, e.At, Interval{table.Entries[i].Min, table.Entries[i].Max}})
 		} else if e.Upper > 0 {

@@ -137,7 +137,7 @@ func (c *call) extremes(n int, question func(i int) explain.Extent) ([]Extremes,
 		}
 		least, negated := known[i][0], known[i][1]
 		extremes[i] = Extremes{
-			Least: Bracket{least.Lower, least.Upper}, Greatest: Bracket{-negated.Upper, -negated.Lower},
+			Least: least.Bracket, Greatest: Bracket{Lower: -negated.Upper, Upper: -negated.Lower},
 			LeastAt: c.point(least.Witness), GreatestAt: c.point(negated.Witness),
 			Reason: turn.reason(cmp.Or(least.Reason, negated.Reason)),
 		}
@@ -151,7 +151,7 @@ func OutputRange(m *Model, region Condition, options ...Option) (*RangeResult, e
 	return perform("OutputRange", m, options, nil, func(c *call) (*RangeResult, error) {
 		outputs, bounds, err := c.outputRange(region)
 		if err != nil {
-			open := Bracket{math.Inf(-1), math.Inf(1)}
+			open := engine.Anything()
 			unknown := Extremes{Least: open, Greatest: open}
 			unknown.Reason, err = c.cutShort(err)
 			outputs = slices.Repeat([]Extremes{unknown}, len(m.Outputs))

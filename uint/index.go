@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/plan/entries"
 )
 
@@ -146,15 +147,15 @@ func (c *call) worstError(x, y [][]float64) (*WorstErrorResult, error) {
 	r := &WorstErrorResult{Errors: make([]Bracket, len(x))}
 	onKeys := slices.Clone(excesses)
 	for i := range x {
-		r.Errors[i] = Bracket{max(0, excesses[2*i].Lower), excesses[2*i].Upper}
-		onKeys[2*i].At, onKeys[2*i+1] = x[i], entries.Excess{Lower: math.Inf(-1), Upper: math.Inf(-1)}
+		r.Errors[i] = Bracket{Lower: max(0, excesses[2*i].Lower), Upper: excesses[2*i].Upper}
+		onKeys[2*i].At, onKeys[2*i+1] = x[i], entries.Excess{Bracket: engine.Bracket{Lower: math.Inf(-1), Upper: math.Inf(-1)}}
 	}
 	for k, worst := range []*Worst{&r.OnKeys, &r.Anywhere} {
 		found, entry, reason, err := t.Worst(c.ctx, c.engine(), [][]entries.Excess{onKeys, excesses}[k], c.gap())
 		if err != nil {
 			return nil, err
 		}
-		*worst, r.Reason = Worst{Bracket{found.Lower, found.Upper}, c.point(found.At), entry / 2}, cmp.Or(r.Reason, reason)
+		*worst, r.Reason = Worst{found.Bracket, c.point(found.At), entry / 2}, cmp.Or(r.Reason, reason)
 	}
 	r.Reason, r.Run = c.reason(r.Reason), c.run()
 	return r, nil

@@ -214,7 +214,7 @@ func (p Monotone) settle(c *call, e engine.Engine) (Outcome, error) {
 		_, err = c.cutShort(err)
 		return o, err
 	}
-	o.Margin = Bracket{max(o.Margin.Lower, worst.Lower), min(o.Margin.Upper, worst.Upper)}
+	o.Margin = engine.Tighter(o.Margin, worst.Bracket)
 	if worst.Witness != nil && o.Verdict != Holds {
 		if w := posed.Confirm(c.ctx, worst.Witness); w != nil {
 			o.Verdict, o.Reason = Violated, Settled

@@ -49,7 +49,7 @@ type ProbabilityResult struct {
 func Probability(m *Model, p Property, options ...Option) (*ProbabilityResult, error) {
 	takes := []optionKind{optThreshold, optFeatures, optNormal, optHistogram, optJointHistogram}
 	return perform("Probability", m, options, takes, func(c *call) (*ProbabilityResult, error) {
-		r := &ProbabilityResult{Holds: Bracket{0, 1}, Fails: Bracket{0, 1}, Threshold: c.number(optThreshold, 1)}
+		r := &ProbabilityResult{Holds: Bracket{Lower: 0, Upper: 1}, Fails: Bracket{Lower: 0, Upper: 1}, Threshold: c.number(optThreshold, 1)}
 		if r.Threshold < 0 || r.Threshold > 1 {
 			return nil, fmt.Errorf("the option Threshold needs a probability from 0 to 1, not %v", r.Threshold)
 		}
@@ -124,7 +124,7 @@ func (c *call) probability(p Property, r *ProbabilityResult) error {
 }
 
 func (r *ProbabilityResult) take(e volume.Estimate) {
-	r.Holds, r.Fails, r.Boxes = Bracket{e.Safe, round.AddUp(1, -e.Unsafe)}, Bracket{e.Unsafe, round.AddUp(1, -e.Safe)}, e.Parts
+	r.Holds, r.Fails, r.Boxes = Bracket{Lower: e.Safe, Upper: round.AddUp(1, -e.Unsafe)}, Bracket{Lower: e.Unsafe, Upper: round.AddUp(1, -e.Safe)}, e.Parts
 	if e.Safe >= r.Threshold && e.Safe+e.Unsafe > 0 {
 		r.Verdict = Holds
 	} else if e.Unsafe > round.AddUp(1, -r.Threshold) {

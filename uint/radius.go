@@ -64,7 +64,7 @@ func (c *call) decisionAndSets(x []float64, choose func() ([]FeatureSet, error))
 // attacks finds the least attack on each set.
 func (c *call) attacks(d *decision, sets []FeatureSet) ([]Attack, error) {
 	attacks := make([]Attack, len(sets))
-	known := slices.Repeat([]explain.Bracket{{Upper: math.Inf(1), Reason: engine.Stopped}}, len(sets))
+	known := slices.Repeat([]explain.Best{{Bracket: engine.Bracket{Upper: math.Inf(1)}, Reason: engine.Stopped}}, len(sets))
 	return attacks, c.inTurns(len(sets), func(turn *call, i int, e engine.Engine) error {
 		found, err := turn.leastAttack(d, sets[i], e)
 		known[i] = known[i].Retried(found)
@@ -73,10 +73,10 @@ func (c *call) attacks(d *decision, sets []FeatureSet) ([]Attack, error) {
 	})
 }
 
-func (c *call) leastAttack(d *decision, moved FeatureSet, e engine.Engine) (explain.Bracket, error) {
+func (c *call) leastAttack(d *decision, moved FeatureSet, e engine.Engine) (explain.Best, error) {
 	widths, err := c.domain.Widths(moved.Indices)
 	if err != nil || c.ctx.Err() != nil {
-		return explain.Bracket{Upper: math.Inf(1), Reason: engine.Stopped}, err
+		return explain.Best{Bracket: engine.Bracket{Upper: math.Inf(1)}, Reason: engine.Stopped}, err
 	}
 	room := query.Ball(d.X, widths, math.Inf(1)).Meet(c.room(d.X))
 	limit := c.number(optMaxEpsilon, defaultMaxEpsilon)
@@ -85,9 +85,9 @@ func (c *call) leastAttack(d *decision, moved FeatureSet, e engine.Engine) (expl
 		Progress: c.narrowing("ε for " + moved.Name),
 	}
 	err = n.Solve(c.ctx, e)
-	return n.Bracket, err
+	return n.Best, err
 }
 
-func (c *call) attack(moved FeatureSet, b explain.Bracket) Attack {
-	return Attack{moved, Bracket{b.Lower, b.Upper}, c.point(b.Witness), c.reason(b.Reason)}
+func (c *call) attack(moved FeatureSet, b explain.Best) Attack {
+	return Attack{moved, b.Bracket, c.point(b.Witness), c.reason(b.Reason)}
 }

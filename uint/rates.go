@@ -83,9 +83,9 @@ func rateOf(inputs [][]float64, answers []engine.Status, wrong engine.Status) Ra
 // shareOf encloses the shares of a total from least to most.
 func shareOf(least, most, total int) Bracket {
 	if total == 0 {
-		return Bracket{0, 1}
+		return Bracket{Lower: 0, Upper: 1}
 	}
-	b := Bracket{float64(least) / float64(total), float64(most) / float64(total)}
+	b := Bracket{Lower: float64(least) / float64(total), Upper: float64(most) / float64(total)}
 	if math.FMA(b.Lower, float64(total), -float64(least)) > 0 {
 		b.Lower = math.Nextafter(b.Lower, 0)
 	}

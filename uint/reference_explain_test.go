@@ -35,7 +35,9 @@ func TestSensitivitiesMatchTheReference(t *testing.T) {
 		}
 		got := must(uint.Sensitivity(r.m, r.x, r.number(t, "epsilon"), ideal(uint.Features(strings.Join(r.features(), "+")), uint.Precision(1e-9))))(t)
 		// The changes are small, so compare them in thousandths.
-		inThousandths := func(b uint.Bracket) uint.Bracket { return uint.Bracket{Lower: 1000 * b.Lower, Upper: 1000 * b.Upper} }
+		inThousandths := func(b uint.Bracket) uint.Bracket {
+			return uint.Bracket{Lower: 1000 * b.Lower, Upper: 1000 * b.Upper}
+		}
 		matches(t, "the least change", inThousandths(got.Changes[0].Least), 1000*r.number(t, "dev_min"))
 		matches(t, "the greatest change", inThousandths(got.Changes[0].Greatest), 1000*r.number(t, "dev_max"))
 	}, "sensitivity.csv")

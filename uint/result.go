@@ -36,13 +36,12 @@ const (
 	Rounding    Reason = engine.Rounding    // the answer hangs on how a runtime rounds
 )
 
-// Bracket is a proved enclosure of a number. An end is infinite where nothing
-// is known, and both are +Inf for the least of nothing.
-type Bracket struct{ Lower, Upper float64 }
-
-// String gives one number if that is exact, and one after ≈ if the bracket is as narrow
-// as six digits or the default [Precision]. Otherwise it gives both ends, rounded outwards.
-func (b Bracket) String() string { return decimal.Outward(b.Lower, b.Upper) }
+// Bracket is a proved enclosure of a number, from its field Lower to its field Upper. An end is
+// infinite where nothing is known, and both are +Inf for the least of nothing.
+//
+// It prints as one number if that is exact, and as one after ≈ if it is as narrow as six
+// digits or the default [Precision]. Otherwise it prints both ends, rounded outwards.
+type Bracket = engine.Bracket
 
 // Interval is a closed range of values.
 type Interval struct{ Min, Max float64 }

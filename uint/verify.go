@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -73,7 +72,7 @@ func (c *call) settle(p Property, e engine.Engine, progress func(lower, upper fl
 		}
 		return o, err
 	}
-	o := Outcome{Margin: Bracket{math.Inf(-1), math.Inf(1)}}
+	o := Outcome{Margin: engine.Anything()}
 	asked, err := c.plan(p)
 	if stopped(err) {
 		o.Statement, o.Reason = p.String(), c.reason(engine.Stopped)
@@ -165,7 +164,7 @@ func (c *call) measure(p *problem, e engine.Engine, progress func(lower, upper f
 	if err != nil {
 		return err
 	}
-	o.Margin = Bracket{max(o.Margin.Lower, found.Lower), min(o.Margin.Upper, found.Upper)}
+	o.Margin = engine.Tighter(o.Margin, found.Bracket)
 	if w := found.Witness; w != nil && choice.kind == optExactMargin && o.Verdict == Violated {
 		if w = replay.Until(c.ctx).Prefer32(p.graph, p.query, w.Region, w.Case, w.X); w != nil && (p.accept == nil || p.accept(w) == w) {
 			c.show(p, w, o)
@@ -176,7 +175,7 @@ func (c *call) measure(p *problem, e engine.Engine, progress func(lower, upper f
 
 // unsettled is the outcome of a property for which there was no time.
 func (c *call) unsettled(p Property) Outcome {
-	return Outcome{Statement: p.String(), Margin: Bracket{math.Inf(-1), math.Inf(1)}, Reason: c.reason(engine.Stopped)}
+	return Outcome{Statement: p.String(), Margin: engine.Anything(), Reason: c.reason(engine.Stopped)}
 }
 
 func verdictOf(s engine.Status) Verdict {

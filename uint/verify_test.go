@@ -209,10 +209,11 @@ func TestAFaultBecomesAnError(t *testing.T) {
 	refuses(t, "internal error")(uint.VerifyAll(m, slices.Repeat([]uint.Property{damaged}, 3)))
 }
 
+// Under another "or", the choices must be multiplied out.
 func TestAFormulaThatOutgrowsTheMemoryIsUnknown(t *testing.T) {
 	m, choices := ramp(t), strings.Repeat("(a + out < 1 || a - out > 2) && ", 17)
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(1 << 20))
-	if r := must(uint.Verify(m, uint.Formula(choices+"true", "out < 9")))(t); r.Verdict != uint.Unknown || r.Reason != uint.OutOfMemory {
+	if r := must(uint.Verify(m, uint.Formula("a > 100 || "+choices+"true", "out < 9")))(t); r.Verdict != uint.Unknown || r.Reason != uint.OutOfMemory {
 		t.Errorf("got %s", r)
 	}
 }

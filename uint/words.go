@@ -21,6 +21,6 @@ func list(items []string) string { return words.List(items, screen) }
 
 func joined(items []string) string { return strings.Join(items, ", ") }
 
-func percent(share float64) string { return Bracket{share, share}.percent() }
+func percent(share float64) string { return decimal.Percent(share, share) }
 
-func (b Bracket) percent() string { return decimal.Percent(b.Lower, b.Upper) }
+func percents(b Bracket) string { return decimal.Percent(b.Lower, b.Upper) }

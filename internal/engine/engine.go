@@ -6,9 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/support/decimal"
 	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
@@ -119,11 +121,28 @@ type Distance struct {
 	Limit           float64
 }
 
+// Bracket is a proved enclosure of a number. An end is infinite where nothing
+// is known, and both are +Inf for the least of nothing.
+type Bracket struct{ Lower, Upper float64 }
+
+// String gives one number if that is exact, and one after ≈ if the bracket is as narrow
+// as six digits or the default precision. Otherwise it gives both ends, rounded outwards.
+func (b Bracket) String() string { return decimal.Outward(b.Lower, b.Upper) }
+
+// Anything returns the bracket of a number of which nothing is known.
+func Anything() Bracket { return Bracket{math.Inf(-1), math.Inf(1)} }
+
+// Nothing returns the bracket of the least of no numbers.
+func Nothing() Bracket { return Bracket{math.Inf(1), math.Inf(1)} }
+
+// Tighter returns what two brackets of one number prove together.
+func Tighter(a, b Bracket) Bracket { return Bracket{max(a.Lower, b.Lower), min(a.Upper, b.Upper)} }
+
 // Optimum is a proved bracket on an infimum. Both ends are +Inf if no input meets the query.
 type Optimum struct {
-	Lower, Upper float64
-	Witness      *Witness // its objective is at most Upper; nil while Upper is +Inf
-	Near         *Witness // on a rounded graph: the best input that meets the query, give or take the rounding
-	Reason       Reason   // Settled once the bracket is within the gap, or as narrow as rounding allows
-	Nodes        int
+	Bracket
+	Witness *Witness // its objective is at most Upper; nil while Upper is +Inf
+	Near    *Witness // on a rounded graph: the best input that meets the query, give or take the rounding
+	Reason  Reason   // Settled once the bracket is within the gap, or as narrow as rounding allows
+	Nodes   int
 }

@@ -122,7 +122,7 @@ func (e Engine) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, go
 	if len(q.Also) == 0 {
 		return e.Inner.Minimize(ctx, g, q, goal)
 	}
-	s, best := newSearch(ctx, g, q), engine.Optimum{Lower: math.Inf(1), Upper: math.Inf(1)}
+	s, best := newSearch(ctx, g, q), engine.Optimum{Bracket: engine.Nothing()}
 	goal.Progress = nil
 	for taken := 0; len(s.open) > 0; taken++ {
 		b, relaxed := s.pop()

@@ -106,7 +106,7 @@ func (e Engine) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, go
 		return e.Inner.Minimize(ctx, g, q, goal)
 	}
 	var done []equality
-	best, quiet := engine.Optimum{Lower: math.Inf(1), Upper: math.Inf(1)}, goal
+	best, quiet := engine.Optimum{Bracket: engine.Nothing()}, goal
 	quiet.Progress = nil
 	for _, eq := range equalities(q) {
 		lower, reason := math.Inf(-1), engine.Settled

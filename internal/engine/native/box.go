@@ -5,6 +5,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/simd"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // A plane is const + Σ slopes[i]*x[i], with its slopes down the first column of a matrix.
@@ -27,7 +28,7 @@ func (p plane) clip(lo, hi []float64, limit float64) bool {
 	if least > limit {
 		return false
 	}
-	room := (limit-least)*(1+4*reduced.Unit) + reduced.Tiny
+	room := (limit-least)*(1+4*round.Unit) + round.Tiny
 	for i := range lo {
 		slope := p.slopes.At(i, 0)
 		reach := room / math.Abs(slope)

@@ -8,6 +8,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // A choice is where to split: at a variable of the net, which is an input or a neuron.
@@ -123,7 +124,7 @@ func (w *worker) losses(v *view) []float64 {
 			if neuron.Fn.Jumps() {
 				urgency = 1
 			}
-			loss += urgency * shortfall * missed / (n.Hi[n.Inputs+k] - n.Lo[n.Inputs+k] + reduced.Tiny)
+			loss += urgency * shortfall * missed / (n.Hi[n.Inputs+k] - n.Lo[n.Inputs+k] + round.Tiny)
 		}
 		losses[k] = 1e-12 * gap
 		if loss > losses[k] {
@@ -155,7 +156,7 @@ func (w *worker) inputGains(v *view, losses []float64) (gains []float64, onlyRou
 			if w.rounded {
 				row[inputs+1] = math.Abs(row[inputs+1]) + 2*layer.Err[j]
 			}
-			total := reduced.Tiny
+			total := round.Tiny
 			for _, slope := range row {
 				total += math.Abs(slope)
 			}
@@ -173,7 +174,7 @@ func (w *worker) inputGains(v *view, losses []float64) (gains []float64, onlyRou
 			}
 		}
 	}
-	total := simd.Dot(gains, ones(s, len(gains))) + reduced.Tiny
+	total := simd.Dot(gains, ones(s, len(gains))) + round.Tiny
 	onlyRounding = w.rounded && gains[inputs+1] > 0.9*total
 	gains = gains[:inputs]
 	for i, gain := range gains {

@@ -74,7 +74,7 @@ func (e Engine) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, go
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	optimum := engine.Optimum{Lower: r.lower(), Upper: r.upper, Witness: r.witness, Near: r.near, Nodes: int(r.nodes.Load())}
+	optimum := engine.Optimum{Bracket: engine.Bracket{Lower: r.lower(), Upper: r.upper}, Witness: r.witness, Near: r.near, Nodes: int(r.nodes.Load())}
 	if optimum.Lower < r.cutoff() {
 		optimum.Reason = r.reason()
 	}

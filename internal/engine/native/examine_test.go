@@ -10,12 +10,12 @@ import (
 	"time"
 
 	"github.com/uintlab/uintlab/internal/engine"
-	"github.com/uintlab/uintlab/internal/engine/native/specialise"
 	"github.com/uintlab/uintlab/internal/engine/native/sweep"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/engine/z3"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/graph/rewrite"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
 	"github.com/uintlab/uintlab/internal/testkit/random"
@@ -100,7 +100,7 @@ func (e *exam) compareVariants() engine.Answer {
 		applies bool
 	}{
 		{dropSoftmax, "softmax dropped", head.Op == graph.Softmax},
-		{shareDivisors, "divisors shared", specialise.Prepare(e.Graph) != e.Graph},
+		{shareDivisors, "divisors shared", rewrite.ShareDivisors(e.Graph) != e.Graph},
 		{stripHeads, "heads stripped", true},
 		{sweepFamilies, "family swept", len(e.Query.Regions) >= smallestFamily},
 	} {

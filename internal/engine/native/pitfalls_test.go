@@ -197,7 +197,7 @@ func TestOneThreadGivesTheSameWitnessEveryTime(t *testing.T) {
 
 func TestMoreEffortOnlyNarrowsABracket(t *testing.T) {
 	g, q := hard(t, 3, 0)
-	before := engine.Optimum{Lower: math.Inf(-1), Upper: math.Inf(1)}
+	before := engine.Optimum{Bracket: engine.Anything()}
 	for _, effort := range []int{1, 20, 80, 0} {
 		now, err := Engine{Threads: 1}.Minimize(t.Context(), g, q, engine.Goal{Effort: effort})
 		if err != nil || now.Lower < before.Lower || now.Upper > before.Upper || now.Lower > 0 || now.Upper < -1e-6 {

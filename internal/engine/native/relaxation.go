@@ -7,6 +7,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/native/lp"
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/simd"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // These limit the work of the simplex method. A verdict needs only the sign of a bound, which an ascent finds sooner. A
@@ -79,9 +80,9 @@ func (w *worker) ascend(v *view) *lp.Solution {
 			units[j] += math.Abs(slope) * (v.net.Hi[i] - v.net.Lo[i])
 		}
 	}
-	reach := units[v.leader] + reduced.Tiny
+	reach := units[v.leader] + round.Tiny
 	for j := range units {
-		units[j] = min(reach/(units[j]+reduced.Tiny), 1e9)
+		units[j] = min(reach/(units[j]+round.Tiny), 1e9)
 	}
 	return lp.Ascend(&w.scratch, v.net, v.objectives, w.cutoff(), steps, &v.dual, units)
 }

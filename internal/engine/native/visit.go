@@ -7,6 +7,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/simd"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // A view is what has been learnt about a subproblem while it is visited.
@@ -110,7 +111,7 @@ func (w *worker) clip(v *view, n *node) bool {
 		limit := 0.0
 		if v.share > 0 {
 			limit = v.share * w.cutoff()
-			limit += reduced.Gamma(v.objectives)*math.Abs(limit) + reduced.Tiny
+			limit += round.Gamma(v.objectives)*math.Abs(limit) + round.Tiny
 		}
 		if !(plane{reduced.Row(v.proof.Weights).T(), v.proof.Const}).clip(n.lo, n.hi, limit) {
 			return false
@@ -153,7 +154,7 @@ func (w *worker) closedBy(v *view, duals []float64, proof reduced.Certificate) b
 		return proof.Least > 0 || w.rounded && w.closed(v)
 	}
 	bound := proof.Least / v.share
-	bound -= reduced.Gamma(v.objectives)*math.Abs(bound) + reduced.Tiny
+	bound -= round.Gamma(v.objectives)*math.Abs(bound) + round.Tiny
 	if bound > v.bound {
 		v.bound = bound
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/native/specialise"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // A worker holds one goroutine's memory.
@@ -150,7 +151,7 @@ func (w *worker) ball(r *region) *reduced.Ball {
 	if r.centre == nil {
 		return nil
 	}
-	return &reduced.Ball{Centre: r.centre, Weights: r.weights, Radius: max(min(w.goal.Distance.Limit, w.cutoff(), reduced.Huge), 0)}
+	return &reduced.Ball{Centre: r.centre, Weights: r.weights, Radius: max(min(w.goal.Distance.Limit, w.cutoff(), round.Huge), 0)}
 }
 
 // compile gives n a net that is made afresh from the graph.

@@ -6,11 +6,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // Errors says, for each output, how far any run of a graph is from real arithmetic on some inputs.
@@ -29,7 +29,7 @@ func errorOf(f query.Linear, inputs int, errors []float64) float64 {
 			sum += math.Abs(t.Coef) * errors[t.Var-inputs]
 		}
 	}
-	return sum * (1 + reduced.Gamma(len(f.Terms)))
+	return sum * (1 + round.Gamma(len(f.Terms)))
 }
 
 // Bound bounds the errors of g on the boxes of the regions. It fails as specialise.Compiler.Compile does.

@@ -4,10 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/native/specialise"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // A carrier propagates error bounds through the nodes, by each node's Lipschitz constant on the box.
@@ -39,7 +39,7 @@ func (c carrier) carry(id graph.ID) {
 			e += known.Noise[i]
 		}
 		// The real value and the runtime's both lie in the node's enclosure, so its width bounds the error too.
-		errors[i] = (known.Hi[i] - known.Lo[i]) * (1 + reduced.Unit)
+		errors[i] = (known.Hi[i] - known.Lo[i]) * (1 + round.Unit)
 		if e < errors[i] {
 			errors[i] = e
 		}

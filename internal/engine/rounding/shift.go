@@ -69,7 +69,7 @@ func (e Shifting) Decide(ctx context.Context, g *graph.Graph, q *query.Query) (e
 func (e Shifting) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, goal engine.Goal) (engine.Optimum, error) {
 	errors, err := Bound(ctx, g, q.Regions...)
 	if err != nil {
-		return engine.Optimum{Lower: math.Inf(-1), Upper: math.Inf(1), Reason: Unbounded(ctx, err)}, nil
+		return engine.Optimum{Bracket: engine.Anything(), Reason: Unbounded(ctx, err)}, nil
 	}
 	goal.Progress = nil
 	found, err := e.Real.Minimize(ctx, g.Real(), Loosened(q, errors.Most), goal)
@@ -79,5 +79,5 @@ func (e Shifting) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, 
 			lower = min(lower, math.Nextafter(found.Lower-by, math.Inf(-1)))
 		}
 	}
-	return engine.Optimum{Lower: lower, Upper: math.Inf(1), Near: found.Witness, Reason: found.Reason}, err
+	return engine.Optimum{Bracket: engine.Bracket{Lower: lower, Upper: math.Inf(1)}, Near: found.Witness, Reason: found.Reason}, err
 }

@@ -21,7 +21,7 @@ func (e Engine) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, go
 	m := &minimizer{
 		session: &session{Engine: e, g: g, q: q, objective: func(int, int) query.Objective { return goal.Objective }},
 		goal:    goal,
-		best:    engine.Optimum{Lower: math.Inf(-1), Upper: math.Inf(1)},
+		best:    engine.Optimum{Bracket: engine.Anything()},
 		floors:  slices.Repeat([]float64{math.Inf(-1)}, len(q.Regions)),
 		ceiling: math.Inf(1),
 		stride:  1,

@@ -7,7 +7,7 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/engine/native/sweep"
+	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
@@ -16,7 +16,7 @@ import (
 // Plane is sweep.Plane by the solver: z3 names one pattern of active neurons
 // after another, until it proves that no other occurs in the box. Corners and
 // outputs are computed exactly, and rounded at the end.
-func (e Engine) Plane(ctx context.Context, g *graph.Graph, lo, hi []float64) ([]sweep.Piece, error) {
+func (e Engine) Plane(ctx context.Context, g *graph.Graph, lo, hi []float64) ([]engine.Piece, error) {
 	box := query.Region{Lo: lo, Hi: hi}
 	if err := validate(g, &query.Query{Inputs: g.Inputs(), Outputs: g.Outputs(), Regions: []query.Region{box}}, nil); err != nil {
 		return nil, err
@@ -31,7 +31,7 @@ func (e Engine) Plane(ctx context.Context, g *graph.Graph, lo, hi []float64) ([]
 		return nil, err
 	}
 	if !n.piecewiseLinear() {
-		return nil, fmt.Errorf("%w, so Z3 cannot list its pieces; use the native engine", sweep.ErrNotLinear)
+		return nil, fmt.Errorf("%w, so Z3 cannot list its pieces; use the native engine", engine.ErrNotLinear)
 	}
 	z3, err := start(ctx)
 	if err != nil {
@@ -53,8 +53,8 @@ type plane struct {
 	u, v int
 }
 
-func (p plane) pieces(z3 *process) ([]sweep.Piece, error) {
-	var pieces []sweep.Piece
+func (p plane) pieces(z3 *process) ([]engine.Piece, error) {
+	var pieces []engine.Piece
 	choices := p.choices()
 	for commands := p.logic() + p.text.String(); ; {
 		switch answer, err := z3.check(resource.Endless, commands); {
@@ -84,7 +84,7 @@ func (p plane) pieces(z3 *process) ([]sweep.Piece, error) {
 }
 
 // piece returns the closure of the inputs with the given pattern. It has no polygon if they have no area.
-func (p plane) piece(taken []bool) sweep.Piece {
+func (p plane) piece(taken []bool) engine.Piece {
 	known := map[*symbol]affine{one: {new(big.Rat), new(big.Rat), big.NewRat(1, 1)}}
 	for i, input := range p.inputs {
 		if _, fixed := input.fixed(); !fixed {
@@ -106,12 +106,12 @@ func (p plane) piece(taken []bool) sweep.Piece {
 			}
 			polygon, taken = substitute(test, known).keep(polygon), taken[1:]
 			if len(polygon) < 3 {
-				return sweep.Piece{}
+				return engine.Piece{}
 			}
 		}
 		known[s] = substitute(f, known)
 	}
-	var piece sweep.Piece
+	var piece engine.Piece
 	for _, c := range polygon {
 		piece.Polygon = append(piece.Polygon, [2]float64{nearest(c[0]), nearest(c[1])})
 	}

@@ -5,7 +5,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/uintlab/uintlab/internal/engine/native/sweep"
+	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
 )
@@ -47,7 +47,7 @@ func TestPiecesTileThePlaneAndMatchTheNetwork(t *testing.T) {
 			}
 		}
 	}
-	if _, err := (Engine{}).Plane(t.Context(), tanh.graph(t, 3), lo, hi); !errors.Is(err, sweep.ErrNotLinear) {
+	if _, err := (Engine{}).Plane(t.Context(), tanh.graph(t, 3), lo, hi); !errors.Is(err, engine.ErrNotLinear) {
 		t.Errorf("tanh gives %v", err)
 	}
 	if _, err := (Engine{}).Plane(t.Context(), relu.graph(t, 3), lo, lo); err == nil {
@@ -67,8 +67,8 @@ func TestTheReferenceRegionIsMatched(t *testing.T) {
 	var kept float64
 	for _, piece := range pieces {
 		f := piece.Outputs[0]
-		below := sweep.Clip(piece.Polygon, [3]float64{f[0], f[1], f[2] - y - 0.5})
-		kept += area(sweep.Clip(below, [3]float64{-f[0], -f[1], y - 0.5 - f[2]}))
+		below := engine.Clip(piece.Polygon, [3]float64{f[0], f[1], f[2] - y - 0.5})
+		kept += area(engine.Clip(below, [3]float64{-f[0], -f[1], y - 0.5 - f[2]}))
 	}
 	if share := kept / (r.Hi[0] - r.Lo[0]) / (r.Hi[1] - r.Lo[1]); len(pieces) != wantPieces || math.Abs(share-wantShare) > 1e-8 {
 		t.Errorf("%d pieces, of which a share of %v keeps the decision", len(pieces), share)

@@ -22,7 +22,7 @@ type Entry struct {
 // Excess brackets the farthest that an entry's output gets past an end of its
 // range. The entry fails exactly if that is positive.
 type Excess struct {
-	Lower, Upper float64
+	engine.Bracket
 	// At is an input that reaches Lower. It may be nil if the entry is not the
 	// worst, and not proved to fail.
 	At []float64
@@ -30,7 +30,7 @@ type Excess struct {
 
 // Unknown returns n excesses of which nothing is known.
 func Unknown(n int) []Excess {
-	return slices.Repeat([]Excess{{Lower: math.Inf(-1), Upper: math.Inf(1)}}, n)
+	return slices.Repeat([]Excess{{Bracket: engine.Anything()}}, n)
 }
 
 // Contenders returns the entry with the greatest lower bound, and those whose excess may be greater.

@@ -142,7 +142,7 @@ func (t *Table) Witness(ctx context.Context, entry int, x []float64) *engine.Wit
 // Worst narrows the greatest of the excesses, or zero if that is greater, and returns it with its entry.
 func (t *Table) Worst(ctx context.Context, e engine.Engine, excesses []Excess, gap float64) (Excess, int, engine.Reason, error) {
 	entry, rivals := Contenders(excesses)
-	worst := Excess{Lower: max(0, excesses[entry].Lower), At: excesses[entry].At}
+	worst := Excess{Bracket: engine.Bracket{Lower: max(0, excesses[entry].Lower)}, At: excesses[entry].At}
 	for _, i := range rivals {
 		worst.Upper = max(worst.Upper, excesses[i].Upper)
 	}

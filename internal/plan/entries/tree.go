@@ -13,8 +13,8 @@ import (
 	"sync"
 
 	"github.com/uintlab/uintlab/internal/engine"
-	"github.com/uintlab/uintlab/internal/engine/native/specialise"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/graph/rewrite"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
 )
@@ -63,7 +63,7 @@ func width(lo, hi []float64) (sum float64) {
 }
 
 func (t *tree) walk(n int, pool engine.Pool) error {
-	t.graph, t.progress = specialise.Prepare(t.graph), func(done int) { pool.Progress(done, n) }
+	t.graph, t.progress = rewrite.ShareDivisors(t.graph), func(done int) { pool.Progress(done, n) }
 	t.rounded = t.graph.Rounded()
 	t.spare = make(chan engine.Relaxer, pool.Threads)
 	for range pool.Threads {

@@ -44,7 +44,7 @@ func (n *Nearest) findAny(ctx context.Context, e engine.Engine) error {
 	answer, err := engine.Attempt(ctx, e, n.Graph, n.Target, findingWork)
 	switch answer.Status {
 	case engine.Sat:
-		n.keep(ctx, engine.Optimum{Upper: replay.Until(ctx).Upper(n.searched, answer.Witness.X, n.distance), Witness: answer.Witness})
+		n.keep(ctx, engine.Optimum{Bracket: engine.Bracket{Upper: replay.Until(ctx).Upper(n.searched, answer.Witness.X, n.distance)}, Witness: answer.Witness})
 	case engine.Unsat:
 		n.Lower, n.Reason = math.Inf(1), engine.Settled
 	}

@@ -26,16 +26,16 @@ func (d Decision) Query(b query.Box) *query.Query {
 	}
 }
 
-// Bracket is a proved enclosure of an optimum, with the best input found.
-type Bracket struct {
-	Lower, Upper float64
-	Witness      []float64
-	Reason       engine.Reason
+// Best is a bracket on an optimum, with the best input found.
+type Best struct {
+	engine.Bracket
+	Witness []float64
+	Reason  engine.Reason
 }
 
 // Retried returns what is known after a second search for the same optimum, from scratch. One
 // that ran to its end stands alone, so that it does not matter where the first was cut short.
-func (b Bracket) Retried(again Bracket) Bracket {
+func (b Best) Retried(again Best) Best {
 	if again.Reason == engine.Stopped {
 		again.Lower = max(again.Lower, b.Lower)
 		if b.Upper < again.Upper {

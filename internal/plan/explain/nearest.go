@@ -29,7 +29,7 @@ type Nearest struct {
 	Gap      float64
 	Progress func(lower, upper float64) // may be nil
 
-	Bracket // of the distance, once Solve has been called
+	Best // of the distance, once Solve has been called
 
 	searched *graph.Graph
 	distance query.Objective // on searched
@@ -58,7 +58,7 @@ func (n *Nearest) Solve(ctx context.Context, e engine.Engine) error {
 
 // start begins the search, with an effort that settles easy questions and gets a first bracket on hard ones.
 func (n *Nearest) start(ctx context.Context, e engine.Engine) (err error) {
-	n.Bracket = Bracket{Upper: math.Inf(1), Reason: engine.Stopped}
+	n.Best = Best{Bracket: engine.Bracket{Upper: math.Inf(1)}, Reason: engine.Stopped}
 	if ctx.Err() != nil {
 		return nil
 	}

@@ -32,8 +32,8 @@ type Plane struct {
 
 // Area is where one decision is made, with bounds on its share of the window.
 type Area struct {
-	Polygons     []Polygon
-	Lower, Upper float64
+	Polygons []Polygon
+	engine.Bracket
 }
 
 // mostCells bounds the memory of a subdivision.

@@ -2,7 +2,6 @@ package explain
 
 import (
 	"context"
-	"math"
 
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/graph"
@@ -18,13 +17,13 @@ type Extent struct {
 }
 
 // Least brackets the least value, which is +Inf if no input meets the query.
-func (x Extent) Least(ctx context.Context, e engine.Engine) (Bracket, error) {
+func (x Extent) Least(ctx context.Context, e engine.Engine) (Best, error) {
 	if ctx.Err() != nil {
 		return Unknown(), nil
 	}
 	x.Goal.Objective = query.Objective{x.Function}
 	found, err := e.Minimize(ctx, x.Graph, x.Query, x.Goal)
-	b := Bracket{Lower: found.Lower, Upper: found.Upper, Reason: found.Reason}
+	b := Best{Bracket: found.Bracket, Reason: found.Reason}
 	if found.Witness != nil {
 		b.Witness = found.Witness.X
 	}
@@ -45,12 +44,12 @@ func (x Extent) Negated() Extent {
 }
 
 // Unknown is the bracket of a search that has not begun.
-func Unknown() Bracket {
-	return Bracket{Lower: math.Inf(-1), Upper: math.Inf(1), Reason: engine.Stopped}
+func Unknown() Best {
+	return Best{Bracket: engine.Anything(), Reason: engine.Stopped}
 }
 
 // Range is what is known of an Extent: the least value of its function, and of the negative.
-type Range [2]Bracket
+type Range [2]Best
 
 // Narrow works on the ends that are still open. The first gets half the time, and then what the second leaves.
 func (r *Range) Narrow(ctx context.Context, e engine.Engine, x Extent) error {
@@ -66,7 +65,7 @@ func (r *Range) Narrow(ctx context.Context, e engine.Engine, x Extent) error {
 	return r[0].narrow(ctx, e, x)
 }
 
-func (b *Bracket) narrow(ctx context.Context, e engine.Engine, x Extent) error {
+func (b *Best) narrow(ctx context.Context, e engine.Engine, x Extent) error {
 	if b.Reason != engine.Stopped {
 		return nil
 	}

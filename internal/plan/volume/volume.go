@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine"
-	"github.com/uintlab/uintlab/internal/engine/native/specialise"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/graph/rewrite"
 	"github.com/uintlab/uintlab/internal/query"
@@ -41,7 +40,7 @@ var ErrEmpty = errors.New("no input is in the region")
 func NewSpace(g *graph.Graph, premise, bad *query.Query, judge engine.Engine, bounder engine.Bounder) (*Space, error) {
 	g = rewrite.For(g, &query.Query{Inputs: bad.Inputs, Outputs: bad.Outputs, Regions: slices.Concat(premise.Regions, bad.Regions)})
 	s := &Space{premise: premise, bad: bad, judge: judge, bounder: bounder, rounded: g.Rounded(), integers: g.Integers()}
-	s.graph = specialise.Prepare(g).WithIntegers(s.integers)
+	s.graph = rewrite.ShareDivisors(g).WithIntegers(s.integers)
 	if len(inhabited(premise)) == 0 {
 		return nil, ErrEmpty
 	}

@@ -1,10 +1,23 @@
-// Package round does float64 arithmetic that rounds in a chosen direction, so that a bound stays a bound.
+// Package round keeps a bound a bound in float64. It has the allowances for rounding, and arithmetic
+// that rounds in a chosen direction.
 package round
 
 import "math"
 
-// Unit is twice the greatest relative error of one float64 operation.
-const Unit = 0x1p-52
+const (
+	// Unit is twice the relative error of one rounding.
+	Unit = 0x1p-52
+	// Huge is the greatest magnitude that a proof may pass through.
+	Huge = 0x1p300
+	// Tiny covers underflow: a product loses at most 2^-1074, and is then
+	// multiplied by nothing greater than Huge.
+	Tiny = 0x1p-500
+)
+
+// Gamma bounds the error of a sum of n products, relative to the sum of their
+// magnitudes. It is more than twice the textbook bound, which pays for the few
+// operations around the sum and for rounding the allowance itself.
+func Gamma(n int) float64 { return float64(n+8) * Unit }
 
 // AddUp returns the least float64 that is at least a+b.
 func AddUp(a, b float64) float64 {
@@ -30,9 +43,3 @@ func MulUp(a, b float64) float64 {
 	}
 	return product
 }
-
-// Tiny TEMP
-const Tiny = 0x1p-500
-
-// Gamma TEMP
-func Gamma(n int) float64 { return float64(n+8) * Unit }

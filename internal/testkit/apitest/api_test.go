@@ -31,7 +31,7 @@ var update = flag.Bool("update", false, "write the API to "+listing)
 
 // The listing makes a change to the API, or to a JSON field, show in review.
 func TestTheListingShowsThePublicAPI(t *testing.T) {
-	offered := slices.Compact(slices.Sorted(slices.Values(slices.Concat(publicAPI(), jsonFields("cmd/uintlab"), jsonFields("uint")))))
+	offered := slices.Compact(slices.Sorted(slices.Values(slices.Concat(publicAPI(), jsonFields("internal/support/card"), jsonFields("internal/formats/description"), jsonFields("cmd/uintlab")))))
 	if *update {
 		uint.Must(0, os.WriteFile(listing, []byte(strings.Join(offered, "\n")+"\n"), 0o644))
 	}

@@ -91,7 +91,7 @@ func others(ended context.Context) []use {
 	chart, series := viz.Chart{LogX: true}, []viz.Series{{X: keys, Y: keys}}
 	data := models.Data{X: m.Samples, Y: [][]float64{{0}, {0}}}
 	return []use{
-		{uintlab.Source}, {uint.Load, "absent.onnx"}, {uint.Dual, m}, {uint.Chain, m, step, 2}, {uint.IndexEntries[float64], keys, keys, 0.5},
+		{uintlab.Source}, {viz.Render, m}, {uint.Load, "absent.onnx"}, {uint.Dual, m}, {uint.Chain, m, step, 2}, {uint.IndexEntries[float64], keys, keys, 0.5},
 		{(*uint.Model).EvalAll, m, m.Samples}, {(*uint.Model).Eval, m, x}, {(*uint.Model).Sample, m, 0}, {(*uint.Model).Select, m, names}, {uint.Info.Select, m.Info, names},
 		{(*uint.Model).Describe, m, m.Description()}, {(*uint.Model).Description, m}, {(*uint.Model).String, m},
 		{(*uint.Model).WithData, m, "absent.csv", names}, {(*uint.Model).SaveDescription, m, "toy.json"},
@@ -160,7 +160,8 @@ func TestBadReceiversNeverPanic(t *testing.T) {
 	for _, v := range withMethods {
 		pointer := copyOf(reflect.ValueOf(v)).Addr()
 		for method := range pointer.Type().Methods() {
-			name := fmt.Sprintf("%T.%s", v, method.Name)
+			// The API offers two of the engine's types as its own.
+			name := strings.Replace(fmt.Sprintf("%T.%s", v, method.Name), "engine.", "uint.", 1)
 			for _, bad := range spoilt(pointer) {
 				if own[name] == "pointer method" || own[name] == "method" && !bad.value.IsNil() {
 					u := use{method.Func.Interface(), bad.value.Interface()}

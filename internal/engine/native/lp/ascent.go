@@ -7,6 +7,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // The initial learning rates, and their decay in each step.
@@ -203,5 +204,5 @@ func (a *ascent) direction(parameter int, gradient float64) float64 {
 	m, fresh := &a.moments[parameter], 1/float64(a.steps)
 	m[0] += max(fresh, 0.4) * (gradient - m[0])
 	m[1] += fresh * (gradient*gradient - m[1])
-	return m[0] / (math.Sqrt(m[1]) + reduced.Tiny)
+	return m[0] / (math.Sqrt(m[1]) + round.Tiny)
 }

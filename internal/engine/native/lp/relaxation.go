@@ -6,6 +6,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/native/relax"
 	"github.com/uintlab/uintlab/internal/engine/simd"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // inward is how far constraints are tightened, relative to their range, so that
@@ -127,7 +128,7 @@ func (p *Solver) build(s *reduced.Scratch, out simd.Matrix, loose bool) (lowest,
 		}
 		highest = max(highest, centre+reach)
 	}
-	scale = max(highest-lowest, 1e-9*math.Abs(lowest), reduced.Tiny)
+	scale = max(highest-lowest, 1e-9*math.Abs(lowest), round.Tiny)
 	lowest -= scale
 
 	// Start in the corner that is best for the leading objective.
@@ -154,7 +155,7 @@ func (p *Solver) build(s *reduced.Scratch, out simd.Matrix, loose bool) (lowest,
 // addRow scales the next row to length one, and makes its value a basic variable.
 func (p *Solver) addRow(r []float64, constant float64, corner []float64, tighten bool) {
 	i := len(p.basic)
-	scale := 1 / max(math.Sqrt(simd.Dot(r, r)), 1e-9*math.Abs(constant), reduced.Tiny)
+	scale := 1 / max(math.Sqrt(simd.Dot(r, r)), 1e-9*math.Abs(constant), round.Tiny)
 	for j := range r {
 		r[j] *= scale
 	}

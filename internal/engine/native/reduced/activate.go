@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/uintlab/uintlab/internal/engine/simd"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // Outcome is what became of one neuron. If Var is not negative, it is now that
@@ -42,7 +43,7 @@ func (n *Net) Activate(s *Scratch, z Forms, neurons []Neuron) ([]Outcome, error)
 			outcomes[j] = Outcome{Var: -1, Slope: slope, Intercept: intercept, Err: gap, Size: math.Abs(intercept)}
 			if slope != 0 {
 				outcomes[j].Size += math.Abs(slope) * b.Size[j]
-				outcomes[j].Err += math.Abs(slope)*z.Err[j] + 4*Unit*(outcomes[j].Size+gap) + Tiny
+				outcomes[j].Err += math.Abs(slope)*z.Err[j] + 4*round.Unit*(outcomes[j].Size+gap) + round.Tiny
 			}
 			continue
 		}
@@ -61,7 +62,7 @@ func (n *Net) Activate(s *Scratch, z Forms, neurons []Neuron) ([]Outcome, error)
 // addNeuron reports whether the neuron is defined and finite between its bounds.
 func (n *Net) addNeuron(neuron Neuron, bias, err float64) bool {
 	lo, hi := neuron.Fn.Range(neuron.Lo, neuron.Hi)
-	if !(max(-lo, hi) <= Huge) {
+	if !(max(-lo, hi) <= round.Huge) {
 		return false
 	}
 	neuron.Lines = neuron.Fn.Lines(neuron.Lo, neuron.Hi, neuron.Lo/2+neuron.Hi/2)
@@ -74,7 +75,7 @@ func (n *Net) addNeuron(neuron Neuron, bias, err float64) bool {
 
 // allowance bounds the error of substituting the neuron's argument, per unit of its multiplier. It counts the argument's own
 // error once, and the rounding twice: within its sum, and where that is added in.
-func (neuron *Neuron) allowance(err float64) float64 { return 2*neuron.Slack - err*(1-8*Unit) }
+func (neuron *Neuron) allowance(err float64) float64 { return 2*neuron.Slack - err*(1-8*round.Unit) }
 
 // charged restates lines in a neuron's argument as lines in its form without the bias. It moves them apart by the rounding
 // error that using them can cause.

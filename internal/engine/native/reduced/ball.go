@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/uintlab/uintlab/internal/engine/simd"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // Ball is the set of inputs with Σ Weights[i]*|x[i]-Centre[i]| <= Radius. In
@@ -27,7 +28,7 @@ func (b *Ball) spare(lo, hi []float64) float64 {
 	for i, c := range b.Centre {
 		used += b.Weights[i] * max(lo[i]-c, c-hi[i], 0)
 	}
-	return b.Radius - used + Gamma(len(lo))*(b.Radius+used) + Tiny
+	return b.Radius - used + round.Gamma(len(lo))*(b.Radius+used) + round.Tiny
 }
 
 // Share returns the part of the box's spare radius that input i spends by moving to x.
@@ -39,7 +40,7 @@ func (b *Ball) Share(i int, x float64, lo, hi []float64) float64 {
 func (b *Ball) Clip(lo, hi []float64) bool {
 	spare := b.spare(lo, hi)
 	for i, c := range b.Centre {
-		nearest, reach := min(max(c, lo[i]), hi[i]), spare/b.Weights[i]*(1+2*Unit)
+		nearest, reach := min(max(c, lo[i]), hi[i]), spare/b.Weights[i]*(1+2*round.Unit)
 		if reach >= 0 && reach < hi[i]-lo[i] {
 			lo[i] = max(lo[i], math.Nextafter(nearest-reach, math.Inf(-1)))
 			hi[i] = min(hi[i], math.Nextafter(nearest+reach, math.Inf(1)))

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/uintlab/uintlab/internal/engine/simd"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // Bounds enclose the values of some forms. A bound that is not known is NaN,
@@ -27,8 +28,8 @@ func (n *Net) Intervals(s *Scratch, f Forms) Bounds {
 	b := Bounds{Lo: centre, Hi: spread.Row(0), Size: spread.Row(1), Slack: s.Floats.Take(count)}
 	for j, bias := range f.Bias {
 		b.Size[j] += math.Abs(bias) + f.Err[j]
-		b.Slack[j] = f.Err[j] + n.gamma*b.Size[j] + Tiny
-		if !(b.Size[j] <= Huge) {
+		b.Slack[j] = f.Err[j] + n.gamma*b.Size[j] + round.Tiny
+		if !(b.Size[j] <= round.Huge) {
 			b.Slack[j] = math.NaN()
 		}
 		mid, radius := centre[j]+bias, b.Hi[j]+b.Slack[j]
@@ -68,10 +69,10 @@ func (n *Net) tighten(s *Scratch, f Forms, columns []int32, b Bounds) {
 		}
 		simd.Relax(a.RowRange(0, n.Inputs), n.lines, sums)
 		for j, column := range part {
-			if lo := sums[2*j] + f.Bias[column] - b.Slack[column]; lo > b.Lo[column] && lo <= Huge {
+			if lo := sums[2*j] + f.Bias[column] - b.Slack[column]; lo > b.Lo[column] && lo <= round.Huge {
 				b.Lo[column] = lo
 			}
-			if hi := f.Bias[column] - sums[2*j+1] + b.Slack[column]; hi < b.Hi[column] && hi >= -Huge {
+			if hi := f.Bias[column] - sums[2*j+1] + b.Slack[column]; hi < b.Hi[column] && hi >= -round.Huge {
 				b.Hi[column] = hi
 			}
 		}
@@ -151,7 +152,7 @@ func (n *Net) Under(s *Scratch, f Forms, slack []float64) Planes {
 	for j, size := range sizes {
 		constant := sums[j] + f.Bias[j] - slack[j]
 		size += math.Abs(constant)
-		if !(size <= Huge) {
+		if !(size <= round.Huge) {
 			constant = math.NaN()
 		}
 		p.Const[j] = constant - n.gamma*size

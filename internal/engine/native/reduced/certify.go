@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/uintlab/uintlab/internal/engine/simd"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // Certificate proves that a weighted sum of the outputs is at least a plane, everywhere on the box.
@@ -34,7 +35,7 @@ func (n *Net) Certify(s *Scratch, b Bounds, duals []float64, multiplier func(neu
 	}
 	for j, share := range duals {
 		if share != 0 {
-			add(share*n.Out.Bias[j] - math.Abs(share)*(b.Slack[j]+Gamma(len(duals))*b.Size[j]))
+			add(share*n.Out.Bias[j] - math.Abs(share)*(b.Slack[j]+round.Gamma(len(duals))*b.Size[j]))
 			c.Errors += math.Abs(share) * n.Out.Err[j]
 		}
 	}
@@ -57,8 +58,8 @@ func (n *Net) Certify(s *Scratch, b Bounds, duals []float64, multiplier func(neu
 		size += math.Abs(slope) * n.Mag[i]
 		c.Least += min(slope*n.Lo[i], slope*n.Hi[i])
 	}
-	c.Const -= 2*(n.gamma+Gamma(len(duals)))*size + Tiny
-	if !(size <= Huge) {
+	c.Const -= 2*(n.gamma+round.Gamma(len(duals)))*size + round.Tiny
+	if !(size <= round.Huge) {
 		c.Const = math.NaN()
 	}
 	c.Least += c.Const

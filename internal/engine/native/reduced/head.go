@@ -1,6 +1,10 @@
 package reduced
 
-import "math"
+import (
+	"math"
+
+	"github.com/uintlab/uintlab/internal/support/round"
+)
 
 // StripHeads rewrites outputs that are only compared with zero. Where one is a
 // rising function of one form, such as a final sigmoid, it becomes that form
@@ -31,7 +35,7 @@ func (n *Net) stripHead(j int) bool {
 	sign := math.Copysign(1, weight)
 	// The output can be at most zero only where sign*f(z) <= limit.
 	limit := (n.Out.Err[j] - n.Out.Bias[j]) / math.Abs(weight)
-	limit += 4*Unit*(n.Out.Err[j]+math.Abs(n.Out.Bias[j]))/math.Abs(weight) + Tiny
+	limit += 4*round.Unit*(n.Out.Err[j]+math.Abs(n.Out.Bias[j]))/math.Abs(weight) + round.Tiny
 	beyond := func(z float64) bool {
 		lo, hi := neuron.Fn.Range(z, z)
 		return min(sign*lo, sign*hi) > limit

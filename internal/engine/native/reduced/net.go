@@ -14,6 +14,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine/native/relax"
 	"github.com/uintlab/uintlab/internal/engine/simd"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 var (
@@ -77,7 +78,7 @@ func New(lo, hi []float64, neurons int) (*Net, error) {
 	n := &Net{
 		Inputs: len(lo), Neurons: make([]Neuron, 0, room-len(lo)),
 		Lo: vector(0), Hi: vector(1), Mag: vector(2), mid: vector(3), radius: vector(4),
-		lines: make([]simd.Lines, 0, room), gamma: Gamma(len(lo) + neurons), mostVars: len(lo) + neurons,
+		lines: make([]simd.Lines, 0, room), gamma: round.Gamma(len(lo) + neurons), mostVars: len(lo) + neurons,
 	}
 	for i := range lo {
 		pad := n.gamma * max(-lo[i], hi[i])
@@ -118,5 +119,5 @@ func (n *Net) addVariable(lo, hi float64, lines simd.Lines) bool {
 	n.Lo, n.Hi, n.Mag = append(n.Lo, lo), append(n.Hi, hi), append(n.Mag, mag)
 	n.mid, n.radius = append(n.mid, mid), append(n.radius, max(hi-mid, mid-lo))
 	n.lines = append(n.lines, lines)
-	return n.Vars() <= n.mostVars && mag <= Huge && math.Abs(lines.Low)+math.Abs(lines.High) <= Huge
+	return n.Vars() <= n.mostVars && mag <= round.Huge && math.Abs(lines.Low)+math.Abs(lines.High) <= round.Huge
 }

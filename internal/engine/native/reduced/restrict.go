@@ -7,6 +7,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // Cut is a split constraint. It keeps the inputs at which a neuron's argument is at least At, if Above is set, and otherwise
@@ -87,7 +88,7 @@ func (f Forms) Set(j int, from Forms, column int, sign float64) {
 
 // Shift adds to form j a constant, which may itself be off by a rounding.
 func (f Forms) Shift(j int, by float64) {
-	f.Err[j] += 2*Unit*(math.Abs(f.Bias[j])+math.Abs(by)+f.Err[j]) + Tiny
+	f.Err[j] += 2*round.Unit*(math.Abs(f.Bias[j])+math.Abs(by)+f.Err[j]) + round.Tiny
 	f.Bias[j] += by
 }
 
@@ -155,7 +156,7 @@ func (r *renaming) rewrite(f Forms, allocate func(vars, count int) Forms) Forms 
 	simd.MulAddRows(Row(z.Bias), Row(r.bias[:count]), f.W, pick)
 	simd.MulAddAbs(Row(z.Err), Row(r.errs[:count]), f.W, pick)
 	for j := range z.Err {
-		z.Err[j] += gamma*(size[j]+math.Abs(f.Bias[j])+z.Err[j]) + Tiny
+		z.Err[j] += gamma*(size[j]+math.Abs(f.Bias[j])+z.Err[j]) + round.Tiny
 	}
 	return z
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/native/relax"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // apply applies f to each element of a.
@@ -72,11 +73,11 @@ func foldKink(z, err, leak float64) (y, yErr float64) {
 	case z > err:
 		return z, err
 	case z > -err:
-		return 0, 2*(1+math.Abs(leak))*err*(1+4*reduced.Unit) + reduced.Tiny
+		return 0, 2*(1+math.Abs(leak))*err*(1+4*round.Unit) + round.Tiny
 	case leak == 0:
 		return 0, 0
 	}
-	return leak * z, math.Abs(leak)*(err*(1+4*reduced.Unit)-2*reduced.Unit*z) + reduced.Tiny
+	return leak * z, math.Abs(leak)*(err*(1+4*round.Unit)-2*round.Unit*z) + round.Tiny
 }
 
 // fold sets element i of v to f of the constant element i of a. It reports false if f jumps within that element's error bound.
@@ -94,7 +95,7 @@ func (c *Compiler) fold(f relax.Fn, v, a value, i int) bool {
 		return false
 	}
 	v.bias[i] = lo + (hi-lo)/2
-	v.err[i] = max(hi-v.bias[i], v.bias[i]-lo) * (1 + 2*reduced.Unit)
+	v.err[i] = max(hi-v.bias[i], v.bias[i]-lo) * (1 + 2*round.Unit)
 	return true
 }
 

@@ -3,10 +3,10 @@ package specialise
 import (
 	"slices"
 
-	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // dense multiplies each row of a by the stored weights.
@@ -22,7 +22,7 @@ func (c *Compiler) dense(a value, weights []float64, d graph.Dims) value {
 
 // denseConstants sets v's biases and error bounds. The bounds also cover the rounding in denseTerms.
 func (c *Compiler) denseConstants(v, a value, w simd.Matrix, d graph.Dims) {
-	gamma, errBounds, read := reduced.Gamma(d.K), c.temp.Floats.Take(a.len()), c.temp.Floats.Take(d.K)
+	gamma, errBounds, read := round.Gamma(d.K), c.temp.Floats.Take(a.len()), c.temp.Floats.Take(d.K)
 	for m := range d.M {
 		for k := range read {
 			i := m*d.K + k
@@ -53,7 +53,7 @@ func (c *Compiler) denseConstants(v, a value, w simd.Matrix, d graph.Dims) {
 	simd.MulAddRows(simd.Dense(v.bias, len(distinct), d.N), bias, w, used)
 	simd.MulAddAbs(simd.Dense(v.err, len(distinct), d.N), errBound, w, used)
 	for i, err := range v.err[:len(distinct)*d.N] {
-		v.err[i] = err*(1+gamma) + reduced.Tiny
+		v.err[i] = err*(1+gamma) + round.Tiny
 	}
 	for m, r := d.M-1, len(distinct)-1; m > r; m-- {
 		copy(v.bias[m*d.N:], v.bias[r*d.N:][:d.N])

@@ -3,7 +3,7 @@ package specialise
 import (
 	"math"
 
-	"github.com/uintlab/uintlab/internal/engine/native/reduced"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 func (c *Compiler) add(a, b value) value { return c.addSigned(a, b, 1) }
@@ -18,7 +18,7 @@ func (c *Compiler) addSigned(a, b value, sign float64) value {
 		sum := x + y
 		part := sum - x
 		lost := (x - (sum - part)) + (y - part)
-		v.bias[i], err[i] = sum, (leftErr[i]+rightErr[i]+math.Abs(lost))*(1+4*reduced.Unit)
+		v.bias[i], err[i] = sum, (leftErr[i]+rightErr[i]+math.Abs(lost))*(1+4*round.Unit)
 	}
 	switch {
 	case b.terms == nil:
@@ -38,7 +38,7 @@ func (c *Compiler) addSigned(a, b value, sign float64) value {
 
 // sum adds up each run of width elements.
 func (c *Compiler) sum(a value, width int) value {
-	v, gamma := c.newValue(a.len()/width, false), reduced.Gamma(width)
+	v, gamma := c.newValue(a.len()/width, false), round.Gamma(width)
 	for i := range v.bias {
 		var total, size, err float64
 		for k := i * width; k < (i+1)*width; k++ {
@@ -69,11 +69,11 @@ func (c *Compiler) sumTerms(v *value, terms []term, width int, target []int32) {
 		column[i] = int32(j)
 	}
 	parts, columns := c.tempTerms.Blank(len(terms))[:0], c.temp.Indices.Blank(len(terms))[:0]
-	vars, gamma := 0, reduced.Gamma(width)
+	vars, gamma := 0, round.Gamma(width)
 	for k, t := range terms {
 		if i := target[k]; t.scale != 0 && count[i] > 1 {
 			parts, columns, vars = append(parts, t), append(columns, column[i]), max(vars, t.vars())
-			v.err[i] += gamma*t.size + 2*reduced.Unit*v.err[i] + reduced.Tiny
+			v.err[i] += gamma*t.size + 2*round.Unit*v.err[i] + round.Tiny
 		}
 	}
 	w := c.scratch.Matrix(vars, len(merged))
@@ -95,7 +95,7 @@ func (c *Compiler) scaleElement(v, a, factor *value, i int) {
 		v.set(i, a, i)
 	default:
 		v.bias[i] = k * a.bias[i]
-		v.err[i] = (math.Abs(k)*(a.err[i]+2*reduced.Unit*size)+kErr*size)*(1+8*reduced.Unit) + reduced.Tiny
+		v.err[i] = (math.Abs(k)*(a.err[i]+2*round.Unit*size)+kErr*size)*(1+8*round.Unit) + round.Tiny
 		if a.varies(i) {
 			v.terms[i] = a.terms[i].times(k, &v.err[i])
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/native/relax"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // mostProducts limits a product of two computed matrices, which is expanded term by term.
@@ -118,10 +119,10 @@ func (c *Compiler) ratioBounds(a, b value, rough reduced.Bounds) (lo, hi []float
 // shiftedQuotient encloses t + [aLo, aHi]/[bLo, bHi].
 func shiftedQuotient(t, aLo, aHi, bLo, bHi float64) (lo, hi float64) {
 	lo, hi = min(aLo/bLo, aLo/bHi, aHi/bLo, aHi/bHi), max(aLo/bLo, aLo/bHi, aHi/bLo, aHi/bHi)
-	if !(bLo > 0 || bHi < 0) || !(hi-lo <= reduced.Huge) {
+	if !(bLo > 0 || bHi < 0) || !(hi-lo <= round.Huge) {
 		return math.Inf(-1), math.Inf(1)
 	}
-	pad := func(x float64) float64 { return 4*reduced.Unit*(math.Abs(t)+math.Abs(x)) + reduced.Tiny }
+	pad := func(x float64) float64 { return 4*round.Unit*(math.Abs(t)+math.Abs(x)) + round.Tiny }
 	return t + lo - pad(lo), t + hi + pad(hi)
 }
 
@@ -144,7 +145,7 @@ func (c *Compiler) softmax(a value, width int) value {
 	sums := c.add(c.exact(ones), c.sum(c.apply(relax.Exp, c.sub(differences, excess)), others))
 	v := c.applyWithin(relax.Reciprocal, sums, ones, c.repeat(math.Inf(1), a.len()))
 	for i := range v.err {
-		v.err[i] += math.Exp(1-widest) + 2*reduced.Unit*v.err[i]
+		v.err[i] += math.Exp(1-widest) + 2*round.Unit*v.err[i]
 	}
 	return v
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // Result is a graph on a box.
@@ -41,7 +42,7 @@ func (r *Result) Asking(s *reduced.Scratch, rows []query.Linear) *reduced.Net {
 				bias, size = bias+t.Coef*r.point[t.Var], size+coef*math.Abs(r.point[t.Var])
 			}
 		}
-		asked.Out.Bias[j], asked.Out.Err[j] = bias, err+reduced.Gamma(len(row.Terms))*size+reduced.Tiny
+		asked.Out.Bias[j], asked.Out.Err[j] = bias, err+round.Gamma(len(row.Terms))*size+round.Tiny
 	}
 	return &asked
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // span encloses element i of v.
@@ -19,7 +20,7 @@ func (c *Compiler) span(v *value, i int) (lo, hi float64) {
 	default:
 		lo, hi = t.scale*t.block.lo[t.column], t.scale*t.block.hi[t.column]
 	}
-	err := v.err[i] + 4*reduced.Unit*v.size(i)
+	err := v.err[i] + 4*round.Unit*v.size(i)
 	return v.bias[i] + min(lo, hi) - err, v.bias[i] + max(lo, hi) + err
 }
 
@@ -46,7 +47,7 @@ func (c *Compiler) round(node *graph.Node, values []value, v *value) []float64 {
 		}
 		if noise[i] != 0 || magnitude != 0 && magnitude < f.Least() {
 			noise[i] = noise[i]*(1+0x1p-20) + float64(1+2*node.Dims.K+node.Width)*f.Least()
-			v.err[i] = (v.err[i] + noise[i]) * (1 + 2*reduced.Unit)
+			v.err[i] = (v.err[i] + noise[i]) * (1 + 2*round.Unit)
 		}
 		c.holds(f, magnitude+noise[i])
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/native/relax"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/graph/rewrite"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // mostWeights limits the forms of one node to 2 GB.
@@ -44,9 +44,6 @@ type Compiler struct {
 	err    error
 	steps  map[graph.ID]value
 }
-
-// Prepare applies the graph passes that make a Compiler's bounds tighter.
-func Prepare(g *graph.Graph) *graph.Graph { return rewrite.ShareDivisors(g) }
 
 // Load makes g, which should have been through Prepare, the graph to specialise.
 // The work is given up when ctx ends.
@@ -113,7 +110,7 @@ func (c *Compiler) Compile(lo, hi []float64, free []int) (_ *Result, err error) 
 	out := values[c.graph.Output]
 	c.net.Out = c.forms(out, c.everyElement(out), reduced.NewForms)
 	for _, size := range c.net.Intervals(&c.scratch, c.net.Out).Size {
-		if !(size <= reduced.Huge) {
+		if !(size <= round.Huge) {
 			return nil, reduced.ErrUndefined
 		}
 	}
@@ -227,10 +224,10 @@ func (c *Compiler) fail(err error, size int) value {
 	return c.newValue(size, false)
 }
 
-// finite fails if x is above reduced.Huge in magnitude, so that an overflow cannot vanish in a later ReLU or a product with
+// finite fails if x is above round.Huge in magnitude, so that an overflow cannot vanish in a later ReLU or a product with
 // zero.
 func (c *Compiler) finite(x float64) {
-	if !(math.Abs(x) <= reduced.Huge) && c.err == nil {
+	if !(math.Abs(x) <= round.Huge) && c.err == nil {
 		c.err = reduced.ErrUndefined
 	}
 }

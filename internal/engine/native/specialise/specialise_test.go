@@ -10,13 +10,14 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/graph/rewrite"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/testkit/random"
 )
 
 func compile(t *testing.T, g *graph.Graph, lo, hi []float64) (*Result, error) {
 	var c Compiler
-	c.Load(t.Context(), Prepare(g))
+	c.Load(t.Context(), rewrite.ShareDivisors(g))
 	return c.Compile(lo, hi, query.Box{Lo: lo, Hi: hi}.Free())
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // A value is a node's vector on the box. The real network's element i is
@@ -75,7 +76,7 @@ func (t *term) vars() int {
 // that it may have underflowed turns the whole term into error.
 func (t term) times(k float64, err *float64) term {
 	t.scale, t.size = t.scale*k, t.size*math.Abs(k)
-	if math.Abs(t.scale) < 1/reduced.Huge {
+	if math.Abs(t.scale) < 1/round.Huge {
 		*err += 2 * t.size
 		return term{}
 	}
@@ -181,7 +182,7 @@ func (c *Compiler) forms(v value, elements []int32, allocate func(vars, count in
 	for j, i := range elements {
 		f.Bias[j], f.Err[j] = v.bias[i], v.err[i]
 		if t := terms[j]; t.block != nil && math.Abs(t.scale) != 1 {
-			f.Err[j] += 2*reduced.Unit*(t.size+v.err[i]) + reduced.Tiny
+			f.Err[j] += 2*round.Unit*(t.size+v.err[i]) + round.Tiny
 		}
 	}
 	c.scatter(f.W, terms, nil)

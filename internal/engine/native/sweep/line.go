@@ -5,32 +5,27 @@ package sweep
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/native/specialise"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
-
-// ErrNotLinear says that the network is not made of linear pieces in the region.
-var ErrNotLinear = errors.New("the network is not piecewise linear")
 
 // mostValues limits a sweep's table of variables by knots to 256 MB.
 const mostValues = 1 << 25
 
-// Curve is a continuous network along one input. Between neighbouring knots,
-// output j is within Err[j] of the straight line between its values there.
+// Curve is a continuous network along one input.
 type Curve struct {
-	Input   int
-	Knots   []float64
-	Outputs simd.Matrix // a row for each knot
-	Err     []float64
+	engine.Polyline
+	Input int
 
 	point []float64 // has the values of the fixed inputs
 }
@@ -43,7 +38,7 @@ func Line(ctx context.Context, g *graph.Graph, lo, hi []float64) (_ *Curve, err 
 		return nil, err
 	}
 	if slices.ContainsFunc(n.Neurons, func(neuron reduced.Neuron) bool { return neuron.Fn.Kind != graph.Relu }) {
-		return nil, ErrNotLinear
+		return nil, engine.ErrNotLinear
 	}
 	t := table{net: n, values: simd.Zeros(2, n.Vars()), errs: make([]float64, n.Vars())}
 	t.values.Row(0)[0], t.values.Row(1)[0] = n.Lo[0], n.Hi[0]
@@ -52,7 +47,8 @@ func Line(ctx context.Context, g *graph.Graph, lo, hi []float64) (_ *Curve, err 
 			return nil, err
 		}
 	}
-	c := &Curve{Input: free[0], Outputs: simd.Zeros(t.values.Rows, n.Out.Len()), point: lo}
+	c := &Curve{Input: free[0], point: lo}
+	c.Outputs = simd.Zeros(t.values.Rows, n.Out.Len())
 	n.Out.Apply(c.Outputs, t.values)
 	c.Err = t.errorOf(n.Out)
 	for k := range t.values.Rows {
@@ -85,14 +81,14 @@ type table struct {
 
 // errorOf bounds how far forms are from the lines between their computed values.
 func (t *table) errorOf(f reduced.Forms) []float64 {
-	gamma, reach := reduced.Gamma(f.W.Rows), make([]float64, f.W.Rows)
+	gamma, reach := round.Gamma(f.W.Rows), make([]float64, f.W.Rows)
 	for i := range reach {
 		reach[i] = t.errs[i] + gamma*(t.net.Mag[i]+t.errs[i])
 	}
 	err := slices.Clone(f.Err)
 	simd.MulAddAbs(reduced.Row(err), reduced.Row(reach), f.W, nil)
 	for j := range err {
-		err[j] += gamma*(err[j]+math.Abs(f.Bias[j])) + reduced.Tiny
+		err[j] += gamma*(err[j]+math.Abs(f.Bias[j])) + round.Tiny
 	}
 	return err
 }
@@ -122,7 +118,7 @@ func (t *table) addLayer(layer reduced.Layer) error {
 	}
 	for j := range missed {
 		v := layer.First + j
-		t.errs[v] = (1+math.Abs(neurons[j].Fn.Param))*(t.errs[v]+missed[j])*(1+8*reduced.Unit) + 2*reduced.Unit*t.net.Mag[v]
+		t.errs[v] = (1+math.Abs(neurons[j].Fn.Param))*(t.errs[v]+missed[j])*(1+8*round.Unit) + 2*round.Unit*t.net.Mag[v]
 	}
 	return nil
 }
@@ -175,14 +171,14 @@ func (t *table) refine(crossings [][]float64, vars int) error {
 		}
 	}
 	for i := 1; i < vars; i++ {
-		t.errs[i] += interpolationError*(size[i]+t.errs[i]) + reduced.Tiny
+		t.errs[i] += interpolationError*(size[i]+t.errs[i]) + round.Tiny
 	}
 	t.values = refined
 	return nil
 }
 
 // interpolationError bounds the rounding of an interpolated value, relative to the greater end.
-const interpolationError = 16 * reduced.Unit
+const interpolationError = 16 * round.Unit
 
 // Clears reports whether it is proved that no input in [from, to], which must
 // lie within the knots, meets the case.
@@ -217,5 +213,5 @@ func (c *Curve) least(f query.Linear, k int, x float64) float64 {
 		err += math.Abs(t.Coef) * outputErr
 		size += math.Abs(t.Coef) * (math.Abs(left) + math.Abs(right) + outputErr)
 	}
-	return value - err - (interpolationError+reduced.Gamma(len(f.Terms)))*size - reduced.Tiny
+	return value - err - (interpolationError+round.Gamma(len(f.Terms)))*size - round.Tiny
 }

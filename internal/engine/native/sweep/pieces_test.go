@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
@@ -60,7 +61,7 @@ func TestPiecesTileThePlaneAndMatchTheNetwork(t *testing.T) {
 				middle[0], middle[1] = middle[0]+p[0]/corners, middle[1]+p[1]/corners
 			}
 			want := replay.Eval(g, []float64{middle[0], 0.3, middle[1]})[0]
-			if got := valueAt(piece.Outputs[0], middle); area > 1e-9 && math.Abs(got-want) > 1e-9 {
+			if got := engine.ValueAt(piece.Outputs[0], middle); area > 1e-9 && math.Abs(got-want) > 1e-9 {
 				t.Fatalf("seed %d: a piece gives %v at %v, and the network %v", seed, got, middle, want)
 			}
 			total += area
@@ -75,7 +76,7 @@ func TestASmoothNetworkIsRefused(t *testing.T) {
 	g := random.New(1).Stack(graph.Func{Kind: graph.Tanh}, 2, 3, 1)
 	_, onLine := Line(t.Context(), g, []float64{0, 0}, []float64{0, 1})
 	_, onPlane := Plane(t.Context(), g, []float64{0, 0}, []float64{1, 1})
-	if !errors.Is(onLine, ErrNotLinear) || !errors.Is(onPlane, ErrNotLinear) {
+	if !errors.Is(onLine, engine.ErrNotLinear) || !errors.Is(onPlane, engine.ErrNotLinear) {
 		t.Errorf("got %v and %v", onLine, onPlane)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
@@ -14,22 +15,16 @@ import (
 // mostPieces limits a sweep of the plane to a few hundred megabytes.
 const mostPieces = 1 << 20
 
-// Piece is a convex polygon of two inputs, u and v, on which the network is affine.
-type Piece struct {
-	Polygon [][2]float64 // its corners, anticlockwise
-	Outputs [][3]float64 // {a, b, c} stands for a*u + b*v + c
-}
-
 // Plane sweeps g over the box [lo, hi], which must leave exactly two inputs
 // free; u is the earlier one. The pieces tile the rectangle. They are computed
 // in floating point, with no bound on its rounding.
-func Plane(ctx context.Context, g *graph.Graph, lo, hi []float64) ([]Piece, error) {
+func Plane(ctx context.Context, g *graph.Graph, lo, hi []float64) ([]engine.Piece, error) {
 	n, _, err := compile(ctx, g, lo, hi, 2)
 	if err != nil {
 		return nil, err
 	}
 	if slices.ContainsFunc(n.Neurons, func(neuron reduced.Neuron) bool { return !neuron.Fn.Piecewise() }) {
-		return nil, ErrNotLinear
+		return nil, engine.ErrNotLinear
 	}
 	t := tiling{ctx: ctx, net: n, vars: simd.Zeros(3, n.Vars()), args: simd.Zeros(3, n.Vars())}
 	t.vars.Row(0)[0], t.vars.Row(1)[1] = 1, 1
@@ -46,7 +41,7 @@ type tiling struct {
 	ctx        context.Context
 	net        *reduced.Net
 	vars, args simd.Matrix
-	pieces     []Piece
+	pieces     []engine.Piece
 }
 
 func (t *tiling) compose(results simd.Matrix, f reduced.Forms) {
@@ -66,7 +61,7 @@ func (t *tiling) enter(polygon [][2]float64, l int) error {
 	if len(t.pieces) == mostPieces {
 		return resource.ErrOutOfMemory
 	}
-	out, piece := simd.Zeros(3, t.net.Out.Len()), Piece{Polygon: polygon}
+	out, piece := simd.Zeros(3, t.net.Out.Len()), engine.Piece{Polygon: polygon}
 	t.compose(out, t.net.Out)
 	for j := range out.Cols {
 		piece.Outputs = append(piece.Outputs, column(out, j))
@@ -95,41 +90,22 @@ func (t *tiling) cut(polygon [][2]float64, l, v int, left span) error {
 		if otherSlope, other := neuron.Fn.Piece(hi); lo < hi && (otherSlope != slope || other != intercept) {
 			_, at := neuron.Fn.Split(lo, hi)
 			below := [3]float64{arg[0], arg[1], arg[2] - at}
-			if err := t.cut(Clip(polygon, below), l, v, span{lo, math.Nextafter(at, math.Inf(-1))}); err != nil {
+			if err := t.cut(engine.Clip(polygon, below), l, v, span{lo, math.Nextafter(at, math.Inf(-1))}); err != nil {
 				return err
 			}
-			return t.cut(Clip(polygon, [3]float64{-below[0], -below[1], -below[2]}), l, v, span{at, hi})
+			return t.cut(engine.Clip(polygon, [3]float64{-below[0], -below[1], -below[2]}), l, v, span{at, hi})
 		}
 		t.vars.Row(0)[v], t.vars.Row(1)[v], t.vars.Row(2)[v] = slope*arg[0], slope*arg[1], slope*arg[2]+intercept
 	}
 	return t.enter(polygon, l+1)
 }
 
-func valueAt(f [3]float64, p [2]float64) float64 { return f[0]*p[0] + f[1]*p[1] + f[2] }
-
 func extent(polygon [][2]float64, f [3]float64) (lo, hi float64) {
-	lo = valueAt(f, polygon[0])
+	lo = engine.ValueAt(f, polygon[0])
 	hi = lo
 	for _, p := range polygon[1:] {
-		value := valueAt(f, p)
+		value := engine.ValueAt(f, p)
 		lo, hi = min(lo, value), max(hi, value)
 	}
 	return lo, hi
-}
-
-// Clip returns the part of a convex polygon where f[0]*u + f[1]*v + f[2] <= 0.
-func Clip(polygon [][2]float64, f [3]float64) [][2]float64 {
-	clipped := make([][2]float64, 0, len(polygon)+1)
-	for i, p := range polygon {
-		q := polygon[(i+1)%len(polygon)]
-		here, next := valueAt(f, p), valueAt(f, q)
-		if here <= 0 {
-			clipped = append(clipped, p)
-		}
-		if here < 0 && next > 0 || here > 0 && next < 0 {
-			share := here / (here - next)
-			clipped = append(clipped, [2]float64{p[0] + share*(q[0]-p[0]), p[1] + share*(q[1]-p[1])})
-		}
-	}
-	return clipped
 }

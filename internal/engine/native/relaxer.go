@@ -123,7 +123,7 @@ func (r *relaxer) Blame(found *engine.Relaxation, gaps []float64, open func(row 
 		rates := s.Floats.Take(layer.Len())
 		simd.MulAddAbs(reduced.Row(rates), reduced.Row(widths[:layer.W.Rows]), layer.W, nil)
 		for j, spread := range rates {
-			rates[j] = blame[layer.First+j] / (spread + reduced.Tiny)
+			rates[j] = blame[layer.First+j] / (spread + round.Tiny)
 		}
 		for i := range layer.W.Rows {
 			sum := 0.0

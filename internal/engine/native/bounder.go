@@ -13,6 +13,7 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // Bounder implements engine.Bounder with the parts that the search is made of.
@@ -32,7 +33,7 @@ func (Bounder) Line(ctx context.Context, g *graph.Graph, box query.Box) (*engine
 	if err != nil {
 		return nil, err
 	}
-	return &engine.Polyline{Knots: curve.Knots, Outputs: curve.Outputs, Err: curve.Err}, nil
+	return &curve.Polyline, nil
 }
 
 // Pieces implements engine.Bounder. It declines a network that jumps, where a rounding may change an output by any amount.
@@ -55,7 +56,7 @@ func (Bounder) Pieces(ctx context.Context, g *graph.Graph, box query.Box) (piece
 // the polygon, which is up to 8 slacks deep, and where later cuts, one for each
 // neuron at most, moved a corner by a few roundings.
 func sweepErrors(n *reduced.Net) []float64 {
-	gamma := reduced.Gamma(4 * n.Vars())
+	gamma := round.Gamma(4 * n.Vars())
 	sizes, errs := slices.Clone(n.Mag[:n.Inputs]), make([]float64, n.Inputs)
 	through := func(f reduced.Forms) (size, err []float64) {
 		size, err = make([]float64, f.Len()), slices.Clone(f.Err)
@@ -72,7 +73,7 @@ func sweepErrors(n *reduced.Net) []float64 {
 		for j, neuron := range n.Neurons[layer.First-n.Inputs:][:layer.Len()] {
 			steepest, depth := max(1, math.Abs(neuron.Fn.Param)), 8*neuron.Slack+gamma*size[j]
 			sizes = append(sizes, steepest*size[j])
-			errs = append(errs, steepest*err[j]+math.Abs(1-neuron.Fn.Param)*depth+reduced.Unit*steepest*size[j])
+			errs = append(errs, steepest*err[j]+math.Abs(1-neuron.Fn.Param)*depth+round.Unit*steepest*size[j])
 		}
 	}
 	_, err := through(n.Out)
