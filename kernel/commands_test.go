@@ -145,7 +145,7 @@ func TestLabInABrowser(t *testing.T) {
 // An archive of the same version must know the installation from the clone as its own.
 func TestReleaseArchive(t *testing.T) {
 	dir, target := t.TempDir(), runtime.GOOS+"/"+runtime.GOARCH
-	const script = `../../scripts/release.sh "$3" "$1" "$2" && cd "$1" && tar xzf uintlab-*.tar.gz && uintlab-*/uintlab install && uintlab-*/uintlab doctor`
+	const script = `../scripts/release.sh "$3" "$1" "$2" && cd "$1" && tar xzf uintlab-*.tar.gz && uintlab-*/uintlab install && uintlab-*/uintlab doctor`
 	output, err := exec.Command("sh", "-c", script, "sh", dir, target, about.Version()).CombinedOutput()
 	if err != nil || strings.Contains(string(output), "building the kernel") {
 		t.Errorf("%v\n%s", err, output)
