@@ -21,19 +21,19 @@ const defaultSpanPrecision = 1e-4
 // At the time limit it returns the smallest anchor that it has proved.
 func Anchor(m *Model, x []float64, options ...Option) (*AnchorResult, error) {
 	return perform("Anchor", m, options, []optionKind{optFeatures, optByGroup, optGiven}, func(c *call) (*AnchorResult, error) {
-		d, sets, err := c.decisionAndSets(x, c.sets)
+		d, sets, err := decisionAndSets(c, x, c.sets)
 		if err != nil {
 			return nil, err
 		}
-		free, err := c.free(x, union("", sets).Indices)
+		free, err := freeBox(c, x, union("", sets).Indices)
 		if err != nil {
 			return nil, err
 		}
-		return c.anchor(c.ctx, d, sets, free)
+		return findAnchor(c.ctx, c, d, sets, free)
 	})
 }
 
-func (c *call) anchor(ctx context.Context, d *decision, sets []FeatureSet, free query.Box) (*AnchorResult, error) {
+func findAnchor(ctx context.Context, c *call, d *decision, sets []FeatureSet, free query.Box) (*AnchorResult, error) {
 	// A feature with one value in all the data was never tried elsewhere, so it is reported as fixed.
 	sets = slices.DeleteFunc(slices.Clone(sets), func(set FeatureSet) bool {
 		return !slices.ContainsFunc(set.Indices, func(i int) bool { return free.Lo[i] < free.Hi[i] || !c.model.Features[i].fromData() })
@@ -75,15 +75,15 @@ func (c *call) anchor(ctx context.Context, d *decision, sets []FeatureSet, free 
 // ends first, the box is still proved, over more features, and the Reason says so.
 func AnchorRanges(m *Model, x []float64, options ...Option) (*AnchorRangesResult, error) {
 	return perform("AnchorRanges", m, options, []optionKind{optFeatures, optByGroup, optGiven}, func(c *call) (*AnchorRangesResult, error) {
-		d, sets, err := c.decisionAndSets(x, c.sets)
+		d, sets, err := decisionAndSets(c, x, c.sets)
 		if err != nil {
 			return nil, err
 		}
-		free, err := c.free(x, firstN(len(x)))
+		free, err := freeBox(c, x, firstN(len(x)))
 		if err != nil {
 			return nil, err
 		}
-		dominant, reason, err := c.dominant(d, sets, free)
+		dominant, reason, err := dominantFeatures(c, d, sets, free)
 		if err != nil {
 			return nil, err
 		}
@@ -111,14 +111,14 @@ func AnchorRanges(m *Model, x []float64, options ...Option) (*AnchorRangesResult
 	})
 }
 
-// dominant returns the features of a proved anchor, and why it may not be the one that was asked for.
-func (c *call) dominant(d *decision, sets []FeatureSet, free query.Box) ([]int, Reason, error) {
+// dominantFeatures returns the features of a proved anchor, and why it may not be the one that was asked for.
+func dominantFeatures(c *call, d *decision, sets []FeatureSet, free query.Box) ([]int, Reason, error) {
 	ctx, cancel := engine.Share(c.ctx, 2)
 	defer cancel()
 	if len(c.names(optFeatures)) > 0 {
-		return c.proveAnchor(ctx, d, c.together(sets), free.Clone())
+		return proveAnchor(ctx, c, d, c.together(sets), free.Clone())
 	}
-	r, err := c.anchor(ctx, d, sets, free)
+	r, err := findAnchor(ctx, c, d, sets, free)
 	if err != nil {
 		return nil, Settled, err
 	}
@@ -130,7 +130,7 @@ func (c *call) dominant(d *decision, sets []FeatureSet, free query.Box) ([]int, 
 }
 
 // proveAnchor returns the named features, or if that stays open all of them, which need no proof.
-func (c *call) proveAnchor(ctx context.Context, d *decision, named FeatureSet, box query.Box) ([]int, Reason, error) {
+func proveAnchor(ctx context.Context, c *call, d *decision, named FeatureSet, box query.Box) ([]int, Reason, error) {
 	for _, i := range named.Indices {
 		box.Lo[i], box.Hi[i] = d.X[i], d.X[i]
 	}

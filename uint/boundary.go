@@ -30,12 +30,12 @@ func Boundary(m *Model, x []float64, a, b string, options ...Option) (*BoundaryR
 			return nil, err
 		}
 		var plane explain.Plane
-		given, err := c.window(&plane, x, a, b)
+		given, err := boundaryWindow(c, &plane, x, a, b)
 		if err != nil {
 			return nil, err
 		}
 		r := &BoundaryResult{Reference: d.reference, Features: plane.Axes}
-		if r.Areas, plane.Decisions, err = c.decisions(d); err != nil {
+		if r.Areas, plane.Decisions, err = boundaryAreas(c, d); err != nil {
 			return nil, err
 		}
 		plane.Graph = rewrite.DropUnused(c.graph, explain.Decision{Graph: c.graph, Changed: plane.Decisions}.Query(plane.Window))
@@ -43,7 +43,7 @@ func Boundary(m *Model, x []float64, a, b string, options ...Option) (*BoundaryR
 		if err != nil {
 			return nil, err
 		}
-		reason, err := c.divide(tiles)
+		reason, err := divideTiles(c, tiles)
 		if err != nil {
 			return nil, err
 		}
@@ -57,7 +57,7 @@ func Boundary(m *Model, x []float64, a, b string, options ...Option) (*BoundaryR
 	})
 }
 
-func (c *call) divide(tiles []*explain.Plane) (reason engine.Reason, err error) {
+func divideTiles(c *call, tiles []*explain.Plane) (reason engine.Reason, err error) {
 	for k, tile := range tiles {
 		exact, err := tile.Sweep(c.ctx, c.engines.Bounder)
 		if !exact && err == nil {
@@ -103,8 +103,8 @@ func polygons(found []explain.Polygon) []Polygon {
 	return all
 }
 
-// window gives a plane its two features, and the box in which only they move. It returns the other conditions on that box.
-func (c *call) window(plane *explain.Plane, x []float64, a, b string) (given query.Case, err error) {
+// boundaryWindow gives a plane its two features, and the box in which only they move. It returns the other conditions on that box.
+func boundaryWindow(c *call, plane *explain.Plane, x []float64, a, b string) (given query.Case, err error) {
 	m, axes := c.model, &plane.Axes
 	for axis, name := range []string{a, b} {
 		if axes[axis], err = m.single(name); err != nil {
@@ -117,7 +117,7 @@ func (c *call) window(plane *explain.Plane, x []float64, a, b string) (given que
 		return nil, errors.New("a boundary needs two different features")
 	}
 	box := query.Unbounded(len(x)).Around(x, axes[:])
-	if err := c.applyWindows(*axes, box); err != nil {
+	if err := applyWindows(c, *axes, box); err != nil {
 		return nil, err
 	}
 	f, err := c.givenFormula()
@@ -153,7 +153,7 @@ func (c *call) window(plane *explain.Plane, x []float64, a, b string) (given que
 	return given, nil
 }
 
-func (c *call) applyWindows(axes [2]int, box query.Box) error {
+func applyWindows(c *call, axes [2]int, box query.Box) error {
 	for _, o := range c.settings {
 		if o.kind != optWindow {
 			continue
@@ -183,11 +183,11 @@ func (info Info) single(name string) (int, error) {
 	return features[0], nil
 }
 
-// decisions lists every decision of the model, each with its condition.
-func (c *call) decisions(d *decision) (areas []Area, conditions []query.Case, err error) {
+// boundaryAreas lists every decision of the model, each with its condition.
+func boundaryAreas(c *call, d *decision) (areas []Area, conditions []query.Case, err error) {
 	m, r := c.model, &c.rule
 	if o, ok := c.option(optDecision); ok {
-		if d, err = c.decides(o.numbers[0]); err != nil {
+		if d, err = c.rule.decides(o.numbers[0]); err != nil {
 			return nil, nil, err
 		}
 	}

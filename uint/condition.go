@@ -1,16 +1,10 @@
 package uint
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
-
-	"github.com/uintlab/uintlab/internal/formats/formula"
-	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/query/logic"
 )
 
 // Condition is a statement about a model's features and outputs, for [Implies],
@@ -159,102 +153,26 @@ func (c Condition) reference() []float64 {
 	return nil
 }
 
-func (c Condition) formula(at *call) (*logic.Formula, error) {
-	m := at.model
-	switch c.kind {
-	case condWhere:
-		f, err := formula.Parse(c.names[0], formula.Scope{Inputs: len(m.Features), Outputs: len(m.Outputs), Resolve: m.variables, Choice: at.choice})
-		if err != nil {
-			return nil, fmt.Errorf("the formula %.200q: %w", c.names[0], err)
-		}
-		return f, nil
-	case condBetween:
-		return c.interval(m)
-	case condNear:
-		box, err := c.box(at)
-		if err != nil {
-			return nil, err
-		}
-		return logic.Box(box.Lo, box.Hi), nil
-	case condAtMost, condAtLeast:
-		return c.comparison(m)
-	case condDecides, condSameDecision:
-		d, err := c.decision(at)
-		if err != nil {
-			return nil, err
-		}
-		return logic.Atoms(d.same...), nil
+// centre returns the input of a Near that all of c is within, or nil.
+func (c Condition) centre() []float64 {
+	if c.kind == condNear {
+		return c.x
 	}
-	parts := make([]*logic.Formula, len(c.parts))
-	for i, part := range c.parts {
-		var err error
-		if parts[i], err = part.formula(at); err != nil {
-			return nil, err
+	for _, part := range c.parts {
+		if x := part.centre(); x != nil && c.kind == condAnd {
+			return x
 		}
 	}
-	switch c.kind {
-	case condNot:
-		return logic.Not(parts[0]), nil
-	case condOr:
-		return logic.Or(parts...), nil
-	}
-	return logic.And(parts...), nil
+	return nil
 }
 
-func (c Condition) interval(m *Model) (*logic.Formula, error) {
-	lo, hi := c.numbers[0], c.numbers[1]
-	if math.IsNaN(lo) || math.IsNaN(hi) || math.IsInf(lo, 1) || math.IsInf(hi, -1) {
-		return nil, fmt.Errorf("[%v, %v] is no interval for %s", lo, hi, c.names[0])
+// around says that the features which c does not move stay as they are, if that is so.
+func (c Condition) around() string {
+	if c.centre() == nil {
+		return ""
 	}
-	variables, err := m.variables(c.names[0])
-	var bounds []*logic.Formula
-	for _, v := range variables {
-		if !notFinite(lo) {
-			bounds = append(bounds, logic.Compare(logic.Var(v), logic.AtLeast, logic.Const(lo)))
-		}
-		if !notFinite(hi) {
-			bounds = append(bounds, logic.Compare(logic.Var(v), logic.AtMost, logic.Const(hi)))
-		}
-	}
-	return logic.And(bounds...), err
+	return ", around the given input"
 }
 
-func (c Condition) box(at *call) (query.Box, error) {
-	features, err := at.model.Select(c.names...)
-	if err == nil {
-		err = cmp.Or(at.model.checkInput(c.x), at.checkMoves(c.names...))
-	}
-	if err != nil {
-		return query.Box{}, err
-	}
-	box, _, err := at.near(c.x, c.numbers[0], features)
-	return box, err
-}
-
-func (c Condition) comparison(m *Model) (*logic.Formula, error) {
-	if slices.ContainsFunc(c.numbers, notFinite) {
-		return nil, fmt.Errorf("%s: the weights and the bound must be finite", c)
-	}
-	var terms []query.Linear
-	for i, name := range c.names {
-		variables, err := m.variables(name)
-		if err != nil {
-			return nil, err
-		}
-		for _, v := range variables {
-			terms = append(terms, query.Scaled(v, c.numbers[1+i], 0))
-		}
-	}
-	relation := logic.AtMost
-	if c.kind == condAtLeast {
-		relation = logic.AtLeast
-	}
-	return logic.Compare(logic.Sum(terms...), relation, logic.Const(c.numbers[0])), nil
-}
-
-func (c Condition) decision(at *call) (*decision, error) {
-	if c.kind == condDecides {
-		return at.decides(c.numbers[0])
-	}
-	return at.decisionAt(c.x)
-}
+// isTrue says whether c is written as "true", which a statement can leave out.
+func (c Condition) isTrue() bool { return c.String() == "true" }

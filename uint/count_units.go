@@ -31,7 +31,7 @@ func CountUnits(m *Model, p Property, n int, options ...Option) (*UnitsResult, e
 			return nil, fmt.Errorf("CountUnits makes from 1 to %d units along a side, not %d", mostUnits, n)
 		}
 		r := &UnitsResult{Share: Bracket{Lower: 0, Upper: 1}}
-		err := c.countUnits(p, n, r)
+		err := countUnits(c, p, n, r)
 		if err != nil {
 			if r.Reason, err = c.cutShort(err); err == nil {
 				r.Statement = p.String()
@@ -42,12 +42,12 @@ func CountUnits(m *Model, p Property, n int, options ...Option) (*UnitsResult, e
 	})
 }
 
-func (c *call) countUnits(p Property, n int, r *UnitsResult) error {
+func countUnits(c *call, p Property, n int, r *UnitsResult) error {
 	asked, err := c.plan(p)
 	if err != nil {
 		return err
 	}
-	space, err := c.space(asked)
+	space, err := spaceOf(c, asked)
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (c *call) countUnits(p Property, n int, r *UnitsResult) error {
 	r.Statement = covered.Statement
 	grid := volume.Grid{Size: n, Pool: c.engines, JudgeAll: c.using() != Native}
 	grid.Progress = func(done float64) { c.progress.Set(done, "%s of the units", percent(done)) }
-	if grid.Axes, err = c.axes(space); err != nil {
+	if grid.Axes, err = mapAxes(c, space); err != nil {
 		return err
 	} else if len(grid.Axes) == 0 {
 		return errors.New("there is nothing to cut into units: the property fixes every feature")

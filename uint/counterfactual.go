@@ -25,18 +25,18 @@ func Counterfactual(m *Model, x []float64, target Condition, options ...Option) 
 			return nil, err
 		}
 		r := &CounterfactualResult{Reference: *reference, Metric: Metric(c.number(optDistance, float64(L1))), Distance: Bracket{Lower: 0, Upper: math.Inf(1)}}
-		if err := c.counterfactual(target, r); err != nil {
+		if err := findCounterfactual(c, target, r); err != nil {
 			if r.Reason, err = c.cutShort(err); err != nil {
 				return nil, err
 			}
 		}
-		r.Run, r.Target = c.run(), c.aim(target)
+		r.Run, r.Target = c.run(), stateTarget(c, target)
 		return r, nil
 	})
 }
 
-func (c *call) counterfactual(target Condition, r *CounterfactualResult) error {
-	search, err := c.searchFor(r.Reference.Input, target, r.Metric)
+func findCounterfactual(c *call, target Condition, r *CounterfactualResult) error {
+	search, err := counterfactualSearch(c, r.Reference.Input, target, r.Metric)
 	if err != nil {
 		return err
 	}
@@ -50,8 +50,8 @@ func (c *call) counterfactual(target Condition, r *CounterfactualResult) error {
 	return nil
 }
 
-// aim states a valid target in the model's terms.
-func (c *call) aim(target Condition) string {
+// stateTarget states a valid target in the model's terms.
+func stateTarget(c *call, target Condition) string {
 	if target.kind == condDecides {
 		if d, err := target.decision(c); err == nil {
 			return d.kept
@@ -60,8 +60,8 @@ func (c *call) aim(target Condition) string {
 	return target.String()
 }
 
-func (c *call) searchFor(x []float64, target Condition, metric Metric) (*explain.Nearest, error) {
-	allowed, err := c.allowed(x)
+func counterfactualSearch(c *call, x []float64, target Condition, metric Metric) (*explain.Nearest, error) {
+	allowed, err := allowedChanges(c, x)
 	if err != nil {
 		return nil, err
 	}
@@ -95,8 +95,8 @@ func (c *call) searchFor(x []float64, target Condition, metric Metric) (*explain
 	}, nil
 }
 
-// allowed returns the box that the options allow a counterfactual. Its other ends are open.
-func (c *call) allowed(x []float64) (query.Box, error) {
+// allowedChanges returns the box that the options allow a counterfactual. Its other ends are open.
+func allowedChanges(c *call, x []float64) (query.Box, error) {
 	movable, err := c.model.Select(c.names(optFeatures)...)
 	if err = cmp.Or(err, c.checkMoves(c.names(optFeatures)...)); err != nil {
 		return query.Box{}, err

@@ -2,6 +2,7 @@ package uint
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,7 +10,6 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
-	"github.com/uintlab/uintlab/internal/query/domain"
 	"github.com/uintlab/uintlab/internal/support/round"
 )
 
@@ -33,7 +33,7 @@ func (c *call) decisionAt(x []float64) (*decision, error) {
 	}
 	d := &decision{reference: *reference, class: slices.Index(r.classes, reference.Decision)}
 	if r.banded {
-		d.same, d.kept = c.bandAround(reference), "no output moves by more than "+stated(r.tolerance)
+		d.same, d.kept = r.bandAround(c.late, reference), "no output moves by more than "+stated(r.tolerance)
 		if j := r.watched[0]; len(r.watched) == 1 {
 			d.kept = fmt.Sprintf("%s stays within %s of %s", m.Outputs[j].Name, stated(r.tolerance), number(reference.Output[j]))
 		}
@@ -41,21 +41,21 @@ func (c *call) decisionAt(x []float64) (*decision, error) {
 		d.same, d.kept = r.wins(d.class), "the decision stays "+reference.Decision
 	}
 	d.Decision = explain.Decision{Graph: c.graph, X: d.reference.Input, Changed: query.Outside(d.same), Legal: c.domain.Legal(x), Also: c.domain.OneHotChoices(x)}
-	return d, c.checkKept(d)
+	return d, r.checkKept(c.ctx, d)
 }
 
 // checkKept makes sure that the input keeps its own decision, which every explanation takes for granted.
 // In real arithmetic only a very narrow band can fail that, since it lies around the rounded outputs.
-func (c *call) checkKept(d *decision) error {
+func (r *rule) checkKept(ctx context.Context, d *decision) error {
 	const wide = 1e-5
-	m, r, y, rounded := c.model, &c.rule, d.reference.Output, c.graph.Rounded()
+	m, y, rounded := r.model, d.reference.Output, r.graph.Rounded()
 	if !rounded && (!r.banded || r.tolerance > wide*max(1, slices.Max(y), -slices.Min(y))) {
 		return nil
 	}
-	kept := explain.Decision{Graph: c.graph, Changed: []query.Case{d.same}}.Query(query.PointBox(d.X))
+	kept := explain.Decision{Graph: r.graph, Changed: []query.Case{d.same}}.Query(query.PointBox(d.X))
 	switch {
 	case rounded && r.banded && !slices.ContainsFunc(d.same, func(a query.Atom) bool { return !(2*a.Slack < r.tolerance) }):
-	case replay.Until(c.ctx).Check(c.graph, kept, 0, 0, d.X) != nil || c.ctx.Err() != nil:
+	case replay.Until(ctx).Check(r.graph, kept, 0, 0, d.X) != nil || ctx.Err() != nil:
 	case r.banded:
 		return fmt.Errorf("the tolerance %v is less than the rounding of the output of %s at this input: give a wider one", r.tolerance, m.Name)
 	default:
@@ -66,15 +66,15 @@ func (c *call) checkKept(d *decision) error {
 
 // bandAround returns the condition that the outputs are within the tolerance of those at p. A runtime
 // has its own outputs there, which are known only to within its rounding.
-func (c *call) bandAround(p *Point) query.Case {
-	band := c.band(p.Output)
-	if !c.graph.Rounded() {
+func (r *rule) bandAround(ctx context.Context, p *Point) query.Case {
+	band := r.band(p.Output)
+	if !r.graph.Rounded() {
 		return band
 	}
-	lo, hi, ok := replay.Until(c.late).Enclose(c.graph, p.Input)
+	lo, hi, ok := replay.Until(ctx).Enclose(r.graph, p.Input)
 	for k := range band {
-		band[k].Slack = c.rule.tolerance
-		if j := c.rule.watched[k/2]; ok {
+		band[k].Slack = r.tolerance
+		if j := r.watched[k/2]; ok {
 			band[k].Slack = max(round.AddUp(hi[j], -p.Output[j]), round.AddUp(p.Output[j], -lo[j]))
 		}
 	}
@@ -82,19 +82,19 @@ func (c *call) bandAround(p *Point) query.Case {
 }
 
 // band returns two atoms for each watched output: that it is not too far below y's, and not too far above.
-func (c *call) band(y []float64) (band query.Case) {
-	for _, j := range c.rule.watched {
-		v := len(c.model.Features) + j
+func (r *rule) band(y []float64) (band query.Case) {
+	for _, j := range r.watched {
+		v := len(r.model.Features) + j
 		band = append(band,
-			query.Atom{Linear: query.Scaled(v, -1, y[j]-c.rule.tolerance)},
-			query.Atom{Linear: query.Scaled(v, 1, -(y[j] + c.rule.tolerance))})
+			query.Atom{Linear: query.Scaled(v, -1, y[j]-r.tolerance)},
+			query.Atom{Linear: query.Scaled(v, 1, -(y[j] + r.tolerance))})
 	}
 	return band
 }
 
 // decides returns the decision of a class, or of a value of the only output that is watched. It has no input.
-func (c *call) decides(classOrValue float64) (*decision, error) {
-	m, r := c.model, &c.rule
+func (r *rule) decides(classOrValue float64) (*decision, error) {
+	m := r.model
 	switch {
 	case notFinite(classOrValue):
 		return nil, fmt.Errorf("%v is no decision", classOrValue)
@@ -106,16 +106,11 @@ func (c *call) decides(classOrValue float64) (*decision, error) {
 		y := make([]float64, len(m.Outputs))
 		y[r.watched[0]] = classOrValue
 		kept := fmt.Sprintf("%s is within %s of %s", m.Outputs[r.watched[0]].Name, stated(r.tolerance), stated(classOrValue))
-		return &decision{reference: Point{Output: y, Decision: c.values(y)}, same: c.band(y), kept: kept}, nil
+		return &decision{reference: Point{Output: y, Decision: r.inWords(y)}, same: r.band(y), kept: kept}, nil
 	}
-	class, err := r.class(m, classOrValue)
+	class, err := r.class(classOrValue)
 	if err != nil {
 		return nil, err
 	}
 	return &decision{class: class, same: r.wins(class), kept: "the decision is " + r.classes[class]}, nil
-}
-
-// near returns the box in which the given features move by up to epsilon of their ranges.
-func (c *call) near(x []float64, epsilon float64, features []int) (query.Box, domain.Sources, error) {
-	return c.domain.Near(x, epsilon, features, c.room(x))
 }

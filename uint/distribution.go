@@ -38,8 +38,8 @@ func JointHistogram(inputs [][]float64, bins int) Option {
 // Past a bound that is stated within half of that, the rest is under tailShare of what is measured.
 const farthest, tailShare = 14, 1e-30
 
-// draw lets the distributions stand in for the ends of ranges that are not declared, since data must not cut them.
-func (c *call) draw() error {
+// widenRangesToDistributions lets the distributions stand in for the ends of ranges that are not declared, since data must not cut them.
+func widenRangesToDistributions(c *call) error {
 	box := c.domain.Ranges.Clone()
 	reach := func(i int, within Interval) {
 		if notFinite(c.model.Features[i].limits().Min) {
@@ -54,7 +54,7 @@ func (c *call) draw() error {
 		case optNormal, optHistogram:
 			features, err := c.model.Select(o.names...)
 			if _, _, flaw := o.marginal(); err != nil || flaw != nil {
-				continue // law says what is wrong
+				continue // distribution says what is wrong
 			}
 			for _, i := range features {
 				reach(i, o.support())
@@ -85,12 +85,12 @@ func (o Option) support() Interval {
 }
 
 // cutsTail reports whether the space leaves out the far tail of a normal distribution, as neither the property nor a limit did.
-func (c *call) cutsTail(space *volume.Space) (cut bool, err error) {
+func cutsTail(c *call, space *volume.Space) (cut bool, err error) {
 	for _, o := range c.settings {
 		if o.kind != optNormal {
 			continue
 		}
-		features, _ := c.model.Select(o.names...) // law has checked the names
+		features, _ := c.model.Select(o.names...) // distribution has checked the names
 		for _, i := range features {
 			ends, near := o.support(), farthest/2*o.numbers[1]
 			below, above := space.Lo[i] <= ends.Min+1 && c.domain.Drawn.Lo[i] == ends.Min, space.Hi[i] >= ends.Max-1 && c.domain.Drawn.Hi[i] == ends.Max
@@ -102,10 +102,10 @@ func (c *call) cutsTail(space *volume.Space) (cut bool, err error) {
 	return cut, nil
 }
 
-// law returns the distribution that the options ask for, and says it in words.
-func (c *call) law(space *volume.Space) (volume.Law, string, error) {
+// distribution returns the distribution that the options ask for, and says it in words.
+func distribution(c *call, space *volume.Space) (volume.Law, string, error) {
 	if o, ok := c.option(optJointHistogram); ok {
-		return c.jointLaw(space, o)
+		return jointDistribution(c, space, o)
 	}
 	marginals, words := map[int]volume.Marginal{}, []string(nil)
 	for _, o := range c.settings {
@@ -160,7 +160,7 @@ func (o Option) marginal() (volume.Marginal, string, error) {
 	return volume.Histogram{Edges: edges, Weights: weights}, "from a histogram of " + count(len(weights), "bin"), nil
 }
 
-func (c *call) jointLaw(space *volume.Space, o Option) (volume.Law, string, error) {
+func jointDistribution(c *call, space *volume.Space, o Option) (volume.Law, string, error) {
 	bins := o.numbers[0]
 	switch {
 	case c.has(optNormal) || c.has(optHistogram):
@@ -172,25 +172,4 @@ func (c *call) jointLaw(space *volume.Space, o Option) (volume.Law, string, erro
 	}
 	words := fmt.Sprintf("a joint histogram of %s, with %s a side", count(len(o.values), "input"), count(int(bins), "bin"))
 	return space.Joint(o.values, int(bins)), words, nil
-}
-
-// checkInputs names the first row that is no input of m.
-func (c *call) checkInputs(what string, rows [][]float64) error {
-	for i, x := range rows {
-		if err := c.model.checkRow(x); err != nil {
-			return fmt.Errorf("%s %d: %w", what, i, err)
-		}
-		if err := c.checkWhole(x); err != nil {
-			return fmt.Errorf("%s %d: %w", what, i, err)
-		}
-	}
-	return nil
-}
-
-// checkRow is checkInput for a row of a list, where nil is no missing sample.
-func (m *Model) checkRow(x []float64) error {
-	if x == nil {
-		x = []float64{}
-	}
-	return m.checkInput(x)
 }

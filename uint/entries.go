@@ -67,15 +67,15 @@ func (p entryTable) table(c *call) (*entries.Table, error) {
 		return nil, errors.New(p.flaw)
 	}
 	for k, e := range p.entries {
-		if err := c.checkEntry(e); err != nil {
+		if err := checkEntry(c, e); err != nil {
 			return nil, fmt.Errorf("entry %d: %w", k, err)
 		}
 	}
 	return entries.NewTable(&c.domain, p.entries)
 }
 
-// excesses brackets all of a table's excesses at once, where the native engine's planes apply.
-func (c *call) excesses(t *entries.Table) ([]entries.Excess, error) {
+// boundExcesses brackets all of a table's excesses at once, where the native engine's planes apply.
+func boundExcesses(c *call, t *entries.Table) ([]entries.Excess, error) {
 	// The planes are measured at an entry's corners, so those must be legal inputs.
 	listed := t.Discrete && c.domain.Values != nil
 	offGrid := func(e entries.Entry) bool { return c.checkWhole(e.Lo) != nil || c.checkWhole(e.Hi) != nil }
@@ -85,7 +85,7 @@ func (c *call) excesses(t *entries.Table) ([]entries.Excess, error) {
 	return entries.Bound(c.ctx, c.outputsOnly(), t.Entries, c.engines)
 }
 
-func (c *call) checkEntry(e entries.Entry) error {
+func checkEntry(c *call, e entries.Entry) error {
 	m := c.model
 	if err := cmp.Or(m.checkRow(e.Lo), m.checkRow(e.Hi)); err != nil {
 		return err
@@ -114,11 +114,11 @@ func (p entryTable) plan(c *call) (*problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.about(t, firstN(len(t.Entries))), nil
+	return entriesProblem(c, t, firstN(len(t.Entries))), nil
 }
 
-// about returns the problem of some entries alone.
-func (c *call) about(t *entries.Table, positions []int) *problem {
+// entriesProblem returns the problem of some entries alone.
+func entriesProblem(c *call, t *entries.Table, positions []int) *problem {
 	return &problem{graph: c.graph, query: t.Query(positions...)}
 }
 
@@ -129,7 +129,7 @@ func (p entryTable) settle(c *call, e engine.Engine) (Outcome, error) {
 		return o, err
 	}
 	o.Statement += t.Sources.String()
-	excesses, err := c.excesses(t)
+	excesses, err := boundExcesses(c, t)
 	if err != nil {
 		return o, err
 	}
@@ -156,14 +156,14 @@ func (p entryTable) settle(c *call, e engine.Engine) (Outcome, error) {
 		o.Verdict = Holds
 	}
 	if o.Verdict == Holds && t.Discrete {
-		if err := c.about(t, firstN(len(t.Entries))).checkInhabited(c.ctx, e, &o); o.Verdict == Vacuous || err != nil {
+		if err := entriesProblem(c, t, firstN(len(t.Entries))).checkInhabited(c.ctx, e, &o); o.Verdict == Vacuous || err != nil {
 			return o, err
 		}
 	}
 	if o.Margin.Upper-o.Margin.Lower <= c.gap() {
 		return o, nil
 	}
-	return o, c.measure(c.about(t, rivals), e, nil, &o)
+	return o, c.measure(entriesProblem(c, t, rivals), e, nil, &o)
 }
 
 func (o *Outcome) tabulate(table *entries.Table, excesses []entries.Excess) {

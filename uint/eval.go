@@ -1,6 +1,7 @@
 package uint
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -72,29 +73,9 @@ func (c *call) point(x []float64) *Point {
 		return nil
 	}
 	if c.graph.Rounded() {
-		return c.pointOf(slices.Clone(x), replay.Eval(c.graph, x))
+		return c.rule.pointOf(slices.Clone(x), replay.Eval(c.graph, x))
 	}
-	return c.pointAt(slices.Clone(x), replay.Until(c.late).Outputs(c.graph, x))
-}
-
-// pointAt is pointOf with the class of real arithmetic, which outputs in float64 may not show.
-func (c *call) pointAt(x, y []float64) *Point {
-	p, r := c.pointOf(x, y), &c.rule
-	if !r.banded && !c.graph.Rounded() && !slices.ContainsFunc(y, notFinite) {
-		p.Decision = r.classes[replay.Until(c.late).Winner(c.graph.Only(r.scores), x)]
-	}
-	return p
-}
-
-// pointOf returns the point at which the call's graph has the outputs y.
-func (c *call) pointOf(x, y []float64) *Point {
-	p := &Point{Input: x, Output: slices.Clip(y[:len(c.model.Outputs)])}
-	if c.rule.banded {
-		p.Decision = c.values(y)
-	} else {
-		p.Decision = c.rule.classes[c.rule.winner(y)]
-	}
-	return p
+	return c.rule.pointAt(c.late, slices.Clone(x), replay.Until(c.late).Outputs(c.graph, x))
 }
 
 // winner returns the first class with the greatest score.
@@ -107,14 +88,55 @@ func (r *rule) winner(y []float64) (best int) {
 	return best
 }
 
-// values says the watched outputs in words.
-func (c *call) values(y []float64) string {
+// pointAt is pointOf with the class of real arithmetic, which outputs in float64 may not show.
+func (r *rule) pointAt(ctx context.Context, x, y []float64) *Point {
+	p := r.pointOf(x, y)
+	if !r.banded && !r.graph.Rounded() && !slices.ContainsFunc(y, notFinite) {
+		p.Decision = r.classes[replay.Until(ctx).Winner(r.graph.Only(r.scores), x)]
+	}
+	return p
+}
+
+// pointOf returns the point at which the rule's graph has the outputs y.
+func (r *rule) pointOf(x, y []float64) *Point {
+	p := &Point{Input: x, Output: slices.Clip(y[:len(r.model.Outputs)])}
+	if r.banded {
+		p.Decision = r.inWords(y)
+	} else {
+		p.Decision = r.classes[r.winner(y)]
+	}
+	return p
+}
+
+// inWords lists the values of the watched outputs.
+func (r *rule) inWords(y []float64) string {
 	var values []string
-	for _, j := range c.rule.watched[:min(len(c.rule.watched), screen+1)] {
-		values = append(values, c.model.Outputs[j].Name+" = "+number(y[j]))
+	for _, j := range r.watched[:min(len(r.watched), screen+1)] {
+		values = append(values, r.model.Outputs[j].Name+" = "+number(y[j]))
 	}
 	if len(values) > screen {
 		values[screen] = "…"
 	}
 	return joined(values)
+}
+
+// checkInputs names the first row that is no input of m.
+func (c *call) checkInputs(what string, rows [][]float64) error {
+	for i, x := range rows {
+		if err := c.model.checkRow(x); err != nil {
+			return fmt.Errorf("%s %d: %w", what, i, err)
+		}
+		if err := c.checkWhole(x); err != nil {
+			return fmt.Errorf("%s %d: %w", what, i, err)
+		}
+	}
+	return nil
+}
+
+// checkRow is checkInput for a row of a list, where nil is no missing sample.
+func (m *Model) checkRow(x []float64) error {
+	if x == nil {
+		x = []float64{}
+	}
+	return m.checkInput(x)
 }

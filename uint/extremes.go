@@ -31,11 +31,11 @@ func Sensitivity(m *Model, x []float64, epsilon float64, options ...Option) (*Se
 			return nil, err
 		}
 		r := &SensitivityResult{Reference: *reference, Epsilon: epsilon}
-		output, err := c.watch(r)
+		output, err := watchedOutput(c, r)
 		if err != nil {
 			return nil, err
 		}
-		changes, err := c.changes(c.graph, reference, output, epsilon, append(sets, c.together(sets)))
+		changes, err := measureChanges(c, c.graph, reference, output, epsilon, append(sets, c.together(sets)))
 		if err != nil {
 			return nil, err
 		}
@@ -55,8 +55,8 @@ func (c Change) reached() float64 {
 	return max(-c.Least.Upper, c.Greatest.Lower)
 }
 
-// watch says which output's changes are asked for, and returns its position among the graph's.
-func (c *call) watch(result *SensitivityResult) (output int, err error) {
+// watchedOutput says which output's changes are asked for, and returns its position among the graph's.
+func watchedOutput(c *call, result *SensitivityResult) (output int, err error) {
 	m, r := c.model, &c.rule
 	switch o, named := c.option(optOfOutput); {
 	case named:
@@ -86,13 +86,13 @@ func (c *call) watch(result *SensitivityResult) (output int, err error) {
 	return r.values[class], nil
 }
 
-// changes measures each set. The last must hold all the others.
-func (c *call) changes(g *graph.Graph, reference *Point, output int, epsilon float64, sets []FeatureSet) ([]Change, error) {
+// measureChanges measures each set. The last must hold all the others.
+func measureChanges(c *call, g *graph.Graph, reference *Point, output int, epsilon float64, sets []FeatureSet) ([]Change, error) {
 	x := reference.Input
 	if _, _, err := c.near(x, epsilon, sets[len(sets)-1].Indices); err != nil {
 		return nil, err
 	}
-	also, err := c.also(x)
+	also, err := sideConditions(c, x)
 	if err != nil {
 		return nil, err
 	}
@@ -105,9 +105,9 @@ func (c *call) changes(g *graph.Graph, reference *Point, output int, epsilon flo
 	// The engine measures from lo, and the true output at x lies up to spread above it.
 	spread := round.AddUp(hi[output], -lo[output])
 	anywhere := explain.Decision{Graph: g, Changed: []query.Case{nil}, Legal: c.domain.Legal(x), Also: also}
-	extremes, err := c.extremes(len(sets), func(i int) explain.Extent {
+	extremes, err := findExtremes(c, len(sets), func(i int) explain.Extent {
 		box, _, _ := c.near(x, epsilon, sets[i].Indices) // it lies in the box that was checked
-		return c.extent("change for "+sets[i].Name, g, anywhere.Query(box), query.Scaled(len(x)+output, 1, -lo[output]))
+		return extentOf(c, "change for "+sets[i].Name, g, anywhere.Query(box), query.Scaled(len(x)+output, 1, -lo[output]))
 	})
 	changes, unchanged := make([]Change, len(sets)), &Point{slices.Clone(x), slices.Clone(reference.Output), reference.Decision}
 	for i, found := range extremes {
@@ -124,12 +124,12 @@ func (c *call) changes(g *graph.Graph, reference *Point, output int, epsilon flo
 	return changes, err
 }
 
-func (c *call) extent(name string, g *graph.Graph, q *query.Query, f query.Linear) explain.Extent {
+func extentOf(c *call, name string, g *graph.Graph, q *query.Query, f query.Linear) explain.Extent {
 	return explain.Extent{Graph: g, Query: q, Function: f, Goal: engine.Goal{Gap: c.gap(), Progress: c.narrowing(name)}}
 }
 
-// extremes answers n questions, each of which is made only when its turn comes.
-func (c *call) extremes(n int, question func(i int) explain.Extent) ([]Extremes, error) {
+// findExtremes answers n questions, each of which is made only when its turn comes.
+func findExtremes(c *call, n int, question func(i int) explain.Extent) ([]Extremes, error) {
 	extremes, known := make([]Extremes, n), slices.Repeat([]explain.Range{{explain.Unknown(), explain.Unknown()}}, n)
 	return extremes, c.inTurns(n, func(turn *call, i int, e engine.Engine) (err error) {
 		if turn.ctx.Err() == nil {
@@ -149,7 +149,7 @@ func (c *call) extremes(n int, question func(i int) explain.Extent) ([]Extremes,
 // region, which is read like the first argument of [Implies].
 func OutputRange(m *Model, region Condition, options ...Option) (*RangeResult, error) {
 	return perform("OutputRange", m, options, nil, func(c *call) (*RangeResult, error) {
-		outputs, bounds, err := c.outputRange(region)
+		outputs, bounds, err := outputRange(c, region)
 		if err != nil {
 			open := engine.Anything()
 			unknown := Extremes{Least: open, Greatest: open}
@@ -165,14 +165,14 @@ func OutputRange(m *Model, region Condition, options ...Option) (*RangeResult, e
 	})
 }
 
-func (c *call) outputRange(region Condition) ([]Extremes, domain.Sources, error) {
+func outputRange(c *call, region Condition) ([]Extremes, domain.Sources, error) {
 	m := c.model
 	within, err := c.within(region)
 	if err != nil {
 		return nil, domain.Sources{}, err
 	}
-	extremes, err := c.extremes(len(m.Outputs), func(j int) explain.Extent {
-		return c.extent(m.Outputs[j].Name, c.graph, within.Query, query.Scaled(len(m.Features)+j, 1, 0))
+	extremes, err := findExtremes(c, len(m.Outputs), func(j int) explain.Extent {
+		return extentOf(c, m.Outputs[j].Name, c.graph, within.Query, query.Scaled(len(m.Features)+j, 1, 0))
 	})
 	return extremes, within.Sources, err
 }

@@ -27,17 +27,17 @@ func (c *call) givenFormula() (*logic.Formula, error) {
 	return f, err
 }
 
-// explained is decisionAt for an explanation, which keeps to the given condition.
-func (c *call) explained(x []float64) (*decision, error) {
+// explainedDecision is decisionAt for an explanation, which keeps to the given condition.
+func explainedDecision(c *call, x []float64) (*decision, error) {
 	d, err := c.decisionAt(x)
 	if err == nil {
-		d.Also, err = c.also(x)
+		d.Also, err = sideConditions(c, x)
 	}
 	return d, err
 }
 
-// also returns the disjunctions that the inputs of an explanation at x meet, as x itself must.
-func (c *call) also(x []float64) ([]query.Either, error) {
+// sideConditions returns the disjunctions that the inputs of an explanation at x meet, as x itself must.
+func sideConditions(c *call, x []float64) ([]query.Either, error) {
 	c.noteScope(domain.Sources{})
 	if !c.has(optGiven) {
 		return c.domain.OneHotChoices(x), nil
@@ -57,8 +57,8 @@ func (c *call) also(x []float64) ([]query.Either, error) {
 	return append(at.Also, c.domain.OneHotChoices(x)...), nil
 }
 
-// free returns the box in which the features of an explanation at x may be anywhere.
-func (c *call) free(x []float64, features []int) (query.Box, error) {
+// freeBox returns the box in which the features of an explanation at x may be anywhere.
+func freeBox(c *call, x []float64, features []int) (query.Box, error) {
 	f, err := c.givenFormula()
 	if err != nil {
 		return query.Box{}, err

@@ -123,11 +123,11 @@ func WorstError[T float64 | []float64](m *Model, keys, positions []T, options ..
 		if err := c.checkInputs("key", x); err != nil {
 			return nil, err
 		}
-		return c.worstError(x, y)
+		return worstError(c, x, y)
 	})
 }
 
-func (c *call) worstError(x, y [][]float64) (*WorstErrorResult, error) {
+func worstError(c *call, x, y [][]float64) (*WorstErrorResult, error) {
 	// Entry 2i is key i, and entry 2i+1 the stretch from there to the next.
 	lookups := entryTable{entries: make([]entries.Entry, 0, 2*len(x))}
 	for i := range x {
@@ -140,7 +140,7 @@ func (c *call) worstError(x, y [][]float64) (*WorstErrorResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	excesses, err := c.excesses(t)
+	excesses, err := boundExcesses(c, t)
 	if err != nil {
 		return nil, err
 	}

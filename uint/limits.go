@@ -95,3 +95,8 @@ func (c *call) checkWhole(x []float64) error {
 	}
 	return nil
 }
+
+// near returns the box in which the given features move by up to epsilon of their ranges.
+func (c *call) near(x []float64, epsilon float64, features []int) (query.Box, domain.Sources, error) {
+	return c.domain.Near(x, epsilon, features, c.room(x))
+}

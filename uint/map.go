@@ -51,8 +51,8 @@ func (m *Map) Count(s Safety) int {
 	return n
 }
 
-// axes returns the features to map, as positions among those that vary.
-func (c *call) axes(space *volume.Space) ([]int, error) {
+// mapAxes returns the features to map, as positions among those that vary.
+func mapAxes(c *call, space *volume.Space) ([]int, error) {
 	if !c.has(optFeatures) {
 		return firstN(min(2, len(space.Free))), nil
 	}

@@ -68,7 +68,7 @@ func (p Monotone) about(output string) string {
 }
 
 func where(within Condition) string {
-	if within.String() == "true" {
+	if within.isTrue() {
 		return ""
 	}
 	return ", where " + within.String()
@@ -144,7 +144,7 @@ func (p Monotone) pose(c *call) (posed posedMonotone, err error) {
 		claim.Moves, err = p.moves(c.model)
 	}
 	if err == nil {
-		err = c.checkMovesIn(posed.within, p.Raise, p.Lower)
+		err = checkMovesIn(c, posed.within, p.Raise, p.Lower)
 	}
 	if err == nil {
 		posed.output, err = p.watch(c, &claim)
@@ -160,12 +160,12 @@ func (p Monotone) plan(c *call) (*problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.monotoneProblem(posed), nil
+	return monotoneProblem(c, posed), nil
 }
 
-func (c *call) monotoneProblem(posed posedMonotone) *problem {
+func monotoneProblem(c *call, posed posedMonotone) *problem {
 	return &problem{graph: posed.Pair.Graph, query: posed.Query, show: func(w *engine.Witness, o *Outcome) {
-		c.showPair(posed.Pair, w, o)
+		showPair(c, posed.Pair, w, o)
 		drawn, claim := posed.Monotone, posed.Claim
 		if claim.Graph = claim.Graph.Real(); claim.Graph != posed.Graph {
 			if exact, err := tworun.Pose(c.late, claim); err == nil {
@@ -191,7 +191,7 @@ func (p Monotone) settle(c *call, e engine.Engine) (Outcome, error) {
 	}
 	p.Tolerance = posed.Tolerance
 	o.Statement = p.about(cmp.Or(posed.output, "the chosen class")) + posed.within.String()
-	if done, err := c.cover(posed.within.Query, e, &o); done || err != nil {
+	if done, err := recordRegion(c, posed.within.Query, e, &o); done || err != nil {
 		return o, err
 	}
 	prover := &tworun.Prover{Asked: posed.Monotone, Engine: e, PairOnly: c.using() != Native}
@@ -201,7 +201,7 @@ func (p Monotone) settle(c *call, e engine.Engine) (Outcome, error) {
 	}
 	o.Verdict, o.Reason, o.Statement, o.RoundingBound = verdictOf(found.Status), c.reason(found.Reason), o.Statement+caveat(prover), prover.Allowance
 	if o.Verdict == Violated {
-		c.show(c.monotoneProblem(posed), found.Witness, &o)
+		c.show(monotoneProblem(c, posed), found.Witness, &o)
 	} else if o.Reason == Rounding {
 		o.RoundingBound = prover.Jitter
 	}
@@ -218,7 +218,7 @@ func (p Monotone) settle(c *call, e engine.Engine) (Outcome, error) {
 	if worst.Witness != nil && o.Verdict != Holds {
 		if w := posed.Confirm(c.ctx, worst.Witness); w != nil {
 			o.Verdict, o.Reason = Violated, Settled
-			c.show(c.monotoneProblem(posed), w, &o)
+			c.show(monotoneProblem(c, posed), w, &o)
 		}
 	}
 	return o, nil

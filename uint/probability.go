@@ -56,7 +56,7 @@ func Probability(m *Model, p Property, options ...Option) (*ProbabilityResult, e
 		if c.using() != Native {
 			return nil, errors.New("only the native engine measures a probability; CountUnits can use Z3")
 		}
-		err := c.probability(p, r)
+		err := measureProbability(c, p, r)
 		if errors.Is(err, volume.ErrEmpty) {
 			r.Verdict, err = Vacuous, nil
 		} else if err != nil {
@@ -69,8 +69,8 @@ func Probability(m *Model, p Property, options ...Option) (*ProbabilityResult, e
 	})
 }
 
-func (c *call) probability(p Property, r *ProbabilityResult) error {
-	if err := c.draw(); err != nil {
+func measureProbability(c *call, p Property, r *ProbabilityResult) error {
+	if err := widenRangesToDistributions(c); err != nil {
 		return err
 	}
 	asked, err := c.plan(p)
@@ -78,22 +78,22 @@ func (c *call) probability(p Property, r *ProbabilityResult) error {
 		return err
 	}
 	r.Statement = cmp.Or(asked.statement, p.String())
-	space, err := c.space(asked)
+	space, err := spaceOf(c, asked)
 	if err != nil {
 		return err
 	}
 	goal := volume.Goal{Threads: c.engines.Threads, Bytes: int(min(measuringBytes, resource.MemoryLimit()/4))}
-	if goal.Axes, err = c.axes(space); err != nil {
+	if goal.Axes, err = mapAxes(c, space); err != nil {
 		return err
 	}
 	counting := space.Counting()
-	if goal.Law, r.Distribution, err = c.law(counting); err != nil {
+	if goal.Law, r.Distribution, err = distribution(c, counting); err != nil {
 		return err
 	}
 	if space.Discrete() {
 		r.Distribution += ", over the legal values of discrete features"
 	}
-	tailless, err := c.cutsTail(space)
+	tailless, err := cutsTail(c, space)
 	if err != nil {
 		return err
 	}
@@ -132,8 +132,8 @@ func (r *ProbabilityResult) take(e volume.Estimate) {
 	}
 }
 
-// space prepares a problem to be measured.
-func (c *call) space(asked *problem) (*volume.Space, error) {
+// spaceOf prepares a problem to be measured.
+func spaceOf(c *call, asked *problem) (*volume.Space, error) {
 	if asked.show != nil || asked.query.Inputs != len(c.model.Features) {
 		return nil, errors.New("only a property of one input can be measured, and this one is about several runs")
 	}

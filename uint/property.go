@@ -65,7 +65,7 @@ func (p perturbation) change() string {
 }
 
 func (p perturbation) plan(c *call) (*problem, error) {
-	return c.robustness(p.x, p.features, p.row, p.change(), func(features []int) (query.Box, domain.Sources, error) {
+	return robustnessProblem(c, p.x, p.features, p.row, p.change(), func(features []int) (query.Box, domain.Sources, error) {
 		return c.near(p.x, p.epsilon, features)
 	})
 }
@@ -87,7 +87,7 @@ func (p missing) String() string { return "the decision stays the same when " + 
 func (p missing) change() string { return eachOf(p.features) + " is anywhere in its range" }
 
 func (p missing) plan(c *call) (*problem, error) {
-	return c.robustness(p.x, p.features, p.row, p.change(), func(features []int) (query.Box, domain.Sources, error) {
+	return robustnessProblem(c, p.x, p.features, p.row, p.change(), func(features []int) (query.Box, domain.Sources, error) {
 		return c.domain.Anywhere(p.x, features)
 	})
 }
@@ -102,8 +102,8 @@ func eachOf(features []string) string {
 	return "each of " + list(features)
 }
 
-// robustness asks whether the decision at x changes in a box of the named features.
-func (c *call) robustness(x []float64, names []string, checked bool, change string, box func([]int) (query.Box, domain.Sources, error)) (*problem, error) {
+// robustnessProblem asks whether the decision at x changes in a box of the named features.
+func robustnessProblem(c *call, x []float64, names []string, checked bool, change string, box func([]int) (query.Box, domain.Sources, error)) (*problem, error) {
 	features, err := c.model.Select(names...)
 	if err == nil && !checked {
 		err = c.checkMoves(names...)

@@ -16,7 +16,7 @@ const defaultMaxEpsilon = 64
 // features moved together, or for those that [Features] names.
 func Radius(m *Model, x []float64, options ...Option) (*RadiusResult, error) {
 	return perform("Radius", m, options, []optionKind{optFeatures, optMaxEpsilon, optGiven}, func(c *call) (*RadiusResult, error) {
-		d, sets, err := c.decisionAndSets(x, c.sets)
+		d, sets, err := decisionAndSets(c, x, c.sets)
 		if err != nil {
 			return nil, err
 		}
@@ -24,8 +24,8 @@ func Radius(m *Model, x []float64, options ...Option) (*RadiusResult, error) {
 		if _, e, err := c.near(x, 0, moved.Indices); err == nil {
 			c.noteScope(e)
 		}
-		found, err := c.leastAttack(d, moved, c.engine())
-		attack := c.attack(moved, found)
+		found, err := leastAttack(c, d, moved, c.engine())
+		attack := attackOf(c, moved, found)
 		return &RadiusResult{c.run(), d.reference, attack}, err
 	})
 }
@@ -36,11 +36,11 @@ func Radius(m *Model, x []float64, options ...Option) (*RadiusResult, error) {
 func Importance(m *Model, x []float64, options ...Option) (*ImportanceResult, error) {
 	takes := []optionKind{optFeatures, optByGroup, optMaxEpsilon, optGiven}
 	return perform("Importance", m, options, takes, func(c *call) (*ImportanceResult, error) {
-		d, sets, err := c.decisionAndSets(x, c.rows)
+		d, sets, err := decisionAndSets(c, x, c.rows)
 		if err != nil {
 			return nil, err
 		}
-		attacks, err := c.attacks(d, append(sets, c.together(sets)))
+		attacks, err := leastAttacks(c, d, append(sets, c.together(sets)))
 		if err != nil {
 			return nil, err
 		}
@@ -52,28 +52,28 @@ func Importance(m *Model, x []float64, options ...Option) (*ImportanceResult, er
 	})
 }
 
-func (c *call) decisionAndSets(x []float64, choose func() ([]FeatureSet, error)) (*decision, []FeatureSet, error) {
+func decisionAndSets(c *call, x []float64, choose func() ([]FeatureSet, error)) (*decision, []FeatureSet, error) {
 	sets, err := choose()
 	if err != nil {
 		return nil, nil, err
 	}
-	d, err := c.explained(x)
+	d, err := explainedDecision(c, x)
 	return d, sets, err
 }
 
-// attacks finds the least attack on each set.
-func (c *call) attacks(d *decision, sets []FeatureSet) ([]Attack, error) {
+// leastAttacks finds the least attack on each set.
+func leastAttacks(c *call, d *decision, sets []FeatureSet) ([]Attack, error) {
 	attacks := make([]Attack, len(sets))
 	known := slices.Repeat([]explain.Best{{Bracket: engine.Bracket{Upper: math.Inf(1)}, Reason: engine.Stopped}}, len(sets))
 	return attacks, c.inTurns(len(sets), func(turn *call, i int, e engine.Engine) error {
-		found, err := turn.leastAttack(d, sets[i], e)
+		found, err := leastAttack(turn, d, sets[i], e)
 		known[i] = known[i].Retried(found)
-		attacks[i] = turn.attack(sets[i], known[i])
+		attacks[i] = attackOf(turn, sets[i], known[i])
 		return err
 	})
 }
 
-func (c *call) leastAttack(d *decision, moved FeatureSet, e engine.Engine) (explain.Best, error) {
+func leastAttack(c *call, d *decision, moved FeatureSet, e engine.Engine) (explain.Best, error) {
 	widths, err := c.domain.Widths(moved.Indices)
 	if err != nil || c.ctx.Err() != nil {
 		return explain.Best{Bracket: engine.Bracket{Upper: math.Inf(1)}, Reason: engine.Stopped}, err
@@ -88,6 +88,6 @@ func (c *call) leastAttack(d *decision, moved FeatureSet, e engine.Engine) (expl
 	return n.Best, err
 }
 
-func (c *call) attack(moved FeatureSet, b explain.Best) Attack {
+func attackOf(c *call, moved FeatureSet, b explain.Best) Attack {
 	return Attack{moved, b.Bracket, c.point(b.Witness), c.reason(b.Reason)}
 }

@@ -93,6 +93,7 @@ func (m *Model) classes(d decider) (names []string) {
 // A rule is how one call reads the decision off the outputs.
 type rule struct {
 	decider
+	model *Model
 	// graph has the model's outputs, and after them any scores that are not among them.
 	graph *graph.Graph
 	// Each class has a score among the graph's outputs. The greatest wins, and of equals the first.
@@ -112,9 +113,9 @@ func (m *Model) rule(g *graph.Graph, tolerance float64) (r rule, err error) {
 	if r.decider, err = m.decider(); err != nil {
 		return r, fmt.Errorf("%s: %w", m.Name, err)
 	}
-	r.graph, r.classes, r.watched = g, m.classes(r.decider), r.outputs
+	r.model, r.graph, r.classes, r.watched = m, g, m.classes(r.decider), r.outputs
 	if r.classes != nil {
-		if err := r.addScores(m); err != nil {
+		if err := r.addScores(); err != nil {
 			return r, err
 		}
 	}
@@ -156,8 +157,8 @@ func (m *Model) whichTensor() error {
 
 // addScores gives the graph the scores that are not outputs already. A softmax is
 // ranked by its logits, whose margins mean more and whose bounds are tighter.
-func (r *rule) addScores(m *Model) (err error) {
-	g, b := r.graph, r.graph.Extend()
+func (r *rule) addScores() (err error) {
+	m, g, b := r.model, r.graph, r.graph.Extend()
 	parts, next := []graph.ID{g.Output}, g.Outputs()
 	add := func(a graph.ID) (positions []int) {
 		for range b.Size(a) {
@@ -210,7 +211,8 @@ func (r *rule) variables(outputs []int) []int {
 func (r *rule) wins(class int) query.Case { return logic.Wins(r.variables(r.scores), class) }
 
 // class returns the class that a number stands for: its label if the classes are labelled by numbers, and otherwise its position.
-func (r *rule) class(m *Model, v float64) (int, error) {
+func (r *rule) class(v float64) (int, error) {
+	m := r.model
 	if r.label != nil && r.label.Values != nil {
 		if class := slices.Index(r.label.Values, v); class >= 0 {
 			return class, nil
@@ -224,8 +226,8 @@ func (r *rule) class(m *Model, v float64) (int, error) {
 }
 
 // choice returns the classes that a name in a formula chooses among, or nil if it is no such name.
-func (c *call) choice(name string) (*formula.Classes, error) {
-	m, r := c.model, &c.rule
+func (r *rule) choice(name string) (*formula.Classes, error) {
+	m := r.model
 	labelled := r.label != nil && name == m.OutputTensors[r.label.Tensor].Name
 	if _, err := m.variables(name); !labelled && name != "argmax" && (err == nil || name != formula.Decision && name != "label") {
 		return nil, nil

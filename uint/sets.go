@@ -21,7 +21,7 @@ func (c *call) rows() ([]FeatureSet, error) {
 func (c *call) sets() ([]FeatureSet, error) {
 	var sets []FeatureSet
 	if c.has(optByGroup) {
-		sets = c.joinOneHot(c.model.groups())
+		sets = joinOneHot(c, c.model.groups())
 	}
 	for _, name := range c.names(optFeatures) {
 		indices, err := c.model.Select(name)
@@ -37,13 +37,13 @@ func (c *call) sets() ([]FeatureSet, error) {
 		for i, f := range c.model.Features {
 			sets = append(sets, FeatureSet{f.Name, []int{i}})
 		}
-		sets = c.joinOneHot(sets)
+		sets = joinOneHot(c, sets)
 	}
 	return sets, nil
 }
 
 // joinOneHot puts each one-hot set in the place of its members, if those stand alone.
-func (c *call) joinOneHot(sets []FeatureSet) []FeatureSet {
+func joinOneHot(c *call, sets []FeatureSet) []FeatureSet {
 	for _, oneHot := range c.domain.OneHot {
 		member := func(set FeatureSet) bool {
 			return len(set.Indices) == 1 && slices.Contains(oneHot.Indices, set.Indices[0])

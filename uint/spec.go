@@ -55,7 +55,7 @@ func (p spec) plan(c *call) (*problem, error) {
 		asked.statement += ", in normalised units"
 	}
 	if read.Copies > 1 {
-		err = c.joinRuns(asked, p.record)
+		err = joinRuns(c, asked, p.record)
 	} else {
 		within.Outputs = c.graph.Outputs()
 	}
@@ -66,13 +66,13 @@ func (p spec) plan(c *call) (*problem, error) {
 		}
 	}
 	if err == nil && !c.exact {
-		c.inDeclaredTypes(asked, fitted)
+		inDeclaredTypes(c, asked, fitted)
 	}
 	return asked, err
 }
 
 // joinRuns makes a problem of several runs, whose inputs lie end to end, into one of a single graph.
-func (c *call) joinRuns(asked *problem, record *vnnlib.Record) error {
+func joinRuns(c *call, asked *problem, record *vnnlib.Record) error {
 	q, err := logic.MultiplyOut(c.ctx, asked.query)
 	if err != nil {
 		return err

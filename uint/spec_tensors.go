@@ -55,7 +55,7 @@ func (m *Model) withAllInputs() (*Model, error) {
 }
 
 // inDeclaredTypes gives a problem the meaning of its float types.
-func (c *call) inDeclaredTypes(asked *problem, f fit) {
+func inDeclaredTypes(c *call, asked *problem, f fit) {
 	types, record := slices.Concat(f.inputs, f.outputs), asked.accept
 	asked.query = plan.InFormats(asked.graph, asked.query, types)
 	asked.accept = func(w *engine.Witness) *engine.Witness {

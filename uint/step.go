@@ -43,7 +43,7 @@ func (s Step) compile(c *call) (*temporal.Compiled, error) {
 	for name, within := range s.Choose {
 		step.Choose[name] = [2]float64{within.Min, within.Max}
 	}
-	return step.Compile(&c.domain, temporal.Names{Features: c.model.Select, Variables: c.model.variables, Classes: c.choice})
+	return step.Compile(&c.domain, temporal.Names{Features: c.model.Select, Variables: c.model.variables, Classes: c.rule.choice})
 }
 
 // choices describes what the environment picks as features.

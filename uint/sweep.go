@@ -17,7 +17,7 @@ func VerifyAll(m *Model, properties []Property, options ...Option) (*Sweep, erro
 		for i := range properties {
 			s.Cells = append(s.Cells, Cell{Row: i})
 		}
-		err := c.fill(s, func(row, _ int) Property { return properties[row] })
+		err := fillSweep(c, s, func(row, _ int) Property { return properties[row] })
 		for _, cell := range s.Cells {
 			s.RowLabels = append(s.RowLabels, cell.Statement)
 		}
@@ -46,7 +46,7 @@ func SweepEpsilon(m *Model, x []float64, epsilons []float64, options ...Option) 
 		for i := range len(sets) * len(epsilons) {
 			s.Cells = append(s.Cells, Cell{Row: i / len(epsilons), Column: i % len(epsilons)})
 		}
-		return s, c.fill(s, func(row, column int) Property {
+		return s, fillSweep(c, s, func(row, column int) Property {
 			return perturbation{x, epsilons[column], []string{sets[row].Name}, true}
 		})
 	})
@@ -75,7 +75,7 @@ func SweepPairs(m *Model, x []float64, options ...Option) (*Sweep, error) {
 				s.Cells = append(s.Cells, Cell{Row: row, Column: column})
 			}
 		}
-		return s, c.fill(s, func(row, column int) Property {
+		return s, fillSweep(c, s, func(row, column int) Property {
 			if row == column {
 				return missing{x, names[row : row+1], true}
 			}
@@ -84,8 +84,8 @@ func SweepPairs(m *Model, x []float64, options ...Option) (*Sweep, error) {
 	})
 }
 
-// fill verifies the property of each cell.
-func (c *call) fill(s *Sweep, property func(row, column int) Property) error {
+// fillSweep verifies the property of each cell.
+func fillSweep(c *call, s *Sweep, property func(row, column int) Property) error {
 	err := c.inTurns(len(s.Cells), func(turn *call, i int, e engine.Engine) error {
 		cell := &s.Cells[i]
 		p := property(cell.Row, cell.Column)

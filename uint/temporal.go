@@ -61,7 +61,7 @@ func (p overTime) String() string {
 	} else if p.k == Forever {
 		when = "at every step"
 	}
-	if p.from.String() == "true" {
+	if p.from.isTrue() {
 		return fmt.Sprintf("%s %s, from any input", p.q, when)
 	}
 	return fmt.Sprintf("%s %s, from any input where %s", p.q, when, p.from)
@@ -97,8 +97,8 @@ func (p overTime) claim(c *call) (_ *temporal.Claim, statement string, err error
 	if err != nil {
 		return nil, "", err
 	}
-	if claim.Good, err = c.cases(q); err == nil {
-		claim.Bad, err = c.cases(logic.Not(q))
+	if claim.Good, err = casesOf(c, q); err == nil {
+		claim.Bad, err = casesOf(c, logic.Not(q))
 	}
 	statement = p.String() + from.String()
 	if bounds := t.Sources.Brief(); bounds != "" {
@@ -110,8 +110,8 @@ func (p overTime) claim(c *call) (_ *temporal.Claim, statement string, err error
 	return claim, statement, err
 }
 
-// cases writes a formula as conjunctions over the model's variables.
-func (c *call) cases(f *logic.Formula) ([]query.Case, error) {
+// casesOf writes a formula as conjunctions over the model's variables.
+func casesOf(c *call, f *logic.Formula) ([]query.Case, error) {
 	q, err := logic.Expand(c.ctx, f, c.graph.Inputs(), c.graph.Outputs())
 	if err != nil {
 		return nil, err
@@ -136,17 +136,17 @@ func (p overTime) plan(c *call) (*problem, error) {
 	}
 	return &problem{graph: asked.Graph, query: asked.Query, show: func(w *engine.Witness, o *Outcome) {
 		run := asked.Run(w)
-		o.Trace = &Trace{Points: c.points(run), Meets: claim.Meets(run)}
+		o.Trace = &Trace{Points: pointsOfRun(c, run), Meets: claim.Meets(run)}
 	}}, nil
 }
 
-func (c *call) points(run [][]float64) []Point {
+func pointsOfRun(c *call, run [][]float64) []Point {
 	n, points := len(c.model.Features), make([]Point, len(run))
 	for t, step := range run {
 		for i, values := range c.domain.Values {
 			step[i] = temporal.Snapped(step[i], values)
 		}
-		points[t] = *c.pointOf(step[:n:n], step[n:])
+		points[t] = *c.rule.pointOf(step[:n:n], step[n:])
 	}
 	return points
 }
@@ -161,7 +161,7 @@ func (p overTime) settle(c *call, e engine.Engine) (Outcome, error) {
 		return o, unlessStopped(err)
 	}
 	o.Statement = statement
-	if done, err := c.cover(claim.From, e, &o); done || err != nil {
+	if done, err := recordRegion(c, claim.From, e, &o); done || err != nil {
 		return o, err
 	}
 	decide := claim.Always
@@ -188,7 +188,7 @@ func (p overTime) trace(c *call, claim *temporal.Claim, found temporal.Finding) 
 	t, run := &Trace{Steps: found.Proved, Induction: found.Induction}, found.Run
 	if !p.eventually {
 		t.Tight = len(run) > 0 && len(run)-1 == t.Steps
-		t.Points, t.Meets = c.points(run), claim.Meets(run)
+		t.Points, t.Meets = pointsOfRun(c, run), claim.Meets(run)
 		if len(run) > 0 {
 			t.Meets[len(run)-1] = false // as replayed exactly, whatever floating point says
 		}
@@ -198,7 +198,7 @@ func (p overTime) trace(c *call, claim *temporal.Claim, found temporal.Finding) 
 	if t.Tight = t.Steps == len(run)+1; t.Tight && len(run) > 0 {
 		run, t.Meets = append(run, claim.After(run[len(run)-1])), append(t.Meets, true)
 	}
-	t.Points = c.points(run)
+	t.Points = pointsOfRun(c, run)
 	return t
 }
 
@@ -207,10 +207,10 @@ func (p overTime) trace(c *call, claim *temporal.Claim, found temporal.Finding) 
 // then what the environment picks before each later step, as step2_name and so on.
 // Its outputs are m's at each step: step1_name, step2_name and so on. With [Unlimited], its steps ignore the limits.
 func Chain(m *Model, step Step, k int, options ...Option) (*Model, error) {
-	return perform("Chain", m, options, nil, func(c *call) (*Model, error) { return c.chain(step, k) })
+	return perform("Chain", m, options, nil, func(c *call) (*Model, error) { return unroll(c, step, k) })
 }
 
-func (c *call) chain(step Step, k int) (*Model, error) {
+func unroll(c *call, step Step, k int) (*Model, error) {
 	if err := checkSteps(k); err != nil {
 		return nil, err
 	}

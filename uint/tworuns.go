@@ -69,7 +69,7 @@ func (p TwoRuns) pair(c *call) (*tworun.Pair, error) {
 }
 
 // checkMovesIn refuses a region in which one of the named sets of features cannot move at all.
-func (c *call) checkMovesIn(r domain.Region, names ...string) error {
+func checkMovesIn(c *call, r domain.Region, names ...string) error {
 	box := r.Query.Hull()
 	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
 	for _, name := range names {
@@ -124,7 +124,7 @@ func (p TwoRuns) plan(c *call) (*problem, error) {
 		return nil, err
 	}
 	pair, err := p.pair(c)
-	if err = cmp.Or(err, c.checkMovesIn(within, p.Vary)); err != nil {
+	if err = cmp.Or(err, checkMovesIn(c, within, p.Vary)); err != nil {
 		return nil, err
 	}
 	given, err := parsePair(c, pair, cmp.Or(p.Given, "true"))
@@ -135,14 +135,14 @@ func (p TwoRuns) plan(c *call) (*problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	asked := &problem{graph: pair.Graph, statement: p.String() + within.String(), show: func(w *engine.Witness, o *Outcome) { c.showPair(pair, w, o) }}
+	asked := &problem{graph: pair.Graph, statement: p.String() + within.String(), show: func(w *engine.Witness, o *Outcome) { showPair(c, pair, w, o) }}
 	if asked.premise, err = pair.Query(c.ctx, within.Query, given); err == nil {
 		asked.query, err = pair.Query(c.ctx, within.Query, logic.And(given, logic.Not(then)))
 	}
 	return asked, err
 }
 
-func (c *call) showPair(pair *tworun.Pair, w *engine.Witness, o *Outcome) {
+func showPair(c *call, pair *tworun.Pair, w *engine.Witness, o *Outcome) {
 	first, second := pair.Split(w.X)
 	o.Reference, o.Witness = c.point(first), c.point(second)
 }

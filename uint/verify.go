@@ -48,13 +48,13 @@ func (c *call) verify(p Property, e engine.Engine, progress func(lower, upper fl
 		o.Statement, o.Reason = o.Statement+" (the decision at the given input itself is a near tie)", Rounding
 	}
 	if err == nil && o.Reason == Rounding && o.RealVerdict == Unknown {
-		o.RealVerdict, err = c.realVerdict(p, e)
+		o.RealVerdict, err = realVerdict(c, p, e)
 	}
 	return o, err
 }
 
 // realVerdict settles p in real arithmetic, in the time that is left.
-func (c *call) realVerdict(p Property, e engine.Engine) (Verdict, error) {
+func realVerdict(c *call, p Property, e engine.Engine) (Verdict, error) {
 	exact := *c
 	exact.settings = append(slices.Clip(c.settings), RealArithmetic(), NoMargin())
 	if err := exact.use(c.model, true); err != nil || c.exact {
@@ -141,7 +141,7 @@ func (c *call) show(p *problem, w *engine.Witness, o *Outcome) {
 	case p.show != nil:
 		p.show(w, o)
 	case p.graph == c.graph:
-		o.Witness = c.pointAt(w.X, w.Y)
+		o.Witness = c.rule.pointAt(c.late, w.X, w.Y)
 	default:
 		o.Witness = c.point(w.X)
 	}
