@@ -30,36 +30,36 @@ type view struct {
 	figure *draw.Figure
 }
 
-// viewOf returns the view of v, if it can be shown.
-func viewOf(v any) (view, bool) {
+var errUnknown = errors.New("is not a result, a model, a table or a plot")
+
+// viewOf returns the view of v, or an error that wraps errUnknown.
+func viewOf(v any) (view, error) {
+	unknown := fmt.Errorf("%T %w", v, errUnknown)
 	switch value := reflect.ValueOf(v); {
-	case isNil(v):
-		return view{}, false
+	case !value.IsValid() || value.Kind() == reflect.Pointer && value.IsNil():
+		return view{}, fmt.Errorf("nil %w", errUnknown)
 	case value.Kind() == reflect.Struct: // the methods are those of its pointer
 		pointer := reflect.New(value.Type())
 		pointer.Elem().Set(value)
 		v = pointer.Interface()
 	case isOwnList(value.Type()):
-		t, ok := tabular.OfStructs(v)
-		return view{Card: card.Card{Table: t}}, ok && len(t.Columns) > 0
+		if t, ok := tabular.OfStructs(v); ok && len(t.Columns) > 0 {
+			return view{Card: card.Card{Table: t}}, nil
+		}
+		return view{}, unknown
 	}
 	switch v := v.(type) {
 	case card.Result:
 		c := v.Summary()
-		return view{c, pictureOf(c)}, true
+		return view{c, pictureOf(c)}, nil
 	case *Table:
-		return view{Card: card.Card{Table: v.inner()}}, true
+		return view{Card: card.Card{Table: v.inner()}}, nil
 	case *Figure:
-		return view{figure: v.inner()}, true
+		return view{figure: v.inner()}, nil
 	case *plot.Plot:
-		return view{figure: &draw.Figure{Plot: v, Width: 432, Height: 270, Margins: draw.Margins{Foreign: true}}}, true
+		return view{figure: &draw.Figure{Plot: v, Width: 432, Height: 270, Margins: draw.Margins{Foreign: true}}}, nil
 	}
-	return view{}, false
-}
-
-func isNil(v any) bool {
-	value := reflect.ValueOf(v)
-	return !value.IsValid() || value.Kind() == reflect.Pointer && value.IsNil()
+	return view{}, unknown
 }
 
 // isOwnList says whether the type is a slice of one of this module's types, such as the benchmark suite.
@@ -67,8 +67,6 @@ func isOwnList(of reflect.Type) bool {
 	module := path.Dir(reflect.TypeFor[Table]().PkgPath()) + "/"
 	return of.Kind() == reflect.Slice && strings.HasPrefix(of.Elem().PkgPath(), module)
 }
-
-var errUnknown = errors.New("is not a result, a model, a table or a plot")
 
 // withView calls use on v's view. Results have exported fields that a user may
 // have changed, and gonum/plot panics on what it cannot draw: both become errors.
@@ -78,13 +76,11 @@ func withView(v any, use func(view) error) (err error) {
 			err = fmt.Errorf("this %T cannot be shown: %v", v, cause)
 		}
 	}()
-	if w, ok := viewOf(v); ok {
-		return use(w)
+	w, err := viewOf(v)
+	if err != nil {
+		return err
 	}
-	if isNil(v) {
-		return fmt.Errorf("nil %w", errUnknown)
-	}
-	return fmt.Errorf("%T %w", v, errUnknown)
+	return use(w)
 }
 
 // Render is for the kernel, which shows a cell's last value with it. It gives v as HTML

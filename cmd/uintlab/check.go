@@ -1,9 +1,7 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,27 +15,21 @@ func checkCommand() *cobra.Command {
 		Short: "prove a formula of a model; exits 0 if it holds, 3 if it is violated, and 4 if it is unknown or vacuous",
 		Args:  argumentCount(1, 1),
 	}
-	flags, described, ideal := addSolverFlags(cmd, 60), addModelFlags(cmd), addIdealFlags(cmd)
+	flags, described := addSolverFlags(cmd, 60), addModelFlags(cmd)
 	when := cmd.Flags().String("when", "true", "the `formula` of the inputs that the claim is about")
 	then := cmd.Flags().String("then", "", "the `formula` that must hold")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	cmd.RunE = flags.solving(func(cmd *cobra.Command, args []string, options []uint.Option) error {
 		if *then == "" {
 			return usagef("--then is missing")
 		}
 		started := time.Now()
-		ctx, cancel := flags.limit(cmd.Context())
-		defer cancel()
-		options, err := flags.options(ctx)
-		if err != nil {
-			return err
-		}
-		var r *uint.Result
-		m, err := described.load(ctx, args[0])
+		m, err := described.load(cmd, args[0])
 		claim := uint.Formula(*when, *then)
-		if run, reason := unread(args[0], m, err); reason != uint.Settled {
-			r, err = &uint.Result{Run: run, Outcome: uint.Outcome{Statement: claim.String(), Reason: reason}}, nil
+		r := unread(args[0], m, err)
+		if r != nil {
+			r.Statement, err = claim.String(), nil
 		} else if err == nil {
-			r, err = uint.Verify(m, claim, append(options, uint.NoMargin(), ideal.option())...)
+			r, err = uint.Verify(m, claim, append(options, uint.NoMargin())...)
 		}
 		if err != nil {
 			return err
@@ -54,12 +46,6 @@ func checkCommand() *cobra.Command {
 			return exitStatus(3)
 		}
 		return exitStatus(4)
-	}
+	})
 	return cmd
-}
-
-func printJSON(w io.Writer, answer any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(answer)
 }

@@ -26,7 +26,7 @@ func evalCommand() *cobra.Command {
 		if described.data == "" {
 			return usagef("--data is missing")
 		}
-		m, err := described.load(cmd.Context(), args[0])
+		m, err := described.load(cmd, args[0])
 		if err != nil {
 			return err
 		}
@@ -50,7 +50,7 @@ func writePoints(w io.Writer, m *uint.Model, points []uint.Point) error {
 		} else {
 			for _, t := range m.OutputTensors {
 				for _, j := range t.Indices {
-					cells[j] = spell(points[0].Output[j], t.Type)
+					cells[j] = formatValue(points[0].Output[j], t.Type)
 				}
 			}
 			cells[len(m.Outputs)], points = decisionCell(m, points[0]), points[1:]
@@ -78,8 +78,8 @@ func outputHeadings(m *uint.Model) (headings []string) {
 	return headings
 }
 
-// spell gives the fewest digits that stand for v in its type.
-func spell(v float64, elementType string) string {
+// formatValue gives the fewest digits that stand for v in its type.
+func formatValue(v float64, elementType string) string {
 	switch {
 	case elementType == "float32" && float64(float32(v)) == v:
 		return strconv.FormatFloat(v, 'g', -1, 32)

@@ -1,45 +1,26 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/uintlab/uintlab/internal/support/card"
 	"github.com/uintlab/uintlab/models"
 	"github.com/uintlab/uintlab/uint"
 )
 
-// A question is what the command line asks of an explanation.
-type question struct {
-	model    *uint.Model
-	x        []float64
-	features []string
-	epsilon  float64
-	target   *float64 // as Decides takes it; nil if none was given
-	options  []uint.Option
-}
-
-// An explainer is one KIND, with the flags that only some kinds take.
-type explainer struct {
-	flags []string
-	run   func(question) (card.Result, error)
-}
-
-func explainers() map[string]explainer {
-	return map[string]explainer{
-		"radius":         {nil, explainBy(uint.Radius)},
-		"importance":     {[]string{"by-group"}, explainBy(uint.Importance)},
-		"anchor":         {[]string{"by-group"}, explainBy(uint.Anchor)},
-		"counterfactual": {[]string{"target"}, explainCounterfactual},
-		"boundary":       {[]string{"target"}, explainBoundary},
-		"sensitivity":    {[]string{"epsilon", "by-group"}, explainSensitivity},
-	}
+// kindFlags has each KIND, with the flags that it takes and some other kinds do not.
+var kindFlags = map[string][]string{
+	"radius":         nil,
+	"importance":     {"by-group"},
+	"anchor":         {"by-group"},
+	"counterfactual": {"target"},
+	"boundary":       {"target"},
+	"sensitivity":    {"epsilon", "by-group"},
 }
 
 type explainFlags struct {
@@ -48,7 +29,7 @@ type explainFlags struct {
 	model, features, target, given *string
 	sample                         *int
 	epsilon                        *float64
-	switches, ideal                switches
+	switches                       switches
 }
 
 func addExplainFlags(cmd *cobra.Command) explainFlags {
@@ -56,7 +37,6 @@ func addExplainFlags(cmd *cobra.Command) explainFlags {
 	return explainFlags{
 		solverFlags: addSolverFlags(cmd, 60),
 		described:   addModelFlags(cmd),
-		ideal:       addIdealFlags(cmd),
 		given:       f.String("given", "", "a `formula` of the features that every input of the explanation meets"),
 		model:       f.String("model", "", "a `name` from the catalogue, such as uint/aurora0, or a file with its description beside it"),
 		sample:      f.Int("sample", 0, "the model's sample to explain, from 0"),
@@ -76,20 +56,15 @@ func explainCommand() *cobra.Command {
 		Use:       "explain KIND --model NAME --sample N [--features 0,3,6] [--epsilon E] [--target=Y] [--timeout SECONDS] [--json]",
 		Short:     "explain a decision: radius, importance, anchor, counterfactual, boundary or sensitivity",
 		Args:      argumentCount(1, 1),
-		ValidArgs: slices.Sorted(maps.Keys(explainers())),
+		ValidArgs: slices.Sorted(maps.Keys(kindFlags)),
 	}
 	flags := addExplainFlags(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("model", completeWith(models.Names))
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		given := map[string]bool{}
-		cmd.Flags().Visit(func(f *pflag.Flag) { given[f.Name] = true })
-		kind, err := chooseExplainer(args[0], given)
-		if err != nil {
+	cmd.RunE = flags.solving(func(cmd *cobra.Command, args []string, options []uint.Option) error {
+		if err := checkKind(args[0], cmd.Flags().Changed); err != nil {
 			return err
 		}
-		ctx, cancel := flags.limit(cmd.Context())
-		defer cancel()
-		result, err := flags.explain(ctx, kind, given)
+		result, err := flags.explain(cmd, args[0], options)
 		if err != nil {
 			return err
 		}
@@ -98,7 +73,7 @@ func explainCommand() *cobra.Command {
 		}
 		_, err = fmt.Fprintln(cmd.OutOrStdout(), card.Text(result))
 		return err
-	}
+	})
 	return cmd
 }
 
@@ -118,90 +93,73 @@ func (u unanswered) Summary() card.Card {
 	return card.Card{Headline: fmt.Sprintf("not finished: %s, before the model was read", u.Reason), Answer: answer}
 }
 
-func (f explainFlags) explain(ctx context.Context, kind explainer, given map[string]bool) (card.Result, error) {
-	options, err := f.options(ctx)
-	if err != nil {
-		return nil, err
-	}
-	m, err := f.described.load(ctx, *f.model)
-	if run, reason := unread(*f.model, m, err); reason != uint.Settled {
-		return unanswered{&uint.Result{Run: run, Outcome: uint.Outcome{Reason: reason}}}, nil
-	} else if err != nil {
-		return nil, err
-	}
-	q, err := f.question(m, options, given)
-	if err != nil {
-		return nil, err
-	}
-	return kind.run(q)
-}
-
-func chooseExplainer(name string, given map[string]bool) (explainer, error) {
-	kind, known := explainers()[name]
+func checkKind(kind string, given func(flag string) bool) error {
+	takes, known := kindFlags[kind]
 	switch {
 	case !known:
-		return kind, usagef("KIND is %q, and must be radius, importance, anchor, counterfactual, boundary or sensitivity", name)
-	case !given["model"]:
-		return kind, usagef("--model is missing")
-	case name == "counterfactual" && !given["target"]:
-		return kind, usagef("a counterfactual needs --target")
+		return usagef("KIND is %q, and must be radius, importance, anchor, counterfactual, boundary or sensitivity", kind)
+	case !given("model"):
+		return usagef("--model is missing")
+	case kind == "counterfactual" && !given("target"):
+		return usagef("a counterfactual needs --target")
 	}
 	for _, special := range []string{"epsilon", "target", "by-group"} {
-		if given[special] && !slices.Contains(kind.flags, special) {
-			return kind, usagef("%s has no use for --%s", name, special)
+		if given(special) && !slices.Contains(takes, special) {
+			return usagef("%s has no use for --%s", kind, special)
 		}
 	}
-	return kind, nil
+	return nil
 }
 
-func (f explainFlags) question(m *uint.Model, options []uint.Option, given map[string]bool) (question, error) {
-	q := question{model: m, x: m.Sample(*f.sample), features: commaList(*f.features), epsilon: *f.epsilon, options: options}
-	if q.x == nil {
-		return q, fmt.Errorf("%s has no sample %d: it has %d, counted from 0", q.model.Name, *f.sample, len(q.model.Samples))
-	}
-	if given["features"] && q.features == nil {
-		return q, usagef("--features is empty")
-	}
-	if given["given"] {
-		q.options = append(q.options, uint.Given(uint.Where(*f.given)))
-	}
-	q.options = append(q.options, f.switches.option(), f.ideal.option())
-	if !given["target"] {
-		return q, nil
-	}
-	target, err := strconv.ParseFloat(*f.target, 64)
-	if class := slices.Index(m.Classes, *f.target); err != nil && class < 0 {
-		return q, usagef("--target is %q, which is no number, and no class of %s", *f.target, m.Name)
+func (f explainFlags) explain(cmd *cobra.Command, kind string, options []uint.Option) (card.Result, error) {
+	m, err := f.described.load(cmd, *f.model)
+	if r := unread(*f.model, m, err); r != nil {
+		return unanswered{r}, nil
 	} else if err != nil {
-		target = float64(class)
+		return nil, err
 	}
-	q.target = &target
-	return q, nil
-}
-
-func (q question) withFeatures() []uint.Option {
-	return append(q.options, uint.Features(q.features...))
-}
-
-func explainCounterfactual(q question) (card.Result, error) {
-	return uint.Counterfactual(q.model, q.x, uint.Decides(*q.target), q.withFeatures()...)
-}
-
-func explainSensitivity(q question) (card.Result, error) {
-	return uint.Sensitivity(q.model, q.x, q.epsilon, q.withFeatures()...)
-}
-
-// explainBy is for the kinds that take nothing but options.
-func explainBy[R card.Result](ask func(*uint.Model, []float64, ...uint.Option) (R, error)) func(question) (card.Result, error) {
-	return func(q question) (card.Result, error) { return ask(q.model, q.x, q.withFeatures()...) }
-}
-
-func explainBoundary(q question) (card.Result, error) {
-	if len(q.features) != 2 {
+	given := cmd.Flags().Changed
+	x, features := m.Sample(*f.sample), commaList(*f.features)
+	target, isTarget := parseTarget(m, *f.target)
+	switch {
+	case x == nil:
+		return nil, fmt.Errorf("%s has no sample %d: it has %d, counted from 0", m.Name, *f.sample, len(m.Samples))
+	case given("features") && features == nil:
+		return nil, usagef("--features is empty")
+	case given("target") && !isTarget:
+		return nil, usagef("--target is %q, which is no number, and no class of %s", *f.target, m.Name)
+	case kind == "boundary" && len(features) != 2:
 		return nil, usagef("a boundary needs two --features, as in --features 0,1")
 	}
-	if q.target != nil {
-		q.options = append(q.options, uint.Decision(*q.target))
+	if given("given") {
+		options = append(options, uint.Given(uint.Where(*f.given)))
 	}
-	return uint.Boundary(q.model, q.x, q.features[0], q.features[1], q.options...)
+	options = append(options, f.switches.option())
+	if kind == "boundary" {
+		if given("target") {
+			options = append(options, uint.Decision(target))
+		}
+		return uint.Boundary(m, x, features[0], features[1], options...)
+	}
+	options = append(options, uint.Features(features...))
+	switch kind {
+	case "radius":
+		return uint.Radius(m, x, options...)
+	case "importance":
+		return uint.Importance(m, x, options...)
+	case "anchor":
+		return uint.Anchor(m, x, options...)
+	case "counterfactual":
+		return uint.Counterfactual(m, x, uint.Decides(target), options...)
+	}
+	return uint.Sensitivity(m, x, *f.epsilon, options...)
+}
+
+// parseTarget reads a number, or else the label of a class, which gives its position.
+func parseTarget(m *uint.Model, text string) (target float64, ok bool) {
+	if number, err := strconv.ParseFloat(text, 64); err == nil {
+		return number, true
+	}
+	class := slices.Index(m.Classes, text)
+	return float64(class), class >= 0
 }

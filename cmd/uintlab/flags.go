@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"encoding/json"
+	"io"
 	"math"
 	"time"
 
@@ -16,6 +18,7 @@ type solverFlags struct {
 	threads *int
 	engine  *string
 	json    *bool
+	ideal   switches // these ask for the papers' idealisation
 }
 
 func addSolverFlags(cmd *cobra.Command, timeout float64) solverFlags {
@@ -32,19 +35,15 @@ func addNativeFlags(cmd *cobra.Command, timeout float64) solverFlags {
 		threads: cmd.Flags().Int("threads", 0, "use this many processor cores; 0 uses all"),
 		engine:  new("native"),
 		json:    cmd.Flags().Bool("json", false, "print one JSON object"),
+		ideal: switches{
+			cmd.Flags().Bool("real-arithmetic", false, "answer for real numbers, and not for the file's number types"): uint.RealArithmetic(),
+			cmd.Flags().Bool("unlimited", false, "pass over the features' declared limits"):                            uint.Unlimited(),
+		},
 	}
 }
 
 // switches are flags that each turn on an option.
 type switches map[*bool]uint.Option
-
-// addIdealFlags adds the flags that ask for the papers' idealisation.
-func addIdealFlags(cmd *cobra.Command) switches {
-	return switches{
-		cmd.Flags().Bool("real-arithmetic", false, "answer for real numbers, and not for the file's number types"): uint.RealArithmetic(),
-		cmd.Flags().Bool("unlimited", false, "pass over the features' declared limits"):                            uint.Unlimited(),
-	}
-}
 
 // option joins the options that were turned on.
 func (s switches) option() uint.Option {
@@ -57,23 +56,32 @@ func (s switches) option() uint.Option {
 	return uint.Options(options...)
 }
 
-func (f solverFlags) limit(ctx context.Context) (context.Context, context.CancelFunc) {
-	if limit := *f.timeout * float64(time.Second); limit > 0 && limit < math.MaxInt64 {
-		return context.WithTimeout(ctx, time.Duration(limit))
+// solving makes a command's RunE from its work. It checks the flags, puts the time limit on the
+// command's context, and gives work the options that the flags ask for.
+func (f solverFlags) solving(work func(cmd *cobra.Command, args []string, options []uint.Option) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		engine, known := map[string]uint.Engine{"native": uint.Native, "z3": uint.Z3, "plain-z3": uint.PlainZ3}[*f.engine]
+		switch {
+		case !known:
+			return usagef("--engine is %q, and must be native, z3 or plain-z3", *f.engine)
+		case !(*f.timeout >= 0):
+			return usagef("--timeout is %v, and must be zero or more", *f.timeout)
+		case *f.threads < 0:
+			return usagef("--threads is %d, and must be zero or more", *f.threads)
+		}
+		if limit := *f.timeout * float64(time.Second); limit > 0 && limit < math.MaxInt64 {
+			ctx, cancel := context.WithTimeout(cmd.Context(), time.Duration(limit))
+			defer cancel()
+			cmd.SetContext(ctx)
+		}
+		return work(cmd, args, []uint.Option{
+			uint.Context(cmd.Context()), uint.TimeLimit(0), uint.Threads(*f.threads), uint.Using(engine), f.ideal.option(),
+		})
 	}
-	return ctx, func() {}
 }
 
-// options leaves the time limit to ctx.
-func (f solverFlags) options(ctx context.Context) ([]uint.Option, error) {
-	engine, known := map[string]uint.Engine{"native": uint.Native, "z3": uint.Z3, "plain-z3": uint.PlainZ3}[*f.engine]
-	switch {
-	case !known:
-		return nil, usagef("--engine is %q, and must be native, z3 or plain-z3", *f.engine)
-	case !(*f.timeout >= 0):
-		return nil, usagef("--timeout is %v, and must be zero or more", *f.timeout)
-	case *f.threads < 0:
-		return nil, usagef("--threads is %d, and must be zero or more", *f.threads)
-	}
-	return []uint.Option{uint.Context(ctx), uint.TimeLimit(0), uint.Threads(*f.threads), uint.Using(engine)}, nil
+func printJSON(w io.Writer, answer any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(answer)
 }

@@ -46,8 +46,8 @@ func (in *instance) setNetwork(value string) error {
 func (in instance) verify(ctx context.Context, options []uint.Option) (*uint.Result, *vnnlib.Record, error) {
 	record := &vnnlib.Record{Network: in.network}
 	m, err := uint.Load(in.model, uint.Context(ctx))
-	if run, reason := unread(in.model, m, err); reason != uint.Settled {
-		return &uint.Result{Run: run, Outcome: uint.Outcome{Reason: reason}}, record, nil
+	if r := unread(in.model, m, err); r != nil {
+		return r, record, nil
 	} else if err != nil {
 		return nil, nil, err
 	}

@@ -4,14 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"math"
 	"path/filepath"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/uintlab/uintlab/internal/support/decimal"
 	"github.com/uintlab/uintlab/internal/support/files"
 	"github.com/uintlab/uintlab/internal/support/resource"
 	"github.com/uintlab/uintlab/models"
@@ -22,16 +21,15 @@ import (
 type modelFlags struct {
 	data, columns, output string
 	tolerance, threshold  *float64 // nil unless given
-	notes                 func() io.Writer
 }
 
 func addModelFlags(cmd *cobra.Command) *modelFlags {
-	f := &modelFlags{notes: cmd.ErrOrStderr}
+	f := &modelFlags{}
 	number := func(to **float64) func(string) error {
 		return func(text string) error {
 			v, err := strconv.ParseFloat(text, 64)
 			*to = &v
-			if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
+			if err != nil || !decimal.Finite(v) {
 				return errors.New("it is no finite number")
 			}
 			return nil
@@ -45,23 +43,17 @@ func addModelFlags(cmd *cobra.Command) *modelFlags {
 	return f
 }
 
-func (f *modelFlags) check() error {
+// load reads the named model as the flags describe it, and says what was left out of its data.
+func (f *modelFlags) load(cmd *cobra.Command, name string) (m *uint.Model, err error) {
 	switch {
 	case f.tolerance != nil && f.threshold != nil:
-		return usagef("give either --tolerance or --threshold")
+		return nil, usagef("give either --tolerance or --threshold")
 	case f.tolerance != nil && *f.tolerance <= 0:
-		return usagef("--tolerance is %v, and must be over zero", *f.tolerance)
+		return nil, usagef("--tolerance is %v, and must be over zero", *f.tolerance)
 	case f.columns != "" && f.data == "":
-		return usagef("--columns needs --data")
+		return nil, usagef("--columns needs --data")
 	}
-	return nil
-}
-
-// load reads the named model as the flags describe it, and says what was left out of its data.
-func (f *modelFlags) load(ctx context.Context, name string) (m *uint.Model, err error) {
-	if err := f.check(); err != nil {
-		return nil, err
-	}
+	ctx := cmd.Context()
 	if filepath.Ext(name) != "" {
 		m, err = uint.Load(name, uint.Context(ctx))
 	} else {
@@ -74,7 +66,7 @@ func (f *modelFlags) load(ctx context.Context, name string) (m *uint.Model, err 
 		m, err = files.Await(ctx, func() (*uint.Model, error) { return described.WithData(f.data, commaList(f.columns)...) })
 	}
 	if err == nil && m.LeftOut.Notes != nil {
-		fmt.Fprintf(f.notes(), "Left out of the data: %s.\n", m.LeftOut)
+		fmt.Fprintf(cmd.ErrOrStderr(), "Left out of the data: %s.\n", m.LeftOut)
 	}
 	return m, err
 }
@@ -95,22 +87,25 @@ func (f *modelFlags) withRule(m *uint.Model) (*uint.Model, error) {
 	return m.Describe(d)
 }
 
-// unread says why the files were left unread, unless they are at fault or were read: then the reason is Settled.
-// The model is nil if it was not reached.
-func unread(path string, m *uint.Model, err error) (run uint.Run, reason uint.Reason) {
-	run.Model.Name, _, _ = strings.Cut(filepath.Base(path), ".")
-	if m != nil {
-		run.Model = m.Info
-	}
+// unread returns an unknown result if err says that a limit or an interrupt stopped the work, and
+// otherwise nil. The model is nil if it had not been read by then.
+func unread(path string, m *uint.Model, err error) *uint.Result {
+	r := &uint.Result{}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return run, uint.TimedOut
+		r.Reason = uint.TimedOut
 	case errors.Is(err, context.Canceled):
-		return run, uint.Interrupted
+		r.Reason = uint.Interrupted
 	case errors.Is(err, resource.ErrOutOfMemory):
-		return run, uint.OutOfMemory
+		r.Reason = uint.OutOfMemory
+	default:
+		return nil
 	}
-	return run, uint.Settled
+	r.Model.Name, _, _ = strings.Cut(filepath.Base(path), ".")
+	if m != nil {
+		r.Model = m.Info
+	}
+	return r
 }
 
 func commaList(text string) (names []string) {

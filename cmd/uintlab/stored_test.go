@@ -32,7 +32,7 @@ func TestEveryAnswerStillHasTheFieldsOfFormat1(t *testing.T) {
 		}
 		keeps(t, line, jsonOf[any](t, line+" --json"), want)
 	}
-	for kind := range explainers() {
+	for kind := range kindFlags {
 		if !strings.Contains(fmt.Sprint(stored), "explain "+kind) {
 			t.Errorf("no answer of explain %s is stored", kind)
 		}

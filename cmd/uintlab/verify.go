@@ -18,21 +18,15 @@ func verifyCommand() *cobra.Command {
 		Short: "decide a VNN-LIB specification: sat, unsat, timeout or unknown",
 		Args:  argumentCount(1, 2),
 	}
-	flags, ideal := addSolverFlags(cmd, 0), addIdealFlags(cmd)
+	flags := addSolverFlags(cmd, 0)
 	var asked instance
 	cmd.Flags().Func("network", "the model of a VNN-LIB 2.0 specification, as `NAME=MODEL`", asked.setNetwork)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	cmd.RunE = flags.solving(func(cmd *cobra.Command, args []string, options []uint.Option) error {
 		if err := asked.setFiles(args); err != nil {
 			return err
 		}
 		started := time.Now()
-		ctx, cancel := flags.limit(cmd.Context())
-		defer cancel()
-		options, err := flags.options(ctx)
-		if err != nil {
-			return err
-		}
-		r, record, err := asked.verify(ctx, append(options, uint.NoMargin(), ideal.option()))
+		r, record, err := asked.verify(cmd.Context(), append(options, uint.NoMargin()))
 		if err != nil {
 			return err
 		}
@@ -46,7 +40,7 @@ func verifyCommand() *cobra.Command {
 			return err
 		}
 		return record.Spec.WriteCounterexample(cmd.OutOrStdout(), record.X, record.Y)
-	}
+	})
 	return cmd
 }
 

@@ -55,13 +55,11 @@ func parseList(path, text string) ([]Instance, error) {
 	if len(rows) == 0 {
 		return nil, fmt.Errorf("%s: there are no rows below the header", path)
 	}
-	spelling := table.SpellingOf(func(yield func(string) bool) {
-		for _, r := range rows {
-			if !yield(l.seconds(r)) {
-				return
-			}
-		}
-	})
+	limits := make([]string, len(rows))
+	for i, r := range rows {
+		limits[i] = l.seconds(r)
+	}
+	spelling := table.SpellingOf(slices.Values(limits))
 	list := make([]Instance, len(rows))
 	for i, r := range rows {
 		list[i] = l.instance(r, spelling)

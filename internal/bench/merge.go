@@ -21,38 +21,30 @@ func Merge(listPath string, paths []string, out string) (rows []Row, missing []I
 	if _, err := readRows(out); err != nil && !os.IsNotExist(err) {
 		return nil, nil, err // out is something else, and is not written over
 	}
-	distinct, err := bestRows(paths)
+	distinct, place, err := bestRows(paths)
 	if err != nil {
 		return nil, nil, err
 	}
-	place := map[filePair]int{}
-	for i, r := range distinct {
-		place[r.filePair] = i
-	}
-	listed := make([]bool, len(distinct))
+	listed := map[filePair]bool{}
 	for _, in := range list {
+		listed[in.filePair()] = true
 		if i, ok := place[in.filePair()]; ok {
-			rows, listed[i] = append(rows, distinct[i]), true
+			rows = append(rows, distinct[i])
 		} else {
 			missing = append(missing, in)
 		}
 	}
-	for i, r := range distinct {
-		if !listed[i] {
-			rows = append(rows, r)
-		}
-	}
+	rows = append(rows, slices.DeleteFunc(distinct, func(r Row) bool { return listed[r.filePair] })...)
 	return rows, missing, saveRows(out, rows)
 }
 
-// bestRows returns, for each instance that the files have, the row whose verdict says most.
-func bestRows(paths []string) ([]Row, error) {
-	var best []Row
+// bestRows returns, for each instance that the files have, the row whose verdict says most, and its place among those rows.
+func bestRows(paths []string) (best []Row, place map[filePair]int, err error) {
 	place, source := map[filePair]int{}, map[filePair]string{}
 	for _, path := range paths {
 		part, err := readRows(path)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		for _, r := range part {
 			i, seen := place[r.filePair]
@@ -60,11 +52,11 @@ func bestRows(paths []string) ([]Row, error) {
 			case !seen:
 				place[r.filePair], source[r.filePair], best = len(best), path, append(best, r)
 			case best[i].Verdict == Sat && r.Verdict == Unsat || best[i].Verdict == Unsat && r.Verdict == Sat:
-				return nil, fmt.Errorf("%s with %s is %s in %s, but %s in %s", r.filePair[0], r.filePair[1], best[i].Verdict, source[r.filePair], r.Verdict, path)
+				return nil, nil, fmt.Errorf("%s with %s is %s in %s, but %s in %s", r.filePair[0], r.filePair[1], best[i].Verdict, source[r.filePair], r.Verdict, path)
 			case slices.Index(verdicts, r.Verdict) < slices.Index(verdicts, best[i].Verdict):
 				best[i], source[r.filePair] = r, path
 			}
 		}
 	}
-	return best, nil
+	return best, place, nil
 }

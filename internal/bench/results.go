@@ -5,12 +5,12 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/uintlab/uintlab/internal/support/decimal"
 	"github.com/uintlab/uintlab/internal/support/files"
 	"github.com/uintlab/uintlab/internal/support/words"
 )
@@ -86,7 +86,7 @@ func parseRows(path string, data []byte) ([]Row, error) {
 	var rows []Row
 	for i, record := range records[1:] {
 		seconds, err := strconv.ParseFloat(record[3], 64)
-		if err != nil || !(seconds >= 0) || math.IsInf(seconds, 0) || !slices.Contains(verdicts, record[2]) {
+		if err != nil || !decimal.Finite(seconds) || seconds < 0 || !slices.Contains(verdicts, record[2]) {
 			return nil, fmt.Errorf("%s, row %d: %q and %q are not a verdict and its seconds", path, i+1, record[2], record[3])
 		}
 		rows = append(rows, Row{filePair(record[:2]), record[2], seconds})

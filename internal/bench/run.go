@@ -114,7 +114,7 @@ func Word(o uint.Outcome) string {
 	return Unknown
 }
 
-// locate also tries the name with Windows' slashes turned, and gzipped or not,
+// locate also tries the name with backslashes made slashes, and with or without .gz,
 // since the competition's lists name files as they are once unpacked.
 func (r Runner) locate(name string) string {
 	var tried []string

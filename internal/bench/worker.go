@@ -49,7 +49,7 @@ func Work(in io.Reader, out io.Writer) error {
 }
 
 func (t task) answer() answer {
-	outcome, err := t.verify()
+	result, err := t.verify()
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return answer{Verdict: Timeout}
@@ -57,29 +57,25 @@ func (t task) answer() answer {
 		return answer{Unknown, err.Error()}
 	case err != nil:
 		return answer{Error, err.Error()}
-	case Word(outcome) == Unknown:
-		return answer{Unknown, outcome.Reason.String()}
+	case Word(result.Outcome) == Unknown:
+		return answer{Unknown, result.Reason.String()}
 	}
-	return answer{Verdict: Word(outcome)}
+	return answer{Verdict: Word(result.Outcome)}
 }
 
 // verify reads both files afresh.
-func (t task) verify() (uint.Outcome, error) {
+func (t task) verify() (*uint.Result, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), t.Limit)
 	defer cancel()
 	m, err := uint.Load(t.Model, uint.Context(ctx))
 	if err != nil {
-		return uint.Outcome{}, err
+		return nil, err
 	}
-	result, err := uint.Verify(m, uint.Spec(t.Spec), uint.NoMargin(), uint.Context(ctx), uint.Threads(t.Threads), uint.TimeLimit(0))
-	if err != nil {
-		return uint.Outcome{}, err
-	}
-	return result.Outcome, nil
+	return uint.Verify(m, uint.Spec(t.Spec), uint.NoMargin(), uint.Context(ctx), uint.Threads(t.Threads), uint.TimeLimit(0))
 }
 
 // A worker is a process that verifies one instance after another. An instance
-// that overruns, crashes or is killed for its memory takes only the worker along.
+// that overruns, crashes or is killed for its memory ends only the worker.
 type worker struct {
 	command []string
 	process *exec.Cmd // nil unless one runs

@@ -100,14 +100,7 @@ func (in *installer) buildRelease(ctx context.Context) error {
 		return in.step("fetching the library's modules again", func() error { return in.run(ctx, in.Library(), in.Go, append(build, "./...")...) })
 	}
 	return in.remake(ctx, in.Release, "building the kernel and its library", func() error {
-		err := eachSource(in.source, func(name string, content []byte) error {
-			path := filepath.Join(in.Library(), name)
-			if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-				return err
-			}
-			return os.WriteFile(path, content, 0o644)
-		})
-		if err != nil {
+		if _, err := copyMissing(in.source, in.Library()); err != nil {
 			return err
 		}
 		if err := in.run(ctx, in.Library(), in.Go, append(build, "./...")...); err != nil {

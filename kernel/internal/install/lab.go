@@ -16,16 +16,13 @@ import (
 )
 
 // Lab runs JupyterLab on the user's copy of the notebooks in dir until ctx
-// ends. It keeps its token and listens on loopback unless options say otherwise.
+// ends. Unless options say otherwise, it asks for a token and listens on loopback.
 func (inst *Installation) Lab(ctx context.Context, dir string, options []string, log io.Writer) error {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return err
 	}
-	notebooks, err := fs.Sub(inst.source, "notebooks")
-	if err != nil {
-		return err
-	}
+	notebooks, _ := fs.Sub(inst.source, "notebooks") // it fails only for an invalid name
 	copied, err := copyMissing(notebooks, dir)
 	if err != nil {
 		return fmt.Errorf("the notebooks cannot be copied: %w", err)

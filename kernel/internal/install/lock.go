@@ -40,7 +40,7 @@ func lockSetup(ctx context.Context, data string, log io.Writer) (*os.File, error
 	return nil, errors.New("interrupted while waiting for another set-up")
 }
 
-// partLock never creates the part's marker, which would pass a half-made part for a whole one.
+// partLock never creates the part's marker, which would make a half-made part look whole.
 func partLock(dir string) *flock.Flock {
 	return flock.New(filepath.Join(dir, marker), flock.SetFlag(os.O_RDONLY))
 }

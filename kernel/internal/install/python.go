@@ -100,8 +100,7 @@ func (in *installer) providePython(ctx context.Context) error {
 
 func (in *installer) makeEnv(ctx context.Context) error {
 	// Each way must start from an empty place, and must bring pip in case uv is gone later.
-	return in.firstThatWorks(ctx, "it needs one of uv, micromamba, or Python 3.10 or later with its venv module",
-		func() error { return os.RemoveAll(in.env()) },
+	return in.firstThatWorks(ctx, "it needs one of uv, micromamba, or Python 3.10 or later with its venv module", in.env(),
 		[]string{"uv", "venv", "--seed", "--python", ">=3.10", in.env()},
 		[]string{"python3", "-c", makeVenv, in.env()},
 		[]string{"micromamba", "create", "--yes", "--prefix", in.env(), "--override-channels", "-c", "conda-forge", "python=3.12", "pip"},
@@ -115,8 +114,7 @@ sys.exit("this Python is older than 3.10" if sys.version_info < (3, 10) else ven
 func (in *installer) add(ctx context.Context, e extra) error {
 	python := in.envProgram("python")
 	return in.step("installing "+strings.Join(e.pins, ", "), func() error {
-		if err := in.firstThatWorks(ctx, "it needs a network",
-			func() error { return os.RemoveAll(in.markerOf(e)) },
+		if err := in.firstThatWorks(ctx, "it needs a network", in.markerOf(e),
 			append([]string{"uv", "pip", "install", "--reinstall", "--python", python}, e.pins...),
 			append([]string{python, "-m", "pip", "install", "--ignore-installed", "--disable-pip-version-check", "--no-input"}, e.pins...),
 		); err != nil {
@@ -126,8 +124,8 @@ func (in *installer) add(ctx context.Context, e extra) error {
 	})
 }
 
-// firstThatWorks tries each command whose program is there, after prepare.
-func (in *installer) firstThatWorks(ctx context.Context, advice string, prepare func() error, commands ...[]string) error {
+// firstThatWorks tries each command whose program is there, and removes the path stale before each.
+func (in *installer) firstThatWorks(ctx context.Context, advice, stale string, commands ...[]string) error {
 	failures := []error{errors.New(advice)}
 	for _, command := range commands {
 		if _, err := exec.LookPath(command[0]); err != nil {
@@ -136,7 +134,7 @@ func (in *installer) firstThatWorks(ctx context.Context, advice string, prepare 
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		err := prepare()
+		err := os.RemoveAll(stale)
 		if err == nil {
 			err = in.run(ctx, in.data, command[0], command[1:]...)
 		}

@@ -62,10 +62,7 @@ func (inst *Installation) Run(ctx context.Context, j Job, log io.Writer) error {
 	if err := os.MkdirAll(j.Out, 0o755); err != nil {
 		return err
 	}
-	request, err := json.Marshal(j)
-	if err != nil {
-		return err
-	}
+	request, _ := json.Marshal(j) // strings and flags always encode
 	// The script runs in the user's folder, whose files must not pass for its modules.
 	cmd := inst.python(ctx, "-c", "import sys; sys.path = [p for p in sys.path if p]; exec(sys.argv.pop())", executeScript)
 	cmd.Env = append(cmd.Environ(), notebook.Unattended+"=1")

@@ -65,7 +65,7 @@ func (k *kernel) complete(ctx context.Context, request *protocol.Message) conten
 	end := k.askAtCursor(ctx, "complete_request", q, &reply)
 	matches, start := []string{}, q.Cursor
 	for _, match := range reply.Matches {
-		if !translate.IsMadeUp(match) && !slices.Contains(matches, translate.Tidy(match)) {
+		if !translate.IsGenerated(match) && !slices.Contains(matches, translate.Tidy(match)) {
 			matches, start = append(matches, translate.Tidy(match)), max(0, q.Cursor-(end-reply.Start))
 		}
 	}

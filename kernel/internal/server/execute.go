@@ -87,12 +87,12 @@ func (e *execution) runCell(number int) *problem {
 	if problem := e.runMagics(c); problem != nil || !c.HasCode() {
 		return problem
 	}
-	program, mistakes := e.notebook.Prepare(e.ctx, c, number)
+	program, errs := e.notebook.Prepare(e.ctx, c, number)
 	if e.ctx.Err() != nil {
 		e.notebook.Packages.Forget()
 		return e.failed(cellrun.Interrupted())
-	} else if mistakes != nil {
-		return e.compileProblem(mistakes)
+	} else if errs != nil {
+		return e.compileProblem(errs)
 	}
 	return e.runProgram(c, program)
 }

@@ -42,9 +42,9 @@ type gonb struct {
 	dir        string // of its sockets and its temporary files
 	connection protocol.Connection
 	guard      *exec.Cmd
-	lifeline   io.Closer     // the guard's input; closing it stops GoNB
-	exited     chan struct{} // closed when GoNB and all that it started have ended
-	reported   bool          // a cell has told the user that it ended
+	lifeline   io.Closer       // the guard's input; closing it stops GoNB
+	running    context.Context // ends when GoNB and all that it started have ended
+	reported   bool            // a cell has told the user that it ended
 	call       atomic.Pointer[call]
 }
 
@@ -66,7 +66,7 @@ func startGoNB(program string, f *folder, connectionName string) (*gonb, error) 
 	if err != nil {
 		return nil, err
 	}
-	g := &gonb{dir: dir, exited: make(chan struct{}), connection: protocol.Connection{
+	g := &gonb{dir: dir, connection: protocol.Connection{
 		Transport: "ipc", IP: filepath.Join(dir, "socket"), Scheme: "hmac-sha256", Key: rand.Text(),
 		Shell: 1, Control: 2, Stdin: 3, IOPub: 4, Heartbeat: 5,
 	}}
@@ -85,20 +85,13 @@ func startGoNB(program string, f *folder, connectionName string) (*gonb, error) 
 	if err := g.guard.Start(); err != nil {
 		return nil, err
 	}
+	running, exited := context.WithCancel(context.Background())
+	g.running = running
 	go func() {
 		_ = g.guard.Wait() // it ends by killing itself, and then Wait closes its input
-		close(g.exited)
+		exited()
 	}()
 	return g, nil
-}
-
-func (g *gonb) hasExited() bool {
-	select {
-	case <-g.exited:
-		return true
-	default:
-		return false
-	}
 }
 
 // module returns the folder in which GoNB builds cells.
@@ -118,10 +111,7 @@ var quiet = zmq4.WithLogger(log.New(io.Discard, "", 0))
 // belong to no call, such as those of widgets, go to the two functions.
 func (g *gonb) connect(ctx context.Context, ask, publish func(*protocol.Message)) (err error) {
 	ctx, hangUp := context.WithCancel(ctx)
-	go func() {
-		<-g.exited
-		hangUp()
-	}()
+	context.AfterFunc(g.running, hangUp)
 	c := g.connection
 	options := []zmq4.Option{
 		quiet, zmq4.WithID(zmq4.SocketIdentity("server")), zmq4.WithDialerRetry(10 * time.Millisecond), zmq4.WithDialerMaxRetries(3000),
@@ -191,7 +181,7 @@ func (g *gonb) ask(ctx context.Context, kind string, content any, output func(*p
 	g.shell.Write(c.request)
 	select {
 	case <-c.idle:
-	case <-g.exited:
+	case <-g.running.Done():
 		return nil, errExited
 	case <-ctx.Done():
 		return nil, ctx.Err()
@@ -199,7 +189,7 @@ func (g *gonb) ask(ctx context.Context, kind string, content any, output func(*p
 	select {
 	case reply := <-c.reply:
 		return reply, nil
-	case <-time.After(5 * time.Second): // GoNB sends no reply when it fails within
+	case <-time.After(5 * time.Second): // GoNB sends no reply after an internal failure
 		return nil, errors.New("GoNB did not answer")
 	}
 }
@@ -221,5 +211,5 @@ func (g *gonb) interruptUntil(done <-chan struct{}) {
 
 func (g *gonb) stop() {
 	_ = g.lifeline.Close() // a second close does no harm
-	<-g.exited
+	<-g.running.Done()
 }

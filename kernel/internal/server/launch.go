@@ -60,7 +60,7 @@ func (k *kernel) prepareModule(ctx context.Context, g *gonb) error {
 // restartIfStopped replaces a GoNB that has stopped. The server has the notebook's values, so they survive.
 func (k *kernel) restartIfStopped(ctx context.Context) error {
 	old := k.gonb.Load()
-	if !old.hasExited() {
+	if old.running.Err() == nil {
 		return nil
 	}
 	if err := k.launch(ctx); err != nil {

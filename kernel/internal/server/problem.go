@@ -31,11 +31,11 @@ func (k *kernel) failed(f *cellrun.Failure) *problem {
 	return p
 }
 
-func (k *kernel) compileProblem(mistakes *translate.Mistakes) *problem {
+func (k *kernel) compileProblem(errs []translate.CompileError) *problem {
 	const most = 5
 	p := &problem{Name: "CompileError"}
 	var messages []string
-	for _, m := range mistakes.List[:min(most, len(mistakes.List))] {
+	for _, m := range errs[:min(most, len(errs))] {
 		p.Traceback = append(p.Traceback, red("Error:")+" "+m.Message)
 		if m.Place.Line > 0 {
 			m.Place = k.clamp(m.Place)

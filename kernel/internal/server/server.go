@@ -97,7 +97,7 @@ func (k *kernel) run(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { k.gonb.Load().stop() }()
-	k.notebook = translate.New(translate.NewPackages(k.module), k.folder.values())
+	k.notebook = translate.New(k.module, k.folder.values())
 	k.warming.Go(func() { k.notebook.Packages.WarmUp(ctx) })
 	go k.shell.Serve(ctx.Done(), k.receive)
 	go k.stdin.Serve(ctx.Done(), func(m *protocol.Message) { pass(m, k.gonb.Load().stdin) })

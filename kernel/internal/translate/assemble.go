@@ -11,16 +11,16 @@ import (
 const runName = "run__0"
 
 // assemble checks the items as one program, and adds the function that runs it.
-func (d *draft) assemble() (*Program, *Mistakes) {
+func (d *draft) assemble() (*Program, []CompileError) {
 	clear(d.dormant)
 	c, err := d.check(d.next.items, func(c *checked, err types.Error) bool {
 		return c.itemAt(err.Pos) != nil || !err.Soft
 	})
 	if err != nil {
-		return nil, syntaxMistake(err)
+		return nil, syntaxError(err)
 	}
-	if mistakes := d.explain(c.errors); mistakes != nil {
-		return nil, mistakes
+	if errs := d.explain(c.errors); errs != nil {
+		return nil, errs
 	}
 	p := &Program{Main: runName, next: d.next, notes: d.notes}
 	_, testing := d.cell.Magic("%test")
@@ -100,19 +100,17 @@ func (d *draft) toLoad(items []item, reached map[string]bool) (files map[string]
 // toLink returns the links of the program's own code and of the variables that
 // it loads. Leaving out the rest keeps the linker as quick as in the first cell.
 func (d *draft) toLink(items []item, files map[string]string) (links []string) {
+	users := slices.Clone(items)
+	for _, e := range d.earlier {
+		users = append(users, e.item)
+	}
 	needed := map[string]bool{}
-	note := func(it item) {
+	for _, it := range users {
 		if _, loaded := files[it.group.File]; loaded || it.kind != variable {
 			for _, expr := range it.needs {
 				needed[expr] = true
 			}
 		}
-	}
-	for _, it := range items {
-		note(it)
-	}
-	for _, e := range d.earlier {
-		note(e.item)
 	}
 	for _, it := range items {
 		if it.link != "" && (it.kind != link || needed[it.link]) {
@@ -124,7 +122,7 @@ func (d *draft) toLink(items []item, files map[string]string) (links []string) {
 }
 
 func (d *draft) runFunction(items []item, files map[string]string, needed, links []string) string {
-	runtime, keep := d.Packages.alias(runtimePath), d.Packages.alias(keepPath)
+	runtime, keep := d.Packages.alias(cellrunPath), d.Packages.alias(snapshotPath)
 	var out strings.Builder
 	fmt.Fprintf(&out, "//line %s:1\nfunc %s() { %s.Run(%[3]s.Program{\nDir: %q,\n", FileName, runName, runtime, d.values)
 	fmt.Fprintf(&out, "Needed: %#v,\nLoad: map[string]%s.Variables{\n", needed, keep)
@@ -142,7 +140,7 @@ func (d *draft) runFunction(items []item, files map[string]string, needed, links
 		fmt.Fprintf(&out, "%q: %[1]s,\n", expr)
 	}
 	out.WriteString("},\n")
-	if d.draws() {
+	if d.shows != nil && !isPlain(d.shows) {
 		fmt.Fprintf(&out, "Render: %s.Render,\n", d.Packages.alias(vizPath))
 	}
 	fmt.Fprintf(&out, "Body: func() { %s() },\n})}\n", strings.Join(d.steps(items), "(); "))
@@ -170,8 +168,6 @@ func (d *draft) steps(items []item) []string {
 	}
 	return steps
 }
-
-func (d *draft) draws() bool { return d.shows != nil && !isPlain(d.shows) }
 
 // isPlain reports whether values of a type can only be printed, so that the
 // program need not link the plots.

@@ -19,38 +19,29 @@ import (
 // alone while it runs a cell, and tells gopls to forget it before it completes one.
 const FileName = "other.go"
 
-// Mistakes are what stops a cell from compiling.
-type Mistakes struct{ List []Mistake }
-
-// A Mistake is one message of the compiler's.
-type Mistake struct {
+// A CompileError is one reason why a cell does not compile.
+type CompileError struct {
 	Message string
 	Place   cellrun.Place // its line is 0 if it is in no cell
 }
 
-func (m *Mistakes) add(at token.Position, message string) {
+func newCompileError(at token.Position, message string) CompileError {
 	place, ok := cellrun.PlaceOf(at.Filename, at.Line, at.Column)
 	if !ok {
 		place = cellrun.Place{}
 	}
-	m.List = append(m.List, Mistake{Tidy(message), place})
+	return CompileError{Tidy(message), place}
 }
 
-// syntaxMistake keeps only the first error, from which the rest tend to follow.
-func syntaxMistake(err error) *Mistakes {
+// syntaxError keeps only the first error, from which the rest tend to follow.
+func syntaxError(err error) []CompileError {
 	list := scanner.ErrorList{{Msg: err.Error()}}
 	errors.As(err, &list)
-	m := &Mistakes{}
-	m.add(list[0].Pos, list[0].Msg)
-	return m
+	return []CompileError{newCompileError(list[0].Pos, list[0].Msg)}
 }
 
-// explain turns type errors into mistakes, with advice where the notebook has some.
-func (d *draft) explain(errs []types.Error) *Mistakes {
-	if len(errs) == 0 {
-		return nil
-	}
-	m := &Mistakes{}
+// explain adds advice to type errors, where the notebook has some.
+func (d *draft) explain(errs []types.Error) (explained []CompileError) {
 	for _, err := range errs {
 		message := err.Msg
 		if name, ok := strings.CutPrefix(message, "undefined: "); ok && d.next.gone[name] != "" {
@@ -60,9 +51,9 @@ func (d *draft) explain(errs []types.Error) *Mistakes {
 		} else if strings.Contains(message, "1 variable but") && strings.HasSuffix(message, "returns 2 values") {
 			message += " (if the second is an error, uint.Must(...) takes it)"
 		}
-		m.add(err.Fset.Position(err.Pos), message)
+		explained = append(explained, newCompileError(err.Fset.Position(err.Pos), message))
 	}
-	return m
+	return explained
 }
 
 // A checked is a program after type checking.
@@ -138,8 +129,7 @@ func (c *checked) run(d *draft, files []*ast.File) {
 		Instances:  map[*ast.Ident]types.Instance{},
 	}
 	config := types.Config{Importer: d.Packages, Error: func(err error) {
-		var typeError types.Error
-		if errors.As(err, &typeError) && !strings.HasPrefix(typeError.Msg, "\t") { // a tab starts a sequel
+		if typeError, ok := errors.AsType[types.Error](err); ok && !strings.HasPrefix(typeError.Msg, "\t") { // a tab marks a further line of the last error
 			c.errors = append(c.errors, typeError)
 		}
 	}}

@@ -85,5 +85,5 @@ func (n *Notebook) importsFor(c *Cell) (header string) {
 	return header
 }
 
-// IsMadeUp reports whether a completion is a name that the user never wrote.
-func IsMadeUp(match string) bool { return madeUp.MatchString(match) }
+// IsGenerated reports whether a completion is a name that the user never wrote.
+func IsGenerated(match string) bool { return generated.MatchString(match) }

@@ -28,7 +28,7 @@ func newBench(t *testing.T) *bench {
 	if err := errors.Join(err, WriteModule(module, library)); err != nil {
 		t.Fatal(err)
 	}
-	return &bench{T: t, Notebook: New(NewPackages(module), t.TempDir())}
+	return &bench{T: t, Notebook: New(module, t.TempDir())}
 }
 
 // run returns what a cell prints, shows and is told, or else why it failed.
@@ -37,7 +37,7 @@ func (b *bench) run(code string) string {
 	defer b.Sweep()
 	program, mistakes := b.Prepare(context.Background(), Split(code), b.count)
 	if mistakes != nil {
-		m := mistakes.List[0]
+		m := mistakes[0]
 		return fmt.Sprintf("%d:%d:%d: %s", m.Place.Cell, m.Place.Line, m.Place.Column, m.Message)
 	}
 	if err := os.WriteFile(filepath.Join(b.Packages.dir, FileName), []byte(program.Source+"func main() { "+program.Main+"() }"), 0o644); err != nil {

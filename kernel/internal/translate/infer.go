@@ -6,7 +6,6 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,10 +33,10 @@ type draft struct {
 }
 
 // infer checks the cell as it stands, and finds the packages that it means.
-func (d *draft) infer() *Mistakes {
+func (d *draft) infer() []CompileError {
 	d.fset = token.NewFileSet()
-	if mistakes := d.readImports(); mistakes != nil {
-		return mistakes
+	if errs := d.readImports(); errs != nil {
+		return errs
 	}
 	var header strings.Builder
 	for _, it := range ofKind(d.next.items, bareImport) {
@@ -46,11 +45,11 @@ func (d *draft) infer() *Mistakes {
 	for imported := map[string]bool{}; ; {
 		var err error
 		if d.source, err = d.cell.parse(d.fset, d.number, header.String()); err != nil {
-			return syntaxMistake(err)
+			return syntaxError(err)
 		}
 		d.makeRoom()
 		if d.first, err = d.check(d.next.items, d.countsAtFirst, d.file); err != nil {
-			return syntaxMistake(err)
+			return syntaxError(err)
 		}
 		before := len(imported)
 		for name, members := range d.unresolved() {
@@ -66,18 +65,16 @@ func (d *draft) infer() *Mistakes {
 }
 
 // readImports remembers the cell's imports.
-func (d *draft) readImports() *Mistakes {
+func (d *draft) readImports() []CompileError {
 	file, err := parser.ParseFile(d.fset, "imports.go", "package main;"+start(d.number)+d.cell.imports, parser.SkipObjectResolution)
 	if err != nil {
-		return syntaxMistake(err)
+		return syntaxError(err)
 	}
 	for _, spec := range file.Imports {
 		path, _ := strconv.Unquote(spec.Path.Value) // the parser has checked it
 		pkg, err := d.Packages.Import(path)
 		if err != nil {
-			mistakes := &Mistakes{}
-			mistakes.add(d.fset.Position(spec.Path.Pos()), err.Error())
-			return mistakes
+			return []CompileError{newCompileError(d.fset.Position(spec.Path.Pos()), err.Error())}
 		}
 		name := pkg.Name()
 		if spec.Name != nil {
@@ -171,8 +168,8 @@ func (d *draft) moveVarUp() bool {
 	return false
 }
 
-// countsAtFirst leaves out what the rewriting will mend, and the bodies of
-// functions, which cannot yet see the cell's variables.
+// countsAtFirst reports whether an error of the first check fails the cell. It does not if the rewriting
+// will mend it, or if it is in the body of a function, which cannot yet see the cell's variables.
 func (d *draft) countsAtFirst(c *checked, err types.Error) bool {
 	if err.Soft && strings.Contains(err.Msg, "not used") {
 		return false
@@ -182,7 +179,7 @@ func (d *draft) countsAtFirst(c *checked, err types.Error) bool {
 			return false
 		}
 	}
-	if it := c.itemAt(err.Pos); it == nil && !within(d.file, err.Pos) {
+	if c.itemAt(err.Pos) == nil && !within(d.file, err.Pos) {
 		return false
 	}
 	return !strings.HasSuffix(err.Msg, "is not used") || !slices.ContainsFunc(d.statements, func(stmt ast.Stmt) bool {
@@ -194,15 +191,14 @@ func (d *draft) countsAtFirst(c *checked, err types.Error) bool {
 // unresolved returns the undefined names that are used like packages, with their members.
 func (d *draft) unresolved() map[string][]string {
 	members := map[string][]string{}
-	ast.Inspect(d.file, func(node ast.Node) bool {
+	for node := range ast.Preorder(d.file) {
 		if selector, ok := node.(*ast.SelectorExpr); ok {
-			if name, ok := selector.X.(*ast.Ident); ok && d.first.Uses[name] == nil && !d.meansVariable(name) {
+			name, ok := selector.X.(*ast.Ident)
+			if ok && d.first.Uses[name] == nil && !d.meansVariable(name) && d.first.pkg.Scope().Lookup(name.Name) == nil {
 				members[name.Name] = append(members[name.Name], selector.Sel.Name)
 			}
 		}
-		return true
-	})
-	maps.DeleteFunc(members, func(name string, _ []string) bool { return d.first.pkg.Scope().Lookup(name) != nil })
+	}
 	return members
 }
 

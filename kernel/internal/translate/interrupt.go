@@ -8,22 +8,21 @@ import (
 // An interrupted call returns an unfinished result. The code after it must not run, as it may overwrite a finished one.
 
 // halt returns the check that goes before a statement. One that calls nothing needs none.
-func (d *draft) halt(stmt ast.Stmt) (check string) {
-	ast.Inspect(stmt, func(node ast.Node) bool {
+func (d *draft) halt(stmt ast.Stmt) string {
+	for node := range ast.Preorder(stmt) {
 		if call, ok := node.(*ast.CallExpr); ok {
 			if _, isFunction := types.Unalias(d.first.TypeOf(call.Fun)).(*types.Signature); isFunction && !d.first.Types[call.Fun].IsBuiltin() {
-				check = d.Packages.alias(runtimePath) + ".HaltIfInterrupted();"
+				return d.Packages.alias(cellrunPath) + ".HaltIfInterrupted();"
 			}
 		}
-		return check == ""
-	})
-	return check
+	}
+	return ""
 }
 
 // haltWithin puts those checks into the blocks under root, but for deferred code, which cleans up.
 func (d *draft) haltWithin(root ast.Node) {
-	beforeEach := func(list []ast.Stmt) {
-		for _, stmt := range list {
+	ast.Inspect(root, func(node ast.Node) bool {
+		for _, stmt := range statementsOf(node) {
 			switch stmt.(type) {
 			case *ast.CaseClause, *ast.CommClause, *ast.DeferStmt:
 			default:
@@ -32,18 +31,7 @@ func (d *draft) haltWithin(root ast.Node) {
 				}
 			}
 		}
-	}
-	ast.Inspect(root, func(node ast.Node) bool {
-		switch n := node.(type) {
-		case *ast.BlockStmt:
-			beforeEach(n.List)
-		case *ast.CaseClause:
-			beforeEach(n.Body)
-		case *ast.CommClause:
-			beforeEach(n.Body)
-		case *ast.DeferStmt:
-			return false
-		}
-		return true
+		_, deferred := node.(*ast.DeferStmt)
+		return !deferred
 	})
 }

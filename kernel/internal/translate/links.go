@@ -3,6 +3,7 @@ package translate
 import (
 	"go/ast"
 	"go/types"
+	"iter"
 	"slices"
 	"strings"
 )
@@ -11,7 +12,7 @@ import (
 // A value may hold any type that those can make, and the linker would drop such
 // a type, or its methods, from a later program that does not use them too.
 func (d *draft) linkLibrary() {
-	ast.Inspect(d.file, func(node ast.Node) bool {
+	for node := range ast.Preorder(d.file) {
 		switch node := node.(type) {
 		case *ast.Ident:
 			d.linkObject(node)
@@ -21,8 +22,7 @@ func (d *draft) linkLibrary() {
 		if expr, ok := node.(ast.Expr); ok && d.first.Types[expr].IsValue() {
 			d.linkType(d.first.TypeOf(expr))
 		}
-		return true
-	})
+	}
 }
 
 func (d *draft) link(expr string) {
@@ -127,9 +127,8 @@ func (d *draft) typeText(t types.Type) (text string, ok bool) {
 	return types.TypeString(t, d.qualify), d.canName(t)
 }
 
+// canName reports whether a type, and every type in it, can be written at package level.
 func (d *draft) canName(t types.Type) bool {
-	var parts []types.Type
-	var members []types.Object
 	switch t := t.(type) {
 	case *types.Basic:
 		return t.Kind() != types.Invalid && t.Kind() != types.UnsafePointer && t.Info()&types.IsUntyped == 0
@@ -137,44 +136,32 @@ func (d *draft) canName(t types.Type) bool {
 		Obj() *types.TypeName
 		TypeArgs() *types.TypeList
 	}:
-		if !d.isVisible(t.Obj()) {
-			return false
-		}
-		for arg := range t.TypeArgs().Types() {
-			parts = append(parts, arg)
-		}
+		return d.isVisible(t.Obj()) && all(t.TypeArgs().Types(), d.canName)
 	case *types.Map:
-		parts = []types.Type{t.Key(), t.Elem()}
+		return d.canName(t.Key()) && d.canName(t.Elem())
 	case interface{ Elem() types.Type }:
-		parts = []types.Type{t.Elem()}
+		return d.canName(t.Elem())
 	case *types.Signature:
-		for _, list := range []*types.Tuple{t.Params(), t.Results()} {
-			for v := range list.Variables() {
-				parts = append(parts, v.Type())
-			}
-		}
+		canNameType := func(v *types.Var) bool { return d.canName(v.Type()) }
+		return all(t.Params().Variables(), canNameType) && all(t.Results().Variables(), canNameType)
 	case *types.Struct:
-		for field := range t.Fields() {
-			members = append(members, field)
-		}
+		return all(t.Fields(), func(field *types.Var) bool { return d.canNameMember(field) })
 	case *types.Interface:
-		for method := range t.Methods() {
-			members = append(members, method)
-		}
-	default:
-		return false
+		return all(t.Methods(), func(method *types.Func) bool { return d.canNameMember(method) })
 	}
-	ok := true
-	for _, member := range members {
-		ok, parts = ok && (member.Exported() || member.Pkg() == d.first.pkg), append(parts, member.Type())
-	}
-	for _, part := range parts {
-		ok = ok && d.canName(part)
-	}
-	return ok
+	return false
 }
 
-// isVisible counts the library's internal packages in, as the cells' module lies inside its own.
+func (d *draft) canNameMember(member types.Object) bool {
+	return (member.Exported() || member.Pkg() == d.first.pkg) && d.canName(member.Type())
+}
+
+func all[T any](items iter.Seq[T], holds func(T) bool) bool {
+	return !slices.ContainsFunc(slices.Collect(items), func(item T) bool { return !holds(item) })
+}
+
+// isVisible reports whether a cell may use a type's name. That includes the library's internal
+// packages, since the path of the cells' module lies inside the library's.
 func (d *draft) isVisible(name *types.TypeName) bool {
 	switch pkg := name.Pkg(); pkg {
 	case nil:

@@ -25,7 +25,7 @@ import (
 type Notebook struct {
 	Packages *Packages
 	values   string // the folder of the kept values
-	serial   int    // the last number in a made-up name
+	serial   int    // the last number in a generated name
 	memory
 }
 
@@ -63,9 +63,9 @@ type item struct {
 	fresh bool           // it is the current cell's, so a mistake in it fails the cell
 }
 
-// New returns an empty notebook that keeps its values in dir.
-func New(packages *Packages, dir string) *Notebook {
-	n := &Notebook{Packages: packages, values: dir}
+// New returns an empty notebook whose cells are built in one folder, and keep their values in another.
+func New(moduleDir, valuesDir string) *Notebook {
+	n := &Notebook{Packages: &Packages{dir: moduleDir, AutoGet: true}, values: valuesDir}
 	n.Reset()
 	return n
 }
@@ -76,7 +76,7 @@ func (n *Notebook) Reset() {
 	n.Sweep()
 }
 
-func (n *Notebook) makeUp(name string) string {
+func (n *Notebook) freshName(name string) string {
 	n.serial++
 	return fmt.Sprintf("%s__%d", name, n.serial)
 }
@@ -92,12 +92,12 @@ type Program struct {
 }
 
 // Prepare rewrites the cell that has the given number in the notebook.
-func (n *Notebook) Prepare(ctx context.Context, c *Cell, number int) (*Program, *Mistakes) {
+func (n *Notebook) Prepare(ctx context.Context, c *Cell, number int) (*Program, []CompileError) {
 	n.Packages.begin(ctx)
 	d := &draft{Notebook: n, cell: c, number: number, dormant: map[string]string{}}
 	d.next = memory{slices.Clone(n.items), maps.Clone(n.imports), maps.Clone(n.gone)}
-	if mistakes := d.infer(); mistakes != nil {
-		return nil, mistakes
+	if errs := d.infer(); errs != nil {
+		return nil, errs
 	}
 	d.translate()
 	return d.assemble()

@@ -37,9 +37,6 @@ type Packages struct {
 	editable bool // one of those read is in a folder of the user's
 }
 
-// NewPackages returns the packages of the module in dir.
-func NewPackages(dir string) *Packages { return &Packages{dir: dir, AutoGet: true} }
-
 // Forget drops what was read, for when the module may have changed.
 func (p *Packages) Forget() { p.reader = nil }
 
@@ -53,7 +50,7 @@ func (p *Packages) MoveTo(dir string) {
 func (p *Packages) WarmUp(ctx context.Context) {
 	p.begin(ctx)
 	p.candidates("")
-	_ = p.list(append(offered[:4:4], runtimePath)...) // a cell that needs them reports the error
+	_ = p.list(append(offered[:4:4], cellrunPath)...) // a cell that needs them reports the error
 }
 
 func (p *Packages) begin(ctx context.Context) {
@@ -68,7 +65,7 @@ func (p *Packages) goCommand(args ...string) (string, error) {
 	cmd := exec.CommandContext(p.ctx, "go", args...)
 	cmd.Dir = p.dir
 	output, err := cmd.Output()
-	if failed := (*exec.ExitError)(nil); errors.As(err, &failed) {
+	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
 		err = errors.New(string(bytes.TrimSpace(failed.Stderr)))
 	}
 	return string(output), err
@@ -154,7 +151,7 @@ func (p *Packages) alias(importPath string) string {
 	if !token.IsIdentifier(name) {
 		name = "pkg"
 	}
-	return fmt.Sprintf("%s__0%d", name, i) // no other made-up number has a leading zero
+	return fmt.Sprintf("%s__0%d", name, i) // no other generated name has a number with a leading zero
 }
 
 // importsOf returns the import declarations for the aliases in code.

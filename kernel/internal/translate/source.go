@@ -14,20 +14,20 @@ import (
 	"github.com/uintlab/uintlab/kernel/internal/cellrun"
 )
 
-// Every name that is made up ends in __ and a number.
+// Every generated name ends in __ and a number.
 const (
 	bodyName = "body__0"
 	mainName = "main__0"
 )
 
 var (
-	madeUp    = regexp.MustCompile(`__\d+\b`)
+	generated = regexp.MustCompile(`__\d+\b`)
 	directive = regexp.MustCompile(`/\*line [^*]*\*/`)
 )
 
 // Tidy gives names in a message the form that the user wrote.
 func Tidy(text string) string {
-	return madeUp.ReplaceAllString(strings.ReplaceAll(text, uintName, "uint"), "")
+	return generated.ReplaceAllString(strings.ReplaceAll(text, uintName, "uint"), "")
 }
 
 // A source is a cell as a Go file, and the changes that it needs.
@@ -103,25 +103,15 @@ func (s *source) render(from, to token.Pos) string {
 
 // useVariables adds `_ = v` for each local variable, so that none is unused.
 func (s *source) useVariables(root ast.Node) {
-	useAfterEach := func(list []ast.Stmt) {
-		for _, stmt := range list {
-			s.use(stmt.End(), ";", declaredBy(stmt))
-		}
-	}
 	useInFirstClause := func(body *ast.BlockStmt, names []*ast.Ident) {
 		if len(body.List) > 0 {
 			s.use(body.List[0].(*ast.CaseClause).Colon+1, "", names)
 		}
 	}
-	ast.Inspect(root, func(node ast.Node) bool {
+	for node := range ast.Preorder(root) {
 		switch n := node.(type) {
-		case *ast.BlockStmt:
-			useAfterEach(n.List)
-		case *ast.CaseClause:
-			useAfterEach(n.Body)
 		case *ast.CommClause:
 			s.use(n.Colon+1, "", declaredBy(n.Comm))
-			useAfterEach(n.Body)
 		case *ast.IfStmt:
 			s.use(n.Body.Lbrace+1, "", declaredBy(n.Init))
 		case *ast.ForStmt:
@@ -133,8 +123,23 @@ func (s *source) useVariables(root ast.Node) {
 		case *ast.TypeSwitchStmt:
 			useInFirstClause(n.Body, append(declaredBy(n.Init), declaredBy(n.Assign)...))
 		}
-		return true
-	})
+		for _, stmt := range statementsOf(node) {
+			s.use(stmt.End(), ";", declaredBy(stmt))
+		}
+	}
+}
+
+// statementsOf returns the statements of a block or a clause, and nil for any other node.
+func statementsOf(node ast.Node) []ast.Stmt {
+	switch n := node.(type) {
+	case *ast.BlockStmt:
+		return n.List
+	case *ast.CaseClause:
+		return n.Body
+	case *ast.CommClause:
+		return n.Body
+	}
+	return nil
 }
 
 func (s *source) use(pos token.Pos, prefix string, names []*ast.Ident) {

@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	runtimePath = module + "/kernel/internal/cellrun"
-	keepPath    = module + "/kernel/internal/snapshot"
-	vizPath     = module + "/viz"
+	cellrunPath  = module + "/kernel/internal/cellrun"
+	snapshotPath = module + "/kernel/internal/snapshot"
+	vizPath      = module + "/viz"
 )
 
 // translate turns the checked cell into items.
@@ -33,8 +33,8 @@ func (d *draft) translate() {
 		d.useVariables(stmt)
 		d.haltWithin(stmt)
 		if expr, ok := stmt.(*ast.ExprStmt); ok {
-			hushed := strings.HasPrefix(strings.TrimSpace(d.text[d.offset(expr.End()):]), ";")
-			d.evaluate(expr.X, i == len(d.statements)-1 && !hushed)
+			silenced := strings.HasPrefix(strings.TrimSpace(d.text[d.offset(expr.End()):]), ";")
+			d.evaluate(expr.X, i == len(d.statements)-1 && !silenced)
 		}
 	}
 	d.takeFlags()
@@ -127,7 +127,7 @@ func (d *draft) evaluate(expr ast.Expr, last bool) {
 	fails := types.Identical(results.At(n-1).Type(), errorType)
 	_, isCall := ast.Unparen(expr).(*ast.CallExpr)
 	wrap := func(function string) {
-		d.insert(expr.Pos(), d.Packages.alias(runtimePath)+"."+function+"(")
+		d.insert(expr.Pos(), d.Packages.alias(cellrunPath)+"."+function+"(")
 		d.insert(expr.End(), ")")
 	}
 	switch countsBytes := n == 2 && fails && results.At(0).Name() == "n"; { // as fmt.Println does
@@ -155,7 +155,7 @@ func (d *draft) hoistLiterals(lifted map[types.Object]bool) {
 			if !ok || d.captures(lit, lifted) {
 				return true
 			}
-			name := d.makeUp("func")
+			name := d.freshName("func")
 			text := "func " + name + d.render(lit.Type.Params.Pos(), lit.End()-1) + "}"
 			d.define(item{kind: literal, names: []string{name}, text: text, link: name, fresh: true})
 			d.edits = slices.DeleteFunc(d.edits, func(e edit) bool { return lit.Pos() < e.from && e.from < lit.End() })
@@ -165,14 +165,16 @@ func (d *draft) hoistLiterals(lifted map[types.Object]bool) {
 	}
 }
 
-func (d *draft) captures(lit *ast.FuncLit, lifted map[types.Object]bool) (found bool) {
-	ast.Inspect(lit, func(node ast.Node) bool {
+// captures reports whether a function literal uses something that stays local to the cell's statements.
+func (d *draft) captures(lit *ast.FuncLit, lifted map[types.Object]bool) bool {
+	for node := range ast.Preorder(lit) {
 		if name, ok := node.(*ast.Ident); ok {
 			object := d.first.Uses[name]
 			local := object != nil && object.Pkg() == d.first.pkg && within(d.body, object.Pos())
-			found = found || local && !within(lit, object.Pos()) && !lifted[object]
+			if local && !within(lit, object.Pos()) && !lifted[object] {
+				return true
+			}
 		}
-		return !found
-	})
-	return found
+	}
+	return false
 }

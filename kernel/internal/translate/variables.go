@@ -35,7 +35,7 @@ func (d *draft) liftVariables() (lifted map[types.Object]bool) {
 	}
 	for _, stmt := range d.statements {
 		for _, name := range declaredBy(stmt) {
-			object, local := d.first.Defs[name], d.makeUp(name.Name)
+			object, local := d.first.Defs[name], d.freshName(name.Name)
 			d.replace(name, local)
 			if d.next.gone[name.Name] == "" && types.Identical(object.Type(), last[name.Name].Type()) {
 				lifted[object] = true
@@ -56,7 +56,7 @@ func (d *draft) declareVariable(object types.Object) {
 		old := d.first.pkg.Scope().Lookup(name)
 		e := earlier{item: d.next.items[i], as: name}
 		if !types.Identical(old.Type(), object.Type()) {
-			e.as = d.makeUp(name)
+			e.as = d.freshName(name)
 		}
 		e.read = d.rename(old, e.as)
 		d.earlier[name] = e

@@ -44,13 +44,13 @@ type Figure struct {
 
 // Margins are what a figure has around its plot.
 type Margins struct {
-	key     []KeyEntry
+	key     []keyEntry
 	Note    string // below the plot
 	Foreign bool   // a user made the plot, and its look is left alone
 }
 
-// A KeyEntry explains one kind of mark.
-type KeyEntry struct {
+// A keyEntry explains one kind of mark.
+type keyEntry struct {
 	label string
 	style Style
 }
@@ -84,7 +84,7 @@ func NewFigure(width, height vg.Length, xLabel, yLabel string) *Figure {
 
 // Explain adds an entry to the key.
 func (f *Figure) Explain(label string, s Style) {
-	f.key = append(f.key, KeyEntry{words.Clip(label, 48), s})
+	f.key = append(f.key, keyEntry{words.Clip(label, 48), s})
 }
 
 // ExplainIf is Explain for a style that the figure may not have used.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -78,23 +79,14 @@ func exact(v float64) string {
 	return strings.TrimPrefix(strconv.FormatFloat(v, 'g', -1, 64), "+")
 }
 
-func markdownText(text string) string {
-	var out strings.Builder
-	for _, r := range words.OneLine(text) {
-		if strings.ContainsRune("\\`*_[]<>|&$~#!", r) {
-			out.WriteByte('\\')
-		}
-		out.WriteRune(r)
-	}
-	return out.String()
-}
-
 func markdown(t *card.Table) string {
+	special := regexp.MustCompile("[\\\\`*_\\[\\]<>|&$~#!]")
+	escaped := func(text string) string { return special.ReplaceAllString(words.OneLine(text), `\$0`) }
 	var text strings.Builder
-	if title := strings.TrimSpace(markdownText(t.Title)); title != "" {
+	if title := strings.TrimSpace(escaped(t.Title)); title != "" {
 		fmt.Fprintf(&text, "**%s**\n\n", title)
 	}
-	g := newGrid(t, len(t.Rows), width(t), markdownText)
+	g := newGrid(t, len(t.Rows), width(t), escaped)
 	rule := make([]string, len(g.Header))
 	for c := range rule {
 		rule[c] = "---"
@@ -105,7 +97,7 @@ func markdown(t *card.Table) string {
 	for _, row := range slices.Insert(g.padded(3), 1, rule) {
 		fmt.Fprintf(&text, "| %s |\n", strings.Join(row, " | "))
 	}
-	if note := strings.TrimSpace(markdownText(t.Note)); note != "" {
+	if note := strings.TrimSpace(escaped(t.Note)); note != "" {
 		fmt.Fprintf(&text, "\n*%s*\n", note)
 	}
 	return text.String()

@@ -3,9 +3,8 @@ package tabular
 import (
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/uintlab/uintlab/internal/support/card"
 	"github.com/uintlab/uintlab/uint"
@@ -48,21 +47,12 @@ func OfStructs(v any) (*card.Table, bool) {
 	return t, true
 }
 
-// hasEnds tells the types that stay in one cell, as each end has its own rounding.
+// hasEnds reports whether a type is a bracket or an interval. Those stay in one cell, which rounds each end in its own direction.
 func hasEnds(of reflect.Type) bool {
 	return of == reflect.TypeFor[uint.Bracket]() || of == reflect.TypeFor[uint.Interval]()
 }
 
 // spaced turns "ModelBytes" into "Model Bytes", which can wrap.
 func spaced(name string) string {
-	var text strings.Builder
-	last := ' '
-	for _, r := range name {
-		if unicode.IsUpper(r) && unicode.IsLower(last) {
-			text.WriteByte(' ')
-		}
-		text.WriteRune(r)
-		last = r
-	}
-	return text.String()
+	return regexp.MustCompile(`(\p{Ll})(\p{Lu})`).ReplaceAllString(name, "$1 $2")
 }
