@@ -26,13 +26,13 @@ func Expand(ctx context.Context, f *Formula, inputs, outputs int) (*query.Query,
 		return nil, resource.ErrOutOfMemory
 	}
 	regions := e.conjoin(f)
-	lo, hi := unbounded(make([]float64, 2*inputs))
+	all := query.Unbounded(inputs)
 	if e.stopped() {
 		return nil, e.err
 	}
 	for i := range regions {
 		if regions[i].Lo == nil {
-			regions[i].Lo, regions[i].Hi = lo, hi
+			regions[i].Lo, regions[i].Hi = all.Lo, all.Hi
 		}
 	}
 	return &query.Query{Inputs: inputs, Outputs: outputs, Regions: regions}, nil
@@ -61,20 +61,20 @@ func (e *expander) stopped() bool {
 	return e.err != nil
 }
 
-// newBox returns a copy of r's box that may be changed.
-func (e *expander) newBox(r query.Region) (lo, hi []float64) {
+// newBox returns a copy of from that may be changed.
+func (e *expander) newBox(from query.Box) query.Box {
 	if e.boxes.taken*boundBytes > MaxBytes {
 		e.fail(tooLarge("multiplying out its ands and ors gives over %d MiB of boxes", MaxBytes>>20))
 	}
-	lo, hi = unbounded(e.boxes.take(2 * e.inputs))
-	copy(lo, r.Lo)
-	copy(hi, r.Hi)
-	return lo, hi
+	box := unbounded(e.boxes.take(2 * e.inputs))
+	copy(box.Lo, from.Lo)
+	copy(box.Hi, from.Hi)
+	return box
 }
 
 // conjunction gathers what nested ands ask for.
 type conjunction struct {
-	box     query.Region
+	box     query.Box
 	ownsBox bool
 	atoms   query.Case
 	choices []*Formula // the disjunctions among its parts
@@ -84,8 +84,7 @@ type conjunction struct {
 func (e *expander) conjoin(f *Formula) []query.Region {
 	var c conjunction
 	e.gather(&c, f)
-	c.box.Cases = []query.Case{slices.Clip(c.atoms)}
-	regions := []query.Region{c.box}
+	regions := []query.Region{{Lo: c.box.Lo, Hi: c.box.Hi, Cases: []query.Case{slices.Clip(c.atoms)}}}
 	for _, choice := range c.choices {
 		u := union{cases: make([]query.Case, 0, len(choice.parts))}
 		e.unite(&u, choice)
@@ -95,15 +94,16 @@ func (e *expander) conjoin(f *Formula) []query.Region {
 }
 
 func (e *expander) gather(c *conjunction, f *Formula) {
-	if f = f.exposed(); f.op == anyOf {
+	f = f.exposed()
+	if f.op == anyOf {
 		c.choices = append(c.choices, f)
 		return
 	}
 	if c.box.Lo == nil {
-		c.box.Lo, c.box.Hi = f.lo, f.hi
-	} else if f.lo != nil {
+		c.box = f.box
+	} else if f.box.Lo != nil {
 		e.own(c)
-		intersect(c.box, f.lo, f.hi)
+		intersect(c.box, f.box)
 	}
 	for _, atom := range f.atoms {
 		e.impose(c, atom)
@@ -117,14 +117,15 @@ func (e *expander) gather(c *conjunction, f *Formula) {
 
 func (e *expander) own(c *conjunction) {
 	if !c.ownsBox {
-		c.box.Lo, c.box.Hi = e.newBox(c.box)
+		c.box = e.newBox(c.box)
 		c.ownsBox = true
 	}
 }
 
-func intersect(r query.Region, lo, hi []float64) {
-	for i := range lo {
-		r.Lo[i], r.Hi[i] = max(r.Lo[i], lo[i]), min(r.Hi[i], hi[i])
+// intersect is Box.Meet in place, which spares a copy for each part of a large formula.
+func intersect(box, other query.Box) {
+	for i := range other.Lo {
+		box.Lo[i], box.Hi[i] = max(box.Lo[i], other.Lo[i]), min(box.Hi[i], other.Hi[i])
 	}
 }
 
@@ -147,9 +148,9 @@ func (e *expander) impose(c *conjunction, atom query.Atom) {
 	}
 }
 
-// narrow shrinks r's box around the inputs with t + constant <= 0, rounding
+// narrow shrinks a box around the inputs with t + constant <= 0, rounding
 // outward, and reports whether the box now says just that.
-func narrow(r query.Region, t query.Term, constant float64) (exact bool) {
+func narrow(box query.Box, t query.Term, constant float64) (exact bool) {
 	edge := 0 - constant/t.Coef
 	// The remainder of a division is a float64 unless it underflows.
 	exact = math.Abs(t.Coef) == 1 || constant == 0 ||
@@ -158,26 +159,27 @@ func narrow(r query.Region, t query.Term, constant float64) (exact bool) {
 		edge = math.Nextafter(edge, math.Copysign(math.Inf(1), t.Coef))
 	}
 	if t.Coef > 0 {
-		r.Hi[t.Var] = min(r.Hi[t.Var], edge)
+		box.Hi[t.Var] = min(box.Hi[t.Var], edge)
 	} else {
-		r.Lo[t.Var] = max(r.Lo[t.Var], edge)
+		box.Lo[t.Var] = max(box.Lo[t.Var], edge)
 	}
 	return exact
 }
 
 // unite adds the alternatives of f to u.
 func (e *expander) unite(u *union, f *Formula) {
-	switch f = f.exposed(); {
+	f = f.exposed()
+	switch {
 	case e.stopped():
 	case f.op == anyOf:
 		for _, part := range f.parts {
 			e.unite(u, part)
 		}
 	case len(f.parts) == 0 && !slices.ContainsFunc(f.atoms, e.special):
-		u.add(f.lo, f.hi, f.atoms)
+		u.add(f.box, f.atoms)
 	default:
 		for _, r := range e.conjoin(f) {
-			u.add(r.Lo, r.Hi, r.Cases...)
+			u.add(r.Box(), r.Cases...)
 		}
 	}
 }
@@ -197,8 +199,9 @@ func (e *expander) product(a, b []query.Region) []query.Region {
 			if s.Lo == nil {
 				s.Lo, s.Hi = r.Lo, r.Hi
 			} else if r.Lo != nil {
-				s.Lo, s.Hi = e.newBox(s)
-				intersect(s, r.Lo, r.Hi)
+				box := e.newBox(s.Box())
+				intersect(box, r.Box())
+				s.Lo, s.Hi = box.Lo, box.Hi
 			}
 			both = append(both, s)
 		}

@@ -25,8 +25,8 @@ type Formula struct {
 	parts []*Formula
 	// A conjunction also holds atoms and a box of inputs directly, which keeps
 	// large specifications small. Both ends are nil if there is no box.
-	atoms  []query.Atom
-	lo, hi []float64
+	atoms []query.Atom
+	box   query.Box
 	// opposite, if set, is the negation in a simpler form than De Morgan's.
 	opposite *Formula
 }
@@ -53,7 +53,7 @@ func Atoms(atoms ...query.Atom) *Formula { return &Formula{atoms: atoms} }
 
 // Box holds when each input lies between its bounds, which may be infinite.
 // It keeps both slices.
-func Box(lo, hi []float64) *Formula { return &Formula{lo: lo, hi: hi} }
+func Box(lo, hi []float64) *Formula { return &Formula{box: query.Box{Lo: lo, Hi: hi}} }
 
 // Relation is a way to compare two numbers.
 type Relation uint8
@@ -94,6 +94,17 @@ func Wins(scores []int, class int) (atoms query.Case) {
 	return atoms
 }
 
+// Leads is met where none of the outputs is greater than the chosen one. Unlike in Wins, every tie counts.
+func Leads(inputs, outputs, chosen int) (atoms query.Case) {
+	for rival := range outputs {
+		if rival != chosen {
+			terms := []query.Term{{Var: inputs + rival, Coef: 1}, {Var: inputs + chosen, Coef: -1}}
+			atoms = append(atoms, query.Atom{Linear: query.Linear{Terms: terms}})
+		}
+	}
+	return atoms
+}
+
 // Variables returns the variables that f names, in rising order.
 func (f *Formula) Variables() []int {
 	var found []int
@@ -116,15 +127,23 @@ func (f *Formula) Variables() []int {
 }
 
 // comparisons returns the atoms of f together with the faces of its box.
-func (f *Formula) comparisons() []query.Atom {
-	atoms := slices.Clip(f.atoms)
-	for i := range min(len(f.lo), len(f.hi)) {
-		if !math.IsInf(f.lo[i], -1) {
-			atoms = append(atoms, query.Atom{Linear: Sum(Const(f.lo[i]), Scale(Var(i), -1))})
-		}
-		if !math.IsInf(f.hi[i], 1) {
-			atoms = append(atoms, query.Atom{Linear: Sum(Var(i), Const(-f.hi[i]))})
-		}
+func (f *Formula) comparisons() []query.Atom { return appendBox(slices.Clip(f.atoms), f.box) }
+
+// appendBox appends the finite bounds of a box to atoms.
+func appendBox(atoms query.Case, box query.Box) query.Case {
+	for i := range min(len(box.Lo), len(box.Hi)) {
+		atoms = appendBounds(atoms, box, i)
+	}
+	return atoms
+}
+
+// appendBounds appends the finite bounds of input i to atoms. Adding to 0 avoids a negative zero.
+func appendBounds(atoms query.Case, box query.Box, i int) query.Case {
+	if !math.IsInf(box.Lo[i], -1) {
+		atoms = append(atoms, query.Atom{Linear: query.Scaled(i, -1, 0+box.Lo[i])})
+	}
+	if !math.IsInf(box.Hi[i], 1) {
+		atoms = append(atoms, query.Atom{Linear: query.Scaled(i, 1, 0-box.Hi[i])})
 	}
 	return atoms
 }

@@ -22,15 +22,14 @@ func Enclosed(ctx context.Context, q *query.Query) *query.Query {
 			enclosed.Regions = append(enclosed.Regions, r)
 			continue
 		}
-		r.Lo, r.Hi = slices.Clone(r.Lo), slices.Clone(r.Hi)
+		box := r.Box().Clone()
 		for _, either := range q.Also {
 			lo, hi := either.Hull()
-			intersect(r, lo, hi)
+			intersect(box, query.Box{Lo: lo, Hi: hi})
 		}
 		var u union
 		for _, atoms := range r.Cases {
-			lo, hi := implied(ctx, r.Lo, r.Hi, atoms)
-			u.add(lo, hi, atoms)
+			u.add(implied(ctx, box, atoms), atoms)
 		}
 		enclosed.Regions = append(enclosed.Regions, u.finish()...)
 	}
@@ -43,17 +42,17 @@ func open(r query.Region) bool {
 	return (slices.ContainsFunc(r.Lo, infinite) || slices.ContainsFunc(r.Hi, infinite)) && !r.Empty()
 }
 
-// implied narrows the infinite ends of a box. Passing bounds along settles most, and an exact linear program the rest.
-func implied(ctx context.Context, lo, hi []float64, atoms query.Case) (_, _ []float64) {
-	rows := slices.DeleteFunc(slices.Clone(atoms), func(a query.Atom) bool { return len(a.Terms) < 2 || a.Reads(len(lo)) || a.Slack != 0 })
+// implied narrows the infinite ends of a box. Bound propagation settles most, and an exact linear program the rest.
+func implied(ctx context.Context, box query.Box, atoms query.Case) query.Box {
+	rows := slices.DeleteFunc(slices.Clone(atoms), func(a query.Atom) bool { return len(a.Terms) < 2 || a.Reads(len(box.Lo)) || a.Slack != 0 })
 	if len(rows) == 0 {
-		return lo, hi
+		return box
 	}
-	box := query.Region{Lo: slices.Clone(lo), Hi: slices.Clone(hi)}
+	box = box.Clone()
 	for narrowed := true; narrowed && ctx.Err() == nil; {
 		narrowed = false
 		for _, row := range rows {
-			narrowed = passOn(box, row.Linear) || narrowed
+			narrowed = propagate(box, row.Linear) || narrowed
 		}
 	}
 	p := newPolytope(box, rows)
@@ -64,11 +63,11 @@ func implied(ctx context.Context, lo, hi []float64, atoms query.Case) (_, _ []fl
 			}
 		}
 	}
-	return box.Lo, box.Hi
+	return box
 }
 
 // endOf returns the upper end of input i if sign is positive, and otherwise the lower.
-func endOf(box query.Region, i int, sign float64) *float64 {
+func endOf(box query.Box, i int, sign float64) *float64 {
 	if sign > 0 {
 		return &box.Hi[i]
 	}
@@ -86,8 +85,8 @@ func above(v *big.Rat) float64 {
 	return f
 }
 
-// passOn bounds each term of f <= 0 by the least values of the others, and reports whether an infinite end became finite.
-func passOn(box query.Region, f query.Linear) (narrowed bool) {
+// propagate bounds each term of f <= 0 by the least values of the others, and reports whether an infinite end became finite.
+func propagate(box query.Box, f query.Linear) (narrowed bool) {
 	least, parts, unbounded := exact(f.Const), make([]*big.Rat, len(f.Terms)), 0
 	for k, t := range f.Terms {
 		if end := *endOf(box, t.Var, -t.Coef); infinite(end) {

@@ -19,7 +19,8 @@ const (
 func ExpandLazily(ctx context.Context, f *Formula, inputs, outputs int) (*query.Query, error) {
 	e := &expander{ctx: ctx, inputs: inputs, outputs: outputs}
 	var plain, choices []*Formula
-	if e.conjuncts(f, 0, &plain, &choices); len(choices) < 2 || e.stopped() {
+	e.conjuncts(f, 0, &plain, &choices)
+	if len(choices) < 2 || e.stopped() {
 		return Expand(ctx, f, inputs, outputs)
 	}
 	sizes, product := map[*Formula]float64{}, 1.0
@@ -37,30 +38,37 @@ func ExpandLazily(ctx context.Context, f *Formula, inputs, outputs int) (*query.
 		plain, choices = append(plain, choices[0]), choices[1:]
 	}
 	q, err := Expand(ctx, And(plain...), inputs, outputs)
-	for bytes := 0; err == nil && len(choices) > 0; choices = choices[1:] {
-		var one *query.Query
-		if one, err = Expand(ctx, choices[0], inputs, outputs); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	bytes := 0
+	for _, choice := range choices {
+		one, err := Expand(ctx, choice, inputs, outputs)
+		if err != nil {
 			return nil, err
 		}
-		if bytes += 2 * boundBytes * inputs * len(one.Regions); bytes > MaxBytes {
+		bytes += 2 * boundBytes * inputs * len(one.Regions)
+		if bytes > MaxBytes {
 			return nil, tooLarge("its ors have over %d MiB of boxes", MaxBytes>>20)
 		}
 		q.Also = append(q.Also, one.Regions)
 	}
-	return q, err
+	return q, nil
 }
 
-// conjuncts sorts what f asks for all together into disjunctions and the rest.
+// conjuncts flattens the nested conjunctions of f, and sorts their parts into disjunctions and the rest.
 func (e *expander) conjuncts(f *Formula, depth int, plain, choices *[]*Formula) {
-	if e.visited++; depth > MaxDepth || e.visited > maxParts {
+	e.visited++
+	if depth > MaxDepth || e.visited > maxParts {
 		e.fail(ErrTooLarge) // Expand says why
 		return
 	}
-	if f = f.exposed(); f.op == anyOf {
+	f = f.exposed()
+	if f.op == anyOf {
 		*choices = append(*choices, f)
 		return
 	}
-	*plain = append(*plain, &Formula{atoms: f.atoms, lo: f.lo, hi: f.hi})
+	*plain = append(*plain, &Formula{atoms: f.atoms, box: f.box})
 	for _, part := range f.parts {
 		if !e.stopped() {
 			e.conjuncts(part, depth+1, plain, choices)

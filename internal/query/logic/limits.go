@@ -3,6 +3,7 @@ package logic
 import (
 	"errors"
 	"fmt"
+	"math"
 )
 
 // The limits on a formula once it is written as a disjunction of conjunctions.
@@ -28,7 +29,7 @@ const (
 
 // Bytes returns about the memory that f takes, without that of its parts.
 func (f *Formula) Bytes() int {
-	bytes := formulaBytes + boundBytes*(len(f.lo)+len(f.hi)+len(f.parts))
+	bytes := formulaBytes + boundBytes*(len(f.box.Lo)+len(f.box.Hi)+len(f.parts))
 	for _, atom := range f.atoms {
 		bytes += atomBytes + termBytes*len(atom.Terms)
 	}
@@ -83,12 +84,13 @@ func (e *expander) measure(f *Formula, depth int) size {
 
 // check refuses what f itself holds if it does not fit the network.
 func (e *expander) check(f *Formula) {
-	if (f.lo != nil || f.hi != nil) && (len(f.lo) != e.inputs || len(f.hi) != e.inputs) {
-		e.fail(fmt.Errorf("a box has %d lower and %d upper bounds, but the model has %d inputs", len(f.lo), len(f.hi), e.inputs))
+	lo, hi := f.box.Lo, f.box.Hi
+	if (lo != nil || hi != nil) && (len(lo) != e.inputs || len(hi) != e.inputs) {
+		e.fail(fmt.Errorf("a box has %d lower and %d upper bounds, but the model has %d inputs", len(lo), len(hi), e.inputs))
 		return
 	}
-	for i, lo := range f.lo {
-		if hi := f.hi[i]; !(lo <= hi) && !(lo > hi) {
+	for i := range lo {
+		if math.IsNaN(lo[i]) || math.IsNaN(hi[i]) {
 			e.fail(fmt.Errorf("a bound on input %d is not a number", i))
 		}
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // Var returns the variable v as a linear function.
-func Var(v int) query.Linear { return query.Linear{Terms: []query.Term{{Var: v, Coef: 1}}} }
+func Var(v int) query.Linear { return query.Scaled(v, 1, 0) }
 
 // Const returns the number c as a linear function.
 func Const(c float64) query.Linear { return query.Linear{Const: c} }

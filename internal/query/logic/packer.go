@@ -58,7 +58,7 @@ func (p *Packer) boundAsAtom(v int, upper bool, value float64) {
 
 // Add adds any formula, and reports whether it keeps f. Of a plain bound it keeps only the number.
 func (p *Packer) Add(f *Formula) (kept bool) {
-	if f.op == allOf && f.lo == nil && len(f.parts) == 0 && len(f.atoms) == 1 {
+	if f.op == allOf && f.box.Lo == nil && len(f.parts) == 0 && len(f.atoms) == 1 {
 		if a := f.atoms[0]; !a.Strict && len(a.Terms) == 1 && math.Abs(a.Terms[0].Coef) == 1 {
 			p.Bound(a.Terms[0].Var, a.Terms[0].Coef > 0, 0-a.Const*a.Terms[0].Coef)
 			return false
@@ -80,7 +80,7 @@ func (p *Packer) Close(m Mark) *Formula {
 	bounds := p.bounds[m.bounds:]
 	// An atom takes the room of about four inputs of a box.
 	if len(bounds) > 0 && 4*len(bounds) >= p.inputs {
-		f.lo, f.hi = p.box(bounds)
+		f.box = p.box(bounds)
 	} else {
 		for _, b := range bounds {
 			p.boundAsAtom(int(b.input), b.upper, b.value)
@@ -93,26 +93,26 @@ func (p *Packer) Close(m Mark) *Formula {
 	return f
 }
 
-func (p *Packer) box(bounds []bound) (lo, hi []float64) {
-	lo, hi = unbounded(p.boxSlab.take(2 * p.inputs))
+func (p *Packer) box(bounds []bound) query.Box {
+	box := unbounded(p.boxSlab.take(2 * p.inputs))
 	for _, b := range bounds {
-		if b.upper && b.value < hi[b.input] {
-			hi[b.input] = b.value
-		} else if !b.upper && b.value > lo[b.input] {
-			lo[b.input] = b.value
+		if b.upper && b.value < box.Hi[b.input] {
+			box.Hi[b.input] = b.value
+		} else if !b.upper && b.value > box.Lo[b.input] {
+			box.Lo[b.input] = b.value
 		}
 	}
-	return lo, hi
+	return box
 }
 
 // unbounded makes the two halves of room into a box that holds every input.
-func unbounded(room []float64) (lo, hi []float64) {
+func unbounded(room []float64) query.Box {
 	n := len(room) / 2
-	lo, hi = room[:n:n], room[n:]
+	lo, hi := room[:n:n], room[n:]
 	for i := range lo {
 		lo[i], hi[i] = math.Inf(-1), math.Inf(1)
 	}
-	return lo, hi
+	return query.Box{Lo: lo, Hi: hi}
 }
 
 // slab hands out short slices of long ones, which start small so that a small

@@ -12,16 +12,16 @@ import (
 // A polytope is the inputs at which each of some linear functions is at most zero.
 type polytope struct {
 	inputs []int // that the functions read
-	rows   []query.Linear
+	rows   query.Case
 }
 
 // mostCoefficients limits the tableau of a linear program in exact arithmetic.
 const mostCoefficients = 1 << 16
 
 // newPolytope adds the box's finite faces to the rows. It has no inputs if it is too large to work on.
-func newPolytope(box query.Region, rows query.Case) (p polytope) {
+func newPolytope(box query.Box, rows query.Case) polytope {
+	p := polytope{rows: slices.Clip(rows)}
 	for _, row := range rows {
-		p.rows = append(p.rows, row.Linear)
 		for _, t := range row.Terms {
 			p.inputs = append(p.inputs, t.Var)
 		}
@@ -29,11 +29,7 @@ func newPolytope(box query.Region, rows query.Case) (p polytope) {
 	slices.Sort(p.inputs)
 	p.inputs = slices.Compact(p.inputs)
 	for _, i := range p.inputs {
-		for _, sign := range []float64{-1, 1} {
-			if end := *endOf(box, i, sign); !infinite(end) {
-				p.rows = append(p.rows, query.Linear{Terms: []query.Term{{Var: i, Coef: sign}}, Const: -sign * end})
-			}
-		}
+		p.rows = appendBounds(p.rows, box, i)
 	}
 	if len(p.inputs)*len(p.rows) > mostCoefficients {
 		return polytope{}
@@ -65,7 +61,8 @@ func (p polytope) greatest(ctx context.Context, v int, sign float64) float64 {
 	t[v][m].SetInt64(1)
 	t[n+1][m].SetInt64(-1)
 	basis := slices.Repeat([]int{-1}, n)
-	if t.minimise(ctx, n+1, basis); t[n+1][m].Sign() != 0 {
+	t.minimise(ctx, n+1, basis)
+	if t[n+1][m].Sign() != 0 {
 		return math.Inf(1)
 	}
 	for i := range basis {

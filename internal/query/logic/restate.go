@@ -1,7 +1,6 @@
 package logic
 
 import (
-	"math"
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/query"
@@ -15,15 +14,7 @@ import (
 func CasesOf(q *query.Query) []query.Case {
 	var cases []query.Case
 	for _, r := range q.Regions {
-		var faces query.Case
-		for i := range r.Lo {
-			if !math.IsInf(r.Lo[i], -1) {
-				faces = append(faces, query.Atom{Linear: query.Linear{Terms: []query.Term{{Var: i, Coef: -1}}, Const: r.Lo[i]}})
-			}
-			if !math.IsInf(r.Hi[i], 1) {
-				faces = append(faces, query.Atom{Linear: query.Linear{Terms: []query.Term{{Var: i, Coef: 1}}, Const: -r.Hi[i]}})
-			}
-		}
+		faces := appendBox(nil, r.Box())
 		for _, c := range r.Cases {
 			cases = append(cases, slices.Concat(faces, c))
 		}
@@ -45,15 +36,12 @@ func RestateQuery(q *query.Query, place []int) *Formula {
 func RestateCases(cases []query.Case, place []int) *Formula {
 	parts := make([]*Formula, len(cases))
 	for i, c := range cases {
-		atoms := slices.Clone(c)
-		for a := range atoms {
-			terms := slices.Clone(atoms[a].Terms)
-			for t := range terms {
-				terms[t].Var = place[terms[t].Var]
+		parts[i] = Atoms(editCase(c, func(atom *query.Atom) {
+			for t := range atom.Terms {
+				atom.Terms[t].Var = place[atom.Terms[t].Var]
 			}
-			atoms[a].Linear = Sum(query.Linear{Terms: terms, Const: atoms[a].Const, Slack: atoms[a].Slack})
-		}
-		parts[i] = Atoms(atoms...)
+			atom.Linear = Sum(atom.Linear) // sorts the terms again
+		})...)
 	}
 	return Or(parts...)
 }
@@ -71,15 +59,19 @@ func EditAtoms(q *query.Query, edit func(*query.Atom)) *query.Query {
 func editRegions(regions []query.Region, edit func(*query.Atom)) []query.Region {
 	regions = slices.Clone(regions)
 	for r, region := range regions {
-		cases := make([]query.Case, len(region.Cases))
+		regions[r].Cases = make([]query.Case, len(region.Cases))
 		for c, atoms := range region.Cases {
-			cases[c] = slices.Clone(atoms)
-			for a := range atoms {
-				cases[c][a].Terms = slices.Clone(atoms[a].Terms)
-				edit(&cases[c][a])
-			}
+			regions[r].Cases[c] = editCase(atoms, edit)
 		}
-		regions[r].Cases = cases
 	}
 	return regions
+}
+
+func editCase(atoms query.Case, edit func(*query.Atom)) query.Case {
+	atoms = slices.Clone(atoms)
+	for a := range atoms {
+		atoms[a].Terms = slices.Clone(atoms[a].Terms)
+		edit(&atoms[a])
+	}
+	return atoms
 }

@@ -24,12 +24,7 @@ func Meets(q *query.Query, point ...float64) bool {
 		return sum.Sign() > 0 || sum.Sign() == 0 && atom.Strict
 	}
 	return slices.ContainsFunc(q.Regions, func(r query.Region) bool {
-		for i := range q.Inputs {
-			if point[i] < r.Lo[i] || point[i] > r.Hi[i] {
-				return false
-			}
-		}
-		return slices.ContainsFunc(r.Cases, func(c query.Case) bool { return !slices.ContainsFunc(c, fails) })
+		return r.Contains(point[:q.Inputs]) && slices.ContainsFunc(r.Cases, func(c query.Case) bool { return !slices.ContainsFunc(c, fails) })
 	})
 }
 
