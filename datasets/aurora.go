@@ -114,15 +114,13 @@ func (s auroraSpec) pool(j *job, earlierWords int) (pool, error) {
 		place = auroraPlaces(j.Model)
 	}
 	chance := newTwister(j.Seed)
-	for range earlierWords {
-		chance.word()
-	}
+	chance.skip(earlierWords)
 	rows := make([][]float64, 3000)
 	for i := range rows {
 		rows[i] = s.row(chance)
 	}
-	return pool{len(rows), func(i int) box {
-		b := boxAt(slices.Clone(rows[i]), s.bad)
+	return pool{len(rows), func(i int) entry {
+		b := entryAt(slices.Clone(rows[i]), s.bad)
 		for k, x := range rows[i][:len(rows[i])/auroraInputs*auroraInputs] {
 			inState := k % auroraInputs
 			at := k - inState + place[inState]
@@ -162,7 +160,7 @@ func chain(m *uint.Model) (*uint.Model, error) {
 		if step > 0 {
 			state = b.Binary(graph.Add, state, b.Gather(fed, b.Const(0), carry))
 		}
-		change := b.Binary(graph.Mul, inline(b, m, state), b.Const(float64(float32(0.025))))
+		change := b.Binary(graph.Mul, b.Inline(uint.GraphOf(m), state), b.Const(float64(float32(0.025))))
 		if step == 0 {
 			carry, product = change, b.Binary(graph.Add, change, b.Const(1))
 			continue

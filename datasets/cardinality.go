@@ -83,7 +83,7 @@ func cardinalityPool(j *job) (pool, error) {
 			pairs = append(pairs, i)
 		}
 	}
-	return pool{len(pairs), func(k int) box {
+	return pool{len(pairs), func(k int) entry {
 		i := pairs[k]
 		return between(j.Inputs[i], j.Inputs[i+1], j.Targets[i][0], j.Targets[i+1][0])
 	}}, nil
@@ -93,8 +93,8 @@ func sameButConstants(a, b []float64) bool {
 	return !slices.ContainsFunc(span(0, len(a)), func(i int) bool { return a[i] != b[i] && i%rowWidth != constantAt })
 }
 
-func between(a, b []float64, countA, countB float64) box {
-	spanned := boxAt(slices.Clone(a), atMost(queryInputs, min(countA, countB)), atLeast(queryInputs, max(countA, countB)))
+func between(a, b []float64, countA, countB float64) entry {
+	spanned := entryAt(slices.Clone(a), atMost(queryInputs, min(countA, countB)), atLeast(queryInputs, max(countA, countB)))
 	for i := range a {
 		spanned.Lo[i], spanned.Hi[i], spanned.at[i] = min(a[i], b[i]), max(a[i], b[i]), (a[i]+b[i])/2
 	}
@@ -111,7 +111,7 @@ func publishedCardinalityPool(ctx context.Context, network string) (pool, error)
 		lines[i] = strings.Split(string(data), "\n")
 	}
 	rows := poolRows(network)
-	return pool{len(rows), func(i int) box {
+	return pool{len(rows), func(i int) entry {
 		low, high, _ := strings.Cut(strings.TrimSpace(lines[2][rows[i]]), ",")
 		return between(encode(lines[0][rows[i]]), encode(lines[1][rows[i]]), scaledCount(low), scaledCount(high))
 	}}, nil
@@ -152,16 +152,16 @@ func cardinalityDualPool(j *job) (pool, error) {
 	queries = slices.DeleteFunc(queries, func(x []float64) bool {
 		return (len(flags(x, lessAt)) == 0) == (len(flags(x, greaterAt)) == 0)
 	})
-	return pool{len(queries), func(i int) box { return faded(queries[i]) }}, nil
+	return pool{len(queries), func(i int) entry { return faded(queries[i]) }}, nil
 }
 
 // faded lets the operator flags of x's second copy range from off to nearly on.
-func faded(x []float64) box {
+func faded(x []float64) entry {
 	set, bad := flags(x, lessAt), atLeast(2*queryInputs, 1e-5)
 	if len(set) == 0 {
 		set, bad = flags(x, greaterAt), atMost(2*queryInputs, -1e-5)
 	}
-	b := boxAt(slices.Concat(x, x), bad)
+	b := entryAt(slices.Concat(x, x), bad)
 	for _, at := range set {
 		at += queryInputs
 		b.Lo[at], b.Hi[at], b.at[at] = 0, 0.9999, 0.9999

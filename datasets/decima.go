@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine/replay"
+	"github.com/uintlab/uintlab/internal/query/logic"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -56,9 +57,9 @@ func decimaPool(j *job, spec int, factor float64, against func(x []float64, pick
 			}
 		}
 	}
-	return pool{len(claims), func(i int) box {
+	return pool{len(claims), func(i int) entry {
 		c := claims[i]
-		b := boxAt(c.state, wins(decimaInputs, stages, c.target))
+		b := entryAt(c.state, logic.Leads(decimaInputs, stages, c.target))
 		for _, stage := range c.inflated {
 			for at := (stage+1)*stageFeatures - 2; at < (stage+1)*stageFeatures; at++ {
 				b.Hi[at] = max(c.state[at], c.state[at]*factor)
@@ -70,7 +71,7 @@ func decimaPool(j *job, spec int, factor float64, against func(x []float64, pick
 
 // publishedClaims reads rows of a state, its target and, for spec 2, stages padded with -1.
 func publishedClaims(j *job, spec int) ([]claim, error) {
-	rows, err := readPool(j, fmt.Sprintf("decima_fixedInput_%d.npy", spec), 4, decimaInputs+1+(spec-1)*stages)
+	rows, err := readPool(j, fmt.Sprintf("decima_fixedInput_%d.npy", spec), decimaInputs+1+(spec-1)*stages)
 	if err != nil {
 		return nil, err
 	}

@@ -6,12 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/support/decimal"
 	"github.com/uintlab/uintlab/internal/support/progress"
+	"github.com/uintlab/uintlab/internal/support/words"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -60,11 +61,7 @@ func (g *Generated) String() string {
 	if g == nil || g.Model == nil {
 		return "an empty benchmark"
 	}
-	cases := "cases"
-	if len(g.Properties) == 1 {
-		cases = "case"
-	}
-	return fmt.Sprintf("%d %s of %s for %s (%s)", len(g.Properties), cases, g.Template, g.Model.Name, g.Model.Origin)
+	return fmt.Sprintf("%s of %s for %s (%s)", words.Count(len(g.Properties), "case"), g.Template, g.Model.Name, g.Model.Origin)
 }
 
 // Template is one of the paper's specification templates.
@@ -104,37 +101,25 @@ type job struct {
 
 // A pool is what the boxes of a template are drawn from.
 type pool struct {
-	size int
-	box  func(i int) box
+	size  int
+	entry func(i int) entry
 }
 
-// A box is a region that grew from the input at.
-type box struct {
-	at []float64
-	query.Region
+// An entry is one box with its bad cases, and the input that it grew from.
+type entry struct {
+	query.Box
+	at  []float64
+	bad []query.Case
 }
 
-func boxAt(x []float64, bad ...query.Case) box {
-	return box{x, query.Region{Lo: slices.Clone(x), Hi: slices.Clone(x), Cases: bad}}
-}
+func entryAt(x []float64, bad ...query.Case) entry { return entry{query.PointBox(x), x, bad} }
+
+func (e entry) region() query.Region { return query.Region{Lo: e.Lo, Hi: e.Hi, Cases: e.bad} }
 
 // atMost and atLeast compare variable v with a number.
-func atMost(v int, bound float64) query.Case  { return compare(-bound, query.Term{Var: v, Coef: 1}) }
-func atLeast(v int, bound float64) query.Case { return compare(bound, query.Term{Var: v, Coef: -1}) }
-
-func compare(constant float64, terms ...query.Term) query.Case {
-	return query.Case{{Linear: query.Linear{Terms: terms, Const: constant}}}
-}
-
-// wins is met when no output is greater than the chosen one.
-func wins(inputs, outputs, chosen int) query.Case {
-	var c query.Case
-	for other := range outputs {
-		if other != chosen {
-			c = append(c, compare(0, query.Term{Var: inputs + other, Coef: 1}, query.Term{Var: inputs + chosen, Coef: -1})...)
-		}
-	}
-	return c
+func atMost(v int, bound float64) query.Case { return query.Case{{Linear: query.Scaled(v, 1, -bound)}} }
+func atLeast(v int, bound float64) query.Case {
+	return query.Case{{Linear: query.Scaled(v, -1, bound)}}
 }
 
 // Generate makes a benchmark from one of NN4SysBench's templates.
@@ -166,9 +151,7 @@ func newJob(r Recipe) (*job, error) {
 	}
 	j.Size, j.Seed, j.Width = cmp.Or(j.Size, "small"), cmp.Or(j.Seed, paperSeed), cmp.Or(j.Width, 1)
 	j.Count, j.Entries = cmp.Or(j.Count, paperCount), cmp.Or(j.Entries, 1)
-	if j.Context == nil {
-		j.Context = progress.Context()
-	}
+	j.Context = cmp.Or(j.Context, progress.Context())
 	if j.Model != nil && j.Inputs == nil {
 		j.Inputs = j.Model.Samples
 	}
@@ -197,7 +180,7 @@ func (j *job) check() error {
 
 func checkRows(what string, rows [][]float64, length int) error {
 	for i, row := range rows {
-		if len(row) != length || slices.ContainsFunc(row, func(v float64) bool { return math.IsNaN(v - v) }) {
+		if len(row) != length || slices.ContainsFunc(row, func(v float64) bool { return !decimal.Finite(v) }) {
 			return fmt.Errorf("%s %d is not %d finite numbers", what, i, length)
 		}
 	}
@@ -241,7 +224,7 @@ func (j *job) generate() (*Generated, error) {
 	for i, rows := range draws {
 		q := &query.Query{Inputs: len(g.Model.Features), Outputs: len(g.Model.Outputs)}
 		for _, row := range rows {
-			q.Regions = append(q.Regions, j.adjust(p.box(row), chance))
+			q.Regions = append(q.Regions, j.adjust(p.entry(row), chance))
 		}
 		g.queries = append(g.queries, q)
 		g.Properties = append(g.Properties, uint.PropertyOfQuery(fmt.Sprintf("%s (%s, case %d)", j.Statement, j.Name, i), q, true))
@@ -292,27 +275,25 @@ func (j *job) draw(size, inputs int) ([][]int, error) {
 	return slices.Collect(slices.Chunk(chance.sample(size, j.Count), 1)), nil
 }
 
-// adjust gives b the difficulty that the recipe asks for.
-func (j *job) adjust(b box, chance *twister) query.Region {
-	var free []int
-	for i, x := range b.at {
-		if b.Lo[i] == b.Hi[i] {
-			continue
-		}
-		free = append(free, i)
-		if j.Width != 1 { // every input that a template frees is a quantity, and so not negative
-			b.Lo[i] = max(x+(b.Lo[i]-x)*j.Width, min(b.Lo[i], 0))
-			hi := x + (b.Hi[i]-x)*j.Width
+// adjust gives e the difficulty that the recipe asks for.
+func (j *job) adjust(e entry, chance *twister) query.Region {
+	free := e.Free()
+	if j.Width != 1 {
+		for _, i := range free {
+			x := e.at[i]
+			// Every input that a template frees is a quantity, and so not negative.
+			e.Lo[i] = max(x+(e.Lo[i]-x)*j.Width, min(e.Lo[i], 0))
+			hi := x + (e.Hi[i]-x)*j.Width
 			if j.unit {
-				hi = min(hi, max(b.Hi[i], 1))
+				hi = min(hi, max(e.Hi[i], 1))
 			}
-			b.Hi[i] = hi
+			e.Hi[i] = hi
 		}
 	}
 	if j.Free > 0 && j.Free < len(free) {
 		for _, k := range chance.sample(len(free), len(free)-j.Free) {
-			b.Lo[free[k]], b.Hi[free[k]] = b.at[free[k]], b.at[free[k]]
+			e.Lo[free[k]], e.Hi[free[k]] = e.at[free[k]], e.at[free[k]]
 		}
 	}
-	return b.Region
+	return e.region()
 }

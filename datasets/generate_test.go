@@ -14,6 +14,7 @@ import (
 	"github.com/uintlab/uintlab/internal/formats/vnnlib"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/testkit/testenv"
+	"github.com/uintlab/uintlab/internal/train"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -87,7 +88,7 @@ func TestDualTemplateRemakesAPublishedCase(t *testing.T) {
 	}
 	remade := &query.Query{Inputs: 2 * queryInputs, Outputs: 1}
 	for _, r := range published.Regions {
-		one := faded(r.Lo[:queryInputs]).Region
+		one := faded(r.Lo[:queryInputs]).region()
 		one.Cases = slices.Repeat(one.Cases, len(r.Cases)) // the reader joins equal boxes
 		remade.Regions = append(remade.Regions, one)
 	}
@@ -115,8 +116,8 @@ func TestBuiltNetworksComputeWhatPublishedOnesDo(t *testing.T) {
 		}
 		if c.built.Size == "stand-in" {
 			parameters := 0
-			for _, l := range denseLayers(uint.GraphOf(built.Model)) {
-				parameters += len(l.weights) + len(l.bias)
+			for _, l := range train.StackOf(uint.GraphOf(built.Model)) {
+				parameters += len(l.Weights) + len(l.Bias)
 			}
 			if m := built.Model; parameters != 25233409 || !strings.Contains(m.Name, "stand-in") || m.Origin == uint.Published {
 				t.Errorf("%v has %d parameters", built, parameters)

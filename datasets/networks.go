@@ -41,12 +41,11 @@ func loadNetwork(ctx context.Context, stem string) (*uint.Model, string, error) 
 		return nil, "", err
 	}
 	stem = strings.TrimSuffix(filepath.Base(file), ".onnx") // the name may have been a pattern, or in another case
-	d, origin := describe(stem), uint.Published
-	d.Name = "nn4sys/" + stem
-	if unpublished[stem] > 0 {
-		origin = uint.UserFile // no checksum vouches for it
+	if unpublished[stem] == 0 {                             // no checksum vouches for the others, which stay the user's files
+		m.Origin = uint.Published
 	}
-	m.Origin = origin
+	d := describe(stem)
+	d.Name = "nn4sys/" + stem
 	m, err = m.Describe(d)
 	return m, file, err
 }
@@ -88,9 +87,9 @@ func describe(stem string) uint.Description {
 	case "mscn":
 		d = cardinalityDescription()
 	case "bloom":
-		d = uint.Description{Features: unitFeatures("latitude", "longitude"), Outputs: []uint.Output{{Name: "member"}}}
+		d = uint.Description{Features: []uint.Feature{{Name: "latitude", Max: 1}, {Name: "longitude", Max: 1}}, Outputs: []uint.Output{{Name: "member"}}}
 	default:
-		d = uint.Description{Features: unitFeatures("key"), Outputs: []uint.Output{{Name: "position"}}}
+		d = uint.Description{Features: []uint.Feature{{Name: "key", Max: 1}}, Outputs: []uint.Output{{Name: "position"}}}
 	}
 	switch {
 	case strings.HasSuffix(stem, "_concat"):
@@ -99,14 +98,6 @@ func describe(stem string) uint.Description {
 		return uint.Description{Features: copies(d.Features, "first_", "second_"), Outputs: []uint.Output{{Name: "difference"}}}
 	}
 	return d
-}
-
-func unitFeatures(names ...string) []uint.Feature {
-	features := make([]uint.Feature, len(names))
-	for i, name := range names {
-		features[i] = uint.Feature{Name: name, Max: 1}
-	}
-	return features
 }
 
 // series names n steps of a group, from 1.
@@ -123,17 +114,14 @@ func copies(features []uint.Feature, prefixes ...string) []uint.Feature {
 	var all []uint.Feature
 	for _, prefix := range prefixes {
 		for _, f := range features {
-			if f.Name = prefix + f.Name; f.Group != "" {
+			f.Name = prefix + f.Name
+			if f.Group != "" {
 				f.Group = prefix + f.Group
 			}
 			all = append(all, f)
 		}
 	}
 	return all
-}
-
-func inline(b *graph.Builder, m *uint.Model, input graph.ID) graph.ID {
-	return b.Inline(uint.GraphOf(m), input)
 }
 
 // derive finishes a network that was built from copies of m.

@@ -2,13 +2,13 @@ package datasets
 
 import (
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/formats/samples"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/query/logic"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -41,11 +41,11 @@ func pensieveTemplates() []template {
 // pensievePool lets each download be up to half a second faster.
 func pensievePool(j *job, spec int) (pool, error) {
 	states, times, err := pensieveStates(j, spec)
-	return pool{len(states), func(i int) box {
+	return pool{len(states), func(i int) entry {
 		x := states[i]
-		b := boxAt(x, atMost(len(x), 0))
+		b := entryAt(x, atMost(len(x), 0))
 		if spec < 3 {
-			b.Cases[0] = wins(len(x), bitrates, (spec-1)*(bitrates-1))
+			b.bad[0] = logic.Leads(len(x), bitrates, (spec-1)*(bitrates-1))
 		}
 		for _, t := range times {
 			b.Lo[t] = min(x[t], max(0, x[t]-0.05))
@@ -62,7 +62,7 @@ func pensieveStates(j *job, spec int) (states [][]float64, times []int, err erro
 	times = span(3*pensieveSteps, 4*pensieveSteps)
 	if j.Model == nil {
 		columns := pensieveInputs * max(1, spec-1)
-		states, err = readPool(j, fmt.Sprintf("pensieve_fixedInput_%d.npy", spec), 8, columns)
+		states, err = readPool(j, fmt.Sprintf("pensieve_fixedInput_%d.npy", spec), columns)
 		return states, times, err
 	}
 	throughputs, namedTimes := history(j.Model, "throughput"), history(j.Model, "download_time")
@@ -106,7 +106,7 @@ func bestAndWorst(inputs [][]float64, places []int) (best, worst [][]float64) {
 // that some are positive whatever offset training left them with.
 func qualityDual(m *uint.Model) (*uint.Model, error) {
 	b := graph.NewBuilder(len(m.Features))
-	logits := inline(b, m, b.Input())
+	logits := b.Inline(uint.GraphOf(m), b.Input())
 	centring := slices.Repeat([]float64{-1}, bitrates*bitrates)
 	for i := range bitrates {
 		centring[i*bitrates+i] = bitrates - 1
@@ -122,22 +122,14 @@ func qualityDual(m *uint.Model) (*uint.Model, error) {
 	return uint.Dual(scored)
 }
 
-// readPool reads one of the authors' .npy pools, whose checksum fixes its layout.
-func readPool(j *job, name string, valueBytes, columns int) ([][]float64, error) {
-	const header = 128
-	data, err := readPublished(j.Context, name)
+// readPool reads the rows of one of the authors' .npy pools.
+func readPool(j *job, name string, columns int) ([][]float64, error) {
+	path, err := fetchNamed(j.Context, name)
 	if err != nil {
 		return nil, err
 	}
-	var values []float64
-	for v := range slices.Chunk(data[header:], valueBytes) {
-		if valueBytes == 8 {
-			values = append(values, math.Float64frombits(binary.LittleEndian.Uint64(v)))
-		} else {
-			values = append(values, float64(math.Float32frombits(binary.LittleEndian.Uint32(v))))
-		}
-	}
-	return slices.Collect(slices.Chunk(values, columns)), nil
+	table, err := samples.Read(path, make(samples.Columns, columns))
+	return table.Rows, err
 }
 
 func pensieveDescription() uint.Description {

@@ -49,9 +49,7 @@ func families() []family {
 		{"mscn_128d_", 3, queryInputs, queries, cardinalityLayout, queryFiles, queryPool("128d"), func(*twister) {}},
 		{"mscn_2048d_", 2, queryInputs, queries[:7], cardinalityLayout, queryFiles, queryPool("2048d"), func(chance *twister) {
 			drawAll(chance, len(poolRows("128d")), queries)
-			for range 32805 { // the words that went to the dual specifications
-				chance.word()
-			}
+			chance.skip(32805) // the words that went to the dual specifications
 		}},
 	}
 }
@@ -80,7 +78,7 @@ func (fam family) rebuild(ctx context.Context, f File, i int, dest string) error
 	}
 	var regions []query.Region
 	for _, row := range rows {
-		regions = append(regions, p.box(row).Region)
+		regions = append(regions, p.entry(row).region())
 	}
 	if err := files.WriteChecked(dest, func(w io.Writer) error { return fam.layout.write(w, fam.inputs, regions) }, f.want().Check); err != nil {
 		return fmt.Errorf("rebuilding %s: %w", f.Name, err)

@@ -6,13 +6,12 @@ import (
 	"math/rand/v2"
 
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/train"
 	"github.com/uintlab/uintlab/uint"
 )
 
 // twins is how many neurons of the stand-in take the place of one of mscn_128d.
 const twins = 2048 / 128
-
-type layer struct{ weights, bias []float64 } // weights are input-major
 
 // standIn makes a network of the shape of the unpublished mscn_2048d, by
 // widening mscn_128d. It computes nearly the same function, so the same cases
@@ -22,14 +21,14 @@ func standIn(ctx context.Context) (*uint.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	layers := denseLayers(uint.GraphOf(small))
+	layers := train.StackOf(uint.GraphOf(small))
 	if len(layers) != 8 {
 		return nil, errors.New("mscn_128d does not have the eight dense layers that the stand-in widens")
 	}
 	b, chance := graph.NewBuilder(queryInputs), rand.New(rand.NewPCG(paperSeed, 0))
-	dense := func(x graph.ID, l layer, inTwins, outTwins int, then graph.Kind) graph.ID {
-		wide := l.widened(inTwins, outTwins, chance)
-		return b.Apply(graph.Func{Kind: then}, b.Dense(x, wide.weights, wide.bias))
+	dense := func(x graph.ID, l train.Layer, inTwins, outTwins int, then graph.Kind) graph.ID {
+		wide := widened(l, inTwins, outTwins, chance)
+		return b.Apply(graph.Func{Kind: then}, b.Dense(x, wide.Weights, wide.Bias))
 	}
 	var sets []graph.ID
 	for i, set := range [][3]int{{0, firstPredicate, inUseAt}, {firstPredicate, firstJoin, predicateUseAt}, {firstJoin, 11, inUseAt}} {
@@ -57,41 +56,24 @@ func rowsOf(b *graph.Builder, from, to, width int) (rows, used graph.ID) {
 	return b.Concat(cells...), b.Concat(marks...)
 }
 
-// denseLayers returns each product with stored weights to which a stored bias is added.
-func denseLayers(g *graph.Graph) []layer {
-	var layers []layer
-	for _, n := range g.Nodes {
-		if n.Op != graph.Add {
-			continue
-		}
-		product, bias := g.Nodes[n.Args[0]], g.Nodes[n.Args[1]]
-		if product.Op == graph.Const {
-			product, bias = bias, product
-		}
-		if product.Op == graph.MatMul && bias.Op == graph.Const && g.Nodes[product.Args[1]].Op == graph.Const {
-			layers = append(layers, layer{g.Nodes[product.Args[1]].Data, bias.Data[:product.Dims.N]})
-		}
-	}
-	return layers
-}
-
 // widened shares each weight among twins, and moves it by up to 0.1%. Neighbouring
 // twins move in opposite directions, which cancels to first order.
-func (l layer) widened(inTwins, outTwins int, chance *rand.Rand) layer {
-	outputs := len(l.bias)
-	wide := layer{weights: make([]float64, 0, len(l.weights)*inTwins*outTwins)}
-	for i := range len(l.weights) / outputs * inTwins {
+func widened(l train.Layer, inTwins, outTwins int, chance *rand.Rand) train.Layer {
+	outputs := len(l.Bias)
+	wide := train.Layer{Weights: make([]float64, 0, len(l.Weights)*inTwins*outTwins)}
+	for i := range len(l.Weights) / outputs * inTwins {
 		noise := 0.0
 		for j := range outputs * outTwins {
-			if noise = -noise; j%2 == 0 && outTwins > 1 {
+			noise = -noise
+			if j%2 == 0 && outTwins > 1 {
 				noise = 0.002 * (chance.Float64() - 0.5)
 			}
-			w := l.weights[i/inTwins*outputs+j/outTwins] / float64(inTwins)
-			wide.weights = append(wide.weights, float64(float32(w*(1+noise))))
+			w := l.Weights[i/inTwins*outputs+j/outTwins] / float64(inTwins)
+			wide.Weights = append(wide.Weights, float64(float32(w*(1+noise))))
 		}
 	}
 	for j := range outputs * outTwins {
-		wide.bias = append(wide.bias, l.bias[j/outTwins])
+		wide.Bias = append(wide.Bias, l.Bias[j/outTwins])
 	}
 	return wide
 }

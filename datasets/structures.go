@@ -65,9 +65,9 @@ func publishedIndexPool(ctx context.Context) (pool, error) {
 
 // keyPool has a box from each key's lower neighbour to its upper one.
 func keyPool(keys, positions []float64) pool {
-	return pool{max(len(keys)-3, 0), func(i int) box {
+	return pool{max(len(keys)-3, 0), func(i int) entry {
 		at, slack := i+2, 200/float64(len(keys)-1)
-		b := boxAt(keys[at:at+1], atMost(1, positions[at]-slack), atLeast(1, positions[at]+slack))
+		b := entryAt(keys[at:at+1], atMost(1, positions[at]-slack), atLeast(1, positions[at]+slack))
 		b.Lo[0], b.Hi[0] = keys[at-1], keys[at+1]
 		return b
 	}}
@@ -90,8 +90,8 @@ func bloomPool(j *job) (pool, error) {
 			corners = append(corners, x)
 		}
 	}
-	return pool{len(corners), func(i int) box {
-		b := boxAt(corners[i], atLeast(2, 0.5))
+	return pool{len(corners), func(i int) entry {
+		b := entryAt(corners[i], atLeast(2, 0.5))
 		b.Hi[0], b.Hi[1] = b.Hi[0]+side, b.Hi[1]+side
 		return b
 	}}, nil

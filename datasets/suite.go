@@ -68,7 +68,8 @@ func Suite() []Benchmark {
 		b.ModelBytes = max(files[networkFiles+network+".onnx"].Size, unpublished[network])
 		for i := range paperCount {
 			c := Case{ONNX: networkFiles + network + ".onnx", VNNLIB: fmt.Sprintf("%s%s_%d.vnnlib", specFiles, stem, i)}
-			if c.locate(files); c.AtHand {
+			c.locate(files)
+			if c.AtHand {
 				b.AtHand++
 			}
 			b.Cases = append(b.Cases, c)
@@ -99,7 +100,7 @@ func (c Case) Load() (*uint.Model, uint.Property, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	spec, err := fetchNamed(progress.Context(), c.VNNLIB)
+	spec, err := Path(c.VNNLIB)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -108,7 +109,7 @@ func (c Case) Load() (*uint.Model, uint.Property, error) {
 
 // Weights counts the floating-point weights stored in the case's ONNX file, and fetches it if need be.
 func (c Case) Weights() (int, error) {
-	file, err := fetchNamed(progress.Context(), c.ONNX)
+	file, err := Path(c.ONNX)
 	if err != nil {
 		return 0, err
 	}

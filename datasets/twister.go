@@ -50,6 +50,12 @@ func (t *twister) word() uint32 {
 	return y ^ y>>18
 }
 
+func (t *twister) skip(words int) {
+	for range words {
+		t.word()
+	}
+}
+
 // uniform draws from [from, from+width).
 func (t *twister) uniform(from, width float64) float64 {
 	high, low := t.word()>>5, t.word()>>6

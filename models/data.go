@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/support/decimal"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -38,7 +39,7 @@ func (d Data) check(m *uint.Model) error {
 	if len(d.X) != len(d.Y) {
 		return fmt.Errorf("the data has %d inputs and %d outputs", len(d.X), len(d.Y))
 	}
-	notFinite := func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
+	notFinite := func(v float64) bool { return !decimal.Finite(v) }
 	for i, x := range d.X {
 		if len(x) != len(m.Features) || len(d.Y[i]) != len(m.Outputs) {
 			return fmt.Errorf("example %d has %d features and %d outputs, but the model has %d and %d", i, len(x), len(d.Y[i]), len(m.Features), len(m.Outputs))

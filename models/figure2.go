@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/models/internal/scheduler"
 	"github.com/uintlab/uintlab/models/internal/system"
 	"github.com/uintlab/uintlab/uint"
@@ -78,11 +79,9 @@ func cardinalityClaims(_ *uint.Model, s system.System) ([]Claim, error) {
 	d, pairs := s.Describe(), s.Examples()
 	var entries []uint.Entry
 	for i := 0; i < len(d.Samples); i += 2 {
-		e := uint.Entry{Range: uint.Interval{Min: pairs.Y[i][0] - d.Tolerance, Max: pairs.Y[i+1][0] + d.Tolerance}}
-		for k, v := range pairs.X[i] {
-			e.Lo, e.Hi = append(e.Lo, min(v, pairs.X[i+1][k])), append(e.Hi, max(v, pairs.X[i+1][k]))
-		}
-		entries = append(entries, e)
+		box := query.PointBox(pairs.X[i]).Including(pairs.X[i+1])
+		counts := uint.Interval{Min: pairs.Y[i][0] - d.Tolerance, Max: pairs.Y[i+1][0] + d.Tolerance}
+		entries = append(entries, uint.Entry{Lo: box.Lo, Hi: box.Hi, Range: counts})
 	}
 	const constant = "predicate1_constant"
 	wider := uint.Monotone{Within: freeing(d.Samples[0], constant)}

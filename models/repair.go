@@ -85,15 +85,15 @@ type repair struct {
 }
 
 func (r *repair) loop() error {
-	progress := progress.StartMeter("repairing "+r.Model.Name, nil)
-	defer progress.Done()
+	meter := progress.StartMeter("repairing "+r.Model.Name, nil)
+	defer meter.Done()
 	run := system.Run{Context: r.settings.Context, Rand: system.Training.Rand(r.settings.Seed), Effort: r.settings.Effort}
 	for round := 0; ; round++ {
 		found, err := r.verify()
 		if err != nil || len(found) == 0 || round == r.settings.Rounds {
 			return err
 		}
-		progress.Set(-1, fmt.Sprintf("round %d: %d counterexamples", round+1, len(found)))
+		meter.Set(-1, fmt.Sprintf("round %d: %d counterexamples", round+1, len(found)))
 		for _, x := range system.Spread(found, min(len(found), mostPerRound)) {
 			r.Added.X, r.Added.Y = append(r.Added.X, x), append(r.Added.Y, slices.Clone(r.label(slices.Clone(x))))
 		}
@@ -154,7 +154,8 @@ func (r *repair) retrain(run *system.Run) error {
 		return err
 	}
 	d, origin := r.Model.Description(), r.Model.Origin
-	if d.Name = strings.TrimSuffix(d.Name, " (repaired)") + " (repaired)"; origin != uint.Shipped {
+	d.Name = strings.TrimSuffix(d.Name, " (repaired)") + " (repaired)"
+	if origin != uint.Shipped {
 		origin = uint.UserFile // it is no longer the authors', nor untrained
 	}
 	r.Model, err = trained(g, d, origin)

@@ -107,7 +107,8 @@ func systemOf(m *uint.Model) (shipped, error) {
 		return shipped{}, err
 	}
 	candidates := systems()
-	if named, err := systemNamed(stem(m.Name)); err == nil {
+	stem, _, _ := strings.Cut(m.Name, " (") // training adds a remark to the name
+	if named, err := systemNamed(stem); err == nil {
 		candidates = slices.Insert(candidates, 0, named)
 	}
 	for _, s := range candidates {
@@ -117,12 +118,6 @@ func systemOf(m *uint.Model) (shipped, error) {
 		}
 	}
 	return shipped{}, fmt.Errorf("%s: its features and outputs are not those of a shipped model; if it does the same task, give it that model's Description with Describe", m.Name)
-}
-
-// stem drops the remark that training adds to a name.
-func stem(name string) string {
-	name, _, _ = strings.Cut(name, " (")
-	return name
 }
 
 // check refuses an empty or a damaged model, as every method of one does.

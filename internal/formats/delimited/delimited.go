@@ -109,7 +109,8 @@ func (t Table) spanning(lines []string) (cells []string, more int) {
 }
 
 func (t Table) cut(line string, lazyQuotes bool) (cells []string, err error) {
-	if line = strings.TrimRight(line, " \t;,|"); t.Separator == ' ' {
+	line = strings.TrimRight(line, " \t;,|")
+	if t.Separator == ' ' {
 		line = strings.ReplaceAll(strings.TrimSpace(line), "\t", " ")
 	}
 	switch {

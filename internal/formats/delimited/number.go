@@ -3,10 +3,11 @@ package delimited
 import (
 	"fmt"
 	"iter"
-	"math"
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/uintlab/uintlab/internal/support/decimal"
 )
 
 var (
@@ -48,7 +49,7 @@ func (s Spelling) Number(cell string) (float64, error) {
 	switch {
 	case ambiguous || err != nil && LooksNumeric(cell):
 		return 0, fmt.Errorf("%.40q cannot be read for sure: write all numbers like 1234.5, with no mark between thousands", cell)
-	case err != nil || math.IsNaN(v) || math.IsInf(v, 0):
+	case err != nil || !decimal.Finite(v):
 		return 0, fmt.Errorf("%.40q is not a finite number", cell)
 	}
 	return v, nil

@@ -23,6 +23,9 @@ type Classes struct {
 // Decision is the name by which a formula speaks of the chosen class.
 const Decision = "decision"
 
+// wins holds when the class is the chosen one.
+func (c *Classes) wins(class int) *logic.Formula { return logic.Atoms(logic.Wins(c.Scores, class)...) }
+
 // listed spells the classes for an error.
 func (c *Classes) listed() string {
 	const most = 12
@@ -106,9 +109,9 @@ func (r *reader) chosen(classes *Classes, relation logic.Relation, e ast.Expr) (
 		if err != nil {
 			return nil, err
 		} else if relation == logic.Unequal {
-			return logic.Not(logic.Atoms(logic.Wins(classes.Scores, class)...)), nil
+			return logic.Not(classes.wins(class)), nil
 		}
-		return logic.Atoms(logic.Wins(classes.Scores, class)...), nil
+		return classes.wins(class), nil
 	}
 	bound, ok := r.constant(e)
 	if !ok || classes.Values == nil {
@@ -116,11 +119,10 @@ func (r *reader) chosen(classes *Classes, relation logic.Relation, e ast.Expr) (
 	}
 	var allowed, others []*logic.Formula
 	for class, v := range classes.Values {
-		wins := logic.Atoms(logic.Wins(classes.Scores, class)...)
 		if v == bound && (relation == logic.AtMost || relation == logic.AtLeast) || v != bound && (v < bound) == (relation < logic.Equal) {
-			allowed = append(allowed, wins)
+			allowed = append(allowed, classes.wins(class))
 		} else {
-			others = append(others, wins)
+			others = append(others, classes.wins(class))
 		}
 	}
 	if len(allowed) == 1 {

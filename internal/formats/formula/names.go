@@ -21,16 +21,6 @@ func nameOf(e ast.Expr) (string, bool) {
 	return "", false
 }
 
-// wholeNumber returns the value of e if it is a decimal integer.
-func wholeNumber(e ast.Expr) (int, bool) {
-	literal, ok := ast.Unparen(e).(*ast.BasicLit)
-	if !ok {
-		return 0, false
-	}
-	n, err := strconv.Atoi(literal.Value)
-	return n, err == nil
-}
-
 func (r *reader) resolve(name string, at token.Pos) ([]int, error) {
 	variables, err := []int(nil), fmt.Errorf("the name %q is not known", name)
 	if r.Resolve != nil {
@@ -72,9 +62,10 @@ func (r *reader) variables(e ast.Expr) ([]int, error) {
 	if err != nil || !hasIndex {
 		return members, err
 	}
-	i, ok := wholeNumber(indexed.Index)
-	if !ok || i >= len(members) {
-		return nil, r.errorf(indexed.Index.Pos(), "an index of %q is a whole number from 0 to %d", name, len(members)-1)
+	if literal, ok := ast.Unparen(indexed.Index).(*ast.BasicLit); ok {
+		if i, err := strconv.Atoi(literal.Value); err == nil && i < len(members) {
+			return members[i : i+1], nil
+		}
 	}
-	return members[i : i+1], nil
+	return nil, r.errorf(indexed.Index.Pos(), "an index of %q is a whole number from 0 to %d", name, len(members)-1)
 }

@@ -60,12 +60,12 @@ func fromWeights(t *testing.T, path string) *graph.Graph {
 	if err != nil || len(constants) != 6 {
 		t.Fatalf("%d constants, error %v", len(constants), err)
 	}
-	b := graph.NewBuilder(constants["model/pi_fc0/w"].Shape[0])
+	b := graph.NewBuilder(len(constants["model/pi_fc0/w"]) / len(constants["model/pi_fc0/b"]))
 	x := b.Input()
 	for _, layer := range []string{"model/pi_fc0", "model/pi_fc1"} {
-		x = b.Apply(graph.Func{}, b.Dense(x, constants[layer+"/w"].Data, constants[layer+"/b"].Data))
+		x = b.Apply(graph.Func{}, b.Dense(x, constants[layer+"/w"], constants[layer+"/b"]))
 	}
-	g, err := b.Finish(b.Dense(x, constants["model/pi/w"].Data, constants["model/pi/b"].Data))
+	g, err := b.Finish(b.Dense(x, constants["model/pi/w"], constants["model/pi/b"]))
 	if err != nil {
 		t.Fatal(err)
 	}

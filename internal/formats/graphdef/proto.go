@@ -8,6 +8,7 @@ import (
 	"github.com/uintlab/uintlab/internal/formats/protowalk"
 	"github.com/uintlab/uintlab/internal/formats/refuse"
 	"github.com/uintlab/uintlab/internal/formats/tensor"
+	"github.com/uintlab/uintlab/internal/support/decimal"
 )
 
 // Field numbers of TensorFlow's protocol buffers, named by message and field.
@@ -119,7 +120,7 @@ func (n *node) float(name string, otherwise float32) float64 {
 	for f := range protowalk.Fields(n.attributes[name]) {
 		if f.Number == attrFloat {
 			v := f.Floats(nil)
-			refuse.Unless(len(v) == 1 && v[0]-v[0] == 0, "attribute %q is %v", name, v)
+			refuse.Unless(len(v) == 1 && decimal.Finite(v[0]), "attribute %q is %v", name, v)
 			return v[0]
 		}
 	}
@@ -132,14 +133,8 @@ func (n *node) text(name string) string { return string(protowalk.Find(n.attribu
 func parseShape(data []byte) (shape []int) {
 	for f := range protowalk.Fields(data) {
 		refuse.Unless(f.Number != shapeUnknown || f.Int() == 0, "its shape is not stored")
-		if f.Number != shapeDim {
-			continue
-		}
-		shape = append(shape, 0)
-		for size := range protowalk.Fields(f.Bytes()) {
-			if size.Number == dimSize {
-				shape[len(shape)-1] = size.Int()
-			}
+		if f.Number == shapeDim {
+			shape = append(shape, protowalk.FindInt(f.Bytes(), dimSize, 0))
 		}
 	}
 	return shape
@@ -186,7 +181,7 @@ func (s stored) values(b *tensor.Builder) []float64 {
 	default:
 		data = e.Decode(raw, 1, tensor.Count(s.shape))
 	}
-	refuse.Unless(!slices.ContainsFunc(data, func(v float64) bool { return v-v != 0 }), "it holds NaN or an infinity")
+	refuse.Unless(!slices.ContainsFunc(data, func(v float64) bool { return !decimal.Finite(v) }), "it holds NaN or an infinity")
 	return data
 }
 

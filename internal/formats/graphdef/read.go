@@ -41,27 +41,19 @@ func decode(name string, data []byte, input, output string) (n *graph.Network, e
 	return n, err
 }
 
-// Constant is a stored array, in row-major order.
-type Constant struct {
-	Shape []int
-	Data  []float64
-}
-
-// Constants returns the arrays of floats in the frozen graph at path, by name.
-func Constants(path string) (map[string]Constant, error) {
+// Constants returns the arrays of floats in the frozen graph at path, by name and in row-major order.
+func Constants(path string) (map[string][]float64, error) {
 	data, err := files.Read(path, files.Model)
 	if err != nil {
 		return nil, err
 	}
-	constants := map[string]Constant{}
+	constants := map[string][]float64{}
 	err = refuse.Catch(path, func() {
 		b, _ := tensor.NewBuilder([]int{1})
 		for _, n := range parse(data).nodes {
 			refuse.Within(n.String(), func() {
 				if e, ok := elements[n.int("dtype")]; n.op == "Const" && ok && !e.Integer {
-					t := parseConstant(n).add(b)
-					values, _ := b.Constant(t)
-					constants[n.name] = Constant{t.Shape, values}
+					constants[n.name], _ = b.Constant(parseConstant(n).add(b))
 				}
 			})
 		}

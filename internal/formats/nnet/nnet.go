@@ -10,6 +10,7 @@ import (
 	"github.com/uintlab/uintlab/internal/formats/refuse"
 	"github.com/uintlab/uintlab/internal/formats/tensor"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/decimal"
 	"github.com/uintlab/uintlab/internal/support/files"
 	"github.com/uintlab/uintlab/internal/support/resource"
 )
@@ -152,7 +153,7 @@ func (r *reader) numbers(count int, what string) (values []float64) {
 	values = make([]float64, 0, count)
 	for field := range strings.SplitSeq(line, ",") {
 		v, err := strconv.ParseFloat(strings.TrimSpace(field), 64)
-		if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
+		if err != nil || !decimal.Finite(v) {
 			r.require(false, "%.40q, in %s, is not a finite number", field, what)
 		}
 		values = append(values, v)

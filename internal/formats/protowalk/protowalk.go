@@ -65,6 +65,17 @@ func Find(message []byte, path ...protowire.Number) []byte {
 	return message
 }
 
+// FindInt returns the last integer with the given field number, or otherwise if there is none.
+func FindInt(message []byte, number protowire.Number, otherwise int) int {
+	found := otherwise
+	for f := range Fields(message) {
+		if f.Number == number {
+			found = f.Int()
+		}
+	}
+	return found
+}
+
 // Bytes returns a string or a nested message.
 func (f Field) Bytes() []byte {
 	intact(f.kind == protowire.BytesType)

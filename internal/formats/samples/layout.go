@@ -35,7 +35,7 @@ func layOut(table delimited.Table, want Columns) (*layout, error) {
 		return nil, errors.New("there are no rows of numbers")
 	}
 	if l.header != nil && !named && countsColumns(*l.header) {
-		return l, l.chooseColumns(make(Columns, len(want)))
+		want = make(Columns, len(want))
 	}
 	return l, l.chooseColumns(want)
 }

@@ -4,13 +4,13 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/formats/tensor"
+	"github.com/uintlab/uintlab/internal/support/decimal"
 )
 
 const npyMagic = "\x93NUMPY"
@@ -57,11 +57,10 @@ func readNPY(data []byte, width int) ([][]float64, error) {
 		if descr[1] == ">" {
 			slices.Reverse(raw)
 		}
-		v := element.Read(raw)
-		if math.IsNaN(v) || math.IsInf(v, 0) {
-			return nil, fmt.Errorf("value %d of sample %d is %v", i%width, i/width, v)
+		values[i] = element.Read(raw)
+		if !decimal.Finite(values[i]) {
+			return nil, fmt.Errorf("value %d of sample %d is %v", i%width, i/width, values[i])
 		}
-		values[i] = v
 	}
 	return slices.Collect(slices.Chunk(values, width)), nil
 }

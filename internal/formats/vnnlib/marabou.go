@@ -67,12 +67,9 @@ func (p *parser) marabouTerm(t token) query.Linear {
 	coef, length := leadingNumber(t.text)
 	name := t.text[length:]
 	if length == 0 {
-		var negative bool
-		name, negative = bytes.CutPrefix(name, []byte("-"))
-		if negative {
-			coef = -1
-		} else {
-			coef, name = 1, bytes.TrimPrefix(name, []byte("+"))
+		coef, name = 1, bytes.TrimPrefix(name, []byte("+"))
+		if bytes.HasPrefix(t.text, []byte("-")) {
+			coef, name = -1, t.text[1:]
 		}
 	}
 	if bytes.HasPrefix(name, []byte("h_")) {

@@ -115,19 +115,15 @@ func (p *parser) command(start place) bool {
 		}
 		p.lastAssert = start
 		p.conjunct(1)
-	case "declare-const":
-		p.declare(false)
-	case "declare-fun":
-		p.declare(true)
+	case "declare-const", "declare-fun":
+		p.declare(string(head.text) == "declare-fun")
 	case "vnnlib-version":
 		p.version()
 	case "declare-network":
 		p.network(start)
 		return true
-	case "define-const":
-		p.define(false)
-	case "define-fun":
-		p.define(true)
+	case "define-const", "define-fun":
+		p.define(string(head.text) == "define-fun")
 	case "check-sat":
 		p.checked = true
 	case "set-logic", "set-info", "set-option", "get-model", "get-value", "get-info", "echo":

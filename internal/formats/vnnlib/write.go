@@ -39,21 +39,16 @@ func Write(w io.Writer, q *query.Query) error {
 	return errors.Join(out.err, out.Flush())
 }
 
-// writePairs writes an input and its outputs in the layout of VNN-LIB 1.0.
-func writePairs(w io.Writer, x, y []float64) error {
-	var pairs []string
-	for v, value := range slices.Concat(x, y) {
-		pairs = append(pairs, fmt.Sprintf("(%s %s)", variableName(v, len(x)), decimal(value)))
-	}
-	_, err := fmt.Fprintf(w, "(%s)\n", strings.Join(pairs, "\n "))
-	return err
-}
-
 // WriteCounterexample writes an input of the query and its outputs in the
 // layout that goes with the specification's version.
 func (s Spec) WriteCounterexample(w io.Writer, x, y []float64) error {
 	if s.Network == "" {
-		return writePairs(w, x, y)
+		var pairs []string
+		for v, value := range slices.Concat(x, y) {
+			pairs = append(pairs, fmt.Sprintf("(%s %s)", variableName(v, len(x)), decimal(value)))
+		}
+		_, err := fmt.Fprintf(w, "(%s)\n", strings.Join(pairs, "\n "))
+		return err
 	}
 	out := bufio.NewWriter(w)
 	for _, t := range s.tensors {

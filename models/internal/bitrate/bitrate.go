@@ -50,11 +50,17 @@ var features = sync.OnceValue(func() []uint.Feature {
 	return append(all, remaining)
 })
 
-func describe() uint.Description {
-	d := uint.Description{Features: features(), Rule: uint.Argmax}
+// Description returns the features and outputs, without samples.
+func Description() uint.Description {
+	d := uint.Description{Features: slices.Clone(features()), Rule: uint.Argmax}
 	for _, rate := range kbps {
 		d.Outputs = append(d.Outputs, uint.Output{Name: fmt.Sprintf("%.0f kbps", rate)})
 	}
+	return d
+}
+
+func describe() uint.Description {
+	d := Description()
 	for n := range system.Samples {
 		rng := system.Shown.Rand(n)
 		played := newSession(rng, generate(rng), 0).watch(bufferBased)

@@ -102,7 +102,7 @@ func learn(r *system.Run) (*graph.Graph, error) {
 	scales := []train.Scale{{Centre: 0.5, Spread: 0.2}, {Centre: 0.5, Spread: 0.2}}
 	s := r.Stack(2, 1)
 	for j := range s[0].Bias {
-		s[0].Bias[j] = r.Rand.NormFloat64() // or every bend would pass through the centre
+		s[0].Bias[j] = r.Rand.NormFloat64() // or every ReLU's kink would pass through the centre
 	}
 	g, err := s.Graph(scales...)
 	if err == nil {

@@ -43,7 +43,8 @@ func pairs(n int) (examples train.Examples) {
 		}
 		narrow, p := q.encode(), &q.predicates[0]
 		size := columns[p.column].size
-		if p.constant += (equal - p.operator) * (1 + rng.IntN(size/8+1)); p.constant >= 0 && p.constant < size {
+		p.constant += (equal - p.operator) * (1 + rng.IntN(size/8+1))
+		if p.constant >= 0 && p.constant < size {
 			examples.Add(narrow, encodeRows(rows))
 			examples.Add(q.encode(), encodeRows(data().count(q)))
 		}

@@ -34,7 +34,8 @@ func System(hidden ...int) system.System {
 	}
 }
 
-func describe() uint.Description {
+// Description returns the features and outputs, without samples.
+func Description() uint.Description {
 	d := uint.Description{Outputs: []uint.Output{{Name: "rate"}}, Tolerance: 0.5}
 	for step := 1; step <= historySteps; step++ {
 		for _, f := range signals {
@@ -42,6 +43,11 @@ func describe() uint.Description {
 			d.Features = append(d.Features, f)
 		}
 	}
+	return d
+}
+
+func describe() uint.Description {
+	d := Description()
 	// A sender that wanders shows idle, full and congested links; the oracle would show only full ones.
 	const firstLink = 7 // a congested one, which makes the better first example
 	for n := range system.Samples {
@@ -66,7 +72,8 @@ func episode(rng *rand.Rand, learner system.Network, data *train.Examples) {
 		if learner != nil {
 			action = learner(f.history)[0]
 		}
-		if drift *= 0.9; rng.Float64() < 0.02 {
+		drift *= 0.9
+		if rng.Float64() < 0.02 {
 			drift = 12 * rng.NormFloat64()
 		}
 		f.adjust(action + drift)

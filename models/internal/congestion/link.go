@@ -107,7 +107,8 @@ func (f *flow) oracle() float64 {
 func aimd(f *flow) func() {
 	window, halved := f.rate*f.rtt, false
 	return func() {
-		if halved = f.lost > 0 && !halved; halved {
+		halved = f.lost > 0 && !halved
+		if halved {
 			window = max(window/2, minRate*f.rtt)
 		} else {
 			window += 0.5

@@ -81,7 +81,7 @@ func describe() uint.Description {
 // fitRun fits a network to the keys from one rank up to, but without, another.
 func fitRun(r *system.Run, from, to, steps int) (train.Stack, error) {
 	s := r.Stack(1, 1)
-	// Keys span six orders of magnitude, so random first weights would put no bend among
+	// Keys span six orders of magnitude, so random first weights would put no kink among
 	// most of them. Each first neuron starts as a ramp that ends at one of the keys.
 	for j := range s[0].Bias {
 		u := float64(j+1) / float64(len(s[0].Bias))

@@ -136,7 +136,8 @@ func (c *cluster) advance() {
 		}
 	}
 	c.active = slices.DeleteFunc(c.active, func(j *job) bool {
-		if j.stages = slices.DeleteFunc(j.stages, (*stage).finished); len(j.stages) == 0 {
+		j.stages = slices.DeleteFunc(j.stages, (*stage).finished)
+		if len(j.stages) == 0 {
 			c.completions = append(c.completions, c.clock-j.arrival)
 		}
 		return len(j.stages) == 0

@@ -104,8 +104,8 @@ func (w wiring) block(width int) func(graph.ID) graph.ID {
 	return func(x graph.ID) graph.ID { return w.Apply(leaky, s.Build(w.Builder, x, leaky)) }
 }
 
-// mix multiplies embeddings by the matrix of the given rows that starts at a place in the input.
-func (w wiring) mix(at, rows int, embeddings graph.ID) graph.ID {
+// aggregate multiplies embeddings by the matrix of the given rows that starts at a place in the input.
+func (w wiring) aggregate(at, rows int, embeddings graph.ID) graph.ID {
 	return w.MatMul(w.Slice(w.Input(), at, at+rows*slots), embeddings, graph.Dims{Batch: 1, M: rows, K: slots, N: embedding})
 }
 
@@ -140,12 +140,12 @@ func network(r *system.Run) (*graph.Graph, error) {
 	stages, send, receive := w.block(traits)(own), w.block(embedding), w.block(embedding)
 	for round := range depth {
 		updated := w.grid(w.Input(), embedding, func(row, _ int) int { return updatesAt + round*slots + row })
-		heard := receive(w.mix(edgesAt+round*square, slots, send(stages)))
-		stages = w.Binary(graph.Add, stages, w.Binary(graph.Mul, updated, heard))
+		messages := receive(w.aggregate(edgesAt+round*square, slots, send(stages)))
+		stages = w.Binary(graph.Add, stages, w.Binary(graph.Mul, updated, messages))
 	}
-	jobs := w.mix(membersAt, slots, w.block(traits+embedding)(w.beside(own, stages)))
-	whole := w.grid(w.mix(jobsAt, 1, w.block(embedding)(jobs)), embedding, func(_, column int) int { return column })
-	scores := r.Stack(traits+3*embedding, 1).Build(w.Builder, w.beside(own, stages, w.mix(ownersAt, slots, jobs), whole), leaky)
+	jobs := w.aggregate(membersAt, slots, w.block(traits+embedding)(w.beside(own, stages)))
+	whole := w.grid(w.aggregate(jobsAt, 1, w.block(embedding)(jobs)), embedding, func(_, column int) int { return column })
+	scores := r.Stack(traits+3*embedding, 1).Build(w.Builder, w.beside(own, stages, w.aggregate(ownersAt, slots, jobs), whole), leaky)
 	blocked := w.Binary(graph.Sub, w.Slice(w.Input(), runnableAt, edgesAt), w.Const(1))
 	return w.Finish(w.Binary(graph.Add, scores, w.Binary(graph.Mul, blocked, w.Const(10_000))))
 }

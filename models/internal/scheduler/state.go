@@ -4,26 +4,20 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/query/logic"
 )
 
 // The functions here read one of the system's samples, which have a stage that
 // waits for its parent, and runnable stages of several jobs.
 
-// Picks asks for a state in which one of some stages has the greatest score. It is
-// x, but for those stages' work and tasks, which may grow up to a number of times.
+// Picks asks for a state in which one of the given stages has the greatest score. The state
+// equals x, except that those stages' work and tasks may grow by a factor of up to times.
 func Picks(x []float64, stages []int, times float64) *query.Query {
 	r := query.Region{Lo: x, Hi: slices.Clone(x)}
 	for _, stage := range stages {
 		r.Hi[stage*traits+workTrait] *= times
 		r.Hi[stage*traits+tasksTrait] *= times
-		var wins query.Case
-		for other := range slots {
-			if other != stage {
-				lead := []query.Term{{Var: inputs + other, Coef: 1}, {Var: inputs + stage, Coef: -1}}
-				wins = append(wins, query.Atom{Linear: query.Linear{Terms: lead}})
-			}
-		}
-		r.Cases = append(r.Cases, wins)
+		r.Cases = append(r.Cases, logic.Leads(inputs, slots, stage))
 	}
 	return &query.Query{Inputs: inputs, Outputs: slots, Regions: []query.Region{r}}
 }
