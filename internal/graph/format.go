@@ -16,37 +16,27 @@ const (
 )
 
 type formatLimits struct {
-	name            string
-	bits            int // of the significand
-	least, greatest float64
+	name                  string
+	unit, least, greatest float64
 }
 
 var formats = [...]formatLimits{
 	Real:     {"real", 0, 0, math.Inf(1)},
-	Float16:  {"float16", 11, 0x1p-14, 65504},
-	BFloat16: {"bfloat16", 8, 0x1p-126, 0x1.fep127},
-	Float32:  {"float32", 24, 0x1p-126, math.MaxFloat32},
-	Float64:  {"float64", 53, 0x1p-1022, math.MaxFloat64},
+	Float16:  {"float16", 0x1p-11, 0x1p-14, 65504},
+	BFloat16: {"bfloat16", 0x1p-8, 0x1p-126, 0x1.fep127},
+	Float32:  {"float32", 0x1p-24, 0x1p-126, math.MaxFloat32},
+	Float64:  {"float64", 0x1p-53, 0x1p-1022, math.MaxFloat64},
 	Int64:    {"int64", 0, 0, 0x1.fffffffffffffp62},
+	// The last row stands for any other format. No number fits it, so every result counts as an overflow.
+	{"unknown format", 0, 0, math.NaN()},
 }
 
-// No number fits an unknown format, so every result in it counts as an overflow.
-func (f Format) limits() formatLimits {
-	if int(f) >= len(formats) {
-		return formatLimits{name: "unknown format", greatest: math.NaN()}
-	}
-	return formats[f]
-}
+func (f Format) limits() *formatLimits { return &formats[min(int(f), len(formats)-1)] }
 
 func (f Format) String() string { return f.limits().name }
 
 // Unit bounds the relative error of one rounding.
-func (f Format) Unit() float64 {
-	if bits := f.limits().bits; bits != 0 {
-		return math.Ldexp(1, -bits)
-	}
-	return 0
-}
+func (f Format) Unit() float64 { return f.limits().unit }
 
 // Least is the least normal number. A runtime may flush anything smaller to zero.
 func (f Format) Least() float64 { return f.limits().least }
@@ -66,7 +56,7 @@ func (f Format) Nearest(v float64) float64 {
 		return float64(float32(v))
 	case Float16, BFloat16:
 		_, exponent := math.Frexp(max(math.Abs(v), f.Least()))
-		step := math.Ldexp(1, exponent-formats[f].bits)
+		step := math.Ldexp(f.Unit(), exponent)
 		v = math.RoundToEven(v/step) * step
 	case Real, Float64, Int64:
 	default:

@@ -17,7 +17,7 @@ type Traits struct {
 	Name     string // in messages and SMT-LIB comments
 	Operator string // in ONNX; empty if that takes more than x
 
-	// Domain is open, and Range is closed. Only Pow is undefined at some points of its domain, which depend on p.
+	// Domain is open. Range is closed, and is rounded outward. Only Pow is undefined at some points of its domain.
 	Domain, Range Interval
 	// Value and Slope, the derivative, must be correct to within 2^-42 of their magnitude plus Scale.
 	Value, Slope func(x, p float64) float64
