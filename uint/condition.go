@@ -114,6 +114,7 @@ func (c Condition) String() string {
 		return fmt.Sprintf("not (%s)", c.parts[0])
 	case condOr:
 		return c.junction(" or ", "false")
+	case condAnd:
 	}
 	return c.junction(" and ", "true")
 }

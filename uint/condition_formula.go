@@ -46,6 +46,7 @@ func (c Condition) formula(at *call) (*logic.Formula, error) {
 			return nil, err
 		}
 		return logic.Atoms(d.same...), nil
+	case condAnd, condOr, condNot:
 	}
 	parts := make([]*logic.Formula, len(c.parts))
 	for i, part := range c.parts {
@@ -54,10 +55,9 @@ func (c Condition) formula(at *call) (*logic.Formula, error) {
 			return nil, err
 		}
 	}
-	switch c.kind {
-	case condNot:
+	if c.kind == condNot {
 		return logic.Not(parts[0]), nil
-	case condOr:
+	} else if c.kind == condOr {
 		return logic.Or(parts...), nil
 	}
 	return logic.And(parts...), nil

@@ -50,7 +50,7 @@ func widenRangesToDistributions(c *call) error {
 		}
 	}
 	for _, o := range c.settings {
-		switch o.kind {
+		switch o.kind { //nolint:exhaustive // No other option states a distribution.
 		case optNormal, optHistogram:
 			features, err := c.model.Select(o.names...)
 			if _, _, flaw := o.marginal(); err != nil || flaw != nil {

@@ -69,10 +69,10 @@ func FilterRates(m *Model, member Condition, keys, nonKeys [][]float64, options 
 func rateOf(inputs [][]float64, answers []engine.Status, wrong engine.Status) Rate {
 	r := Rate{Total: len(inputs)}
 	for i, x := range inputs {
-		switch answers[i] {
-		case wrong:
+		switch {
+		case answers[i] == wrong:
 			r.Wrong, r.Inputs = append(r.Wrong, i), append(r.Inputs, slices.Clone(x))
-		case engine.Unknown:
+		case answers[i] == engine.Unknown:
 			r.Undecided++
 		}
 	}

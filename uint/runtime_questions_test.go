@@ -45,6 +45,7 @@ func (e *export) verify(kind string, p uint.Property, b box, bad func(way int, o
 		e.replays(r, r.Witness, b, bad)
 	case uint.Holds, uint.Vacuous:
 		e.refute(r, e.samples(b, worst...), func(way int, _ []float64, o output) bool { return bad(way, o) || r.Verdict == uint.Vacuous })
+	case uint.Unknown:
 	}
 }
 
@@ -274,6 +275,7 @@ func (e *export) comparePairs(kind string, p uint.Property, i int, b box, step, 
 				inputs = append(inputs, first, second)
 			}
 		}
+	case uint.Unknown, uint.Vacuous:
 	}
 	var values []float64
 	e.each(inputs, func(_ int, _ []float64, o output) { values = append(values, o.Y[e.last()]) })

@@ -176,6 +176,7 @@ func (p overTime) settle(c *call, e engine.Engine) (Outcome, error) {
 		o.Reason = cmp.Or(reason, c.reason(found.Reason))
 	case Violated:
 		o.Witness, o.Float32 = &o.Trace.Points[len(o.Trace.Points)-1], found.Float32
+	case Holds, Vacuous:
 	}
 	states := make([][]float64, len(o.Trace.Points))
 	for t, point := range o.Trace.Points {

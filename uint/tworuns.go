@@ -70,7 +70,7 @@ func (p TwoRuns) pair(c *call) (*tworun.Pair, error) {
 
 // checkMovesIn refuses a region in which one of the named sets of features cannot move at all.
 func checkMovesIn(c *call, r domain.Region, names ...string) error {
-	box := r.Query.Hull()
+	box := r.Hull()
 	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
 	for _, name := range names {
 		features, err := c.model.Select(name)

@@ -19,6 +19,7 @@ func (p *problem) checkInhabited(ctx context.Context, e engine.Engine, o *Outcom
 		o.Verdict, o.Reason, o.Margin.Lower = Vacuous, Settled, math.Inf(1)
 	case engine.Unknown:
 		o.Statement += perhapsVacuous
+	case engine.Sat:
 	}
 	return err
 }

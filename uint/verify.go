@@ -125,6 +125,7 @@ func (c *call) decide(p *problem, e engine.Engine, o *Outcome) error {
 	case engine.Unsat:
 		o.Verdict, o.Margin.Lower = Holds, 0
 		return p.checkInhabited(c.ctx, e, o)
+	case engine.Unknown:
 	}
 	if o.Reason == Rounding {
 		o.RealVerdict = verdictOf(answer.Real)

@@ -47,6 +47,7 @@ func (n *Nearest) findAny(ctx context.Context, e engine.Engine) error {
 		n.keep(ctx, engine.Optimum{Bracket: engine.Bracket{Upper: replay.Until(ctx).Upper(n.searched, answer.Witness.X, n.distance)}, Witness: answer.Witness})
 	case engine.Unsat:
 		n.Lower, n.Reason = math.Inf(1), engine.Settled
+	case engine.Unknown:
 	}
 	return err
 }

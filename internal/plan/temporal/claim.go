@@ -109,8 +109,9 @@ func (c *Claim) Always(ctx context.Context, e engine.Engine) (Finding, error) {
 		case engine.Unknown:
 			f.Reason = answer.Reason
 			return f, err
+		case engine.Unsat:
+			f.Proved = step
 		}
-		f.Proved = step
 		if f.Status != engine.Sat && c.Steps > MostSteps && proof.proves(ctx, e, step, resource.BudgetOf(counted).Spent()) {
 			return Finding{Status: engine.Unsat, Induction: step, Proved: c.Steps}, nil
 		}

@@ -166,7 +166,7 @@ func (c *census) settle(w *worker, unit part) Kind {
 				break
 			}
 			i := w.loosest(&v)
-			halves := halve(v.part.Box, i, middle(v.Lo[i], v.Hi[i]))
+			halves := halve(v.Box, i, middle(v.Lo[i], v.Hi[i]))
 			open = append(open, v.within(halves[0]), v.within(halves[1]))
 		}
 		open = open[1:]

@@ -87,6 +87,7 @@ func (w *worker) bound(p part) (v view) {
 			v.atoms[a].no = 1
 		case varying:
 			v.atoms[a] = odds{w.positiveShare(&v, 2*a+1), w.positiveShare(&v, 2*a)}
+		case tied:
 		}
 	}
 	v.shares = v.cell.shares(v.atoms)

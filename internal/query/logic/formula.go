@@ -79,9 +79,9 @@ func Compare(a query.Linear, relation Relation, b query.Linear) *Formula {
 		return Compare(b, Less, a)
 	case Equal:
 		return And(Compare(a, AtMost, b), Compare(b, AtMost, a))
-	default:
-		return Or(Compare(a, Less, b), Compare(b, Less, a))
+	case Unequal:
 	}
+	return Or(Compare(a, Less, b), Compare(b, Less, a))
 }
 
 // Wins is met where a class has the greatest of the scores, which are variables. Of equals the first wins, as in a runtime.
