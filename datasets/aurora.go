@@ -6,6 +6,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/support/slice"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -106,7 +107,7 @@ func threeSizes(system, form string) map[string]string {
 }
 
 func (s auroraSpec) pool(j *job, earlierWords int) (pool, error) {
-	place := span(0, auroraInputs)
+	place := slice.Span(0, auroraInputs)
 	if j.Model != nil {
 		if err := j.fits(auroraInputs, 1); err != nil {
 			return pool{}, err
@@ -135,14 +136,14 @@ func (s auroraSpec) pool(j *job, earlierWords int) (pool, error) {
 func auroraPlaces(m *uint.Model) []int {
 	place := slices.Concat(history(m, "latency_gradient", "latency_inflation"), history(m, "latency_ratio"), history(m, "send_ratio"))
 	if len(place) != auroraInputs {
-		return span(0, auroraInputs)
+		return slice.Span(0, auroraInputs)
 	}
 	return place
 }
 
 // history returns the features of m that are in one of the groups, oldest first.
 func history(m *uint.Model, groups ...string) []int {
-	found := slices.DeleteFunc(span(0, len(m.Features)), func(i int) bool { return !slices.Contains(groups, m.Features[i].Group) })
+	found := slices.DeleteFunc(slice.Span(0, len(m.Features)), func(i int) bool { return !slices.Contains(groups, m.Features[i].Group) })
 	slices.SortStableFunc(found, func(a, b int) int { return m.Features[a].Step - m.Features[b].Step })
 	return found
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/uintlab/uintlab/internal/support/slice"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -90,7 +91,7 @@ func cardinalityPool(j *job) (pool, error) {
 }
 
 func sameButConstants(a, b []float64) bool {
-	return !slices.ContainsFunc(span(0, len(a)), func(i int) bool { return a[i] != b[i] && i%rowWidth != constantAt })
+	return !slices.ContainsFunc(slice.Span(0, len(a)), func(i int) bool { return a[i] != b[i] && i%rowWidth != constantAt })
 }
 
 func between(a, b []float64, countA, countB float64) entry {
@@ -128,7 +129,7 @@ func poolRows(network string) []int {
 	for i, field := range strings.Fields(line) {
 		run, _ := strconv.Atoi(field)
 		if i%2 == 1 {
-			rows = append(rows, span(at, at+run)...)
+			rows = append(rows, slice.Span(at, run)...)
 		}
 		at += run
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/query/logic"
+	"github.com/uintlab/uintlab/internal/support/slice"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -89,7 +90,7 @@ func publishedClaims(j *job, spec int) ([]claim, error) {
 
 // marked returns the stages whose entry in the row that starts at x[at] is set.
 func marked(x []float64, at int) []int {
-	return slices.DeleteFunc(span(0, stages), func(stage int) bool { return x[at+stage] == 0 })
+	return slices.DeleteFunc(slice.Span(0, stages), func(stage int) bool { return x[at+stage] == 0 })
 }
 
 func childOf(x []float64, picked int) (claim, bool) {

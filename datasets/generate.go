@@ -12,6 +12,7 @@ import (
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/decimal"
 	"github.com/uintlab/uintlab/internal/support/progress"
+	"github.com/uintlab/uintlab/internal/support/slice"
 	"github.com/uintlab/uintlab/internal/support/words"
 	"github.com/uintlab/uintlab/uint"
 )
@@ -86,11 +87,7 @@ func templates() []template {
 
 // Templates lists the templates that [Generate] knows.
 func Templates() []Template {
-	var list []Template
-	for _, t := range templates() {
-		list = append(list, t.Template)
-	}
-	return list
+	return slice.Map(templates(), func(t template) Template { return t.Template })
 }
 
 // A job is a recipe with its defaults filled in.
@@ -139,10 +136,7 @@ func newJob(r Recipe) (*job, error) {
 	all := templates()
 	at := slices.IndexFunc(all, func(t template) bool { return t.Name == r.Template })
 	if at < 0 {
-		var names []string
-		for _, t := range all {
-			names = append(names, t.Name)
-		}
+		names := slice.Map(all, func(t template) string { return t.Name })
 		return nil, fmt.Errorf("there is no template %q; there are %s", r.Template, strings.Join(names, ", "))
 	}
 	j := &job{r, all[at]}

@@ -9,6 +9,7 @@ import (
 	"github.com/uintlab/uintlab/internal/formats/samples"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query/logic"
+	"github.com/uintlab/uintlab/internal/support/slice"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -59,7 +60,7 @@ func pensievePool(j *job, spec int) (pool, error) {
 
 // pensieveStates returns the states of a spec, and where one state has its download times.
 func pensieveStates(j *job, spec int) (states [][]float64, times []int, err error) {
-	times = span(3*pensieveSteps, 4*pensieveSteps)
+	times = slice.Span(3*pensieveSteps, pensieveSteps)
 	if j.Model == nil {
 		columns := pensieveInputs * max(1, spec-1)
 		states, err = readPool(j, fmt.Sprintf("pensieve_fixedInput_%d.npy", spec), columns)
@@ -70,7 +71,7 @@ func pensieveStates(j *job, spec int) (states [][]float64, times []int, err erro
 	case len(throughputs) > 0 && len(namedTimes) > 0:
 		times = namedTimes
 	case len(j.Model.Features) == pensieveInputs:
-		throughputs = span(2*pensieveSteps, 3*pensieveSteps)
+		throughputs = slice.Span(2*pensieveSteps, pensieveSteps)
 	default:
 		return nil, nil, errors.New("it needs a model with the groups of features throughput and download_time, or with the 48 published inputs")
 	}

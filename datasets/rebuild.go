@@ -10,6 +10,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/files"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // A family is a run of large specifications that one random stream draws in
@@ -76,10 +77,7 @@ func (fam family) rebuild(ctx context.Context, f File, i int, dest string) error
 	for _, n := range fam.entries[:i+1] {
 		rows = chance.sample(p.size, n)
 	}
-	var regions []query.Region
-	for _, row := range rows {
-		regions = append(regions, p.entry(row).region())
-	}
+	regions := slice.Map(rows, func(row int) query.Region { return p.entry(row).region() })
 	if err := files.WriteChecked(dest, func(w io.Writer) error { return fam.layout.write(w, fam.inputs, regions) }, f.want().Check); err != nil {
 		return fmt.Errorf("rebuilding %s: %w", f.Name, err)
 	}

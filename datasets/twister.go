@@ -3,6 +3,8 @@ package datasets
 import (
 	"math"
 	"math/bits"
+
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // A twister is the Mersenne Twister MT19937, seeded and drawn from as Python's
@@ -86,18 +88,10 @@ func (t *twister) sample(n, k int) []int {
 		}
 		return drawn
 	}
-	left := span(0, n)
+	left := slice.Span(0, n)
 	for i := range k {
 		j := t.below(n - i)
 		drawn, left[j] = append(drawn, left[j]), left[n-i-1]
 	}
 	return drawn
-}
-
-func span(from, to int) []int {
-	numbers := make([]int, to-from)
-	for i := range numbers {
-		numbers[i] = from + i
-	}
-	return numbers
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/uintlab/uintlab/internal/support/slice"
 	"github.com/uintlab/uintlab/internal/support/words"
 	"github.com/uintlab/uintlab/uint"
 )
@@ -20,20 +21,12 @@ type entry struct {
 }
 
 func catalogue() []entry {
-	var all []entry
-	for _, s := range systems() {
-		all = append(all, entry{s.name, s.load})
-	}
-	return append(all, published()...)
+	return append(slice.Map(systems(), func(s shipped) entry { return entry{s.name, s.load} }), published()...)
 }
 
 // Names lists the catalogue. A name with a slash is that of a published model.
 func Names() []string {
-	var names []string
-	for _, e := range catalogue() {
-		names = append(names, e.name)
-	}
-	return names
+	return slice.Map(catalogue(), func(e entry) string { return e.name })
 }
 
 // Load returns the model with one of the [Names], such as "uint/aurora0".

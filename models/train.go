@@ -12,6 +12,7 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/support/files"
 	"github.com/uintlab/uintlab/internal/support/progress"
+	"github.com/uintlab/uintlab/internal/support/slice"
 	"github.com/uintlab/uintlab/internal/train"
 	"github.com/uintlab/uintlab/models/internal/system"
 	"github.com/uintlab/uintlab/uint"
@@ -98,10 +99,7 @@ func trained(g *graph.Graph, d uint.Description, origin uint.Origin) (*uint.Mode
 
 // checkOneTensor refuses a model that would decide otherwise if its outputs were one tensor of floats.
 func checkOneTensor(m *uint.Model) error {
-	var scores []string
-	for _, output := range m.Outputs {
-		scores = append(scores, output.Name)
-	}
+	scores := slice.Map(m.Outputs, func(output uint.Output) string { return output.Name })
 	switch classifies := m.Rule == uint.Argmax || m.Rule == uint.Argmin; {
 	case classifies && !slices.Equal(m.Classes, scores), len(m.OutputTensors) > 1 && (m.Decider != "" || m.Rule == uint.Automatic):
 		return errors.New("its decision is a label, or one of several output tensors: export the deciding scores alone")

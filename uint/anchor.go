@@ -10,6 +10,7 @@ import (
 	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 const defaultSpanPrecision = 1e-4
@@ -61,7 +62,7 @@ func findAnchor(ctx context.Context, c *call, d *decision, sets []FeatureSet, fr
 			r.Pins = append(r.Pins, Pin{sets[part], c.oneOfMany(needed[part], &r.Reason)})
 		}
 	}
-	r.Fixed = slices.DeleteFunc(firstN(len(d.X)), func(i int) bool { return chosen[i] })
+	r.Fixed = slices.DeleteFunc(slice.Span(0, len(d.X)), func(i int) bool { return chosen[i] })
 	r.Run, r.Size = c.run(), Bracket{Lower: float64(a.Lower), Upper: float64(len(r.Pins))}
 	return r, nil
 }
@@ -79,7 +80,7 @@ func AnchorRanges(m *Model, x []float64, options ...Option) (*AnchorRangesResult
 		if err != nil {
 			return nil, err
 		}
-		free, err := freeBox(c, x, firstN(len(x)))
+		free, err := freeBox(c, x, slice.Span(0, len(x)))
 		if err != nil {
 			return nil, err
 		}
@@ -122,11 +123,7 @@ func dominantFeatures(c *call, d *decision, sets []FeatureSet, free query.Box) (
 	if err != nil {
 		return nil, Settled, err
 	}
-	var pinned []FeatureSet
-	for _, pin := range r.Pins {
-		pinned = append(pinned, pin.FeatureSet)
-	}
-	return union("", pinned).Indices, r.Reason, nil
+	return union("", slice.Map(r.Pins, func(pin Pin) FeatureSet { return pin.FeatureSet })).Indices, r.Reason, nil
 }
 
 // proveAnchor returns the named features, or if that stays open all of them, which need no proof.
@@ -142,7 +139,7 @@ func proveAnchor(ctx context.Context, c *call, d *decision, named FeatureSet, bo
 		return nil, Settled, fmt.Errorf("%s is no anchor: the other features can change the decision to %s",
 			named.Name, c.point(answer.Witness.X).Decision)
 	case answer.Status == engine.Unknown:
-		return firstN(len(d.X)), c.reason(answer.Reason), nil
+		return slice.Span(0, len(d.X)), c.reason(answer.Reason), nil
 	}
 	return named.Indices, Settled, nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/uintlab/uintlab/internal/query/domain"
 	"github.com/uintlab/uintlab/internal/support/progress"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 const (
@@ -97,7 +98,7 @@ func (c *call) outputsOnly() *graph.Graph {
 	if c.graph.Outputs() == len(c.model.Outputs) {
 		return c.graph
 	}
-	return c.graph.Only(firstN(len(c.model.Outputs)))
+	return c.graph.Only(slice.Span(0, len(c.model.Outputs)))
 }
 
 // maxSeconds is about the longest time.Duration.

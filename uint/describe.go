@@ -10,6 +10,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/support/card"
 	"github.com/uintlab/uintlab/internal/support/decimal"
+	"github.com/uintlab/uintlab/internal/support/slice"
 	"github.com/uintlab/uintlab/internal/support/words"
 )
 
@@ -153,10 +154,7 @@ func (m *Model) Summary() card.Card {
 	if m.SHA256 != "" {
 		c.Source += fmt.Sprintf(" · SHA-256 %.12s", m.SHA256)
 	}
-	outputs := make([]string, len(m.Outputs))
-	for j, o := range m.Outputs {
-		outputs[j] = words.WithUnit(o.Name, o.Unit)
-	}
+	outputs := slice.Map(m.Outputs, func(o Output) string { return words.WithUnit(o.Name, o.Unit) })
 	c.Add("features", fmt.Sprint(len(m.Features)))
 	c.Add("samples", fmt.Sprint(len(m.Samples)))
 	c.Add("outputs", words.List(outputs, card.Rows))

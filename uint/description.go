@@ -13,6 +13,7 @@ import (
 	"github.com/uintlab/uintlab/internal/formats/tensor"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Description gives meaning to a network's inputs and outputs. Any part may be left out.
@@ -173,11 +174,7 @@ func (m *Model) checkNames() error {
 func notFinite(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
 
 func column(rows [][]float64, i int) []float64 {
-	values := make([]float64, len(rows))
-	for r, row := range rows {
-		values[r] = row[i]
-	}
-	return values
+	return slice.Map(rows, func(row []float64) float64 { return row[i] })
 }
 
 func cloneRows(rows [][]float64) [][]float64 {

@@ -9,6 +9,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/plan"
 	"github.com/uintlab/uintlab/internal/plan/entries"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Entry is one rule of a table: on the box of inputs from Lo to Hi, the output
@@ -114,7 +115,7 @@ func (p entryTable) plan(c *call) (*problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	return entriesProblem(c, t, firstN(len(t.Entries))), nil
+	return entriesProblem(c, t, slice.Span(0, len(t.Entries))), nil
 }
 
 // entriesProblem returns the problem of some entries alone.
@@ -156,7 +157,7 @@ func (p entryTable) settle(c *call, e engine.Engine) (Outcome, error) {
 		o.Verdict = Holds
 	}
 	if o.Verdict == Holds && t.Discrete {
-		if err := entriesProblem(c, t, firstN(len(t.Entries))).checkInhabited(c.ctx, e, &o); o.Verdict == Vacuous || err != nil {
+		if err := entriesProblem(c, t, slice.Span(0, len(t.Entries))).checkInhabited(c.ctx, e, &o); o.Verdict == Vacuous || err != nil {
 			return o, err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/engine/replay"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Eval returns the model's outputs for the input x, with each step rounded to the types of its file.
@@ -110,10 +111,7 @@ func (r *rule) pointOf(x, y []float64) *Point {
 
 // inWords lists the values of the watched outputs.
 func (r *rule) inWords(y []float64) string {
-	var values []string
-	for _, j := range r.watched[:min(len(r.watched), screen+1)] {
-		values = append(values, r.model.Outputs[j].Name+" = "+number(y[j]))
-	}
+	values := slice.Map(r.watched[:min(len(r.watched), screen+1)], func(j int) string { return r.model.Outputs[j].Name + " = " + number(y[j]) })
 	if len(values) > screen {
 		values[screen] = "…"
 	}

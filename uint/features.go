@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/uintlab/uintlab/internal/support/slice"
 	"github.com/uintlab/uintlab/internal/support/words"
 )
 
@@ -21,7 +22,7 @@ type FeatureSet struct {
 // it returns all. A name that is not known gets the nearest ones in its error.
 func (info Info) Select(features ...string) ([]int, error) {
 	if len(features) == 0 {
-		return firstN(len(info.Features)), nil
+		return slice.Span(0, len(info.Features)), nil
 	}
 	var indices []int
 	seen := make([]bool, len(info.Features))
@@ -161,27 +162,16 @@ func (info Info) variables(name string) ([]int, error) {
 }
 
 func (info Info) featureNames() []string {
-	names := make([]string, len(info.Features))
-	for i, f := range info.Features {
-		names[i] = f.Name
-	}
-	return names
+	return slice.Map(info.Features, func(f Feature) string { return f.Name })
 }
 
 func (info Info) outputNames() []string {
-	names := make([]string, len(info.Outputs))
-	for i, o := range info.Outputs {
-		names[i] = o.Name
-	}
-	return names
+	return slice.Map(info.Outputs, func(o Output) string { return o.Name })
 }
 
 // inputNames returns the names of the groups, and then of the features in them.
 func (info Info) inputNames() []string {
-	var names []string
-	for _, g := range info.groups() {
-		names = append(names, g.Name)
-	}
+	names := slice.Map(info.groups(), func(g FeatureSet) string { return g.Name })
 	for _, f := range info.Features {
 		if f.Group != "" && f.Group != f.Name {
 			names = append(names, f.Name)
@@ -207,12 +197,4 @@ func (info Info) groups() []FeatureSet {
 		info.oldestFirst(set.Indices)
 	}
 	return sets
-}
-
-func firstN(n int) []int {
-	indices := make([]int, n)
-	for i := range indices {
-		indices[i] = i
-	}
-	return indices
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/plan/volume"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Safety is what is proved of one place on a [Map].
@@ -54,7 +55,7 @@ func (m *Map) Count(s Safety) int {
 // mapAxes returns the features to map, as positions among those that vary.
 func mapAxes(c *call, space *volume.Space) ([]int, error) {
 	if !c.has(optFeatures) {
-		return firstN(min(2, len(space.Free))), nil
+		return slice.Span(0, min(2, len(space.Free))), nil
 	}
 	var axes []int
 	for _, name := range c.names(optFeatures) {
@@ -87,10 +88,7 @@ func mapOf(space *volume.Space, p *volume.Picture) *Map {
 	}
 	safety := [...]Safety{volume.Undecided: Undecided, volume.Safe: Safe, volume.Unsafe: Unsafe, volume.Mixed: Mixed, volume.Outside: Outside}
 	for _, kinds := range p.Kinds {
-		column := make([]Safety, len(kinds))
-		for j, kind := range kinds {
-			column[j] = safety[kind]
-		}
+		column := slice.Map(kinds, func(kind volume.Kind) Safety { return safety[kind] })
 		m.Cells = append(m.Cells, column)
 	}
 	return m

@@ -11,6 +11,7 @@ import (
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/domain"
 	"github.com/uintlab/uintlab/internal/query/logic"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Property is a claim about a model, to be given to [Verify]. Making one never
@@ -134,10 +135,7 @@ func robustnessProblem(c *call, x []float64, names []string, checked bool, chang
 // are in the given intervals, and all others are in their ranges. An interval may reach
 // past an observed range, but past a limit only if the call is [Unlimited]. See [Where] for the syntax of q.
 func Extreme(values map[string]Interval, q string) Property {
-	var extremes []Condition
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		extremes = append(extremes, Between(name, values[name].Min, values[name].Max))
-	}
+	extremes := slice.Map(slices.Sorted(maps.Keys(values)), func(name string) Condition { return Between(name, values[name].Min, values[name].Max) })
 	return Implies(And(extremes...), Where(q))
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
+	"github.com/uintlab/uintlab/internal/support/slice"
 	"github.com/uintlab/uintlab/internal/support/words"
 )
 
@@ -31,7 +32,7 @@ func (m *Model) decider() (decider, error) {
 		chosen = max(chosen, 0)
 		return decider{outputs: tensors[chosen].Indices, whole: m.file.Network.Outputs[chosen].Integer}, nil
 	case scalars && (m.stated == Argmax || m.stated == Argmin):
-		return decider{outputs: firstN(len(m.Outputs))}, nil
+		return decider{outputs: slice.Span(0, len(m.Outputs))}, nil
 	}
 	return decider{}, nil
 }
@@ -120,7 +121,7 @@ func (m *Model) rule(g *graph.Graph, tolerance float64) (r rule, err error) {
 		}
 	}
 	if r.label != nil && m.Decider == "" || r.outputs == nil {
-		r.watched = firstN(len(m.Outputs))
+		r.watched = slice.Span(0, len(m.Outputs))
 		if r.label != nil && len(m.OutputTensors) > 1 {
 			r.watched = slices.DeleteFunc(r.watched, func(j int) bool { return slices.Contains(m.OutputTensors[r.label.Tensor].Indices, j) })
 		}
@@ -147,10 +148,7 @@ func (m *Model) rule(g *graph.Graph, tolerance float64) (r rule, err error) {
 }
 
 func (m *Model) whichTensor() error {
-	var tensors []string
-	for _, t := range m.OutputTensors {
-		tensors = append(tensors, fmt.Sprintf("%q (%s)", t.Name, count(len(t.Indices), "value")))
-	}
+	tensors := slice.Map(m.OutputTensors, func(t Tensor) string { return fmt.Sprintf("%q (%s)", t.Name, count(len(t.Indices), "value")) })
 	return fmt.Errorf("%s has the output tensors %s: choose the one that decides, as the Decider of its description or with --output",
 		m.Name, list(tensors))
 }

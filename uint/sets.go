@@ -3,6 +3,8 @@ package uint
 import (
 	"cmp"
 	"slices"
+
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // rows is sets for a question that moves each set by itself. Data with one value says nothing of how far.
@@ -77,9 +79,5 @@ func union(name string, sets []FeatureSet) FeatureSet {
 }
 
 func setNames(sets []FeatureSet) []string {
-	names := make([]string, len(sets))
-	for i, set := range sets {
-		names[i] = set.Name
-	}
-	return names
+	return slice.Map(sets, func(set FeatureSet) string { return set.Name })
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/uintlab/uintlab/internal/plan/temporal"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Forever is the number of steps of an [Always] that has no end.
@@ -178,10 +179,7 @@ func (p overTime) settle(c *call, e engine.Engine) (Outcome, error) {
 		o.Witness, o.Float32 = &o.Trace.Points[len(o.Trace.Points)-1], found.Float32
 	case Holds, Vacuous:
 	}
-	states := make([][]float64, len(o.Trace.Points))
-	for t, point := range o.Trace.Points {
-		states[t] = point.Input
-	}
+	states := slice.Map(o.Trace.Points, func(point Point) []float64 { return point.Input })
 	return o, cmp.Or(err, temporal.CheckOneHot(&c.domain, states))
 }
 

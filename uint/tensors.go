@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Tensor is an input or an output of a network's file. A formula can use its name like a group's.
@@ -17,7 +18,7 @@ type Tensor struct {
 func tensorsOf(described []graph.Tensor) (tensors []Tensor) {
 	next := 0
 	for _, t := range described {
-		indices := firstN(t.Size)
+		indices := slice.Span(0, t.Size)
 		for k := range indices {
 			indices[k] += next
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/uintlab/uintlab/internal/plan/tworun"
 	"github.com/uintlab/uintlab/internal/query/domain"
 	"github.com/uintlab/uintlab/internal/query/logic"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // The names of two runs start with these.
@@ -52,7 +53,7 @@ func (p TwoRuns) String() string {
 
 // pair returns two copies of the call's graph. If the formulas speak of the class, each has it as its last output.
 func (p TwoRuns) pair(c *call) (*tworun.Pair, error) {
-	varied, err := firstN(len(c.model.Features)), error(nil)
+	varied, err := slice.Span(0, len(c.model.Features)), error(nil)
 	if p.Vary != "" {
 		varied, err = c.model.Select(p.Vary)
 	}
@@ -101,11 +102,7 @@ func parsePair(c *call, pair *tworun.Pair, text string) (*logic.Formula, error) 
 		} else if err != nil && bare == "class" && c.rule.outputs == nil {
 			err = m.whichTensor()
 		}
-		placed := make([]int, len(variables))
-		for k, v := range variables {
-			placed[k] = place[v]
-		}
-		return placed, err
+		return slice.Pick(place, variables), err
 	}
 	// With no inputs or outputs of its own, the scope has no x, y or argmax that would mix the runs.
 	f, err := formula.Parse(text, formula.Scope{Resolve: resolve})

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 
+	"github.com/uintlab/uintlab/internal/support/slice"
 	"github.com/uintlab/uintlab/internal/support/words"
 	"github.com/uintlab/uintlab/uint"
 	"github.com/uintlab/uintlab/viz/internal/draw"
@@ -24,11 +25,7 @@ type lane struct {
 }
 
 func along(points []uint.Point, value func(uint.Point) float64) []float64 {
-	values := make([]float64, len(points))
-	for i, p := range points {
-		values[i] = value(p)
-	}
-	return values
+	return slice.Map(points, value)
 }
 
 func outputLanes(m uint.Info, points []uint.Point) (lanes []lane) {

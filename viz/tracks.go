@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/plot"
 
 	"github.com/uintlab/uintlab/internal/support/decimal"
+	"github.com/uintlab/uintlab/internal/support/slice"
 	"github.com/uintlab/uintlab/internal/support/words"
 	"github.com/uintlab/uintlab/uint"
 	"github.com/uintlab/uintlab/viz/internal/draw"
@@ -36,11 +37,7 @@ func newTrack(m uint.Info, feature int, given, found *uint.Point) track {
 }
 
 func newTracks(m uint.Info, features []int, given, found *uint.Point) []track {
-	tracks := make([]track, len(features))
-	for k, i := range features {
-		tracks[k] = newTrack(m, i, given, found)
-	}
-	return tracks
+	return slice.Map(features, func(i int) track { return newTrack(m, i, given, found) })
 }
 
 // onRegion puts each track on its side of the region, if there is one.
@@ -80,10 +77,7 @@ func trackFigure(tracks []track, key trackKey) *draw.Figure {
 		return nil
 	}
 	tracks, key.scale = draw.FirstRows(tracks, key.scale)
-	var names []string
-	for _, t := range tracks {
-		names = append(names, t.name)
-	}
+	names := slice.Map(tracks, func(t track) string { return t.name })
 	f := draw.RowFigure(names, draw.HeightOfRows(len(names)), key.scale)
 	f.X.Min, f.X.Max, f.X.Width, f.X.Tick.Marker = 0, 1, 0, plot.ConstantTicks{}
 	f.Height -= draw.LineHeight

@@ -12,6 +12,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/formats/delimited"
 	"github.com/uintlab/uintlab/internal/support/files"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Instance is one row of a list.
@@ -55,16 +56,9 @@ func parseList(path, text string) ([]Instance, error) {
 	if len(rows) == 0 {
 		return nil, fmt.Errorf("%s: there are no rows below the header", path)
 	}
-	limits := make([]string, len(rows))
-	for i, r := range rows {
-		limits[i] = l.seconds(r)
-	}
+	limits := slice.Map(rows, l.seconds)
 	spelling := table.SpellingOf(slices.Values(limits))
-	list := make([]Instance, len(rows))
-	for i, r := range rows {
-		list[i] = l.instance(r, spelling)
-	}
-	return list, nil
+	return slice.Map(rows, func(r delimited.Row) Instance { return l.instance(r, spelling) }), nil
 }
 
 func namesFile(r delimited.Row) bool {

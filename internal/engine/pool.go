@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Pool shares some cores among independent questions.
@@ -68,10 +69,7 @@ func (p Pool) Counting(ctx context.Context, n int, job func(i int, e Engine) err
 // share of the time, so that none starves. A job that outruns its share is called again later, and
 // must then start afresh. That way the clock changes no result unless ctx itself ends.
 func (p Pool) InTurns(ctx context.Context, n int, job func(turn context.Context, i int, e Engine) error) error {
-	open, cutShort := make([]int, n), make([]bool, n)
-	for i := range open {
-		open[i] = i
-	}
+	open, cutShort := slice.Span(0, n), make([]bool, n)
 	for len(open) > 0 {
 		err := p.Counting(ctx, len(open), func(k int, e Engine) error {
 			turn, cancel := Share(ctx, (len(open)-k+p.Threads-1)/p.Threads)

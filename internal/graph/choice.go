@@ -1,6 +1,10 @@
 package graph
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/support/slice"
+)
 
 // Fold combines each run of width elements by Add, Mul, Max or Min.
 func (b *Builder) Fold(op Op, a ID, width int) ID {
@@ -86,7 +90,7 @@ func (b *Builder) side(r round, a ID, which int) ID {
 	var index []int32
 	for run := range r.runs {
 		for pair := range r.candidates / 2 {
-			index = appendSpan(index, (run*r.candidates+2*pair+which)*r.length, r.length)
+			index = append(index, slice.Span(int32((run*r.candidates+2*pair+which)*r.length), r.length)...)
 		}
 	}
 	return b.Gather(index, a)
@@ -100,15 +104,8 @@ func (b *Builder) advance(r round, a, winners ID) ID {
 	var index []int32
 	won := r.candidates / 2 * r.length
 	for run := range r.runs {
-		index = appendSpan(index, run*won, won)
-		index = appendSpan(index, r.runs*won+((run+1)*r.candidates-1)*r.length, r.length)
+		index = append(index, slice.Span(int32(run*won), won)...)
+		index = append(index, slice.Span(int32(r.runs*won+((run+1)*r.candidates-1)*r.length), r.length)...)
 	}
 	return b.Gather(index, winners, a)
-}
-
-func appendSpan(index []int32, from, length int) []int32 {
-	for i := range length {
-		index = append(index, int32(from+i))
-	}
-	return index
 }

@@ -1,6 +1,10 @@
 package graph
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/support/slice"
+)
 
 // Gather picks elements out of args laid end to end. The caller must not change index afterwards. A gather of constants
 // becomes a constant, and a gather of a gather becomes one gather.
@@ -24,7 +28,7 @@ func (b *Builder) Gather(index []int32, args ...ID) ID {
 		return b.Const(Gathered(args, index, func(a ID) []float64 { return b.nodes[a].Data })...)
 	case len(args) == 1 && b.nodes[args[0]].Op == Gather:
 		inner := b.nodes[args[0]]
-		return b.Gather(pick(inner.Index, index), inner.Args...)
+		return b.Gather(slice.Pick(inner.Index, index), inner.Args...)
 	}
 	return b.add(Node{Op: Gather, Args: slices.Clone(args), Size: len(index), Index: index})
 }
@@ -39,20 +43,12 @@ func Gathered[T any](args []ID, index []int32, of func(ID) []T) []T {
 			all = append(all, of(a)...)
 		}
 	}
-	return pick(all, index)
-}
-
-func pick[T any](from []T, index []int32) []T {
-	picked := make([]T, len(index))
-	for i, at := range index {
-		picked[i] = from[at]
-	}
-	return picked
+	return slice.Pick(all, index)
 }
 
 // Slice returns the elements of a from position from up to, but without, to.
 func (b *Builder) Slice(a ID, from, to int) ID {
-	return b.Gather(span(from, to), a)
+	return b.Gather(slice.Span(int32(from), to-from), a)
 }
 
 // Concat lays args end to end.
@@ -61,7 +57,7 @@ func (b *Builder) Concat(args ...ID) ID {
 	for _, a := range args {
 		total += b.Size(a)
 	}
-	return b.Gather(span(0, total), args...)
+	return b.Gather(slice.Span(int32(0), total), args...)
 }
 
 // Transpose transposes each rows×cols matrix in a.
@@ -82,5 +78,3 @@ func (b *Builder) Transpose(a ID, rows, cols int) ID {
 	}
 	return b.Gather(index, a)
 }
-
-func span(from, to int) []int32 { return appendSpan(make([]int32, 0, max(to-from, 0)), from, to-from) }

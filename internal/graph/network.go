@@ -1,5 +1,7 @@
 package graph
 
+import "github.com/uintlab/uintlab/internal/support/slice"
+
 // Network is a graph with what its file says of its inputs and outputs.
 type Network struct {
 	// Graph's inputs and outputs are the tensors' elements, end to end. Scores that
@@ -57,9 +59,5 @@ func (n *Network) Given() *Graph {
 	if count == n.Graph.Outputs() {
 		return n.Graph
 	}
-	outputs := make([]int, count)
-	for j := range outputs {
-		outputs[j] = j
-	}
-	return n.Graph.Only(outputs)
+	return n.Graph.Only(slice.Span(0, count))
 }

@@ -5,7 +5,11 @@
 // Every number stands for the exact real value of its float64.
 package query
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/support/slice"
+)
 
 // Term is a multiple of one variable. The network's inputs are variables 0 to
 // Inputs-1, and its outputs follow them.
@@ -144,11 +148,7 @@ type Objective []Linear
 
 // Outside returns the cases, one of which is met exactly where c is not.
 func Outside(c Case) []Case {
-	cases := make([]Case, len(c))
-	for i, atom := range c {
-		cases[i] = Case{atom.Not()}
-	}
-	return cases
+	return slice.Map(c, func(atom Atom) Case { return Case{atom.Not()} })
 }
 
 // Scaled returns coef*variable + constant.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/decimal"
 )
 
 // Examples are inputs, each with the target that its loss reads.
@@ -57,7 +58,7 @@ func Fit(ctx context.Context, g *graph.Graph, data Examples, plan Plan) (*graph.
 		plan.draw(data, t, targets)
 		t.forward()
 		recent += t.backward(plan.Loss, targets)
-		if math.IsNaN(recent) || math.IsInf(recent, 0) {
+		if !decimal.Finite(recent) {
 			return nil, errors.New("training diverged: the loss is not a finite number")
 		}
 		for i := range optimisers {

@@ -34,10 +34,7 @@ func (r *relaxer) Relax(box query.Box, free []int, rows []query.Linear, onlySign
 func (r *relaxer) Narrow(wider engine.Net, free query.Box) (engine.Relaxation, error) {
 	r.scratch.Reset()
 	n := wider.(*reduced.Net)
-	columns := r.scratch.Indices.Take(n.Out.Len())
-	for j := range columns {
-		columns[j] = int32(j)
-	}
+	columns := reduced.Ascending(r.scratch.Indices.Take(n.Out.Len()))
 	n, err := n.Restrict(&r.scratch, free.Lo, free.Hi, columns)
 	if err != nil {
 		return engine.Relaxation{}, err

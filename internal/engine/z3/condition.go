@@ -9,6 +9,7 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // comparison is form <= 0, or form < 0 if it is strict.
@@ -47,11 +48,7 @@ func (c comparison) withRoom(room string) string {
 }
 
 func allOf(comparisons []comparison, room string) string {
-	parts := make([]string, len(comparisons))
-	for i, c := range comparisons {
-		parts[i] = c.withRoom(room)
-	}
-	return join("and", "true", parts)
+	return join("and", "true", slice.Map(comparisons, func(c comparison) string { return c.withRoom(room) }))
 }
 
 // compare states, for each atom, that it holds with level in place of zero.

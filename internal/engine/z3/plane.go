@@ -11,6 +11,7 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Plane is sweep.Plane by the solver: z3 names one pattern of active neurons
@@ -160,10 +161,7 @@ func (f affine) at(c corner) *big.Rat {
 
 // keep returns the part of a convex polygon where f >= 0.
 func (f affine) keep(polygon []corner) (kept []corner) {
-	heights := make([]*big.Rat, len(polygon))
-	for i, c := range polygon {
-		heights[i] = f.at(c)
-	}
+	heights := slice.Map(polygon, f.at)
 	for i, from := range polygon {
 		next := (i + 1) % len(polygon)
 		if heights[i].Sign() >= 0 {

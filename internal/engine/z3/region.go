@@ -10,6 +10,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // region is one region of a session's query, encoded.
@@ -91,10 +92,7 @@ func (r *region) asserted(condition string) string {
 func (r *region) search(targets []target) (*engine.Witness, engine.Reason, error) {
 	open := engine.Settled
 	for len(targets) > 0 {
-		conditions := make([]string, len(targets))
-		for i, t := range targets {
-			conditions[i] = t.condition("", "")
-		}
+		conditions := slice.Map(targets, func(t target) string { return t.condition("", "") })
 		answer, err := r.ask(question{text: r.asserted(join("or", "false", conditions))})
 		if answer == unsat {
 			break

@@ -3,11 +3,13 @@ package z3
 import (
 	"fmt"
 	"math"
+	"math/big"
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // leastBudget is the work that each request for a better point may always take.
@@ -108,16 +110,9 @@ func (c *choice) condition() string { return fmt.Sprintf("(>= %v 0.0)", c.test) 
 
 // pattern reports whether the test of each choice holds in the model.
 func (p *process) pattern(choices []*choice) ([]bool, error) {
-	tests := make([]string, len(choices))
-	for i, c := range choices {
-		tests[i] = c.condition()
-	}
+	tests := slice.Map(choices, func(c *choice) string { return c.condition() })
 	values, err := p.values(tests)
-	taken := make([]bool, len(values))
-	for i, v := range values {
-		taken[i] = v.Sign() != 0
-	}
-	return taken, err
+	return slice.Map(values, func(v *big.Rat) bool { return v.Sign() != 0 }), err
 }
 
 // onGrid states that each free, continuous input is a whole multiple of 2^-bits.

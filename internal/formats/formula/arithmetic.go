@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/query/logic"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // maxLeaves limits the linear terms that abs may be written out into. Each abs in a sum doubles them.
@@ -40,11 +41,7 @@ func (r *reader) values(e ast.Expr) ([]*value, error) {
 		return nil, r.errorf(e.Pos(), "argmax stands alone on one side of a comparison")
 	}
 	variables, err := r.variables(e)
-	values := make([]*value, len(variables))
-	for i, v := range variables {
-		values[i] = leaf(logic.Var(v))
-	}
-	return values, err
+	return slice.Map(variables, func(v int) *value { return leaf(logic.Var(v)) }), err
 }
 
 func (r *reader) number(e *ast.BasicLit) ([]*value, error) {

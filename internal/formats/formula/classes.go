@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/query/logic"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Classes is a choice among classes: the one with the greatest score, and of equals the first.
@@ -70,7 +71,7 @@ func (r *reader) choice(e ast.Expr) (*Classes, error) {
 	} else if r.Outputs < 2 {
 		return nil, r.errorf(e.Pos(), "argmax needs a model with several outputs")
 	}
-	return new(Positions(span(r.Inputs, r.Outputs))), nil
+	return new(Positions(slice.Span(r.Inputs, r.Outputs))), nil
 }
 
 func isArgmax(e ast.Expr) bool {

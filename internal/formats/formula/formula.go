@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/uintlab/uintlab/internal/query/logic"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 const maxLength = 64 << 10
@@ -190,9 +191,5 @@ func (r *reader) comparison(e *ast.BinaryExpr) (*logic.Formula, error) {
 		return chosen, err
 	}
 	differences, err := r.arithmetic(&ast.BinaryExpr{X: e.X, Op: token.SUB, OpPos: e.OpPos, Y: e.Y})
-	each := make([]*logic.Formula, len(differences))
-	for i, d := range differences {
-		each[i] = d.compare(relations[e.Op])
-	}
-	return logic.And(each...), err
+	return logic.And(slice.Map(differences, func(d *value) *logic.Formula { return d.compare(relations[e.Op]) })...), err
 }

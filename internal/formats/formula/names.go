@@ -5,6 +5,8 @@ import (
 	"go/ast"
 	"go/token"
 	"strconv"
+
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // nameOf returns the name that e spells, bare or in quotes.
@@ -28,9 +30,9 @@ func (r *reader) resolve(name string, at token.Pos) ([]int, error) {
 	}
 	switch {
 	case err != nil && name == "x":
-		variables = span(0, r.Inputs)
+		variables = slice.Span(0, r.Inputs)
 	case err != nil && name == "y":
-		variables = span(r.Inputs, r.Outputs)
+		variables = slice.Span(r.Inputs, r.Outputs)
 	case err != nil:
 		return nil, r.errorf(at, "%w", err)
 	}
@@ -38,14 +40,6 @@ func (r *reader) resolve(name string, at token.Pos) ([]int, error) {
 		return nil, r.errorf(at, "the group %q has no members", name)
 	}
 	return variables, nil
-}
-
-func span(first, count int) []int {
-	variables := make([]int, count)
-	for i := range variables {
-		variables[i] = first + i
-	}
-	return variables
 }
 
 // variables reads a name, or a name with an index.

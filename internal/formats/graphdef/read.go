@@ -11,6 +11,7 @@ import (
 	"github.com/uintlab/uintlab/internal/formats/tensor"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/support/files"
+	"github.com/uintlab/uintlab/internal/support/slice"
 	"github.com/uintlab/uintlab/internal/support/words"
 )
 
@@ -95,11 +96,7 @@ func listed(names []string) string {
 	if len(names) == 0 {
 		return "none"
 	}
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = strconv.Quote(name)
-	}
-	return words.List(quoted, 8)
+	return words.List(slice.Map(names, strconv.Quote), 8)
 }
 
 // needed returns the nodes that output depends on, each after those that it reads.

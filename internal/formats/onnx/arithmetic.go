@@ -6,6 +6,7 @@ import (
 	"github.com/uintlab/uintlab/internal/formats/refuse"
 	"github.com/uintlab/uintlab/internal/formats/tensor"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 func function(kind graph.Kind, param float64) operator {
@@ -108,7 +109,7 @@ func reduce(f reduction) operator {
 			return x
 		}
 		if len(axes) == 0 {
-			axes = tensor.Axes(x.Rank())
+			axes = slice.Span(0, x.Rank())
 		}
 		x = f(c.Builder, x, axes)
 		if keep {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/formats/refuse"
 	"github.com/uintlab/uintlab/internal/formats/tensor"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // call is one node being lowered: its operands, its attributes, and the builder.
@@ -103,11 +104,7 @@ func (c *call) ints(name string, otherwise []int) []int {
 	if a == nil {
 		return otherwise
 	}
-	list := make([]int, len(a.ints))
-	for i, v := range a.ints {
-		list[i] = min(max(v, math.MinInt32), math.MaxInt32)
-	}
-	return list
+	return slice.Map(a.ints, func(v int) int { return min(max(v, math.MinInt32), math.MaxInt32) })
 }
 
 func (c *call) int(name string, otherwise int) int {

@@ -6,6 +6,7 @@ import (
 	"github.com/uintlab/uintlab/internal/formats/refuse"
 	"github.com/uintlab/uintlab/internal/formats/tensor"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 func gemm(c *call) tensor.Tensor {
@@ -76,7 +77,7 @@ func globalPool(f reduction) operator {
 	return func(c *call) tensor.Tensor {
 		x := c.in(0)
 		refuse.Unless(x.Rank() >= 2, "shape %v has no channels", x.Shape)
-		return f(c.Builder, x, tensor.Axes(x.Rank())[2:])
+		return f(c.Builder, x, slice.Span(0, x.Rank())[2:])
 	}
 }
 
@@ -101,7 +102,7 @@ func deviation(c *call, variance tensor.Tensor) tensor.Tensor {
 
 func layerNormalization(c *call) tensor.Tensor {
 	x := c.in(0)
-	axes := tensor.Axes(x.Rank())[x.Axis(c.int("axis", -1)):]
+	axes := slice.Span(0, x.Rank())[x.Axis(c.int("axis", -1)):]
 	average := c.Mean(x, axes)
 	centred := c.Binary(graph.Sub, x, average)
 	// A runtime may take the variance as the mean of the squares less the square of the mean, which cancel.

@@ -117,7 +117,7 @@ var operators = withFunctions(map[string]operator{
 	"Tile":            func(c *call) tensor.Tensor { return c.Tile(c.in(0), c.required("repeats", 1)) },
 	"Concat":          func(c *call) tensor.Tensor { return c.Concat(c.int("axis", 1), c.all()...) },
 	"Split":           split,
-	"Slice":           slice,
+	"Slice":           sliceOf,
 	"Pad":             pad,
 
 	classical + "Scaler":                scaler,

@@ -6,6 +6,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/formats/refuse"
 	"github.com/uintlab/uintlab/internal/formats/tensor"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 func constant(c *call) tensor.Tensor {
@@ -69,7 +70,7 @@ func transpose(c *call) tensor.Tensor {
 	}
 	x := c.in(0)
 	if order == nil {
-		order = tensor.Axes(x.Rank())
+		order = slice.Span(0, x.Rank())
 		slices.Reverse(order)
 	}
 	return c.Transpose(x, order...)
@@ -101,9 +102,9 @@ func split(c *call) tensor.Tensor {
 	return c.Slice(x, axis, 0, ends[1], 1)
 }
 
-func slice(c *call) tensor.Tensor {
+func sliceOf(c *call) tensor.Tensor {
 	x, starts, ends := c.in(0), c.required("starts", 1), c.required("ends", 2)
-	axes, steps := c.list("axes", 3, tensor.Axes(len(starts))), c.list("steps", 4, slices.Repeat([]int{1}, len(starts)))
+	axes, steps := c.list("axes", 3, slice.Span(0, len(starts))), c.list("steps", 4, slices.Repeat([]int{1}, len(starts)))
 	refuse.Unless(len(ends) == len(starts) && len(axes) == len(starts) && len(steps) == len(starts),
 		"starts %v, ends %v, axes %v and steps %v differ in length", starts, ends, axes, steps)
 	for i, axis := range axes {
@@ -115,7 +116,7 @@ func slice(c *call) tensor.Tensor {
 
 func pad(c *call) tensor.Tensor {
 	x, amounts, mode := c.in(0), c.required("pads", 1), c.text("mode", "constant")
-	axes, filler := c.list("axes", 3, tensor.Axes(x.Rank())), c.Scalar(c.float("value", 0))
+	axes, filler := c.list("axes", 3, slice.Span(0, x.Rank())), c.Scalar(c.float("value", 0))
 	refuse.Unless(len(amounts) == 2*len(axes), "pads %v do not fit %d axes", amounts, len(axes))
 	if c.has(2) {
 		filler = c.in(2)

@@ -9,6 +9,7 @@ import (
 	"github.com/uintlab/uintlab/internal/formats/refuse"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/support/files"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // The versions written, which every current runtime and verifier reads.
@@ -149,11 +150,7 @@ func (w *writer) name(id graph.ID) string {
 }
 
 func (w *writer) args(n graph.Node) []string {
-	names := make([]string, len(n.Args))
-	for i, id := range n.Args {
-		names[i] = w.name(id)
-	}
-	return names
+	return slice.Map(n.Args, w.name)
 }
 
 var binaryNames = [...]string{graph.Add: "Add", graph.Sub: "Sub", graph.Mul: "Mul", graph.Div: "Div", graph.Max: "Max", graph.Min: "Min"}

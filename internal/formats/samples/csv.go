@@ -10,6 +10,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/formats/delimited"
 	"github.com/uintlab/uintlab/internal/support/files"
+	"github.com/uintlab/uintlab/internal/support/slice"
 	"github.com/uintlab/uintlab/internal/support/words"
 )
 
@@ -152,9 +153,5 @@ func lines(numbers []int) string {
 	if len(numbers) == 1 {
 		return fmt.Sprint("line ", numbers[0])
 	}
-	spelt := make([]string, len(numbers))
-	for i, n := range numbers {
-		spelt[i] = strconv.Itoa(n)
-	}
-	return "lines " + words.List(spelt, 5)
+	return "lines " + words.List(slice.Map(numbers, strconv.Itoa), 5)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/formats/delimited"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // A layout says where in a file the numbers are.
@@ -152,10 +153,7 @@ func (l *layout) names() []string {
 	if l.header == nil || countsColumns(*l.header) {
 		return nil
 	}
-	names := make([]string, len(l.columns))
-	for i, column := range l.columns {
-		names[i] = strings.TrimSpace(strings.TrimPrefix(l.heading(column), "#"))
-	}
+	names := slice.Map(l.columns, func(column int) string { return strings.TrimSpace(strings.TrimPrefix(l.heading(column), "#")) })
 	return names
 }
 
@@ -168,10 +166,7 @@ func (l *layout) label(column int) string {
 
 func (l *layout) labels(columns []int) string {
 	const most = 12
-	var words []string
-	for _, column := range columns[:min(len(columns), most)] {
-		words = append(words, l.label(column))
-	}
+	words := slice.Map(columns[:min(len(columns), most)], l.label)
 	if len(columns) > most {
 		words = append(words, "…")
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/formats/refuse"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // outside is the position of an element that lies in the padding.
@@ -64,7 +65,7 @@ func (b *Builder) Transpose(t Tensor, order ...int) Tensor {
 	for i, axis := range order {
 		shape[i], steps[i] = t.Shape[t.Axis(axis)], from[t.Axis(axis)]
 	}
-	if slices.Equal(order, Axes(t.Rank())) {
+	if slices.Equal(order, slice.Span(0, t.Rank())) {
 		return t
 	}
 	return b.move(t, shape, func(axis, i int) int { return i * steps[axis] })
@@ -73,7 +74,7 @@ func (b *Builder) Transpose(t Tensor, order ...int) Tensor {
 // MoveAxis puts one axis of t at another position.
 func (b *Builder) MoveAxis(t Tensor, from, to int) Tensor {
 	from = t.Axis(from)
-	return b.Transpose(t, slices.Insert(slices.Delete(Axes(t.Rank()), from, from+1), t.Axis(to), from)...)
+	return b.Transpose(t, slices.Insert(slices.Delete(slice.Span(0, t.Rank()), from, from+1), t.Axis(to), from)...)
 }
 
 // Common returns the shape that all the given ones broadcast to.

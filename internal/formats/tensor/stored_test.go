@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"testing"
+
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // The operations are tested through the readers, against the ONNX conformance cases.
@@ -35,7 +37,7 @@ func TestElements(t *testing.T) {
 
 func TestDecodeTransposes(t *testing.T) {
 	const rows, cols = 70, 3
-	for i, got := range Int32.Decode(Int32.Pack(Axes(rows*cols)), rows, cols) {
+	for i, got := range Int32.Decode(Int32.Pack(slice.Span(0, rows*cols)), rows, cols) {
 		if want := i%rows*cols + i/rows; got != float64(want) {
 			t.Fatalf("element %d: got %v, want %d", i, got, want)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/formats/refuse"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Tensor is a node of the graph seen as a row-major array.
@@ -84,10 +85,7 @@ func NewBuilder(shapes ...[]int) (*Builder, []Tensor) {
 
 // Finish returns the graph whose output vector is the outputs, laid end to end.
 func (b *Builder) Finish(outputs ...Tensor) *graph.Graph {
-	flat := make([]Tensor, len(outputs))
-	for i, t := range outputs {
-		flat[i] = t.Reshape(t.Size())
-	}
+	flat := slice.Map(outputs, func(t Tensor) Tensor { return t.Reshape(t.Size()) })
 	all := b.Concat(0, flat...)
 	refuse.Unless(all.Size() > 0, "the network's output is empty")
 	g, err := b.g.Finish(all.ID)
@@ -196,15 +194,6 @@ func (t Tensor) Unsqueeze(axes ...int) Tensor {
 		}
 	}
 	return t.Reshape(shape...)
-}
-
-// Axes returns 0, 1, ..., n-1.
-func Axes(n int) []int {
-	axes := make([]int, n)
-	for i := range axes {
-		axes[i] = i
-	}
-	return axes
 }
 
 func with(shape []int, axis, size int) []int {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/formats/refuse"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Slide says how a window moves along one spatial axis. The tensors that it
@@ -95,7 +96,7 @@ func (w windows) live() (windows, []int) {
 	for i, cell := range w.cells {
 		used[i%w.taps] = used[i%w.taps] || cell != outside
 	}
-	taps := slices.DeleteFunc(Axes(w.taps), func(tap int) bool { return !used[tap] })
+	taps := slices.DeleteFunc(slice.Span(0, w.taps), func(tap int) bool { return !used[tap] })
 	var cells []int32
 	for i, cell := range w.cells {
 		if used[i%w.taps] {

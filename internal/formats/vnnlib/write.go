@@ -12,6 +12,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Write writes q as VNN-LIB 1.0, in the competition's forms where q allows.
@@ -29,10 +30,7 @@ func Write(w io.Writer, q *query.Query) error {
 	}
 	for i, values := range q.Legal {
 		if values != nil {
-			var options []string
-			for _, v := range values {
-				options = append(options, fmt.Sprintf("(= X_%d %s)", i, out.number(v)))
-			}
+			options := slice.Map(values, func(v float64) string { return fmt.Sprintf("(= X_%d %s)", i, out.number(v)) })
 			fmt.Fprintf(out, "(assert %s)\n", list("or", options, "false"))
 		}
 	}

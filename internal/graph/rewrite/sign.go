@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // signs is the set of signs that a number may have. It is empty if the number may be undefined.
@@ -28,10 +29,7 @@ func NeverNegative(ctx context.Context, g *graph.Graph, lo, hi []float64, output
 	}
 	for id := 1; id < len(g.Nodes); id++ {
 		node := &g.Nodes[id]
-		args := make([][]signs, len(node.Args))
-		for i, a := range node.Args {
-			args[i] = values[a]
-		}
+		args := slice.Pick(values, node.Args)
 		if node.Op == graph.Gather {
 			args = [][]signs{slices.Concat(args...)}
 		}

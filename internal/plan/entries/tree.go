@@ -17,6 +17,7 @@ import (
 	"github.com/uintlab/uintlab/internal/graph/rewrite"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // A tree is one walk over the members 0 to n-1.
@@ -69,11 +70,7 @@ func (t *tree) walk(n int, pool engine.Pool) error {
 	for range pool.Threads {
 		t.spare <- pool.Bounder.Relaxer(t.ctx, t.graph)
 	}
-	members := make([]int32, n)
-	for i := range members {
-		members[i] = int32(i)
-	}
-	t.hand(<-t.spare, nil, members)
+	t.hand(<-t.spare, nil, slice.Span(int32(0), n))
 	t.workers.Wait()
 	return t.err
 }

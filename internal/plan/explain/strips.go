@@ -9,6 +9,7 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/domain"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // A boundary over a discrete feature is drawn in strips, one around each legal value, and its shares count those values alike.
@@ -90,10 +91,7 @@ func zeroForNaN(v float64) float64 {
 func (p Plane) tile(d *domain.Domain, strips [2]strip, given query.Case) (_ *Plane, err error) {
 	n := p.Graph.Inputs()
 	b, x := graph.NewBuilder(n), slices.Clone(p.Window.Lo)
-	read, blur := make([]int32, n), make([]float64, n)
-	for i := range read {
-		read[i] = int32(i)
-	}
+	read, blur := slice.Span(int32(0), n), make([]float64, n)
 	p.Window = p.Window.Clone()
 	for axis, i := range p.Axes {
 		s := strips[axis]

@@ -11,6 +11,7 @@ import (
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Loop is a network whose input, the state, is renewed after each decision.
@@ -47,7 +48,7 @@ func (l *Loop) Unroll(ctx context.Context, steps int) (*Chain, error) {
 	n, choices := l.Net.Inputs(), len(l.Choices.Lo)
 	c := &Chain{loop: l, vars: n + (steps-1)*choices}
 	c.b = graph.NewBuilder(c.vars)
-	state, place := c.b.Slice(c.b.Input(), 0, n), span(0, n)
+	state, place := c.b.Slice(c.b.Input(), 0, n), slice.Span(0, n)
 	for t := range steps {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -70,26 +71,18 @@ func (l *Loop) stepBytes() int {
 	return 4*nodes*int(unsafe.Sizeof(graph.Node{})) + 32*(l.Net.Inputs()+l.Net.Outputs())
 }
 
-func span(from, n int) []int {
-	s := make([]int, n)
-	for i := range s {
-		s[i] = from + i
-	}
-	return s
-}
-
 // emit makes a node part of the output, and returns its variables.
 func (c *Chain) emit(a graph.ID) []int {
 	c.outputs = append(c.outputs, a)
 	c.vars += c.b.Size(a)
-	return span(c.vars-c.b.Size(a), c.b.Size(a))
+	return slice.Span(c.vars-c.b.Size(a), c.b.Size(a))
 }
 
 // advance returns the next state, with choices that start at the given input.
 func (c *Chain) advance(state graph.ID, place []int, first int) (graph.ID, []int) {
 	l, parts := c.loop, []graph.ID{state}
 	if choices := len(l.Choices.Lo); choices > 0 {
-		parts, place = append(parts, c.b.Slice(c.b.Input(), first, first+choices)), slices.Concat(place, span(first, choices))
+		parts, place = append(parts, c.b.Slice(c.b.Input(), first, first+choices)), slices.Concat(place, slice.Span(first, choices))
 	}
 	if l.Update != nil {
 		computed := c.b.Inline(l.Update, c.b.Concat(append([]graph.ID{c.runs[len(c.runs)-1]}, parts[1:]...)...))
@@ -130,10 +123,7 @@ func (c *Chain) throughout(ctx context.Context, steps int, cases []query.Case) *
 			parts = append(parts, c.at(t, cases))
 			continue
 		}
-		worst := make([]graph.ID, len(cases))
-		for i, atoms := range cases {
-			worst[i] = c.b.Fold(graph.Max, c.values(t, atoms), len(atoms))
-		}
+		worst := slice.Map(cases, func(atoms query.Case) graph.ID { return c.b.Fold(graph.Max, c.values(t, atoms), len(atoms)) })
 		least := c.emit(c.b.Fold(graph.Min, c.b.Concat(worst...), len(worst)))
 		parts = append(parts, logic.Atoms(query.Atom{Linear: logic.Var(least[0]), Strict: atoms[0].Strict}))
 	}
@@ -180,7 +170,7 @@ func (c *Chain) ask(ctx context.Context, from *query.Query, f *logic.Formula) (*
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		parts = append(parts, logic.RestateQuery(choices, span(len(legal), len(c.loop.Legal))))
+		parts = append(parts, logic.RestateQuery(choices, slice.Span(len(legal), len(c.loop.Legal))))
 		legal = append(legal, c.loop.Legal...)
 	}
 	q, err := logic.ExpandLazily(ctx, logic.And(parts...), g.Inputs(), g.Outputs())

@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // A scope says what the names in an expression stand for.
@@ -125,11 +126,7 @@ func (c *compiler) element(members graph.ID, index ast.Expr, next bool) graph.ID
 
 func (c *compiler) call(e *ast.CallExpr, next bool) graph.ID {
 	each := func(args []ast.Expr) graph.ID {
-		values := make([]graph.ID, len(args))
-		for i, a := range args {
-			values[i] = c.number(a, next)
-		}
-		return c.Concat(values...)
+		return c.Concat(slice.Map(args, func(a ast.Expr) graph.ID { return c.number(a, next) })...)
 	}
 	switch name, n := types.ExprString(e.Fun), len(e.Args); {
 	case name == "next" && n == 1 && !next:

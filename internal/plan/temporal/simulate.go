@@ -8,6 +8,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // trials is how many runs are simulated before any is searched for.
@@ -19,11 +20,7 @@ func (l *Loop) next(step, choices []float64) []float64 {
 	if l.Update != nil {
 		all = append(all, replay.Eval(l.Update, slices.Concat(step, choices))...)
 	}
-	state := make([]float64, len(l.Source))
-	for i, from := range l.Source {
-		state[i] = all[from]
-	}
-	return state
+	return slice.Pick(all, l.Source)
 }
 
 func (l *Loop) decide(state []float64) []float64 {
@@ -93,11 +90,7 @@ func corner(rng *rand.Rand, box query.Box, legal [][]float64, also []query.Eithe
 
 // Meets says for each step of a run whether it is good, in floating point.
 func (c *Claim) Meets(run [][]float64) []bool {
-	meets := make([]bool, len(run))
-	for t, step := range run {
-		meets[t] = seemsMet(c.Good, step)
-	}
-	return meets
+	return slice.Map(run, func(step []float64) bool { return seemsMet(c.Good, step) })
 }
 
 func (l *Loop) anyChoices() []float64 {

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // update builds the graph of the computed features.
@@ -28,11 +29,7 @@ func (t *stepper) update(Step) error {
 func (t *stepper) firstChoice() int { return t.Net.Inputs() + t.Net.Outputs() }
 
 func (t *stepper) read(variables ...int) graph.ID {
-	index := make([]int32, len(variables))
-	for k, v := range variables {
-		index[k] = int32(v)
-	}
-	return t.b.Gather(index, t.b.Input())
+	return t.b.Gather(slice.Map(variables, func(v int) int32 { return int32(v) }), t.b.Input())
 }
 
 // next returns the next values of features.

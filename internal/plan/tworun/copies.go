@@ -6,6 +6,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // A query about several runs of one network tends to bound one run's inputs, and to relate the others to
@@ -28,7 +29,7 @@ func JoinCopies(g *graph.Graph, q *query.Query) (*Joined, error) {
 	if merged, ok := substitute(j.Query, j.source); ok {
 		j.Query = merged
 	} else {
-		j.source = identity(q.Inputs)
+		j.source = slice.Span(int32(0), q.Inputs)
 	}
 	b := graph.NewBuilder(q.Inputs)
 	var outputs []graph.ID
@@ -49,21 +50,13 @@ func (j *Joined) Restore(x []float64) []float64 {
 	return restored
 }
 
-func identity(n int) []int32 {
-	source := make([]int32, n)
-	for i := range source {
-		source[i] = int32(i)
-	}
-	return source
-}
-
 // equalInputs finds, for each input, the earliest one at the same place in a run that every case makes equal to it.
 func equalInputs(q *query.Query, perRun int) []int32 {
 	var cases []query.Case
 	for _, r := range q.Regions {
 		cases = append(cases, r.Cases...)
 	}
-	links, source := commonLinks(cases, q.Inputs), identity(q.Inputs)
+	links, source := commonLinks(cases, q.Inputs), slice.Span(int32(0), q.Inputs)
 	for i := range source {
 		for earlier := i % perRun; earlier < i && int(source[i]) == i; earlier += perRun {
 			if links[link{i, earlier, 0}] && links[link{earlier, i, 0}] {

@@ -10,6 +10,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/support/slice"
 	"github.com/uintlab/uintlab/internal/testkit/logictest"
 )
 
@@ -86,7 +87,7 @@ func TestJoiningKeepsTheSolutions(t *testing.T) {
 		if !maps.Equal(before, after) {
 			t.Fatalf("trial %d: %d solutions became %d", trial, len(before), len(after))
 		}
-		if met += min(1, len(before)); !slices.Equal(j.source, identity(inputs)) {
+		if met += min(1, len(before)); !slices.Equal(j.source, slice.Span(int32(0), inputs)) {
 			merged++
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Class stands for the position of the greatest score. Of equals, the first wins.
@@ -71,10 +72,7 @@ type Monotone struct {
 func Pose(ctx context.Context, c Claim) (*Monotone, error) {
 	m := &Monotone{Claim: c, switches: switchesOf(c.Graph), evalWork: replay.EvalWork(c.Graph)}
 	m.body, m.head = splitHead(c.Graph, c.Output)
-	varied := make([]int, len(c.Moves))
-	for k, move := range c.Moves {
-		varied[k] = move.Input
-	}
+	varied := slice.Map(c.Moves, func(move Move) int { return move.Input })
 	copied := c.Graph
 	if c.Output == Class && !m.boundsOutputs() {
 		copied = m.body // an increasing head changes no class

@@ -8,6 +8,7 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Pair is two copies of a network that share all inputs but a few, so that
@@ -33,10 +34,7 @@ func NewPair(g *graph.Graph, varied []int) (*Pair, error) {
 	for k, i := range varied {
 		p.Second[i] = n + k
 	}
-	index := make([]int32, n)
-	for i := range index {
-		index[i] = int32(p.Second[i])
-	}
+	index := slice.Map(p.Second[:n], func(v int) int32 { return int32(v) })
 	for j := range m {
 		p.First, p.Second = append(p.First, inputs+j), append(p.Second, inputs+m+j)
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 type connective uint8
@@ -170,10 +171,7 @@ func (f *Formula) negated() *Formula {
 	} else if f.opposite != nil {
 		return f.opposite
 	}
-	var parts []*Formula
-	for _, atom := range f.comparisons() {
-		parts = append(parts, Atoms(atom.Not()))
-	}
+	parts := slice.Map(f.comparisons(), func(atom query.Atom) *Formula { return Atoms(atom.Not()) })
 	for _, part := range f.parts {
 		parts = append(parts, Not(part))
 	}

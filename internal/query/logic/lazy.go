@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 const (
@@ -82,10 +83,7 @@ func Of(q *query.Query) *Formula {
 	for _, regions := range append([]query.Either{q.Regions}, q.Also...) {
 		alternatives := make([]*Formula, len(regions))
 		for r, region := range regions {
-			cases := make([]*Formula, len(region.Cases))
-			for c, atoms := range region.Cases {
-				cases[c] = Atoms(atoms...)
-			}
+			cases := slice.Map(region.Cases, func(atoms query.Case) *Formula { return Atoms(atoms...) })
 			alternatives[r] = And(Box(region.Lo, region.Hi), Or(cases...))
 		}
 		parts = append(parts, Or(alternatives...))

@@ -3,6 +3,8 @@ package words
 import (
 	"slices"
 	"strings"
+
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Suggest names the three known names that are nearest to a wrong one.
@@ -20,10 +22,7 @@ func Suggest(wrong string, known []string) string {
 
 // edits returns the Levenshtein distance.
 func edits(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
+	row := slice.Span(0, len(b)+1)
 	for i := range len(a) {
 		diagonal := row[0]
 		row[0]++

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Shrink returns a simpler trial that still fails: one with fewer conditions, nodes and digits.
@@ -115,10 +116,7 @@ func bypass(g *graph.Graph, node, with graph.ID) {
 }
 
 func (t Trial) fewerDigits(offer func(func()) bool) {
-	var lists [][]float64
-	for _, node := range t.Graph.Nodes {
-		lists = append(lists, node.Data)
-	}
+	lists := slice.Map(t.Graph.Nodes, func(node graph.Node) []float64 { return node.Data })
 	for _, region := range t.Query.Regions {
 		lists = append(lists, region.Lo, region.Hi)
 	}

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/uintlab/uintlab/internal/support/card"
+	"github.com/uintlab/uintlab/internal/support/slice"
 	"github.com/uintlab/uintlab/internal/support/words"
 	"github.com/uintlab/uintlab/uint"
 )
@@ -96,9 +97,6 @@ func (g Grid) padded(least int) [][]string {
 
 // Lines returns the grid as lines of text.
 func (g Grid) Lines() []string {
-	var lines []string
-	for _, row := range g.padded(0) {
-		lines = append(lines, strings.TrimRight(strings.Join(row, "  "), " "))
-	}
+	lines := slice.Map(g.padded(0), func(row []string) string { return strings.TrimRight(strings.Join(row, "  "), " ") })
 	return append(lines, g.Cut)
 }
