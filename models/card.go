@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/support/card"
+	"github.com/uintlab/uintlab/internal/support/slice"
 	"github.com/uintlab/uintlab/internal/train"
 	"github.com/uintlab/uintlab/models/internal/bitrate"
 	"github.com/uintlab/uintlab/models/internal/system"
@@ -44,9 +45,7 @@ func (s shipped) card(m *uint.Model, scores []system.Score) *Card {
 	if m.Origin == uint.Shipped {
 		c.Method = s.Method
 	}
-	for _, score := range scores {
-		c.Scores = append(c.Scores, Score(score))
-	}
+	c.Scores = slice.Map(scores, func(score system.Score) Score { return Score(score) })
 	return c
 }
 
@@ -115,8 +114,6 @@ func Stream(m *uint.Model, trace string) (*Playback, error) {
 	}
 	scores, chunks := bitrate.Play(train.Predictor(uint.GraphOf(m)), link)
 	p := &Playback{Card: *s.card(m, scores)}
-	for _, c := range chunks {
-		p.Chunks = append(p.Chunks, Chunk(c))
-	}
+	p.Chunks = slice.Map(chunks, func(c bitrate.Chunk) Chunk { return Chunk(c) })
 	return p, nil
 }

@@ -25,9 +25,7 @@ func catalogue() []entry {
 }
 
 // Names lists the catalogue. A name with a slash is that of a published model.
-func Names() []string {
-	return slice.Map(catalogue(), func(e entry) string { return e.name })
-}
+func Names() []string { return slice.Map(catalogue(), func(e entry) string { return e.name }) }
 
 // Load returns the model with one of the [Names], such as "uint/aurora0".
 func Load(name string) (*uint.Model, error) {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/decimal"
 	"github.com/uintlab/uintlab/uint"
 )
@@ -54,19 +55,17 @@ func (d Data) check(m *uint.Model) error {
 // nearest returns a function that gives the output of the example nearest to an
 // input. It measures each feature by the width that it spans in the data.
 func (d Data) nearest() func(x []float64) []float64 {
-	lo, hi := slices.Clone(d.X[0]), slices.Clone(d.X[0])
+	box := query.PointBox(d.X[0])
 	for _, x := range d.X {
-		for k, v := range x {
-			lo[k], hi[k] = min(lo[k], v), max(hi[k], v)
-		}
+		box = box.Including(x)
 	}
 	return func(x []float64) []float64 {
 		best, least := 0, math.Inf(1)
 		for i, other := range d.X {
 			distance := 0.0
 			for k, v := range other {
-				if hi[k] > lo[k] {
-					distance += math.Abs(v-x[k]) / (hi[k] - lo[k])
+				if width := box.Hi[k] - box.Lo[k]; width > 0 {
+					distance += math.Abs(v-x[k]) / width
 				}
 			}
 			if distance < least {

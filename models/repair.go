@@ -11,6 +11,7 @@ import (
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/support/card"
 	"github.com/uintlab/uintlab/internal/support/progress"
+	"github.com/uintlab/uintlab/internal/support/slice"
 	"github.com/uintlab/uintlab/internal/train"
 	"github.com/uintlab/uintlab/models/internal/system"
 	"github.com/uintlab/uintlab/uint"
@@ -134,9 +135,7 @@ func counterexamples(o uint.Outcome) (inputs [][]float64) {
 			inputs = append(inputs, counterexamples(part)...)
 		}
 	case o.Table != nil:
-		for _, failure := range o.Table.Failures {
-			inputs = append(inputs, failure.Input)
-		}
+		inputs = slice.Map(o.Table.Failures, func(f uint.Failure) []float64 { return f.Input })
 	default:
 		for _, point := range []*uint.Point{o.Witness, o.Reference} { // either of two runs may be the wrong one
 			if point != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 const defaultSharePrecision = 0.01
@@ -96,11 +97,7 @@ func (r *BoundaryResult) take(tiles []*explain.Plane) {
 }
 
 func polygons(found []explain.Polygon) []Polygon {
-	var all []Polygon
-	for _, p := range found {
-		all = append(all, p)
-	}
-	return all
+	return slice.Map(found, func(p explain.Polygon) Polygon { return p })
 }
 
 // boundaryWindow gives a plane its two features, and the box in which only they move. It returns the other conditions on that box.
@@ -120,20 +117,15 @@ func boundaryWindow(c *call, plane *explain.Plane, x []float64, a, b string) (gi
 	if err := applyWindows(c, *axes, box); err != nil {
 		return nil, err
 	}
-	f, err := c.givenFormula()
-	if err != nil {
-		return nil, err
-	}
 	// The input's own values stand only for the features that stay fixed.
 	own := slices.Clone(x)
 	for _, i := range axes {
 		own[i] = min(max(x[i], m.Features[i].Min), m.Features[i].Max)
 	}
-	r, err := c.domain.Region(context.WithoutCancel(c.ctx), logic.And(logic.Box(box.Lo, box.Hi), f), own)
+	r, err := givenRegion(context.WithoutCancel(c.ctx), c, logic.Box(box.Lo, box.Hi), own)
 	if err != nil {
 		return nil, err
 	}
-	c.noteScope(r.Sources)
 	parts := slices.DeleteFunc(slices.Clone(r.Regions), func(r query.Region) bool { return r.Empty() })
 	if len(parts) > 1 || len(parts) == 1 && len(parts[0].Cases) > 1 || len(r.Also) > len(c.domain.OneHot) {
 		return nil, errors.New("the given condition of a boundary must be comparisons joined by &&")

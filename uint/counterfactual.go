@@ -69,15 +69,10 @@ func counterfactualSearch(c *call, x []float64, target Condition, metric Metric)
 	if err != nil {
 		return nil, err
 	}
-	given, err := c.givenFormula()
+	r, err := givenRegion(c.ctx, c, logic.And(logic.Box(allowed.Lo, allowed.Hi), f), x)
 	if err != nil {
 		return nil, err
 	}
-	r, err := c.domain.Region(c.ctx, logic.And(logic.Box(allowed.Lo, allowed.Hi), f, given), x)
-	if err != nil {
-		return nil, err
-	}
-	c.noteScope(r.Sources)
 	movable := r.Hull().Including(x).Free()
 	scale, err := c.domain.Widths(movable)
 	if err != nil {

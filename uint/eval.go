@@ -8,7 +8,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/engine/replay"
-	"github.com/uintlab/uintlab/internal/support/slice"
+	"github.com/uintlab/uintlab/internal/support/words"
 )
 
 // Eval returns the model's outputs for the input x, with each step rounded to the types of its file.
@@ -111,11 +111,9 @@ func (r *rule) pointOf(x, y []float64) *Point {
 
 // inWords lists the values of the watched outputs.
 func (r *rule) inWords(y []float64) string {
-	values := slice.Map(r.watched[:min(len(r.watched), screen+1)], func(j int) string { return r.model.Outputs[j].Name + " = " + number(y[j]) })
-	if len(values) > screen {
-		values[screen] = "…"
-	}
-	return joined(values)
+	return words.First(len(r.watched), screen, func(k int) string {
+		return r.model.Outputs[r.watched[k]].Name + " = " + number(y[r.watched[k]])
+	})
 }
 
 // checkInputs names the first row that is no input of m.

@@ -1,6 +1,7 @@
 package uint
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -59,19 +60,27 @@ func sideConditions(c *call, x []float64) ([]query.Either, error) {
 
 // freeBox returns the box in which the features of an explanation at x may be anywhere.
 func freeBox(c *call, x []float64, features []int) (query.Box, error) {
-	f, err := c.givenFormula()
-	if err != nil {
-		return query.Box{}, err
-	}
 	box := query.Unbounded(len(x)).Around(x, features)
-	r, err := c.domain.Region(c.ctx, logic.And(logic.Box(box.Lo, box.Hi), f), x)
+	r, err := givenRegion(c.ctx, c, logic.Box(box.Lo, box.Hi), x)
 	if stopped(err) {
 		return query.PointBox(x), nil // nothing will be proved of it
 	} else if err != nil {
 		return box, err
 	}
-	c.noteScope(r.Sources)
-	return r.Query.Hull().Including(x), nil
+	return r.Hull().Including(x), nil
+}
+
+// givenRegion returns the inputs that meet f and the given condition, and records them as the explanation's scope.
+func givenRegion(ctx context.Context, c *call, f *logic.Formula, x []float64) (domain.Region, error) {
+	given, err := c.givenFormula()
+	if err != nil {
+		return domain.Region{}, err
+	}
+	r, err := c.domain.Region(ctx, logic.And(f, given), x)
+	if err == nil {
+		c.noteScope(r.Sources)
+	}
+	return r, err
 }
 
 // noteScope records, for the result, what an explanation's inputs keep to.

@@ -43,11 +43,7 @@ func (m *Map) Count(s Safety) int {
 	}
 	n := 0
 	for _, column := range m.Cells {
-		for _, cell := range column {
-			if cell == s {
-				n++
-			}
-		}
+		n += slice.Count(column, func(cell Safety) bool { return cell == s })
 	}
 	return n
 }

@@ -84,9 +84,7 @@ func (m *Model) classes(d decider) (names []string) {
 		name := m.Outputs[d.outputs[0]].Name
 		return []string{name + " <= " + stated(m.Threshold), name + " > " + stated(m.Threshold)}
 	case len(d.outputs) > 1:
-		for _, j := range d.outputs {
-			names = append(names, m.Outputs[j].Name)
-		}
+		names = slice.Pick(m.outputNames(), d.outputs)
 	}
 	return names
 }
@@ -159,9 +157,7 @@ func (r *rule) addScores() (err error) {
 	m, g, b := r.model, r.graph, r.graph.Extend()
 	parts, next := []graph.ID{g.Output}, g.Outputs()
 	add := func(a graph.ID) (positions []int) {
-		for range b.Size(a) {
-			positions, next = append(positions, next), next+1
-		}
+		positions, next = append(positions, slice.Span(next, b.Size(a))...), next+b.Size(a)
 		parts = append(parts, a)
 		return positions
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/formats/description"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // SaveDescription writes m's description as JSON. [Load] reads it if it has the
@@ -21,15 +22,9 @@ func (m *Model) SaveDescription(path string) error {
 	if m.stated != Automatic {
 		s.Rule = m.stated.String()
 	}
-	for _, f := range m.Features {
-		s.Features = append(s.Features, f.stored())
-	}
-	for _, o := range m.Outputs {
-		s.Outputs = append(s.Outputs, description.Output(o))
-	}
-	for _, x := range m.Samples {
-		s.Samples = append(s.Samples, description.NumbersOf(x...))
-	}
+	s.Features = slice.Map(m.Features, Feature.stored)
+	s.Outputs = slice.Map(m.Outputs, func(o Output) description.Output { return description.Output(o) })
+	s.Samples = slice.Map(m.Samples, func(x []float64) description.Numbers { return description.NumbersOf(x...) })
 	return s.Write(path)
 }
 

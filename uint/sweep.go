@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 var sweepOptions = append([]optionKind{optFeatures, optByGroup}, marginOptions...)
@@ -18,9 +19,7 @@ func VerifyAll(m *Model, properties []Property, options ...Option) (*Sweep, erro
 			s.Cells = append(s.Cells, Cell{Row: i})
 		}
 		err := fillSweep(c, s, func(row, _ int) Property { return properties[row] })
-		for _, cell := range s.Cells {
-			s.RowLabels = append(s.RowLabels, cell.Statement)
-		}
+		s.RowLabels = slice.Map(s.Cells, func(cell Cell) string { return cell.Statement })
 		return s, err
 	})
 }
@@ -40,9 +39,7 @@ func SweepEpsilon(m *Model, x []float64, epsilons []float64, options ...Option) 
 			return nil, fmt.Errorf("%s and %s make over %d cells: choose fewer", count(len(sets), "row"), count(len(epsilons), "epsilon"), mostCells)
 		}
 		s := &Sweep{Title: "Adversarial perturbation", RowHeading: "features", ColumnHeading: "ε", RowLabels: setNames(sets)}
-		for _, epsilon := range epsilons {
-			s.ColumnLabels = append(s.ColumnLabels, stated(epsilon))
-		}
+		s.ColumnLabels = slice.Map(epsilons, stated)
 		for i := range len(sets) * len(epsilons) {
 			s.Cells = append(s.Cells, Cell{Row: i / len(epsilons), Column: i % len(epsilons)})
 		}
@@ -110,11 +107,5 @@ func (s *Sweep) Count(v Verdict) int {
 	if s == nil {
 		return 0
 	}
-	n := 0
-	for _, cell := range s.Cells {
-		if cell.Verdict == v {
-			n++
-		}
-	}
-	return n
+	return slice.Count(s.Cells, func(cell Cell) bool { return cell.Verdict == v })
 }

@@ -27,11 +27,8 @@ func tensorsOf(described []graph.Tensor) (tensors []Tensor) {
 	return tensors
 }
 
-func tensorNames(tensors []Tensor) (names []string) {
-	for _, t := range tensors {
-		names = append(names, t.Name)
-	}
-	return names
+func tensorNames(tensors []Tensor) []string {
+	return slice.Map(tensors, func(t Tensor) string { return t.Name })
 }
 
 // elementsOf returns the positions of the elements of the named tensor, or nil.

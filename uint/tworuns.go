@@ -158,9 +158,7 @@ func Dual(m *Model) (*Model, error) {
 	d := Description{Name: "dual of " + m.Name, Rule: WithinTolerance, Tolerance: m.Tolerance}
 	features := m.Description().Features
 	d.Features = slices.Concat(prefixed(firstRun, features), prefixed(secondRun, features))
-	for _, o := range m.Outputs {
-		d.Outputs = append(d.Outputs, Output{"difference_" + o.Name, o.Unit})
-	}
+	d.Outputs = slice.Map(m.Outputs, func(o Output) Output { return Output{"difference_" + o.Name, o.Unit} })
 	return m.derived(g, d)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/support/card"
 	"github.com/uintlab/uintlab/internal/support/decimal"
+	"github.com/uintlab/uintlab/internal/support/slice"
 	"github.com/uintlab/uintlab/internal/support/words"
 	"github.com/uintlab/uintlab/uint"
 	"github.com/uintlab/uintlab/viz/internal/draw"
@@ -103,10 +104,7 @@ func together(b bar) bar {
 }
 
 func importanceFigure(r *uint.ImportanceResult) *draw.Figure {
-	bars := []bar{together(attackBar(r.Together))}
-	for _, a := range r.Ranking {
-		bars = append(bars, attackBar(a))
-	}
+	bars := append([]bar{together(attackBar(r.Together))}, slice.Map(r.Ranking, attackBar)...)
 	return barFigure(bars, attackAxis, "not yet decided")
 }
 

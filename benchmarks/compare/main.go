@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // A part measures some rows of the table.
@@ -49,12 +51,7 @@ type settings struct {
 	peerLimit time.Duration
 }
 
-func partNames() (names []string) {
-	for _, p := range parts {
-		names = append(names, p.name)
-	}
-	return names
-}
+func partNames() []string { return slice.Map(parts, func(p part) string { return p.name }) }
 
 func main() {
 	s := settings{data: "testdata/reference"}

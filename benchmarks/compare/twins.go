@@ -61,14 +61,10 @@ func confirm(ctx context.Context, in instance, x []float64) error {
 	if err != nil {
 		return err
 	}
-	for r, region := range q.Regions {
-		for c := range region.Cases {
-			if replay.Until(ctx).Check(g, q, r, c, x) != nil {
-				return nil
-			}
-		}
+	if replay.Until(ctx).Any(g, q, x) == nil {
+		return errors.New("the counterexample does not replay")
 	}
-	return errors.New("the counterexample does not replay")
+	return nil
 }
 
 func writeTwin(ctx context.Context, in instance, path string, chance *rand.Rand) error {

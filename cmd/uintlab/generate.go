@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/uintlab/uintlab/datasets"
+	"github.com/uintlab/uintlab/internal/support/slice"
 	"github.com/uintlab/uintlab/models"
 	"github.com/uintlab/uintlab/uint"
 )
@@ -62,11 +63,7 @@ func generateCommand() *cobra.Command {
 }
 
 func templateNames() []string {
-	names := []string{"suite"}
-	for _, t := range datasets.Templates() {
-		names = append(names, t.Name)
-	}
-	return names
+	return append([]string{"suite"}, slice.Map(datasets.Templates(), func(t datasets.Template) string { return t.Name })...)
 }
 
 // chooseModel gives the recipe a model, and a shipped model's data with it.

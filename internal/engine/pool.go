@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -39,12 +40,7 @@ func (p Pool) Each(n int, job func(i int, e Engine) error) error {
 		})
 	}
 	workers.Wait()
-	for _, err := range failures {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return cmp.Or(failures...)
 }
 
 // Counting is Each that reports its progress. Jobs that end after ctx does are not counted, since they were cut short.

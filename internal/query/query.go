@@ -80,14 +80,14 @@ type Query struct {
 type Either []Region
 
 // Hull returns the least box around the regions.
-func (e Either) Hull() (lo, hi []float64) {
-	lo, hi = slices.Clone(e[0].Lo), slices.Clone(e[0].Hi)
+func (e Either) Hull() Box {
+	b := e[0].Box().Clone()
 	for _, r := range e[1:] {
-		for i := range lo {
-			lo[i], hi[i] = min(lo[i], r.Lo[i]), max(hi[i], r.Hi[i])
+		for i := range b.Lo {
+			b.Lo[i], b.Hi[i] = min(b.Lo[i], r.Lo[i]), max(b.Hi[i], r.Hi[i])
 		}
 	}
-	return lo, hi
+	return b
 }
 
 // Box returns the region's box, which shares its slices.
@@ -123,8 +123,7 @@ func (q *Query) Hull() Box {
 		all := Unbounded(q.Inputs)
 		return Box{all.Hi, all.Lo}
 	}
-	lo, hi := Either(regions).Hull()
-	return Box{lo, hi}
+	return Either(regions).Hull()
 }
 
 // Atoms yields every atom of the query.
@@ -147,9 +146,7 @@ func (q *Query) Atoms(yield func(Atom) bool) {
 type Objective []Linear
 
 // Outside returns the cases, one of which is met exactly where c is not.
-func Outside(c Case) []Case {
-	return slice.Map(c, func(atom Atom) Case { return Case{atom.Not()} })
-}
+func Outside(c Case) []Case { return slice.Map(c, func(atom Atom) Case { return Case{atom.Not()} }) }
 
 // Scaled returns coef*variable + constant.
 func Scaled(variable int, coef, constant float64) Linear {

@@ -38,7 +38,7 @@ func (b branch) parts(disjunction int) (parts []branch) {
 	rest := slices.Delete(slices.Clone(b.also), disjunction, disjunction+1)
 	for _, r := range b.also[disjunction] {
 		for _, atoms := range r.Cases {
-			part := b.within(r.Lo, r.Hi)
+			part := b.within(r.Box())
 			part.also, part.Cases = rest, slices.Clone(b.Cases)
 			for c := range part.Cases {
 				part.Cases[c] = slices.Concat(part.Cases[c], atoms)
@@ -49,8 +49,8 @@ func (b branch) parts(disjunction int) (parts []branch) {
 	return parts
 }
 
-func (b branch) within(lo, hi []float64) branch {
-	box := b.Box().Meet(query.Box{Lo: lo, Hi: hi})
+func (b branch) within(box query.Box) branch {
+	box = b.Box().Meet(box)
 	b.Lo, b.Hi = box.Lo, box.Hi
 	return b
 }

@@ -35,7 +35,7 @@ func TestAnswersAgreeOnRandomTrials(t *testing.T) {
 		if e.fault == "" {
 			continue
 		}
-		shrunk := random.Shrink(trial, func(simpler random.Trial) bool { return examine(t.Context(), simpler, z3).fault != "" })
+		shrunk := shrink(trial, func(simpler random.Trial) bool { return examine(t.Context(), simpler, z3).fault != "" })
 		t.Fatalf("seed %d: %s\nshrunk: %s\n%v", seed, e.fault, examine(t.Context(), shrunk, z3).fault, shrunk)
 	}
 	t.Log(counts)

@@ -14,7 +14,7 @@ import (
 // pruning gives an inner engine only the part of a graph that a query needs. Its witnesses have all the outputs again.
 type pruning struct{ inner engine.Engine }
 
-// Decide implements solve.Engine.
+// Decide implements engine.Engine.
 func (e pruning) Decide(ctx context.Context, g *graph.Graph, q *query.Query) (engine.Answer, error) {
 	part := rewrite.For(g, q)
 	answer, err := e.inner.Decide(ctx, part, q)
@@ -24,7 +24,7 @@ func (e pruning) Decide(ctx context.Context, g *graph.Graph, q *query.Query) (en
 	return answer, err
 }
 
-// Minimize implements solve.Engine.
+// Minimize implements engine.Engine.
 func (e pruning) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, goal engine.Goal) (engine.Optimum, error) {
 	part := rewrite.DropUnused(g, q, goal.Objective...)
 	found, err := e.inner.Minimize(ctx, part, q, goal)

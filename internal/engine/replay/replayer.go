@@ -50,3 +50,15 @@ func Upper(g *graph.Graph, x []float64, objective query.Objective) float64 {
 func Enclose(g *graph.Graph, x []float64) (lo, hi []float64, ok bool) {
 	return Replayer{}.Enclose(g, x)
 }
+
+// Any returns the witness of the first case of q that x meets, or nil.
+func (r Replayer) Any(g *graph.Graph, q *query.Query, x []float64) *engine.Witness {
+	for k, region := range q.Regions {
+		for c := range region.Cases {
+			if w := r.Check(g, q, k, c, x); w != nil {
+				return w
+			}
+		}
+	}
+	return nil
+}

@@ -113,9 +113,7 @@ func (p plane) piece(taken []bool) engine.Piece {
 		known[s] = substitute(f, known)
 	}
 	var piece engine.Piece
-	for _, c := range polygon {
-		piece.Polygon = append(piece.Polygon, [2]float64{nearest(c[0]), nearest(c[1])})
-	}
+	piece.Polygon = slice.Map(polygon, func(c corner) [2]float64 { return [2]float64{nearest(c[0]), nearest(c[1])} })
 	for _, output := range p.outputs {
 		f := substitute(output, known)
 		piece.Outputs = append(piece.Outputs, [3]float64{nearest(f[0]), nearest(f[1]), nearest(f[2])})

@@ -96,6 +96,5 @@ func hull(q *query.Query) (domain, bool) {
 	if boxes == nil {
 		return domain{}, false
 	}
-	lo, hi := boxes.Hull()
-	return domainOf(query.Region{Lo: lo, Hi: hi}, q.Legal)
+	return domainOf(boxes.Hull().Region(), q.Legal)
 }

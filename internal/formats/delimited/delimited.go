@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Row is a line that is not blank.
@@ -79,12 +81,9 @@ func separatorOf(lines []string) rune {
 	}
 	for _, some := range [][]string{rows, rows[max(len(rows)-1, 0):]} {
 		for _, separator := range separators {
-			used := 0
-			for _, line := range some {
-				if strings.ContainsRune(strings.TrimRight(line, string(separator)+" "), separator) {
-					used++
-				}
-			}
+			used := slice.Count(some, func(line string) bool {
+				return strings.ContainsRune(strings.TrimRight(line, string(separator)+" "), separator)
+			})
 			if 2*used > len(some) {
 				return separator
 			}

@@ -5,10 +5,10 @@ import (
 	"go/ast"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/uintlab/uintlab/internal/query/logic"
 	"github.com/uintlab/uintlab/internal/support/slice"
+	"github.com/uintlab/uintlab/internal/support/words"
 )
 
 // Classes is a choice among classes: the one with the greatest score, and of equals the first.
@@ -29,19 +29,12 @@ func (c *Classes) wins(class int) *logic.Formula { return logic.Atoms(logic.Wins
 
 // listed spells the classes for an error.
 func (c *Classes) listed() string {
-	const most = 12
-	var words []string
-	for class := range min(len(c.Scores), most) {
+	return words.First(len(c.Scores), 12, func(class int) string {
 		if c.Values != nil {
-			words = append(words, fmt.Sprint(c.Values[class]))
-		} else {
-			words = append(words, strconv.Quote(c.Names[class]))
+			return fmt.Sprint(c.Values[class])
 		}
-	}
-	if len(c.Scores) > most {
-		words = append(words, "…")
-	}
-	return strings.Join(words, ", ")
+		return strconv.Quote(c.Names[class])
+	})
 }
 
 // Positions returns the classes of some scores, numbered from 0.

@@ -62,11 +62,7 @@ func Parse(text string, scope Scope) (*logic.Formula, error) {
 	} else if err != nil {
 		return nil, r.errorAt(0, err)
 	}
-	f, err := r.condition(tree)
-	if err != nil {
-		return nil, err
-	}
-	return f, nil
+	return r.condition(tree)
 }
 
 type reader struct {

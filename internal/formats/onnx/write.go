@@ -149,9 +149,7 @@ func (w *writer) name(id graph.ID) string {
 	return w.names[id]
 }
 
-func (w *writer) args(n graph.Node) []string {
-	return slice.Map(n.Args, w.name)
-}
+func (w *writer) args(n graph.Node) []string { return slice.Map(n.Args, w.name) }
 
 var binaryNames = [...]string{graph.Add: "Add", graph.Sub: "Sub", graph.Mul: "Mul", graph.Div: "Div", graph.Max: "Max", graph.Min: "Min"}
 

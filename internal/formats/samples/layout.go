@@ -9,6 +9,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/formats/delimited"
 	"github.com/uintlab/uintlab/internal/support/slice"
+	"github.com/uintlab/uintlab/internal/support/words"
 )
 
 // A layout says where in a file the numbers are.
@@ -51,12 +52,7 @@ func (l *layout) headedBy(want Columns) (found bool) {
 	}
 	most, rows := 0, l.table.Rows
 	for i, r := range rows[:min(len(rows), preamble)] {
-		matches := 0
-		for _, cell := range r.Cells {
-			if wanted[plain(cell)] {
-				matches++
-			}
-		}
+		matches := slice.Count(r.Cells, func(cell string) bool { return wanted[plain(cell)] })
 		if matches > most || matches == most && most > 0 && l.header.Comment && !slices.ContainsFunc(rows[:i+1], hasValue) {
 			most, l.header, l.body = matches, &rows[i], rows[i+1:]
 		}
@@ -165,10 +161,5 @@ func (l *layout) label(column int) string {
 }
 
 func (l *layout) labels(columns []int) string {
-	const most = 12
-	words := slice.Map(columns[:min(len(columns), most)], l.label)
-	if len(columns) > most {
-		words = append(words, "…")
-	}
-	return strings.Join(words, ", ")
+	return words.First(len(columns), 12, func(k int) string { return l.label(columns[k]) })
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // DropUnused returns g with zeros for the outputs that neither q nor the objective reads, if that saves computing any node. A
@@ -38,13 +39,8 @@ func outputsRead(q *query.Query, objective query.Objective) []int {
 	return positions
 }
 
-func computed(g *graph.Graph) (nodes int) {
-	for _, n := range g.Nodes {
-		if n.Op != graph.Const && n.Op != graph.Gather {
-			nodes++
-		}
-	}
-	return nodes
+func computed(g *graph.Graph) int {
+	return slice.Count(g.Nodes, func(n graph.Node) bool { return n.Op != graph.Const && n.Op != graph.Gather })
 }
 
 // For returns the part of g that decides which inputs meet q.

@@ -48,7 +48,7 @@ func Contenders(excesses []Excess) (worst int, rivals []int) {
 	return worst, rivals
 }
 
-// A excessBounds is what the workers on one table share.
+// excessBounds is what the workers on one table share.
 type excessBounds struct {
 	entries  []Entry
 	excesses []Excess

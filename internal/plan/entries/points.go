@@ -50,24 +50,13 @@ func Meets(ctx context.Context, g *graph.Graph, f *logic.Formula, points [][]flo
 	return s.answers, pool.Each(len(points), func(i int, _ engine.Engine) error {
 		switch {
 		case s.answers[i] != engine.Unknown || ctx.Err() != nil:
-		case replays(ctx, g, s.meets, points[i]):
+		case replay.Until(ctx).Any(g, s.meets, points[i]) != nil:
 			s.answers[i] = engine.Sat
-		case replays(ctx, g, misses, points[i]):
+		case replay.Until(ctx).Any(g, misses, points[i]) != nil:
 			s.answers[i] = engine.Unsat
 		}
 		return nil
 	})
-}
-
-func replays(ctx context.Context, g *graph.Graph, q *query.Query, x []float64) bool {
-	for r, region := range q.Regions {
-		for c := range region.Cases {
-			if replay.Until(ctx).Check(g, q, r, c, x) != nil {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // A sorter is what the workers on one list of points share.

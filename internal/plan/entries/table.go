@@ -121,7 +121,7 @@ func (t *Table) Decide(ctx context.Context, pool engine.Pool, excesses []Excess)
 func (t *Table) confirm(ctx context.Context, pool engine.Pool, excesses []Excess) error {
 	worst, _ := Contenders(excesses)
 	return pool.Each(len(excesses), func(i int, _ engine.Engine) error {
-		if e := &excesses[i]; e.Lower > 0 && (ctx.Err() != nil && i != worst || !replays(ctx, t.domain.Graph, t.Query(i), e.At)) {
+		if e := &excesses[i]; e.Lower > 0 && (ctx.Err() != nil && i != worst || replay.Until(ctx).Any(t.domain.Graph, t.Query(i), e.At) == nil) {
 			e.Lower, e.At = math.Inf(-1), nil
 		}
 		return nil

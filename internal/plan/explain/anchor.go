@@ -10,6 +10,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Anchor looks for the fewest parts of an input that, once pinned, keep the decision.
@@ -279,15 +280,7 @@ func (a *Anchor) changesDecision(ctx context.Context, x []float64) bool {
 	return false
 }
 
-func size(set []bool) int {
-	n := 0
-	for _, in := range set {
-		if in {
-			n++
-		}
-	}
-	return n
-}
+func size(set []bool) int { return slice.Count(set, func(in bool) bool { return in }) }
 
 func without(set []bool, element int) []bool {
 	set = slices.Clone(set)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/support/resource"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // setsPerWork is how many sets are gone through, several times over, for a unit of work.
@@ -68,12 +69,7 @@ func (h *hitting) fewestOptions(sets [][]int) []int {
 	var best []int
 	fewest := len(h.chosen) + 1
 	for _, set := range sets {
-		allowed := 0
-		for _, e := range set {
-			if !h.banned[e] {
-				allowed++
-			}
-		}
+		allowed := slice.Count(set, func(e int) bool { return !h.banned[e] })
 		if allowed < fewest {
 			best, fewest = set, allowed
 		}

@@ -97,10 +97,7 @@ func (c *Chain) advance(state graph.ID, place []int, first int) (graph.ID, []int
 
 // Decisions returns the graph whose outputs are so many of the network's first ones at each step.
 func (c *Chain) Decisions(outputs int) (*graph.Graph, error) {
-	var ys []graph.ID
-	for _, run := range c.runs {
-		ys = append(ys, c.b.Slice(run, c.loop.Net.Inputs(), c.loop.Net.Inputs()+outputs))
-	}
+	ys := slice.Map(c.runs, func(run graph.ID) graph.ID { return c.b.Slice(run, c.loop.Net.Inputs(), c.loop.Net.Inputs()+outputs) })
 	return c.b.Finish(c.b.Concat(ys...))
 }
 

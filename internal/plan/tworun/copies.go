@@ -42,13 +42,7 @@ func JoinCopies(g *graph.Graph, q *query.Query) (*Joined, error) {
 }
 
 // Restore turns an input that meets the new query into one that meets the old, with the same outputs.
-func (j *Joined) Restore(x []float64) []float64 {
-	restored := make([]float64, len(x))
-	for i, from := range j.source {
-		restored[i] = x[from]
-	}
-	return restored
-}
+func (j *Joined) Restore(x []float64) []float64 { return slice.Pick(x, j.source) }
 
 // equalInputs finds, for each input, the earliest one at the same place in a run that every case makes equal to it.
 func equalInputs(q *query.Query, perRun int) []int32 {

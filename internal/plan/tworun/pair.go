@@ -27,17 +27,12 @@ type Pair struct {
 // NewPair builds the pair in which the given inputs may differ.
 func NewPair(g *graph.Graph, varied []int) (*Pair, error) {
 	n, m, inputs := g.Inputs(), g.Outputs(), g.Inputs()+len(varied)
-	p := &Pair{varied: varied}
-	for i := range n {
-		p.First, p.Second = append(p.First, i), append(p.Second, i)
-	}
+	p := &Pair{First: slice.Span(0, n), Second: slice.Span(0, n), varied: varied}
 	for k, i := range varied {
 		p.Second[i] = n + k
 	}
 	index := slice.Map(p.Second[:n], func(v int) int32 { return int32(v) })
-	for j := range m {
-		p.First, p.Second = append(p.First, inputs+j), append(p.Second, inputs+m+j)
-	}
+	p.First, p.Second = append(p.First, slice.Span(inputs, m)...), append(p.Second, slice.Span(inputs+m, m)...)
 	b := graph.NewBuilder(inputs)
 	var err error
 	p.Graph, err = b.Finish(b.Concat(b.Inline(g, b.Slice(b.Input(), 0, n)), b.Inline(g, b.Gather(index, b.Input()))))
@@ -66,11 +61,7 @@ func (p *Pair) Split(x []float64) (first, second []float64) {
 
 // join undoes Split.
 func join[T any](p *Pair, first, second []T) []T {
-	x := slices.Clone(first)
-	for _, i := range p.varied {
-		x = append(x, second[i])
-	}
-	return x
+	return slices.Concat(first, slice.Pick(second, p.varied))
 }
 
 // WithClass returns g with one more output: the position of the greatest of the given outputs.

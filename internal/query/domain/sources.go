@@ -8,6 +8,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/decimal"
+	"github.com/uintlab/uintlab/internal/support/words"
 )
 
 // Sources records the bounds of a region that the user did not state, so that a statement can name them.
@@ -168,22 +169,22 @@ func (s Sources) String() string {
 
 func (s Sources) bounds(ends query.Box) string {
 	const most = 8
-	var words []string
+	var clauses []string
 	for i, lo := range ends.Lo {
 		switch name, hi := s.domain.Names[i], ends.Hi[i]; {
 		case math.IsInf(lo, -1) && math.IsInf(hi, 1):
 		case lo == hi:
-			words = append(words, name+" = "+decimal.Stated(lo))
+			clauses = append(clauses, name+" = "+decimal.Stated(lo))
 		case notFinite(lo):
-			words = append(words, name+" <= "+decimal.Stated(hi))
+			clauses = append(clauses, name+" <= "+decimal.Stated(hi))
 		case notFinite(hi):
-			words = append(words, name+" >= "+decimal.Stated(lo))
+			clauses = append(clauses, name+" >= "+decimal.Stated(lo))
 		default:
-			words = append(words, name+" in "+Interval(lo, hi))
+			clauses = append(clauses, name+" in "+Interval(lo, hi))
 		}
 	}
-	if len(words) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(words[:most/2], ", "), len(words)-most/2)
+	if len(clauses) > most {
+		return words.List(clauses, most/2)
 	}
-	return strings.Join(words, ", ")
+	return words.List(clauses, most)
 }

@@ -24,8 +24,7 @@ func Enclosed(ctx context.Context, q *query.Query) *query.Query {
 		}
 		box := r.Box().Clone()
 		for _, either := range q.Also {
-			lo, hi := either.Hull()
-			intersect(box, query.Box{Lo: lo, Hi: hi})
+			intersect(box, either.Hull())
 		}
 		var u union
 		for _, atoms := range r.Cases {

@@ -27,3 +27,13 @@ func Pick[T any, I ~int | ~int32](from []T, positions []I) []T {
 	}
 	return picked
 }
+
+// Count returns how many elements meet f.
+func Count[T any](from []T, f func(T) bool) (n int) {
+	for _, v := range from {
+		if f(v) {
+			n++
+		}
+	}
+	return n
+}

@@ -4,11 +4,13 @@ package words
 import (
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/uintlab/uintlab/internal/support/decimal"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 const (
@@ -32,6 +34,15 @@ func List(items []string, most int) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
 	}
 	return strings.Join(items, ", ")
+}
+
+// First joins the names of at most so many of n items, and ends in "…" if there are more.
+func First(n, most int, name func(i int) string) string {
+	text := strings.Join(slice.Map(slice.Span(0, min(n, most)), name), ", ")
+	if n > most {
+		text += ", …"
+	}
+	return text
 }
 
 // WithUnit puts the unit after a name, if there is one.
@@ -85,4 +96,16 @@ func Clip(text string, n int) string {
 		text = string(runes[:n-1]) + "…"
 	}
 	return OneLine(text)
+}
+
+// InertCell returns text as a CSV cell that a spreadsheet will not run as a formula.
+// Doing so twice changes nothing more.
+func InertCell(text string) string {
+	if v, err := strconv.ParseFloat(text, 64); err == nil && !math.IsInf(v, 0) {
+		return text
+	}
+	if strings.IndexAny(strings.TrimSpace(text), "=+-@＝＋－＠") == 0 || strings.IndexAny(text, "\t\r") == 0 {
+		return "'" + text
+	}
+	return text
 }

@@ -1,6 +1,7 @@
 package random
 
 import (
+	"encoding/json"
 	"math"
 	"slices"
 
@@ -124,4 +125,13 @@ func (s Source) least(g *graph.Graph, region query.Region, f query.Linear, point
 		return 0
 	}
 	return least
+}
+
+// String writes the trial as JSON, which json.Unmarshal reads back exactly.
+func (t Trial) String() string {
+	text, err := json.Marshal(t)
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"github.com/uintlab/uintlab/internal/support/files"
 )
@@ -78,10 +79,8 @@ func Uninstall(ctx context.Context, log io.Writer) error {
 		defer func() { _ = lock.Close() }()
 		parts = append(append(parts, versions(data)...), filepath.Join(data, "env"))
 	}
-	for _, dir := range parts {
-		if isHeld(dir) {
-			return errors.New("a notebook is still running: shut its kernel down first")
-		}
+	if slices.ContainsFunc(parts, isHeld) {
+		return errors.New("a notebook is still running: shut its kernel down first")
 	}
 	for _, dir := range parts {
 		if exists(dir) {

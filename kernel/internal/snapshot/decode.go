@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 	"unsafe"
+
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // A place is the memory that a block is restored into.
@@ -30,9 +32,7 @@ type decoder struct {
 // restore makes every block first and then fills them, so order does not matter.
 func restore(img image, variables Variables, linked Linked) (stale map[string]string) {
 	d := &decoder{ids: img.Types, places: map[int]*place{}, linked: linked}
-	for _, id := range img.Types {
-		d.types = append(d.types, id.lookUp())
-	}
+	d.types = slice.Map(img.Types, typeID.lookUp)
 	stale = map[string]string{}
 	homes := map[int]unsafe.Pointer{}
 	for name, pointer := range variables {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // A draft is one cell on its way to a program.
@@ -233,9 +235,7 @@ func namesOf(decl ast.Node) (names []string) {
 	case *ast.TypeSpec:
 		names = []string{decl.Name.Name}
 	case *ast.ValueSpec:
-		for _, name := range decl.Names {
-			names = append(names, name.Name)
-		}
+		names = slice.Map(decl.Names, (*ast.Ident).String)
 	}
 	return names
 }

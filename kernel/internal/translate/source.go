@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uintlab/uintlab/internal/support/slice"
 	"github.com/uintlab/uintlab/kernel/internal/cellrun"
 )
 
@@ -165,9 +166,7 @@ func declaredBy(stmt ast.Stmt) (names []*ast.Ident) {
 
 func varSpecs(stmt ast.Stmt) (specs []*ast.ValueSpec) {
 	if decl, ok := stmt.(*ast.DeclStmt); ok && decl.Decl.(*ast.GenDecl).Tok == token.VAR {
-		for _, spec := range decl.Decl.(*ast.GenDecl).Specs {
-			specs = append(specs, spec.(*ast.ValueSpec))
-		}
+		specs = slice.Map(decl.Decl.(*ast.GenDecl).Specs, func(spec ast.Spec) *ast.ValueSpec { return spec.(*ast.ValueSpec) })
 	}
 	return specs
 }

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/support/slice"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -116,10 +117,7 @@ func features() []uint.Feature {
 	for k := range all {
 		all[k] = uint.Feature{Name: fmt.Sprint("padding_", k), Group: "padding", Values: []float64{0}}
 	}
-	var predicateCells []string
-	for _, c := range columns {
-		predicateCells = append(predicateCells, c.name)
-	}
+	predicateCells := slice.Map(columns[:], func(c column) string { return c.name })
 	for s, cells := range map[set][]string{
 		tableSet:     tableNames[:],
 		predicateSet: append(predicateCells, "less", "equal", "greater", "constant"),

@@ -1,4 +1,4 @@
-package random
+package native
 
 import (
 	"encoding/json"
@@ -8,15 +8,16 @@ import (
 
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/support/slice"
+	"github.com/uintlab/uintlab/internal/testkit/random"
 )
 
-// Shrink returns a simpler trial that still fails: one with fewer conditions, nodes and digits.
-func Shrink(t Trial, fails func(Trial) bool) Trial {
+// shrink returns a simpler trial that still fails: one with fewer conditions, nodes and digits.
+func shrink(t random.Trial, fails func(random.Trial) bool) random.Trial {
 	for shrunk := true; shrunk; {
 		shrunk = false
 		for skip := 0; ; skip++ {
-			simpler := t.clone()
-			if !simpler.simplify(skip) {
+			simpler := clone(t)
+			if !shrinking(simpler).simplify(skip) {
 				break
 			}
 			simpler.Graph = pruned(simpler.Graph)
@@ -28,16 +29,7 @@ func Shrink(t Trial, fails func(Trial) bool) Trial {
 	return t
 }
 
-// String writes the trial as JSON, which json.Unmarshal reads back exactly.
-func (t Trial) String() string {
-	text, err := json.Marshal(t)
-	if err != nil {
-		panic(err)
-	}
-	return string(text)
-}
-
-func (t Trial) clone() (copied Trial) {
+func clone(t random.Trial) (copied random.Trial) {
 	if err := json.Unmarshal([]byte(t.String()), &copied); err != nil {
 		panic(err)
 	}
@@ -46,11 +38,14 @@ func (t Trial) clone() (copied Trial) {
 
 func pruned(g *graph.Graph) *graph.Graph {
 	b := graph.NewBuilder(g.Inputs())
-	return Finish(b, b.Inline(g, b.Input()))
+	return random.Finish(b, b.Inline(g, b.Input()))
 }
 
+// shrinking is a trial whose graph and query are changed in place.
+type shrinking random.Trial
+
 // simplify skips the given number of possible changes, makes the next one, and reports whether there was one.
-func (t Trial) simplify(skip int) bool {
+func (t shrinking) simplify(skip int) bool {
 	for _, changes := range []iter.Seq[func()]{t.fewerConditions, t.fewerNodes, t.fewerDigits} {
 		for change := range changes {
 			skip--
@@ -73,7 +68,7 @@ func dropEach[S ~[]E, E any](list *S, offer func(func()) bool) bool {
 	return true
 }
 
-func (t Trial) fewerConditions(offer func(func()) bool) {
+func (t shrinking) fewerConditions(offer func(func()) bool) {
 	q := t.Query
 	more := dropEach(&q.Regions, offer) && (q.Legal == nil || offer(func() { q.Legal = nil }))
 	for r, region := range q.Regions {
@@ -91,7 +86,7 @@ func (t Trial) fewerConditions(offer func(func()) bool) {
 }
 
 // fewerNodes offers to put in each node's place an argument of the same size.
-func (t Trial) fewerNodes(offer func(func()) bool) {
+func (t shrinking) fewerNodes(offer func(func()) bool) {
 	g := t.Graph
 	for id, node := range slices.Backward(g.Nodes) {
 		for _, arg := range node.Args {
@@ -115,7 +110,7 @@ func bypass(g *graph.Graph, node, with graph.ID) {
 	}
 }
 
-func (t Trial) fewerDigits(offer func(func()) bool) {
+func (t shrinking) fewerDigits(offer func(func()) bool) {
 	lists := slice.Map(t.Graph.Nodes, func(node graph.Node) []float64 { return node.Data })
 	for _, region := range t.Query.Regions {
 		lists = append(lists, region.Lo, region.Hi)
