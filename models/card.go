@@ -60,10 +60,10 @@ func (c *Card) Summary() card.Card {
 	}
 	s.Add("task", c.Task)
 	s.Add("method", c.Method)
-	s.Closing = []string{s.Source}
+	s.Opening = s.Source + "\n" + strings.Join(slice.Map(s.Facts, card.Fact.String), "\n") + "\nin UINT Lab's simulator:"
 	if losses := strings.Join(c.losses(), "; "); losses != "" {
 		s.AddDetail(c.Baseline+" wins on", losses)
-		s.Closing = append(s.Closing, c.Baseline+" wins on: "+losses)
+		s.Closing = []string{c.Baseline + " wins on: " + losses}
 	}
 	s.Table = card.NewTable("measure", "learned", c.Baseline, c.Trivial).With(card.Score, "learned", c.Baseline, c.Trivial)
 	s.Table.Shown = len(c.Scores)

@@ -102,11 +102,7 @@ func AnchorRanges(m *Model, x []float64, options ...Option) (*AnchorRangesResult
 			below, above := c.oneOfMany(w.Blockers[pin][0], &r.Reason), c.oneOfMany(w.Blockers[pin][1], &r.Reason)
 			r.Spans = append(r.Spans, Span{i, Interval{w.Box.Lo[i], w.Box.Hi[i]}, below, above})
 		}
-		for _, sample := range m.Samples {
-			if w.Box.Contains(sample) {
-				r.Covered++
-			}
-		}
+		r.Covered = slice.Count(m.Samples, w.Box.Contains)
 		r.Run = c.run()
 		return r, nil
 	})

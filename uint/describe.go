@@ -93,13 +93,10 @@ func (info Info) tellingFirst(reference, witness *Point, region []Interval) (ord
 		case region != nil && region[i].Min < region[i].Max, region == nil && witness.Input[i] != 0:
 			weights[i] = 1
 		}
-		order = append(order, i)
-		if weights[i] > 0 {
-			telling++
-		}
 	}
+	order = slice.Span(0, len(weights))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(weights[b], weights[a]) })
-	return order, telling
+	return order, slice.Count(weights, func(w float64) bool { return w > 0 })
 }
 
 // witnessTable has a row for each of the features.

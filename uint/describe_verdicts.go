@@ -8,6 +8,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/support/card"
 	"github.com/uintlab/uintlab/internal/support/decimal"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // String gives the verdict, the property, the margin and any witness.
@@ -186,11 +187,9 @@ func (r *Result) describeTrace(c *card.Card) {
 // changingFeatures returns the features that change during a run, without those that only
 // repeat a newer one of their group a step later.
 func (info Info) changingFeatures(run []Point) (features []int) {
-	series := make([][]float64, len(info.Features))
-	for _, p := range run {
-		for i := range series {
-			series[i] = append(series[i], p.Input[i])
-		}
+	series, states := make([][]float64, len(info.Features)), slice.Map(run, func(p Point) []float64 { return p.Input })
+	for i := range series {
+		series[i] = column(states, i)
 	}
 	for i, f := range info.Features {
 		tells := slices.Min(series[i]) != slices.Max(series[i])

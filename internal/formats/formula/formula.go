@@ -62,7 +62,11 @@ func Parse(text string, scope Scope) (*logic.Formula, error) {
 	} else if err != nil {
 		return nil, r.errorAt(0, err)
 	}
-	return r.condition(tree)
+	f, err := r.condition(tree)
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 type reader struct {

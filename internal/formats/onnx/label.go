@@ -7,6 +7,7 @@ import (
 	"github.com/uintlab/uintlab/internal/formats/refuse"
 	"github.com/uintlab/uintlab/internal/formats/tensor"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // A pick is a value that names the class with the greatest score, or the least.
@@ -81,11 +82,7 @@ func (c *call) followStrings() (p *pick) {
 
 // classes spells the classes as the file does.
 func (p *pick) classes() []string {
-	classes := slices.Clone(p.strings)
-	for _, v := range p.numbers {
-		classes = append(classes, strconv.FormatFloat(v, 'f', -1, 64))
-	}
-	return classes
+	return slices.Concat(p.strings, slice.Map(p.numbers, func(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }))
 }
 
 // label finds the one output that is a pick among distinct classes, and returns

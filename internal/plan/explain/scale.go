@@ -6,16 +6,14 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // ByDeviation replaces the scales of the given inputs by their median absolute deviations in the samples.
 // An input that mostly has one value has no deviation, and keeps its scale.
 func ByDeviation(scale []float64, inputs []int, samples [][]float64) {
-	values := make([]float64, len(samples))
 	for _, i := range inputs {
-		for k, x := range samples {
-			values[k] = x[i]
-		}
+		values := slice.Map(samples, func(x []float64) float64 { return x[i] })
 		middle := median(values)
 		for k, v := range values {
 			values[k] = math.Abs(v - middle)

@@ -37,6 +37,8 @@ type Fact struct {
 	Detail       bool // the text leaves it out, or says it elsewhere
 }
 
+func (f Fact) String() string { return f.Label + ": " + f.Value }
+
 // A Layout says which of its table and its picture a card shows. Either can always be saved.
 type Layout uint8
 

@@ -31,7 +31,7 @@ func (c Card) lines() []string {
 	}
 	for _, f := range c.Facts {
 		if c.Opening == "" && !f.Detail {
-			lines = append(lines, f.Label+": "+f.Value)
+			lines = append(lines, f.String())
 		}
 	}
 	for _, t := range c.TablesInText() {
