@@ -51,7 +51,7 @@ func (p compound) settle(c *call, e engine.Engine) (Outcome, error) {
 		o.Parts, statements = append(o.Parts, part), append(statements, part.Statement)
 		if gravity[part.Verdict] > gravity[o.Verdict] {
 			o.Verdict, o.Reason, o.Witness, o.Float32 = part.Verdict, part.Reason, part.Witness, part.Float32
-			o.RoundingBound = part.RoundingBound
+			o.RoundingBound, o.Other = part.RoundingBound, part.Other
 		}
 	}
 	o.Statement = strings.Join(statements, conjunction)

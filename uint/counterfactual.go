@@ -82,7 +82,9 @@ func counterfactualSearch(c *call, x []float64, target Condition, metric Metric)
 		if len(m.Samples) < 2 {
 			return nil, fmt.Errorf("median absolute deviations need data, and %s has %s: add some with WithData", m.Name, count(len(m.Samples), "sample"))
 		}
-		explain.ByDeviation(scale, movable, m.Samples)
+		if err := explain.ByDeviation(c.ctx, scale, movable, m.Samples); err != nil {
+			return nil, err
+		}
 	}
 	g := rewrite.For(c.graph, r.Query)
 	return &explain.Nearest{

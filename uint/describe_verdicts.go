@@ -86,6 +86,10 @@ func (r *Result) describeRegion(c *card.Card) {
 	r.describeMargin(c)
 	describeDecision(c, r.Reference, r.Witness)
 	if r.Witness != nil {
+		if r.Other != nil {
+			c.Add("the other model gives", r.Other.Decision)
+			c.Answer.OtherOutput, c.Answer.OtherDecision = r.Other.Output, r.Other.Decision
+		}
 		c.AddDetail("replayed", r.replayed())
 		r.Model.describeWitness(c, "counterexample", r.Reference, r.Witness, r.Region)
 	} else {

@@ -130,15 +130,20 @@ func WorstError[T float64 | []float64](m *Model, keys, positions []T, options ..
 func worstError(c *call, x, y [][]float64) (*WorstErrorResult, error) {
 	// Entry 2i is key i, and entry 2i+1 the stretch from there to the next.
 	lookups := entryTable{entries: make([]entries.Entry, 0, 2*len(x))}
-	for i := range x {
+	for i := 0; i < len(x) && (i%4096 != 0 || c.ctx.Err() == nil); i++ {
 		next := min(i+1, len(x)-1)
 		lookups.entries = append(lookups.entries,
 			entries.Entry{Lo: x[i], Hi: x[i], Min: y[i][0], Max: y[i][0]},
 			entries.Entry{Lo: x[i], Hi: x[next], Min: min(y[i][0], y[next][0]), Max: max(y[i][0], y[next][0])})
 	}
+	if c.ctx.Err() != nil {
+		return unknownErrors(c, len(x)), nil
+	}
 	t, err := lookups.table(c)
 	if err != nil {
 		return nil, err
+	} else if c.ctx.Err() != nil {
+		return unknownErrors(c, len(x)), nil
 	}
 	excesses, err := boundExcesses(c, t)
 	if err != nil {
@@ -159,4 +164,10 @@ func worstError(c *call, x, y [][]float64) (*WorstErrorResult, error) {
 	}
 	r.Reason, r.Run = c.reason(r.Reason), c.run()
 	return r, nil
+}
+
+// unknownErrors is the result of a call that ended before it had bounded anything.
+func unknownErrors(c *call, keys int) *WorstErrorResult {
+	open := Bracket{Upper: math.Inf(1)}
+	return &WorstErrorResult{c.run(), Worst{Error: open}, Worst{Error: open}, slices.Repeat([]Bracket{open}, keys), c.reason(engine.Stopped)}
 }

@@ -31,4 +31,6 @@ func PropertyOfQuery(statement string, q *query.Query, exact bool) Property {
 }
 
 // RecordedSpec is for UINT Lab's own packages. It is [Spec] for a caller that prints the answer in the file's own terms.
-func RecordedSpec(path string, record *vnnlib.Record) Property { return spec{path, record} }
+func RecordedSpec(path string, record *vnnlib.Record, others ...*Model) Property {
+	return spec{path, others, record}
+}

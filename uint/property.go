@@ -34,6 +34,8 @@ type problem struct {
 	// accept, if set, returns a witness that meets what the query cannot say, or nil.
 	accept func(*engine.Witness) *engine.Witness
 
+	other *call // on a second model, whose run on the same input graph has too
+
 	statement string // if it says more than the property's String
 	reference *Point
 }

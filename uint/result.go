@@ -103,6 +103,7 @@ type Outcome struct {
 	RoundingBound float64
 	RealVerdict   Verdict       // the verdict in real arithmetic, if the Reason is Rounding
 	Reference     *Point        // the input whose decision is to be kept, if the property has one
+	Other         *Point        // what the other model of an [Agrees] makes of the witness
 	Region        []Interval    // for each feature, the values that the property covers; nil if there are several boxes
 	Curve         *Curve        // through the two inputs that break a [Monotone]
 	Trace         *Trace        // of an [Always] or an [Eventually]

@@ -13,13 +13,13 @@ import (
 
 var questions = []func(*export){
 	(*export).attacks, (*export).extremes, (*export).classes, (*export).sensitivity, (*export).anchors, (*export).counterfactual,
-	(*export).shares, (*export).pairs, (*export).runs, (*export).tables,
+	(*export).shares, (*export).pairs, (*export).runs, (*export).tables, (*export).robust,
 }
 
 var wantedAnswers = []string{
 	"perturbation holds", "perturbation violated", "missing holds", "bound holds", "bound violated", "bound unknown", "class holds", "class violated",
 	"monotone holds", "monotone violated", "two runs holds", "two runs violated", "always holds", "always violated", "eventually holds",
-	"table holds", "table violated", "anchor", "counterfactual", "boundary", "probability", "worst error",
+	"table holds", "table violated", "anchor", "counterfactual", "boundary", "probability", "worst error", "robust holds", "robust violated",
 }
 
 // answered reports whether a question was taken. Only an input whose own decision hangs on rounding may be refused.
@@ -351,5 +351,46 @@ func (e *export) tables() {
 		if e.seen["worst error"]++; min(worst[0], worst[1]) < got.OnKeys.Error.Lower || max(worst[0], worst[1]) > got.OnKeys.Error.Upper {
 			e.Errorf("onnxruntime's worst error is %v, but %v", worst, got)
 		}
+	}
+}
+
+// robust compares the claim and the greatest change with pairs that the runtime runs.
+func (e *export) robust() {
+	i, limit := e.plain(), []float64{0.003, 0.1}[e.IntN(2)]
+	b, name, step := e.near(0.6, i), names(i)[0], (e.Features[i].Hi-e.Features[i].Lo)/16
+	p := uint.Robust{Vary: name, Epsilon: 1.0 / 16, Output: fmt.Sprint("y", e.last()), Change: limit, Within: uint.Near(e.x, 0.6, name)}
+	changes := func(inputs ...[]float64) (changes []float64) {
+		var values []float64
+		e.each(inputs, func(_ int, _ []float64, o output) { values = append(values, o.Y[e.last()]) })
+		for pair := range slices.Chunk(values, 2) {
+			changes = append(changes, math.Abs(pair[1]-pair[0]))
+		}
+		return changes
+	}
+	r, err := uint.Verify(e.m, p, soon)
+	greatest, failure := uint.GreatestChange(e.m, p, soon)
+	if !e.answered(err) || !e.answered(failure) {
+		return
+	}
+	e.seen["robust "+r.Verdict.String()]++
+	var inputs [][]float64
+	for _, first := range e.samples(b) {
+		second := slices.Clone(first)
+		second[i] += step
+		if e.snap(second, b); e.legal(second, b) && math.Abs(second[i]-first[i]) <= step {
+			inputs = append(inputs, first, second)
+		}
+	}
+	if seen := slices.Max(append(changes(inputs...), 0)); seen > greatest.Change.Upper || seen > limit && r.Verdict == uint.Holds {
+		e.Errorf("onnxruntime changes by %v, but %v\nand %v", seen, r, greatest)
+	}
+	if r.Verdict == uint.Violated {
+		if first, second := r.Reference.Input, r.Witness.Input; slices.Min(changes(first, second)) <= limit ||
+			!e.legal(first, b) || !e.legal(second, b) || math.Abs(second[i]-first[i]) > step*(1+1e-15) {
+			e.Errorf("the pair does not replay: %v", r)
+		}
+	}
+	if greatest.First != nil && slices.Min(changes(greatest.First.Input, greatest.Second.Input)) < greatest.Change.Lower {
+		e.Errorf("the worst pair does not replay: %v", greatest)
 	}
 }

@@ -2,6 +2,7 @@ package uint
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -13,22 +14,46 @@ import (
 	"github.com/uintlab/uintlab/internal/plan"
 )
 
-// A fit matches the tensors that VNN-LIB 2.0 declares with a model's.
+// A fit matches the networks that VNN-LIB 2.0 declares with models.
 type fit struct {
-	model *Model
+	given  []*Model
+	names  []string // of the given models; if it is nil, they are taken in order
+	models []*Model // those that are declared so far
 	// inputs and outputs have the declared format of each element, network after network.
 	inputs, outputs []graph.Format
 }
 
-func (f *fit) check(inputs, outputs []vnnlib.Declared) (err error) {
-	if m := f.model; m.file.Path != "" && len(inputs) > len(m.InputTensors) {
-		if f.model, err = m.withAllInputs(); err != nil {
+func (f *fit) check(network string, model int, inputs, outputs []vnnlib.Declared) (err error) {
+	if model == len(f.models) {
+		if err := f.add(network); err != nil {
 			return err
 		}
 	}
-	if f.inputs, err = vnnlib.Match("input", inputs, f.model.file.Network.Inputs, f.inputs); err == nil {
-		f.outputs, err = vnnlib.Match("output", outputs, f.model.file.Network.Outputs, f.outputs)
+	if m := f.models[model]; m.file.Path != "" && len(inputs) > len(m.InputTensors) {
+		if f.models[model], err = m.withAllInputs(); err != nil {
+			return err
+		}
 	}
+	if f.inputs, err = vnnlib.Match("input", inputs, f.models[model].file.Network.Inputs, f.inputs); err == nil {
+		f.outputs, err = vnnlib.Match("output", outputs, f.models[model].file.Network.Outputs, f.outputs)
+	}
+	return err
+}
+
+// add takes the model of a network that is equal to none before it.
+func (f *fit) add(network string) error {
+	at := len(f.models)
+	if f.names != nil {
+		at = slices.Index(f.names, network)
+	}
+	switch {
+	case at < 0:
+		return fmt.Errorf("there is no model for the network %q: --network names only %s", network, list(f.names))
+	case at >= len(f.given):
+		return errors.New("it is equal-to no other, so it needs a model of its own, after the path in Spec or with --network")
+	}
+	m, err := f.given[at].inNormalisedUnits()
+	f.models = append(f.models, m)
 	return err
 }
 

@@ -146,6 +146,9 @@ func (c *call) show(p *problem, w *engine.Witness, o *Outcome) {
 	default:
 		o.Witness = c.point(w.X)
 	}
+	if p.other != nil {
+		o.Other = p.other.point(w.X)
+	}
 }
 
 // measure narrows the margin, whose sign the verdict has given.

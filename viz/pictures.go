@@ -21,6 +21,12 @@ func pictureOf(c card.Card) *draw.Figure {
 		return sensitivityFigure(r)
 	case *uint.RangeResult:
 		return rangeFigure(r)
+	case *uint.ChangeResult:
+		if r.OneInput() {
+			return witnessFigure(r.Model, c.Features, nil, r.First, nil, "worst input")
+		} else if r.First != nil {
+			return witnessFigure(r.Model, c.Features, r.First, r.Second, nil, "second input")
+		}
 	case *uint.AnchorResult:
 		return anchorFigure(r)
 	case *uint.AnchorRangesResult:

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -76,7 +77,8 @@ func TestRowsCountOnlyRightAnswers(t *testing.T) {
 
 func TestEachNameInTheListsIsOnePublishedFile(t *testing.T) {
 	competition, recorded := testenv.Rows(t, testenv.Reference("vnncomp.csv")), testenv.Rows(t, testenv.Reference("abcrown.csv"))
-	for _, row := range append(competition, recorded...) {
+	twoRuns, larger := testenv.Rows(t, testenv.Reference("diffrl.csv")), testenv.Rows(t, testenv.Reference("larger.csv"))
+	for _, row := range slices.Concat(competition, recorded, twoRuns, larger) {
 		for _, name := range []string{row["onnx"], row["vnnlib"]} {
 			if published, err := datasets.Files(name); len(published) != 1 {
 				t.Errorf("%s: %d files, error %v", name, len(published), err)

@@ -24,28 +24,40 @@ func checkCommand() *cobra.Command {
 		}
 		started := time.Now()
 		m, err := described.load(cmd, args[0])
-		claim := uint.Formula(*when, *then)
-		r := unread(args[0], m, err)
-		if r != nil {
-			r.Statement, err = claim.String(), nil
-		} else if err == nil {
-			r, err = uint.Verify(m, claim, append(options, uint.NoMargin())...)
-		}
-		if err != nil {
-			return err
-		}
-		r.Elapsed = time.Since(started)
-		if *flags.json {
-			err = printJSON(cmd.OutOrStdout(), r.Summary().Answer)
-		} else {
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), r)
-		}
-		if err != nil || r.Verdict == uint.Holds {
-			return err
-		} else if r.Verdict == uint.Violated {
-			return exitStatus(3)
-		}
-		return exitStatus(4)
+		return judge(cmd, flags, claim{args[0], m, uint.Formula(*when, *then), started}, err, options)
 	})
 	return cmd
+}
+
+// A claim is a property of the model at a path, which is nil if it could not be read.
+type claim struct {
+	path     string
+	model    *uint.Model
+	property uint.Property
+	started  time.Time
+}
+
+// judge prints the verdict on a claim, and returns its exit status. Err is that of reading the files.
+func judge(cmd *cobra.Command, flags solverFlags, c claim, err error, options []uint.Option) error {
+	r := unread(c.path, c.model, err)
+	if r != nil {
+		r.Statement, err = c.property.String(), nil
+	} else if err == nil {
+		r, err = uint.Verify(c.model, c.property, append(options, uint.NoMargin())...)
+	}
+	if err != nil {
+		return err
+	}
+	r.Elapsed = time.Since(c.started)
+	if *flags.json {
+		err = printJSON(cmd.OutOrStdout(), r.Summary().Answer)
+	} else {
+		_, err = fmt.Fprintln(cmd.OutOrStdout(), r)
+	}
+	if err != nil || r.Verdict == uint.Holds {
+		return err
+	} else if r.Verdict == uint.Violated {
+		return exitStatus(3)
+	}
+	return exitStatus(4)
 }

@@ -44,7 +44,7 @@ func TestVerifyTakesTheStandardsCommandLine(t *testing.T) {
 		"--name":                               "UINT Lab\n",
 		"--version":                            about.Version() + "\n",
 		"supports --onnx-element-types":        "real\nfloat16\nbfloat16\nfloat32\nfloat64\nint8\nint16\nint32\nint64\nuint8\nuint16\nuint32\nuint64\n",
-		"supports --multiple-network-theories": "SNET\nMENET\n",
+		"supports --multiple-network-theories": "SNET\nMENET\nMINET\n",
 	} {
 		status, stdout, stderr := streams(t, line)
 		if status != 0 || stdout != want || strings.Contains(stderr, "in the declared types") != strings.Contains(line, "float") {
@@ -59,7 +59,7 @@ func TestVerifyTakesTheStandardsCommandLine(t *testing.T) {
 		"verify [('p','ramp.onnx'),('q','b.onnx')] one.vnnlib": "different networks",
 	})
 	wantRefusals(t, 2, map[string]string{
-		"verify three.vnnlib --network p=ramp.onnx --network q=ramp.onnx": "only one",
+		"verify three.vnnlib --network p=ramp.onnx --network p=ramp.onnx": "only one",
 		"verify one.vnnlib --network ramp.onnx":                           "not NAME=MODEL",
 		"verify ramp.onnx one.vnnlib --network p=ramp.onnx":               "either",
 		"supports":             "name one",

@@ -43,6 +43,14 @@ func addModelFlags(cmd *cobra.Command) *modelFlags {
 	return f
 }
 
+// loadModel reads a file, or else a model of the catalogue.
+func loadModel(ctx context.Context, name string) (*uint.Model, error) {
+	if filepath.Ext(name) != "" {
+		return uint.Load(name, uint.Context(ctx))
+	}
+	return files.Await(ctx, func() (*uint.Model, error) { return models.Load(name) })
+}
+
 // load reads the named model as the flags describe it, and says what was left out of its data.
 func (f *modelFlags) load(cmd *cobra.Command, name string) (m *uint.Model, err error) {
 	switch {
@@ -54,11 +62,7 @@ func (f *modelFlags) load(cmd *cobra.Command, name string) (m *uint.Model, err e
 		return nil, usagef("--columns needs --data")
 	}
 	ctx := cmd.Context()
-	if filepath.Ext(name) != "" {
-		m, err = uint.Load(name, uint.Context(ctx))
-	} else {
-		m, err = files.Await(ctx, func() (*uint.Model, error) { return models.Load(name) })
-	}
+	m, err = loadModel(ctx, name)
 	if err == nil {
 		m, err = f.withRule(m)
 	}

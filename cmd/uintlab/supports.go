@@ -25,7 +25,7 @@ func capabilities() []capability {
 		{"vnnlib-versions", "the least and the greatest version", []string{"1.0", "2.0"}},
 		{"hidden-node-theories", "whether hidden nodes may be declared", []string{"NH"}},
 		{"multiple-input-output-theories", "how many inputs and outputs a network may have", []string{"SIO", "MIO"}},
-		{"multiple-network-theories", "which networks may be declared together", []string{"SNET", "MENET"}},
+		{"multiple-network-theories", "which networks may be declared together", []string{"SNET", "MENET", "MINET"}},
 		{"multiple-node-comparison-theories", "which variables may be compared", []string{"SNC", "MNC"}},
 		{"arithmetic-complexity-theories", "which terms may be written", []string{"BND", "OUTC", "LIN"}},
 		{"optimised-disjunctive-reasoning", "whether it pays to leave disjunctions in one query", []string{"true"}},

@@ -20,7 +20,7 @@ func verifyCommand() *cobra.Command {
 	}
 	flags := addSolverFlags(cmd, 0)
 	var asked instance
-	cmd.Flags().Func("network", "the model of a VNN-LIB 2.0 specification, as `NAME=MODEL`", asked.setNetwork)
+	cmd.Flags().Func("network", "a model of a VNN-LIB 2.0 specification, as `NAME=MODEL`; give one for each network that is equal-to no other", asked.setNetwork)
 	cmd.RunE = flags.solving(func(cmd *cobra.Command, args []string, options []uint.Option) error {
 		if err := asked.setFiles(args); err != nil {
 			return err

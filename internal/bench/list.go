@@ -137,7 +137,7 @@ func OneModel(cell string) (string, error) {
 	}
 	for _, n := range networks {
 		if n[1] != networks[0][1] {
-			return "", fmt.Errorf("%s and %s: a query over different networks is not supported", networks[0][1], n[1])
+			return "", fmt.Errorf("%s and %s: a list cannot name different networks: give each to verify with --network", networks[0][1], n[1])
 		}
 	}
 	return networks[0][1], nil

@@ -55,6 +55,22 @@ func (c Case) SeemsMet(values []float64) bool {
 	return true
 }
 
+// Margin parts c into the objective whose least value is its margin, and the atoms over inputs alone, which stay constraints.
+// If it reads no output, any input that meets it does so by a margin that has no natural size, and counts as -1.
+func (c Case) Margin(inputs int) (objective Objective, constraints Case) {
+	for _, atom := range c {
+		if atom.Reads(inputs) {
+			objective = append(objective, atom.Linear)
+		} else {
+			constraints = append(constraints, atom)
+		}
+	}
+	if objective == nil {
+		objective = Objective{{Const: -1}}
+	}
+	return objective, constraints
+}
+
 // Region is a closed box of inputs with the cases that are bad inside it.
 // Equal bounds fix an input, and crossed bounds make the box empty.
 type Region struct {

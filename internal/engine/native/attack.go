@@ -28,14 +28,15 @@ func gradientAttack(s *reduced.Scratch, n *reduced.Net, rng *rand.Rand, plan att
 	}
 	best, least := s.Floats.Take(n.Inputs), math.Inf(1)
 	copy(best, plan.Start)
-	worst := s.Indices.Take(plan.Points)
+	worst := s.Matrix(n.Out.Len(), plan.Points)
 	// Steps shrink from a third of the box to a few thousandths.
 	stride, decay := 1.0/3, math.Pow(0.01, 1/float64(plan.Steps))
 	for step := 0; ; step++ {
 		n.Eval(t)
+		clear(worst.Data)
 		for p := range plan.Points {
-			var excess float64
-			worst[p], excess = greatestExcess(t.Out.Row(p), plan.Limits)
+			j, excess := greatestExcess(t.Out.Row(p), plan.Limits)
+			worst.Row(j)[p] = 1
 			if excess < least {
 				least = excess
 				copy(best, t.Vars.Row(p))
@@ -79,11 +80,11 @@ func draw(s *reduced.Scratch, x []float64, trials reduced.Trace, n *reduced.Net,
 	}
 }
 
-func greatestExcess(outputs, limits []float64) (worst int32, excess float64) {
+func greatestExcess(outputs, limits []float64) (worst int, excess float64) {
 	excess = math.Inf(-1)
 	for j, y := range outputs {
 		if !(y-limits[j] <= excess) {
-			worst, excess = int32(j), y-limits[j]
+			worst, excess = j, y-limits[j]
 		}
 	}
 	return worst, excess

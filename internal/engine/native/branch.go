@@ -32,7 +32,7 @@ const (
 
 // wantsRelaxation reports whether an LP is worth its time. Only the LP and the ascent make use of split constraints.
 func (c choice) wantsRelaxation(v *view) bool {
-	return c.variable >= v.net.Inputs || v.uncut != nil || len(v.net.Neurons) <= fewNeurons
+	return c.variable >= v.net.Inputs || v.uncut != nil || len(v.net.Neurons) <= fewNeurons || v.net.HasDifferences() && v.net.Out.Len() > 1
 }
 
 // choose is the branching heuristic. It picks the split that is expected to raise the bound most.
@@ -106,7 +106,12 @@ func (w *worker) losses(v *view) []float64 {
 	}
 	for k := range n.Neurons {
 		neuron, weight := &n.Neurons[k], v.proof.Weights[n.Inputs+k]
-		gap := neuron.Fn.Gap(neuron.Lines, neuron.Lo, neuron.Hi)
+		gap := neuron.Gap()
+		if neuron.Twin != nil {
+			// Twins are split together: once one is stable, its difference is nearly linear too.
+			losses[neuron.Twin.Neuron] += math.Abs(weight) * gap
+			continue
+		}
 		if !(gap > 0) || neuron.Hi-neuron.Lo <= 8*neuron.Slack && !neuron.Fn.Piecewise() {
 			continue
 		}
@@ -114,9 +119,13 @@ func (w *worker) losses(v *view) []float64 {
 		if v.args != nil {
 			// The relaxation's minimiser shows which neurons' gaps it exploits. That of an ascent shows it only roughly.
 			missed := math.Abs(neuron.Fn.Eval(min(max(v.args[k], neuron.Lo), neuron.Hi)) - v.values[k])
-			loss = math.Abs(weight) * math.Sqrt(gap*missed)
-			if v.dual.Weights != nil {
+			switch {
+			case v.dual.Weights != nil:
 				loss = math.Abs(weight) * (gap + missed) / 2
+			case len(n.Neurons) > 4*fewNeurons: // among many, the next minimiser will exploit others
+				loss = math.Abs(weight) * math.Sqrt(gap*math.Sqrt(gap*missed))
+			default:
+				loss = math.Abs(weight) * math.Sqrt(gap*missed)
 			}
 			// A neuron of no weight may still be what lets that point meet the constraints. A jump whose relaxed value lies
 			// between its two sides nearly always is.
@@ -174,7 +183,7 @@ func (w *worker) inputGains(v *view, losses []float64) (gains []float64, onlyRou
 			}
 		}
 	}
-	total := simd.Dot(gains, ones(s, len(gains))) + round.Tiny
+	total := sum(gains) + round.Tiny
 	onlyRounding = w.rounded && gains[inputs+1] > 0.9*total
 	gains = gains[:inputs]
 	for i, gain := range gains {
@@ -219,17 +228,15 @@ func (n *node) withInput(i int, lo, hi float64) *node {
 
 // split pushes v's two parts. The one that holds v's point comes off the stack first.
 func (w *worker) split(v *view, c choice) {
+	if w.splitsWarm(v, c) {
+		w.searchWarm(v, c.variable-v.net.Inputs)
+		return
+	}
 	parts, pointAbove := w.parts(v, c)
 	if !pointAbove {
 		parts[0], parts[1] = parts[1], parts[0]
 	}
-	// Constraints that hold all over the box are left behind.
-	columns := make([]int32, 0, v.net.Out.Len())
-	for j, hi := range v.intervals.Hi {
-		if j < v.objectives || !(hi <= 0) {
-			columns = append(columns, int32(j))
-		}
-	}
+	columns := v.openColumns()
 	for _, part := range parts {
 		part.columns = columns
 		if part.curved && part.uncut == nil {
@@ -242,6 +249,17 @@ func (w *worker) split(v *view, c choice) {
 			w.push(part)
 		}
 	}
+}
+
+// openColumns lists v's outputs without the constraints that hold all over the box.
+func (v *view) openColumns() []int32 {
+	columns := make([]int32, 0, v.net.Out.Len())
+	for j, hi := range v.intervals.Hi {
+		if j < v.objectives || !(hi <= 0) {
+			columns = append(columns, int32(j))
+		}
+	}
+	return columns
 }
 
 // inheritedDuals returns dual weights for a child's outputs, with which its bound starts no lower than v's. The weight of a

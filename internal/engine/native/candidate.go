@@ -163,14 +163,20 @@ func (w *worker) attackIfDue(v *view) {
 	plan.Points, plan.Draws = 4, int(min(count, 256)+3)/4
 	w.try(v, gradientAttack(&w.scratch, whole, w.rng, plan))
 	if root := v.job.root; root != nil && count > 1 {
-		all := *v
-		all.node = &node{region: v.region, job: v.job, net: root, lo: root.Lo[:root.Inputs], hi: root.Hi[:root.Inputs]}
-		again := w.plan(&all, root, v.point)
+		all := w.wholeRegion(v.region, v.job)
+		all.errors = v.errors
+		again := w.plan(all, root, v.point)
 		again.Points, again.Draws = plan.Points, 2*plan.Draws
-		w.try(&all, gradientAttack(&w.scratch, root, w.rng, again))
+		w.try(all, gradientAttack(&w.scratch, root, w.rng, again))
 		v.improved = all.improved
 	}
 	w.polishIfDue(v)
+}
+
+// wholeRegion returns a view of a job's root, for trying inputs.
+func (w *worker) wholeRegion(r *region, j *job) *view {
+	n := &node{region: r, job: j, net: j.root, lo: j.root.Lo[:j.root.Inputs], hi: j.root.Hi[:j.root.Inputs], bound: math.Inf(-1)}
+	return &view{node: n, objectives: len(j.objectives), seen: math.Inf(1), intervals: j.root.Intervals(&w.scratch, j.root.Out)}
 }
 
 // plan returns the plan of a short attack from one point.

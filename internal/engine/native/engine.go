@@ -23,9 +23,11 @@ type Engine struct {
 	// Judge is an exact engine for ties that floating point cannot settle.
 	Judge engine.Engine
 
-	// Only tests set these: without turns one pass off, and effort limits Decide as Goal.Effort limits Minimize.
-	without pass
-	effort  int
+	// Only tests set these: without turns one pass off, effort limits Decide as Goal.Effort limits Minimize,
+	// and alwaysWarm keeps even a small tableau.
+	without    pass
+	effort     int
+	alwaysWarm bool
 }
 
 // A pass is a rewrite that saves work and must change no answer.
@@ -36,6 +38,7 @@ const (
 	shareDivisors
 	stripHeads
 	sweepFamilies
+	pairTwins
 )
 
 // Decide implements engine.Engine.

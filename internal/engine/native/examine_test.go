@@ -93,6 +93,7 @@ func (e *exam) compareVariants() engine.Answer {
 	}
 	e.native("three threads", Engine{Threads: 3})
 	simd.WithoutAssembly(func() { e.native("pure Go", Engine{}) })
+	e.note("warm", !reflect.DeepEqual(one, e.native("warm starts", Engine{alwaysWarm: true})))
 	head := e.Graph.Nodes[e.Graph.Output]
 	for _, p := range []struct {
 		pass
@@ -102,6 +103,7 @@ func (e *exam) compareVariants() engine.Answer {
 		{dropSoftmax, "softmax dropped", head.Op == graph.Softmax},
 		{shareDivisors, "divisors shared", rewrite.ShareDivisors(e.Graph) != e.Graph},
 		{stripHeads, "heads stripped", true},
+		{pairTwins, "twins paired", true},
 		{sweepFamilies, "family swept", len(e.Query.Regions) >= smallestFamily},
 	} {
 		if p.applies {
@@ -226,9 +228,12 @@ func (e *exam) corners(r int) (points [][]float64) {
 	return points
 }
 
+// warm is true for about half of the trials.
+func (e *exam) warm() bool { return math.Float64bits(e.Query.Regions[0].Lo[0])>>32&1 == 1 }
+
 // compareBracket checks the least margin against the verdicts and the best sample.
 func (e *exam) compareBracket(best *sample) {
-	optimum, err := Engine{Threads: 1}.Minimize(e.ctx, e.Graph, e.Query, engine.Goal{Effort: trialEffort / 2})
+	optimum, err := Engine{Threads: 1, alwaysWarm: e.warm()}.Minimize(e.ctx, e.Graph, e.Query, engine.Goal{Effort: trialEffort / 2})
 	if err != nil || !(optimum.Lower <= optimum.Upper) {
 		e.fail("the margin is %+v, %v", optimum, err)
 	}
@@ -266,7 +271,7 @@ func (e *exam) plant(at *sample, lower float64) {
 			return
 		}
 	}
-	answer, _ := Engine{Threads: 1, effort: trialEffort / 4}.Decide(e.ctx, e.Graph, &q)
+	answer, _ := Engine{Threads: 1, effort: trialEffort / 4, alwaysWarm: e.warm()}.Decide(e.ctx, e.Graph, &q)
 	if answer.Status == engine.Unsat && replay.Check(e.Graph, &q, 0, 0, at.x) != nil {
 		e.fail("%v meets %+v, which is said to be unsat", at.x, q.Regions[0].Cases[0])
 	}

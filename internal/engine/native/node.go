@@ -20,6 +20,7 @@ type region struct {
 	centre, weights []float64
 	// pending is the number of its open subproblems, minus one. The region is proved when it reaches -1.
 	pending atomic.Int64
+	siege   siege
 }
 
 // full returns the whole input vector for values of the free inputs.
@@ -39,25 +40,17 @@ type job struct {
 	root        *reduced.Net // holds on the whole region; may be nil
 	// nodes counts its subproblems, misses the candidates that did not replay, and polished the steps of descent.
 	nodes, misses, polished atomic.Int64
+	twinless                atomic.Bool // a search for twins has failed
+	target                  *target
 }
 
 func (r *run) newJob(atoms query.Case, index int) *job {
-	j := &job{index: index}
+	j := &job{index: index, target: &target{}}
 	if r.goal != nil && r.goal.Objective != nil {
 		j.objectives, j.constraints = r.goal.Objective, atoms
 		return j
 	}
-	for _, atom := range atoms {
-		if atom.Reads(r.query.Inputs) {
-			j.objectives = append(j.objectives, atom.Linear)
-		} else {
-			j.constraints = append(j.constraints, atom)
-		}
-	}
-	if j.objectives == nil {
-		// Any input that meets the constraints is bad, by a margin that has no natural size.
-		j.objectives = query.Objective{{Const: -1}}
-	}
+	j.objectives, j.constraints = atoms.Margin(r.query.Inputs)
 	return j
 }
 
@@ -89,6 +82,8 @@ type node struct {
 	// uncut is a net that holds on the whole box. It is set if net holds only under split constraints, or inside a ball.
 	uncut  *reduced.Net
 	curved bool
+	// unpaired says that neither net nor one that it was restricted from has been searched for twins.
+	unpaired bool
 	// dual is the warm start of an ascent, if the parent ran one.
 	dual lp.Dual
 }

@@ -31,7 +31,7 @@ func (w *worker) polishIfDue(v *view) {
 			reach /= 2
 			continue
 		}
-		target := w.solver.Solve(&w.scratch, near, v.objectives, math.Inf(1), false).Vars[:near.Inputs]
+		target := w.polisher.Solve(&w.scratch, near, v.objectives, math.Inf(1), false).Vars[:near.Inputs]
 		snapPoint(nil, target, lo, hi)
 		better, least, share := w.bestBetween(near, v.objectives, x, target)
 		improved := share > 0 && w.improve(v.node, better, least)

@@ -6,24 +6,42 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine/native/lp"
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
-	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/support/round"
 )
 
-// These limit the work of the simplex method. A verdict needs only the sign of a bound, which an ascent finds sooner. A
-// minimum, or a case with constraints, needs the precision of the simplex method.
+// These limit the work of the simplex method; past them an ascent takes its place.
 const (
-	roughTableau   = 3e5
+	// Where inputs are split in turn with neurons, each subproblem starts afresh, and an ascent finds the sign of a bound sooner.
+	roughTableau = 3e5
+	// A minimum, or a case with constraints, needs the precision of the simplex method.
 	preciseTableau = 3e7
+	// A verdict that takes many neuron splits pays for a large tableau by warm starts. What two runs share
+	// also cancels only under exact multipliers.
+	warmTableau = 1e10
 )
+
+func (w *worker) tableauLimit(v *view) float64 {
+	switch {
+	case w.effort > 0 && w.goal != nil:
+		return preciseTableau
+	case v.net.HasDifferences(), w.goal == nil && v.region.halved > manyInputs:
+		return warmTableau
+	case w.goal != nil || v.job.constraints != nil:
+		return preciseTableau
+	}
+	return roughTableau
+}
 
 // tableauWork estimates the multiplications of the simplex method on a net.
 func tableauWork(n *reduced.Net) float64 {
 	rows := 0.0
 	for _, neuron := range n.Neurons {
-		rows++
-		if !neuron.Fn.Piecewise() {
-			rows += 2
+		switch {
+		case neuron.Twin != nil:
+		case neuron.Fn.Piecewise():
+			rows++
+		default:
+			rows += 3
 		}
 	}
 	return rows * rows * float64(n.Vars())
@@ -31,15 +49,11 @@ func tableauWork(n *reduced.Net) float64 {
 
 // closedByRelaxation optimises the bound over the neurons' hulls.
 func (w *worker) closedByRelaxation(v *view) bool {
-	limit := roughTableau
-	if w.goal != nil || v.job.constraints != nil {
-		limit = preciseTableau
-	}
-	if len(v.net.Neurons) > 2*fewNeurons && tableauWork(v.net) > limit {
+	if len(v.net.Neurons) > 2*fewNeurons && tableauWork(v.net) > w.tableauLimit(v) {
 		w.stepCost += v.net.Bytes() / bytesPerWork
 		return w.closedBySolution(v, w.ascend(v)) || w.closedByTrying(v)
 	}
-	v.dual = lp.Dual{}
+	v.dual, v.simplex = lp.Dual{}, true
 	w.stepCost += int(tableauWork(v.net) / productsPerWork)
 	for _, loose := range [...]bool{false, true} {
 		relaxed := v.net
@@ -47,6 +61,9 @@ func (w *worker) closedByRelaxation(v *view) bool {
 			relaxed = v.loosened()
 		}
 		solution := w.solver.Solve(&w.scratch, relaxed, v.objectives, w.cutoff(), loose)
+		if solution.Infeasible && !loose && w.rounded && w.goal != nil {
+			w.boundLoosened(v)
+		}
 		if w.closedBySolution(v, solution) {
 			return true
 		}
@@ -58,9 +75,24 @@ func (w *worker) closedByRelaxation(v *view) bool {
 	return w.closedByTrying(v)
 }
 
+// boundLoosened raises the bound of a subproblem that only the errors may leave any inputs in. That bound becomes
+// the minimum's floor if the subproblem is given up, and the one that it inherited may be far lower.
+func (w *worker) boundLoosened(v *view) {
+	solution := w.polisher.Solve(&w.scratch, v.loosened(), v.objectives, w.cutoff(), true)
+	if share := sum(solution.Duals[:v.objectives]); share > 0 {
+		if bound := v.boundFrom(v.net.Certify(&w.scratch, v.intervals, solution.Duals, solution.Multiplier), share); bound > v.bound {
+			v.bound = bound
+		}
+	}
+}
+
 func (w *worker) closedBySolution(v *view, solution *lp.Solution) bool {
-	v.point, v.values, v.args = solution.Vars[:v.net.Inputs], solution.Vars[v.net.Inputs:], solution.Args
+	v.take(solution)
 	return w.closedBy(v, solution.Duals, v.net.Certify(&w.scratch, v.intervals, solution.Duals, solution.Multiplier))
+}
+
+func (v *view) take(solution *lp.Solution) {
+	v.point, v.values, v.args = solution.Vars[:v.net.Inputs], solution.Vars[v.net.Inputs:], solution.Args
 }
 
 // ascend runs the dual ascent from the parent's dual point, or else from the best combination of the planes.
@@ -70,7 +102,7 @@ func (w *worker) ascend(v *view) *lp.Solution {
 		duals, steps = v.duals, 30
 	}
 	v.dual = lp.Dual{Weights: slices.Clone(duals), Alphas: slices.Clone(v.dual.Alphas)}
-	if simd.Dot(duals[:v.objectives], ones(&w.scratch, v.objectives)) == 0 {
+	if sum(duals[:v.objectives]) == 0 {
 		v.dual.Weights[v.leader] = 1
 	}
 	// An output's unit is the weight at which it varies about as much as the objective.

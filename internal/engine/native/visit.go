@@ -6,7 +6,6 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
-	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/support/round"
 )
 
@@ -34,6 +33,8 @@ type view struct {
 	improved []float64
 	// nearlyInfeasible says that the LP found no point that meets the constraints, but could not prove that there is none.
 	nearlyInfeasible bool
+	// simplex says that the worker's solver has the tableau of this net.
+	simplex bool
 }
 
 // visit closes a subproblem, or pushes its parts. Cheap reasoning comes first.
@@ -47,14 +48,22 @@ func (w *worker) visit(n *node) {
 	if w.closedByPlanes(v) || w.closedByCombining(v) {
 		return
 	}
+	if w.paired(n) {
+		w.visit(n)
+		return
+	}
 	choice := w.choose(v)
 	if choice.wantsRelaxation(v) && !w.stopped() {
 		if w.closedByRelaxation(v) {
+			return
+		} else if w.slabFound(v) {
+			w.visit(n)
 			return
 		}
 		choice = w.choose(v)
 	}
 	w.attackIfDue(v)
+	w.swarmIfDue(v)
 	switch {
 	case w.closed(v):
 	case w.stopped():
@@ -145,7 +154,7 @@ func (w *worker) closedByCombining(v *view) bool {
 // closedBy records a certificate for a weighted sum of the outputs, and reports whether it closes v. Where the constraints
 // hold, that sum is at most the objectives' total weight times the greatest objective.
 func (w *worker) closedBy(v *view, duals []float64, proof reduced.Certificate) bool {
-	v.duals, v.proof, v.share = duals, proof, simd.Dot(duals[:v.objectives], ones(&w.scratch, v.objectives))
+	v.duals, v.proof, v.share = duals, proof, sum(duals[:v.objectives])
 	v.errors = 0
 	if v.share == 0 {
 		if w.errorTolerance() >= 1 && proof.Least+proof.Errors > 0 { // only the errors let the constraints be met
@@ -153,8 +162,7 @@ func (w *worker) closedBy(v *view, duals []float64, proof reduced.Certificate) b
 		}
 		return proof.Least > 0 || w.rounded && w.closed(v)
 	}
-	bound := proof.Least / v.share
-	bound -= round.Gamma(v.objectives)*math.Abs(bound) + round.Tiny
+	bound := v.boundFrom(proof, v.share)
 	if bound > v.bound {
 		v.bound = bound
 	}
@@ -163,6 +171,27 @@ func (w *worker) closedBy(v *view, duals []float64, proof reduced.Certificate) b
 		v.errorless = bound + v.errors
 	}
 	return w.closed(v) || !w.clip(v, v.node)
+}
+
+// boundFrom turns a certificate into a bound on the greatest objective, if their weights add up to a positive share.
+func (v *view) boundFrom(proof reduced.Certificate, share float64) float64 {
+	bound := proof.Least / share
+	return bound - (round.Gamma(v.objectives)*math.Abs(bound) + round.Tiny)
+}
+
+// beyond reports whether a certificate alone puts every input past the cutoff, or outside the constraints.
+func beyond(v *view, duals []float64, proof reduced.Certificate, cutoff float64) bool {
+	if share := sum(duals[:v.objectives]); share != 0 {
+		return v.boundFrom(proof, share) > cutoff
+	}
+	return proof.Least > 0
+}
+
+func sum(values []float64) (total float64) {
+	for _, v := range values {
+		total += v
+	}
+	return total
 }
 
 func ones(s *reduced.Scratch, n int) []float64 {

@@ -19,12 +19,13 @@ import (
 // A worker holds one goroutine's memory.
 type worker struct {
 	*run
-	compiler specialise.Compiler
-	scratch  reduced.Scratch
-	solver   lp.Solver
-	rng      *rand.Rand
-	stack    []*node
-	stepCost int // the work of the current step so far
+	compiler         specialise.Compiler
+	scratch          reduced.Scratch
+	solver, polisher lp.Solver
+	bases            []*lp.Basis // by the level of a warm search
+	rng              *rand.Rand
+	stack            []*node
+	stepCost         int // the work of the current step so far
 }
 
 // spareWorkers keeps that memory between searches, most of which take less time than allocating it would.
@@ -56,6 +57,9 @@ func (w *worker) dive(start *node) []*node {
 		if w.step(n) != nil {
 			w.giveUp(n, engine.Memory)
 		}
+		if n.job != nil {
+			n.job.target.open.Add(-1)
+		}
 		if n.region.pending.Add(-1) < 0 {
 			w.proved.Add(1)
 		}
@@ -82,12 +86,14 @@ func (w *worker) step(n *node) (err error) {
 		w.openRegion(n)
 	} else if n.bound <= w.cutoff() {
 		w.visit(n)
+		n.region.siege.searched.Add(int64(w.stepCost))
 	}
 	return nil
 }
 
 func (w *worker) push(n *node) {
 	n.region.pending.Add(1)
+	n.job.target.open.Add(1)
 	w.stack = append(w.stack, n)
 }
 
@@ -126,7 +132,8 @@ func (w *worker) openRegion(n *node) {
 		root.job = w.newJob(atoms, c)
 		if err == nil && !w.stopped() {
 			w.ask(&root, result)
-			root.job.root = root.net
+			root.job.root, root.job.target.job = root.net, root.job
+			r.siege.targets = append(r.siege.targets, root.job.target)
 			if r.centre != nil {
 				root.columns = everyColumn(root.net) // to be restricted to the ball
 			}
@@ -138,7 +145,7 @@ func (w *worker) openRegion(n *node) {
 // ask gives n the net whose outputs are its job's rows.
 func (w *worker) ask(n *node, result *specialise.Result) {
 	n.net, n.columns, n.curved = result.Asking(&w.scratch, n.job.rows()), nil, result.Curved
-	n.dual = lp.Dual{}
+	n.dual, n.unpaired = lp.Dual{}, true
 	if w.goal == nil && w.without != stripHeads {
 		n.net.StripHeads()
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/disjunction"
 	"github.com/uintlab/uintlab/internal/engine/equality"
 	"github.com/uintlab/uintlab/internal/engine/native"
+	"github.com/uintlab/uintlab/internal/engine/relative"
 	"github.com/uintlab/uintlab/internal/engine/rounding"
 	"github.com/uintlab/uintlab/internal/engine/z3"
 	"github.com/uintlab/uintlab/internal/graph"
@@ -22,17 +23,17 @@ import (
 func Native(threads int) engine.Pool {
 	return engine.Pool{Threads: threads, Bounder: native.Bounder{}, Engine: func(threads int) engine.Engine {
 		e := native.Engine{Threads: threads, Judge: overIntegers{z3.Engine{}}}
-		return layered(e, e)
+		return layeredNative(e)
 	}}
 }
 
 // Quick returns a branch-and-bound engine of one thread that never starts Z3.
-func Quick() engine.Engine { return layered(native.Engine{Threads: 1}, native.Engine{Threads: 1}) }
+func Quick() engine.Engine { return layeredNative(native.Engine{Threads: 1}) }
 
 // Z3 returns a pool of engines that ask Z3. A plain one encodes every ReLU, also those that the box decides.
 func Z3(threads int, plain bool) engine.Pool {
 	solver := z3.Engine{Plain: plain}
-	e := layered(overIntegers{solver}, rounding.Shifting{Real: overIntegers{solver}})
+	e := layered(pruning{rounding.Engine{Bounds: rounding.Shifting{Real: overIntegers{solver}}, Real: overIntegers{solver}}})
 	return engine.Pool{Threads: threads, Bounder: exactPieces{solver: solver}, Engine: func(int) engine.Engine { return e }}
 }
 
@@ -64,7 +65,12 @@ func (b exactPieces) Pieces(ctx context.Context, g *graph.Graph, box query.Box) 
 	return pieces, make([]float64, g.Outputs()), err
 }
 
-// layered wraps a solver for real arithmetic, and one that bounds rounded graphs.
-func layered(exact, bounds engine.Engine) engine.Engine {
-	return disjunction.Engine{Inner: equality.Engine{Inner: pruning{rounding.Engine{Bounds: bounds, Real: exact}}}}
+// layered adds the layers that every solver needs.
+func layered(solver engine.Engine) engine.Engine {
+	return disjunction.Engine{Inner: equality.Engine{Inner: solver}}
+}
+
+// layeredNative also adds those that only bounds on boxes gain from.
+func layeredNative(e native.Engine) engine.Engine {
+	return layered(relative.Engine{Inner: pruning{intervalsFirst{rounding.Engine{Bounds: e, Real: e}}}})
 }

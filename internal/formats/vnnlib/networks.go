@@ -32,13 +32,13 @@ func (p *parser) version() {
 	}
 }
 
-// network reads the rest of a declare-network. Each one is a copy of the model.
+// network reads the rest of a declare-network. All networks have the same numbers of inputs and outputs.
 func (p *parser) network(start place) {
 	if p.lastAssert != (place{}) || len(p.defined) > 0 || slices.Contains(p.declared, true) {
 		p.fail(start, "networks are declared first, and not together with declare-const")
 	}
 	name := string(p.expect(word, "the network's name").text)
-	isCopy := len(p.networks) == 0
+	model := p.models
 	inputs, outputs, first := 0, 0, len(p.tensors)
 	for p.more(start) {
 		item := p.expect(opening, "(declare-input ...) or (declare-output ...)").at
@@ -47,23 +47,26 @@ func (p *parser) network(start place) {
 			inputs += p.tensor(item, false, len(p.networks)*p.modelInputs+inputs)
 		case "declare-output":
 			outputs += p.tensor(item, true, len(p.networks)*p.modelOutputs+outputs)
-		case "equal-to":
-			if other := p.next(); !slices.Contains(p.networks, string(other.text)) {
+		case "equal-to", "isomorphic-to":
+			equal, other := string(head.text) == "equal-to", p.next()
+			if at := slices.Index(p.networks, string(other.text)); at < 0 {
 				p.fail(other.at, "%v is not a network that was declared before", other)
+			} else if equal {
+				model = p.runs[at]
 			}
-			isCopy = true
 			p.end(item)
-		case "isomorphic-to", "declare-hidden":
+		case "declare-hidden":
 			p.fail(head.at, "%s is not supported", head.text)
 		default:
 			p.fail(head.at, "expected declare-input or declare-output, found %v", head)
 		}
 	}
-	if !isCopy {
-		p.fail(start, "there is one model, so each further network must be (equal-to %s)", quote(p.networks[0]))
+	if slices.Contains(p.networks, name) {
+		p.fail(start, "the network %s is declared twice", quote(name))
 	}
+	p.runs, p.models = append(p.runs, model), max(p.models, model+1)
 	if p.fit != nil && p.err == nil {
-		if err := p.fit(declarations(p.tensors[first:], false), declarations(p.tensors[first:], true)); err != nil {
+		if err := p.fit(name, model, declarations(p.tensors[first:], false), declarations(p.tensors[first:], true)); err != nil {
 			p.fail(start, "the network %s does not fit the model: %w", quote(name), err)
 		} else if len(p.networks) == 0 {
 			p.modelInputs, p.modelOutputs = inputs, outputs

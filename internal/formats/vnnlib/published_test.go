@@ -100,7 +100,7 @@ func TestTheStandardsSamples(t *testing.T) {
 		"acc": {3, 1, 2, ""}, "cartpole": {4, 2, 1, ""}, "initialized": {5, 5, 1, ""}, "single_network": {3, 4, 8, ""},
 		"test_linearise":     {3, 1, 2, ""},
 		"intermediate_nodes": {3, 3, 0, "declare-hidden is not supported"},
-		"multiple_networks":  {5, 5, 0, "isomorphic-to is not supported"},
+		"multiple_networks":  {5, 5, 3, ""},
 	} {
 		spec, err := ReadSpec(t.Context(), testenv.Published(t, "VNNLIB/VNNLIB-Standard/syntax/test", name+".vnnlib"), c.inputs, c.outputs, nil)
 		if err != nil && (c.refusal == "" || !strings.Contains(err.Error(), c.refusal)) || err == nil && len(spec.Query.Regions[0].Cases) != c.cases {

@@ -15,8 +15,9 @@ import (
 type Spec struct {
 	// Query is over the inputs of all copies, laid end to end, and their outputs likewise.
 	Query *query.Query
-	// Copies is 1 unless VNN-LIB 2.0 declares networks that are equal-to the first.
-	Copies int
+	// Runs says which model each network of VNN-LIB 2.0 is. Models count from 0 in the order of
+	// their first networks, and one that is equal-to another has its model. The other formats have one run.
+	Runs []int
 	// FloatTypes is set if a floating-point type was declared. The query's numbers are not rounded to it.
 	FloatTypes bool
 	// Network is the name that VNN-LIB 2.0 gives the model. It is empty in the other formats.
@@ -31,8 +32,8 @@ type Declared struct {
 	Shape      []int
 }
 
-// A Fit checks the tensors of a declared network against the model. If it returns nil, they stand for the model's sizes.
-type Fit func(inputs, outputs []Declared) error
+// A Fit checks the tensors of a declared network against its model. If it returns nil for the first, they stand for the model's sizes.
+type Fit func(network string, model int, inputs, outputs []Declared) error
 
 func newParser(ctx context.Context, name string, r io.Reader, inputs, outputs int) *parser {
 	return &parser{
@@ -66,9 +67,9 @@ func (p *parser) parse() (Spec, error) {
 		p.fail(p.lastAssert, "in the assertions up to here, %w", err)
 		return Spec{}, p.err
 	}
-	spec := Spec{Query: q, Copies: 1, FloatTypes: p.floatTypes, tensors: p.tensors}
+	spec := Spec{Query: q, Runs: []int{0}, FloatTypes: p.floatTypes, tensors: p.tensors}
 	if len(p.networks) > 0 {
-		spec.Network, spec.Copies = p.networks[0], len(p.networks)
+		spec.Network, spec.Runs = p.networks[0], p.runs
 	}
 	return spec, nil
 }
@@ -88,6 +89,8 @@ type parser struct {
 
 	// VNN-LIB 2.0 multiplies the model's inputs and outputs by its number of networks.
 	modelInputs, modelOutputs int
+	runs                      []int // the model of each network
+	models                    int
 	allowCopies               bool
 	fit                       Fit // may be nil
 	networks                  []string

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -166,7 +167,7 @@ var mistakes = [][2]string{
 	{network + "(assert (<= A[0,2] 1))", `spec:2:13: "A[0,2]" is not an element of a tensor of shape [1,2]`},
 	{network + "(assert (<= A[1] 1))", "spec:2:13:"},
 	{network + "(assert (<= X_0 1))", `spec:2:13: "X_0" is neither`},
-	{network + "(declare-network m (declare-input B real [2]) (declare-output W real [2]))", "spec:2:1: there is one model"},
+	{network + "(declare-network n (declare-input B real [2]) (declare-output W real [2]))", `spec:2:1: the network "n" is declared twice`},
 	{network + secondCopy, "spec:2:1: a specification of several networks cannot be used here"},
 	{"x0 >= 0\ny2 <= 1", "spec:2:1: y2 does not fit the model, which has 2 outputs"},
 	{"x0 >=\n1", "spec:1:6: the line ends without a number"},
@@ -258,7 +259,7 @@ const secondCopy = "(declare-network m (equal-to n) (declare-input B real [2]) (
 func TestCopiesLieEndToEnd(t *testing.T) {
 	text := network + secondCopy + "(assert (and (>= A[0,1] 1) (>= B[0] 2) (>= V[0] 3) (>= W[1] 4)))"
 	spec, err := ReadSpec(t.Context(), file(t, []byte(text)), 2, 2, nil)
-	if err != nil || spec.Copies != 2 || !spec.FloatTypes || spec.Query.Inputs != 4 || spec.Query.Outputs != 4 {
+	if err != nil || !slices.Equal(spec.Runs, []int{0, 0}) || !spec.FloatTypes || spec.Query.Inputs != 4 || spec.Query.Outputs != 4 {
 		t.Fatalf("got %+v, %v", spec, err)
 	}
 	if !logictest.Meets(spec.Query, 0, 1, 2, 0, 0, 3, 0, 4) || logictest.Meets(spec.Query, 9, 9, 9, 9, 9, 9, 9, 3) {

@@ -24,7 +24,7 @@ type Table struct {
 
 // NewTable cuts the entries' boxes to the limits. A value that an entry fixes counts as within them.
 func NewTable(d *domain.Domain, entries []Entry) (*Table, error) {
-	t, limits := &Table{Entries: slices.Clone(entries), Sources: d.Sources(), domain: d}, d.Limits(nil)
+	t, limits := &Table{Entries: entries, Sources: d.Sources(), domain: d}, d.Limits(nil)
 	for k, e := range entries {
 		inside := true
 		for i, lo := range e.Lo {
@@ -39,6 +39,9 @@ func NewTable(d *domain.Domain, entries []Entry) (*Table, error) {
 		box = t.Sources.Cut(box, limits.Around(e.Lo, box.Free()))
 		if box.Empty(nil) {
 			return nil, fmt.Errorf("entry %d lies outside the limits of %s", k, d.Model)
+		}
+		if &t.Entries[0] == &entries[0] { // the caller's stay as they are
+			t.Entries = slices.Clone(entries)
 		}
 		t.Entries[k].Lo, t.Entries[k].Hi = box.Lo, box.Hi
 	}
@@ -148,6 +151,8 @@ func (t *Table) Worst(ctx context.Context, e engine.Engine, excesses []Excess, g
 	}
 	if worst.Upper-worst.Lower <= gap*max(1, worst.Lower) {
 		return worst, entry, engine.Settled, nil
+	} else if ctx.Err() != nil {
+		return worst, entry, engine.Stopped, nil // the query of a million rivals takes a second to state
 	}
 	found, err := e.Minimize(ctx, t.domain.Graph, t.Query(rivals...), engine.Goal{Gap: gap})
 	worst.Upper = min(worst.Upper, max(0, -found.Lower))

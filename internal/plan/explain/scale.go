@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -11,10 +12,13 @@ import (
 
 // ByDeviation replaces the scales of the given inputs by their median absolute deviations in the samples.
 // An input that mostly has one value has no deviation, and keeps its scale.
-func ByDeviation(scale []float64, inputs []int, samples [][]float64) {
+func ByDeviation(ctx context.Context, scale []float64, inputs []int, samples [][]float64) error {
 	for _, i := range inputs {
 		values := slice.Map(samples, func(x []float64) float64 { return x[i] })
 		middle := median(values)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
 		for k, v := range values {
 			values[k] = math.Abs(v - middle)
 		}
@@ -22,6 +26,7 @@ func ByDeviation(scale []float64, inputs []int, samples [][]float64) {
 			scale[i] = deviation
 		}
 	}
+	return nil
 }
 
 func median(values []float64) float64 {

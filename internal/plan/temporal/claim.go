@@ -78,6 +78,9 @@ func (c *Claim) Breaking(ctx context.Context, first, last int) (*Question, error
 	return chain.ask(ctx, c.From, logic.Or(bad...))
 }
 
+// manySteps is the number beyond which induction is tried too, since each step costs more than the one before.
+const manySteps = 32
+
 // Always decides whether every step is good. It proves one step after another,
 // so a violation is the shortest unless those proofs take too long.
 func (c *Claim) Always(ctx context.Context, e engine.Engine) (Finding, error) {
@@ -112,7 +115,7 @@ func (c *Claim) Always(ctx context.Context, e engine.Engine) (Finding, error) {
 		case engine.Unsat:
 			f.Proved = step
 		}
-		if f.Status != engine.Sat && c.Steps > MostSteps && proof.proves(ctx, e, step, resource.BudgetOf(counted).Spent()) {
+		if f.Status != engine.Sat && c.Steps > manySteps && proof.proves(ctx, e, step, resource.BudgetOf(counted).Spent()) {
 			return Finding{Status: engine.Unsat, Induction: step, Proved: c.Steps}, nil
 		}
 	}

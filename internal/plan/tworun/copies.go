@@ -6,6 +6,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/support/round"
 	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
@@ -21,23 +22,18 @@ type Joined struct {
 	source []int32 // for each input, the one that is read in its place
 }
 
-// JoinCopies puts as many runs of g side by side as q speaks of. The new query is
-// satisfiable exactly if q is. Every run must have the same legal values.
-func JoinCopies(g *graph.Graph, q *query.Query) (*Joined, error) {
-	n := g.Inputs()
+// JoinCopies puts a run of each network side by side. The new query is satisfiable exactly if q is.
+// Every run must have the same inputs, with the same legal values.
+func JoinCopies(q *query.Query, networks ...*graph.Graph) (*Joined, error) {
+	n := networks[0].Inputs()
 	j := &Joined{Query: withImpliedBounds(q), source: equalInputs(q, n)}
 	if merged, ok := substitute(j.Query, j.source); ok {
 		j.Query = merged
 	} else {
 		j.source = slice.Span(int32(0), q.Inputs)
 	}
-	b := graph.NewBuilder(q.Inputs)
-	var outputs []graph.ID
-	for read := range slices.Chunk(j.source, n) {
-		outputs = append(outputs, b.Inline(g, b.Gather(slices.Clone(read), b.Input())))
-	}
 	var err error
-	j.Graph, err = b.Finish(b.Concat(outputs...))
+	j.Graph, err = SideBySide(q.Inputs, networks, slices.Collect(slices.Chunk(j.source, n)))
 	return j, err
 }
 
@@ -46,14 +42,10 @@ func (j *Joined) Restore(x []float64) []float64 { return slice.Pick(x, j.source)
 
 // equalInputs finds, for each input, the earliest one at the same place in a run that every case makes equal to it.
 func equalInputs(q *query.Query, perRun int) []int32 {
-	var cases []query.Case
-	for _, r := range q.Regions {
-		cases = append(cases, r.Cases...)
-	}
-	links, source := commonLinks(cases, q.Inputs), slice.Span(int32(0), q.Inputs)
+	links, source := query.CommonLinks(q.Inputs, q.Regions...), slice.Span(int32(0), q.Inputs)
 	for i := range source {
 		for earlier := i % perRun; earlier < i && int(source[i]) == i; earlier += perRun {
-			if links[link{i, earlier, 0}] && links[link{earlier, i, 0}] {
+			if links[query.Link{Low: i, High: earlier}] && links[query.Link{Low: earlier, High: i}] {
 				source[i] = source[earlier]
 			}
 		}
@@ -126,4 +118,28 @@ func substituteTerms(old []query.Term, source []int32) (terms []query.Term, ok b
 		}
 	}
 	return terms, true
+}
+
+// withImpliedBounds narrows each box by its cases' links, and loses no input that meets a case.
+func withImpliedBounds(q *query.Query) *query.Query {
+	// A bound travels one link a round. Stopping early only leaves it wider.
+	const rounds = 16
+	narrowed := *q
+	narrowed.Regions = nil
+	for _, r := range q.Regions {
+		links := slices.Collect(maps.Keys(query.CommonLinks(q.Inputs, r)))
+		for range rounds {
+			lo, hi := slices.Clone(r.Lo), slices.Clone(r.Hi)
+			for _, l := range links {
+				hi[l.Low] = min(hi[l.Low], round.AddUp(r.Hi[l.High], -l.Gap))
+				lo[l.High] = max(lo[l.High], -round.AddUp(-r.Lo[l.Low], -l.Gap))
+			}
+			if slices.Equal(lo, r.Lo) && slices.Equal(hi, r.Hi) {
+				break
+			}
+			r.Lo, r.Hi = lo, hi
+		}
+		narrowed.Regions = append(narrowed.Regions, r)
+	}
+	return &narrowed
 }

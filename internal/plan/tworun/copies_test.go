@@ -67,7 +67,7 @@ func TestJoiningKeepsTheSolutions(t *testing.T) {
 	merged, met := 0, 0
 	for trial := range 150 {
 		q := randomQuery(rng)
-		j, err := JoinCopies(g, q)
+		j, err := JoinCopies(q, slices.Repeat([]*graph.Graph{g}, q.Inputs/g.Inputs())...)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -98,10 +98,10 @@ func TestJoiningKeepsTheSolutions(t *testing.T) {
 
 func TestBoundsPassAlongLinksAndRoundOutwards(t *testing.T) {
 	inf := math.Inf(1)
-	j, err := JoinCopies(network(t), &query.Query{Inputs: 4, Outputs: 2, Regions: []query.Region{{
+	j, err := JoinCopies(&query.Query{Inputs: 4, Outputs: 2, Regions: []query.Region{{
 		Lo: []float64{0, 2, -inf, -inf}, Hi: []float64{1, 3, inf, inf},
 		Cases: []query.Case{{atMost(0, 2, 0), atMost(2, 0, -1e-20), atMost(1, 3, 0), atMost(3, 1, 0)}},
-	}}})
+	}}}, network(t), network(t))
 	if err != nil {
 		t.Fatal(err)
 	}

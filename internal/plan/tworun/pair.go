@@ -11,6 +11,17 @@ import (
 	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
+// SideBySide makes one graph of several networks, of which each reads the inputs in its list. Their outputs lie end to end.
+// The engine finds their twin neurons by itself.
+func SideBySide(inputs int, networks []*graph.Graph, reads [][]int32) (*graph.Graph, error) {
+	b := graph.NewBuilder(inputs)
+	outputs := make([]graph.ID, len(networks))
+	for k, g := range networks {
+		outputs[k] = b.Inline(g, b.Gather(slices.Clone(reads[k]), b.Input()))
+	}
+	return b.Finish(b.Concat(outputs...))
+}
+
 // Pair is two copies of a network that share all inputs but a few, so that
 // whatever is linear in the shared ones cancels between them.
 //
@@ -33,9 +44,8 @@ func NewPair(g *graph.Graph, varied []int) (*Pair, error) {
 	}
 	index := slice.Map(p.Second[:n], func(v int) int32 { return int32(v) })
 	p.First, p.Second = append(p.First, slice.Span(inputs, m)...), append(p.Second, slice.Span(inputs+m, m)...)
-	b := graph.NewBuilder(inputs)
 	var err error
-	p.Graph, err = b.Finish(b.Concat(b.Inline(g, b.Slice(b.Input(), 0, n)), b.Inline(g, b.Gather(index, b.Input()))))
+	p.Graph, err = SideBySide(inputs, []*graph.Graph{g, g}, [][]int32{slice.Span(int32(0), n), index})
 	return p, err
 }
 
@@ -72,7 +82,11 @@ func WithClass(g *graph.Graph, scores []int) (*graph.Graph, error) {
 
 // Difference returns two copies of g that share no input. Its outputs are the first copy's less the second's.
 func Difference(g *graph.Graph) (*graph.Graph, error) {
-	n := g.Inputs()
-	b := graph.NewBuilder(2 * n)
-	return b.Finish(b.Binary(graph.Sub, b.Inline(g, b.Slice(b.Input(), 0, n)), b.Inline(g, b.Slice(b.Input(), n, 2*n))))
+	n, m := g.Inputs(), g.Outputs()
+	both, err := SideBySide(2*n, []*graph.Graph{g, g}, [][]int32{slice.Span(int32(0), n), slice.Span(int32(n), n)})
+	if err != nil {
+		return nil, err
+	}
+	b := both.Extend()
+	return b.Finish(b.Binary(graph.Sub, b.Slice(both.Output, 0, m), b.Slice(both.Output, m, 2*m)))
 }

@@ -17,6 +17,9 @@ type Answer struct {
 	Output   []float64 `json:"output,omitempty"`
 	Decision string    `json:"decision,omitempty"`
 	Float32  bool      `json:"float32,omitempty"`
+	// What a second model makes of it.
+	OtherOutput   []float64 `json:"other_output,omitempty"`
+	OtherDecision string    `json:"other_decision,omitempty"`
 
 	Anchor     []int    `json:"anchor,omitempty"`
 	Importance []Attack `json:"importance,omitempty"`

@@ -34,6 +34,10 @@ const (
 	smallLimit = 256 << 20
 	// mostGrowth is the ratio by which a gzipped model may unpack beyond smallLimit. Weights hardly compress.
 	mostGrowth = 4
+	// sparseLimit is for a gzipped model that is mostly zeros, and whose trailer gives its length.
+	sparseLimit = 1 << 30
+	// deflateGrowth is the most by which gzip can unpack.
+	deflateGrowth = 1032
 )
 
 // headSize is how much of a file is looked at to tell what it is.
@@ -98,7 +102,8 @@ func (f *File) measure(want Kind) error {
 		f.tooLong = fmt.Errorf("%w for a pipe; save it as a file first", f.tooLong)
 	case f.packed && mostGrowth*info.Size() < Limit:
 		f.left = max(smallLimit, mostGrowth*info.Size())
-		f.tooLong = fmt.Errorf("it unpacks to over %d MiB and %d times its size; if that is meant, unpack it first", smallLimit>>20, mostGrowth)
+		most := map[Kind]int{Model: sparseLimit, Spec: smallLimit}[want]
+		f.tooLong = fmt.Errorf("it unpacks to over %d MiB and %d times its size, or to more than it says; if that is meant, unpack it first", most>>20, mostGrowth)
 	default:
 		f.left, f.tooLong = Limit, errors.New("the content exceeds the limit of 2 GiB")
 	}
@@ -107,14 +112,14 @@ func (f *File) measure(want Kind) error {
 		return f.tooLong
 	}
 	if f.packed && info.Mode().IsRegular() {
-		return f.checkTrailer(info.Size())
+		return f.checkTrailer(info.Size(), want)
 	}
 	return nil
 }
 
 // checkTrailer reads the unpacked length, modulo 4 GiB, with which a gzip file ends.
 // A file that was cut short ends with any number.
-func (f *File) checkTrailer(size int64) error {
+func (f *File) checkTrailer(size int64, want Kind) error {
 	var trailer [4]byte
 	if _, err := f.file.ReadAt(trailer[:], size-int64(len(trailer))); err != nil {
 		return withoutPath(err)
@@ -122,6 +127,9 @@ func (f *File) checkTrailer(size int64) error {
 	f.likely = int64(binary.LittleEndian.Uint32(trailer[:]))
 	switch {
 	case f.likely <= f.left:
+		return nil
+	case want == Model && f.likely <= min(sparseLimit, deflateGrowth*size):
+		f.left = f.likely
 		return nil
 	case mostGrowth*size > smallLimit: // finding out would take seconds
 		return fmt.Errorf("the gzip data is cut short, or else %w", f.tooLong)

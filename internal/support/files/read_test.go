@@ -141,3 +141,11 @@ func TestAwaitHandsOnAPanic(t *testing.T) {
 	}()
 	_, _ = Await(t.Context(), func() (int, error) { panic("fault") })
 }
+
+func TestAModelOfMostlyZerosMayUnpackFarPastItsSize(t *testing.T) {
+	const length = smallLimit + 1<<20
+	got, err := Read(stored(t, packed(t, "\x08"+strings.Repeat("\x00", length))), Model)
+	if err != nil || len(got) != length+1 {
+		t.Errorf("got %d bytes, and %v", len(got), err)
+	}
+}

@@ -53,7 +53,7 @@ func questions(option uint.Option) []use {
 		{uint.Verify, m, property}, {uint.VerifyAll, m, []uint.Property{property}}, {uint.SMTLIB, m, property},
 		{uint.SweepEpsilon, m, x, []float64{0.1}}, {uint.SweepPairs, m, x}, {uint.OutputRange, m, condition},
 		{uint.Radius, m, x}, {uint.Importance, m, x}, {uint.Sensitivity, m, x, 0.1}, {uint.Anchor, m, x}, {uint.AnchorRanges, m, x},
-		{uint.Counterfactual, m, x, uint.Decides(1)}, {uint.Boundary, m, x, "a", "g_1"},
+		{uint.GreatestChange, m, uint.Robust{Epsilon: 0.1}}, {uint.Counterfactual, m, x, uint.Decides(1)}, {uint.Boundary, m, x, "a", "g_1"},
 		{uint.Probability, m, uint.Formula("true", "a < 0.5")}, {uint.CountUnits, m, property, 2},
 		{uint.FilterRates, m, condition, m.Samples, m.Samples}, {uint.WorstError[float64], toy(1), keys, keys},
 	}
@@ -118,7 +118,7 @@ func others(ended context.Context) []use {
 
 // withMethods has a value of each type that has methods.
 var withMethods = []any{
-	uint.Model{}, uint.Info{}, uint.Condition{}, uint.Monotone{}, uint.TwoRuns{}, uint.Bracket{}, uint.Interval{}, uint.Span{},
+	uint.Model{}, uint.Info{}, uint.Condition{}, uint.Monotone{}, uint.TwoRuns{}, uint.Robust{}, uint.ChangeResult{}, uint.Bracket{}, uint.Interval{}, uint.Span{},
 	uint.Trace{}, uint.Map{}, uint.Result{}, uint.Sweep{}, uint.RadiusResult{}, uint.ImportanceResult{}, uint.SensitivityResult{},
 	uint.RangeResult{}, uint.AnchorResult{}, uint.AnchorRangesResult{}, uint.CounterfactualResult{}, uint.BoundaryResult{},
 	uint.ProbabilityResult{}, uint.UnitsResult{}, uint.RatesResult{}, uint.WorstErrorResult{},

@@ -91,7 +91,7 @@ func newAscent(s *reduced.Scratch, n *reduced.Net, d *Dual) *ascent {
 		d.Alphas = make([]float64, n.Neurons[len(n.Neurons)-1].ID+1)
 		for _, neuron := range n.Neurons {
 			d.Alphas[neuron.ID] = 0.5
-			if neuron.Fn.Kind == graph.Relu {
+			if neuron.Fn.Kind == graph.Relu && neuron.Twin == nil {
 				d.Alphas[neuron.ID] = neuron.Hi / (neuron.Hi - neuron.Lo)
 			}
 		}
@@ -108,9 +108,7 @@ func extremeLines(neuron reduced.Neuron) [2]simd.Lines {
 	if !neuron.Fn.Piecewise() {
 		inset = (neuron.Hi - neuron.Lo) / 5
 	}
-	return [2]simd.Lines{
-		neuron.Fn.Lines(neuron.Lo, neuron.Hi, neuron.Lo+inset), neuron.Fn.Lines(neuron.Lo, neuron.Hi, neuron.Hi-inset),
-	}
+	return [2]simd.Lines{neuron.LinesAt(neuron.Lo + inset), neuron.LinesAt(neuron.Hi - inset)}
 }
 
 // side returns the line that bounds neuron k's term from below at α = 0, and its change from there to α = 1.

@@ -23,6 +23,7 @@ type Solution struct {
 	Infeasible bool
 
 	slopes, offsets []float64
+	pulled          []int // the neurons that a facet holds from the wrong side, as only a cut can
 }
 
 // Multiplier returns a neuron's Lagrange multiplier, for reduced.Net.Certify.
@@ -45,16 +46,25 @@ type Solver struct {
 	args, outputs simd.Matrix
 	scales        []float64 // of the rows
 	objectives    int
+	firstFacet    []int   // the row of each neuron's first facet
+	lowest, scale float64 // the objective is lowest + scale*its column
+	work          int     // multiplications since TakeWork
 }
 
 // Solve stops early once the objective is above the cutoff. With loose set,
 // constraints are not tightened.
 func (p *Solver) Solve(s *reduced.Scratch, n *reduced.Net, objectives int, cutoff float64, loose bool) *Solution {
 	p.net, p.objectives = n, objectives
-	out := p.express(s)
-	lowest, scale := p.build(s, out, loose)
+	p.lowest, p.scale = p.build(s, p.express(s), loose)
+	defer p.TakeWork() // the caller estimates that of a first solve
+	return p.run(s, cutoff)
+}
+
+// run goes on from the current basis.
+func (p *Solver) run(s *reduced.Scratch, cutoff float64) *Solution {
 	// The allowance lets the certificate, which pays for rounding, clear the cutoff too.
-	p.solve(s, (cutoff-lowest)/scale+1e-9, 50+10*len(p.nonbasic))
+	taken := p.solve(s, (cutoff-p.lowest)/p.scale+1e-9, 50+10*len(p.nonbasic))
+	p.work += (taken + 1) * len(p.slopes.Data)
 	return p.solution(s)
 }
 
@@ -69,7 +79,7 @@ func (p *Solver) express(s *reduced.Scratch) simd.Matrix {
 		p.compose(p.args.RowRange(first, first+layer.Len()), layer.Forms)
 		for k := first; k < first+layer.Len(); k++ {
 			neuron, before := &n.Neurons[k], len(p.facets)
-			hull := neuron.Fn.Hull(neuron.Lo, neuron.Hi, p.facets)
+			hull := neuron.Hull(p.facets)
 			p.facets, hull.Facets = hull.Facets, hull.Facets[before:]
 			p.hulls = append(p.hulls, hull)
 			y := p.outputs.Row(k)
@@ -109,7 +119,9 @@ func (p *Solver) build(s *reduced.Scratch, out simd.Matrix, loose bool) (lowest,
 	p.weights, p.scales = s.Floats.Take(rows), s.Floats.Take(rows)
 	copy(p.slopes.Data, out.Data)
 	row := out.Rows
+	p.firstFacet = p.firstFacet[:0]
 	for k, hull := range p.hulls {
+		p.firstFacet = append(p.firstFacet, row)
 		for _, facet := range hull.Facets {
 			// side*(slope*z + intercept - y) <= 0, with y = hull.Slope*z + its band.
 			r := p.slopes.Row(row)
@@ -185,8 +197,14 @@ func (p *Solver) solution(s *reduced.Scratch) *Solution {
 		solution.Vars[i] = (n.Hi[i] + n.Lo[i] + point[i]*(n.Hi[i]-n.Lo[i])) / 2
 	}
 	duals := p.duals(s)[columns:]
-	for i := range duals {
-		duals[i] = max(duals[i], 0) * p.scales[i]
+	for _, variables := range [...][]variable{p.basic, p.nonbasic} {
+		for _, v := range variables {
+			if i := v.id - columns; i >= 0 && (duals[i] > 0 || v.lo == v.hi) {
+				duals[i] *= p.scales[i]
+			} else if i >= 0 {
+				duals[i] = 0
+			}
+		}
 	}
 	solution.Duals, duals = duals[:n.Out.Len()], duals[n.Out.Len():]
 	if solution.Infeasible {
@@ -197,6 +215,9 @@ func (p *Solver) solution(s *reduced.Scratch) *Solution {
 		solution.Args[k], solution.slopes[k] = simd.Dot(point, p.args.Row(k)), hull.Slope
 		for f, facet := range hull.Facets {
 			solution.offsets[k] += duals[f] * facet.Side * (facet.Slope - hull.Slope)
+			if duals[f] < 0 {
+				solution.pulled = append(solution.pulled, k)
+			}
 		}
 		duals = duals[len(hull.Facets):]
 	}

@@ -43,21 +43,22 @@ type candidate struct {
 }
 
 // solve pivots until the point is feasible, a row is blocked, the objective
-// passes the cutoff or the pivots run out. The costs stay dual feasible throughout.
-func (t *tableau) solve(s *reduced.Scratch, cutoff float64, pivots int) {
+// passes the cutoff or the pivots run out. The costs stay dual feasible throughout. It returns how many it took.
+func (t *tableau) solve(s *reduced.Scratch, cutoff float64, pivots int) (taken int) {
 	t.blocked = -1
-	for ; pivots > 0 && t.objective <= cutoff; pivots-- {
+	for ; taken < pivots && t.objective <= cutoff; taken++ {
 		row, excess := t.worstRow()
-		if row < 0 || pivots%16 == 0 && s.Stopped() {
-			return
+		if row < 0 || taken%16 == 15 && s.Stopped() {
+			break
 		}
 		column := t.entering(row, excess)
 		if column < 0 {
 			t.blocked, t.direction = row, math.Copysign(1, excess)
-			return
+			break
 		}
 		t.pivot(row, column, excess > 0)
 	}
+	return taken
 }
 
 // worstRow returns the basic variable that is furthest out of its bounds, and by how much.

@@ -15,6 +15,7 @@ type Outcome struct {
 	Slope, Intercept float64
 	Err              float64
 	Size             float64 // bounds the magnitude of that sum's terms
+	Lo, Hi           float64 // enclose its argument
 }
 
 // Activate applies neurons[j].Fn to form j of z, whose value is known to lie
@@ -27,7 +28,7 @@ func (n *Net) Activate(s *Scratch, z Forms, neurons []Neuron) ([]Outcome, error)
 			return nil, ErrUndefined
 		}
 		b.Lo[j], b.Hi[j] = max(b.Lo[j], neurons[j].Lo), min(b.Hi[j], neurons[j].Hi)
-		if _, _, _, linear := neurons[j].Fn.Linear(b.Lo[j], b.Hi[j], 0); !linear {
+		if _, _, _, linear := neurons[j].linear(b.Lo[j], b.Hi[j], 0); !linear {
 			open = append(open, int32(j))
 		}
 	}
@@ -39,15 +40,15 @@ func (n *Net) Activate(s *Scratch, z Forms, neurons []Neuron) ([]Outcome, error)
 		if neuron.Lo > neuron.Hi {
 			return nil, ErrEmpty
 		}
-		if slope, intercept, gap, ok := neuron.Fn.Linear(neuron.Lo, neuron.Hi, 4*neuron.Slack); ok {
-			outcomes[j] = Outcome{Var: -1, Slope: slope, Intercept: intercept, Err: gap, Size: math.Abs(intercept)}
+		if slope, intercept, gap, ok := neuron.linear(neuron.Lo, neuron.Hi, 4*neuron.Slack); ok {
+			outcomes[j] = Outcome{Var: -1, Slope: slope, Intercept: intercept, Err: gap, Size: math.Abs(intercept), Lo: neuron.Lo, Hi: neuron.Hi}
 			if slope != 0 {
 				outcomes[j].Size += math.Abs(slope) * b.Size[j]
 				outcomes[j].Err += math.Abs(slope)*z.Err[j] + 4*round.Unit*(outcomes[j].Size+gap) + round.Tiny
 			}
 			continue
 		}
-		outcomes[j] = Outcome{Var: n.Vars()}
+		outcomes[j] = Outcome{Var: n.Vars(), Lo: neuron.Lo, Hi: neuron.Hi}
 		kept = append(kept, int32(j))
 		if !n.addNeuron(neuron, z.Bias[j], z.Err[j]) {
 			return nil, ErrUndefined
@@ -61,11 +62,11 @@ func (n *Net) Activate(s *Scratch, z Forms, neurons []Neuron) ([]Outcome, error)
 
 // addNeuron reports whether the neuron is defined and finite between its bounds.
 func (n *Net) addNeuron(neuron Neuron, bias, err float64) bool {
-	lo, hi := neuron.Fn.Range(neuron.Lo, neuron.Hi)
+	lo, hi := neuron.valueRange()
 	if !(max(-lo, hi) <= round.Huge) {
 		return false
 	}
-	neuron.Lines = neuron.Fn.Lines(neuron.Lo, neuron.Hi, neuron.Lo/2+neuron.Hi/2)
+	neuron.Lines = neuron.LinesAt(neuron.Lo/2 + neuron.Hi/2)
 	if neuron.ID == 0 {
 		neuron.ID = len(n.Neurons) + 1
 	}

@@ -46,7 +46,7 @@ func (n *Net) Certify(s *Scratch, b Bounds, duals []float64, multiplier func(neu
 		for j, weight := range c.Weights[layer.First:][:layer.Len()] {
 			neuron, m := &n.Neurons[first+j], multiplier(first+j, weight)
 			multipliers[j] = m
-			add(neuron.Fn.Least(weight, m, neuron.Lo, neuron.Hi))
+			add(neuron.Least(weight, m))
 			add(m*layer.Bias[j] - math.Abs(m)*neuron.allowance(layer.Err[j]))
 			c.Errors += math.Abs(m) * layer.Err[j]
 		}

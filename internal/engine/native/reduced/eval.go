@@ -2,6 +2,7 @@ package reduced
 
 import (
 	"math"
+	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine/native/relax"
 	"github.com/uintlab/uintlab/internal/engine/simd"
@@ -37,10 +38,14 @@ func (n *Net) Eval(t Trace) {
 		for p := range args.Rows {
 			values := t.Vars.Row(p)[layer.First:]
 			for j, z := range args.Row(p) {
-				if fn := neurons[j].Fn; fn == relax.Relu {
+				switch neuron := &neurons[j]; {
+				case neuron.Twin != nil:
+					twin := n.Inputs + neuron.Twin.Neuron
+					values[j] = neuron.Fn.Eval(t.Args.At(p, twin)+z) - t.Vars.At(p, twin)
+				case neuron.Fn == relax.Relu:
 					values[j] = (z + math.Abs(z)) / 2 // a branch here would be mispredicted half the time
-				} else {
-					values[j] = fn.Eval(z)
+				default:
+					values[j] = neuron.Fn.Eval(z)
 				}
 			}
 		}
@@ -56,26 +61,37 @@ func (f Forms) Apply(results, vars simd.Matrix) {
 	simd.MulAdd(results, vars.ColRange(0, f.W.Rows), f.W)
 }
 
-// Gradient differentiates output columns[p] at point p of t. It writes to
-// column p of grad, which has a row for each variable.
-func (n *Net) Gradient(t Trace, columns []int32, grad simd.Matrix) {
+// Gradient differentiates, at point p of t, the sum of the outputs under the weights in column p.
+// It writes to column p of grad, which has a row for each variable.
+func (n *Net) Gradient(t Trace, weights, grad simd.Matrix) {
 	clear(grad.Data)
-	for i := range n.Out.W.Rows {
-		from, to := n.Out.W.Row(i), grad.Row(i)
-		for p, column := range columns {
-			to[p] = from[column]
-		}
-	}
-	for l := len(n.Layers) - 1; l >= 0; l-- {
-		layer := &n.Layers[l]
+	simd.MulAdd(grad.RowRange(0, n.Out.W.Rows), n.Out.W, weights)
+	for _, layer := range slices.Backward(n.Layers) {
 		rows := grad.RowRange(layer.First, layer.First+layer.Len())
 		for j := range rows.Rows {
-			v := layer.First + j
-			fn, row := n.Neurons[v-n.Inputs].Fn, rows.Row(j)
-			for p := range columns {
-				row[p] *= fn.Slope(t.Args.At(p, v))
-			}
+			n.throughNeuron(t, layer.First+j, grad)
 		}
 		simd.MulAdd(grad.RowRange(0, layer.W.Rows), layer.W, rows)
+	}
+}
+
+// throughNeuron turns the gradient of variable v into that of its argument.
+func (n *Net) throughNeuron(t Trace, v int, grad simd.Matrix) {
+	neuron, row := &n.Neurons[v-n.Inputs], grad.Row(v)
+	switch {
+	case neuron.Twin != nil:
+		// This leaves out that a difference also depends on its twin's argument, which is small where Δ is.
+		twin := n.Inputs + neuron.Twin.Neuron
+		for p := range row {
+			row[p] *= neuron.Fn.Slope(t.Args.At(p, twin) + t.Args.At(p, v))
+		}
+	case neuron.Fn == relax.Relu:
+		for p := range row {
+			row[p] *= float64(1 - math.Float64bits(t.Args.At(p, v))>>63)
+		}
+	default:
+		for p := range row {
+			row[p] *= neuron.Fn.Slope(t.Args.At(p, v))
+		}
 	}
 }

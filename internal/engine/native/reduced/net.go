@@ -12,7 +12,6 @@ import (
 	"errors"
 	"math"
 
-	"github.com/uintlab/uintlab/internal/engine/native/relax"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/support/round"
 )
@@ -33,18 +32,6 @@ type Forms struct {
 
 // Len returns the number of forms.
 func (f *Forms) Len() int { return len(f.Bias) }
-
-// Neuron is a function with bounds on its argument.
-type Neuron struct {
-	Fn     relax.Fn
-	Lo, Hi float64
-	// Lines enclose Fn between those bounds, and Slack is the argument's whole
-	// rounding allowance. Activate sets both.
-	Lines simd.Lines
-	Slack float64
-	// ID numbers the neurons of a net made by New from 1, and stays with them in its restrictions.
-	ID int
-}
 
 // Layer holds the arguments of consecutive neurons that do not depend on each other.
 type Layer struct {

@@ -34,11 +34,7 @@ func (n *Net) Restrict(s *Scratch, lo, hi []float64, columns []int32, cuts ...Cu
 	known := s.Neurons.Blank(len(n.Neurons))
 	copy(known, n.Neurons)
 	for _, cut := range cuts {
-		if neuron := &known[cut.Neuron]; cut.Above {
-			neuron.Lo = max(neuron.Lo, cut.At)
-		} else {
-			neuron.Hi = min(neuron.Hi, cut.At)
-		}
+		known[cut.Neuron].Keep(cut)
 	}
 	r := newRenaming(s, n, child)
 	child.Layers = make([]Layer, 0, len(n.Layers))
@@ -102,6 +98,11 @@ func (n *Net) liveVariables(s *Scratch, out Forms) []int32 {
 	}
 	for _, layer := range slices.Backward(n.Layers) {
 		readers := live[layer.First:][:layer.Len()]
+		for j, reads := range readers {
+			if twin := n.Neurons[layer.First-n.Inputs+j].Twin; twin != nil {
+				live[n.Inputs+twin.Neuron] |= reads
+			}
+		}
 		for i := n.Inputs; i < layer.W.Rows; i++ {
 			for j := 0; live[i] == 0 && j < len(readers); j++ {
 				if layer.W.At(i, j) != 0 {
@@ -120,16 +121,21 @@ type renaming struct {
 	// kept[i] is the parent's variable that is the child's variable i.
 	kept []int32
 	// replaced lists the parent's variables that have become stable. Row k of slopes, with bias[k], is the form of
-	// replaced[k], and errs[k] bounds its error per unit of weight.
+	// replaced[k], and errs[k] bounds its error per unit of weight. An undone difference may be in both lists, and is then their sum.
 	replaced   []int32
 	slopes     simd.Matrix
 	bias, errs []float64
+	fates      []fate // by the parent's neuron; nil if it has no differences
 }
 
 func newRenaming(s *Scratch, parent, child *Net) *renaming {
 	neurons := len(parent.Neurons)
+	var fates []fate
+	if parent.HasDifferences() {
+		fates = s.fates.Take(neurons)
+	}
 	return &renaming{
-		s: s, parent: parent, child: child,
+		s: s, parent: parent, child: child, fates: fates,
 		kept: Ascending(s.Indices.Take(parent.Vars())[:parent.Inputs]), replaced: s.Indices.Take(neurons)[:0],
 		slopes: s.Matrix(0, parent.Vars()), bias: s.Floats.Take(neurons), errs: s.Floats.Take(neurons),
 	}
@@ -175,30 +181,53 @@ func (r *renaming) addLayer(layer Layer, known []Neuron, live []int32) error {
 	if r.s.Stopped() {
 		return context.Canceled
 	}
+	undone := r.s.Indices.Take(len(neurons)) // 1 + the twin of each difference that is one no more
+	for j := range neurons {
+		if twin := neurons[j].Twin; twin != nil && r.followTwin(&neurons[j], z, j) {
+			undone[j] = 1 + int32(twin.Neuron)
+		}
+	}
 	outcomes, err := r.child.Activate(r.s, z, neurons)
 	for j, outcome := range outcomes {
-		switch v := int32(layer.First) + columns[j]; {
-		case outcome.Var >= 0:
+		v := int32(layer.First) + columns[j]
+		if outcome.Var >= 0 {
 			r.kept = append(r.kept, v)
-		case outcome.Size != 0 || outcome.Err != 0:
-			r.replace(v, z, j, outcome)
+		} else {
+			r.replace(v, 1, fate{outcome, z, j})
+		}
+		if undone[j] != 0 {
+			r.replace(v, -1, r.fates[undone[j]-1])
+		}
+		if r.fates != nil {
+			r.fates[int(v)-r.parent.Inputs] = fate{outcome, z, j}
 		}
 	}
 	return err
 }
 
-func (r *renaming) replace(v int32, z Forms, j int, outcome Outcome) {
-	k := len(r.replaced)
+// replace adds a neuron's value, times a sign of 1 or -1, to what stands for the parent's variable v.
+func (r *renaming) replace(v int32, sign float64, f fate) {
+	if f.Var < 0 && f.Size == 0 && f.Err == 0 {
+		return
+	}
+	k := len(r.replaced) - 1
+	if k < 0 || r.replaced[k] != v {
+		k, r.replaced = k+1, append(r.replaced, v)
+	}
 	if k == r.slopes.Rows {
 		grown := r.s.Matrix(2*k+16, r.slopes.Cols)
 		copy(grown.Data, r.slopes.Data)
 		r.slopes = grown
 	}
-	r.replaced = append(r.replaced, v)
 	slopes := r.slopes.Row(k)
-	for i := range z.W.Rows {
-		slopes[i] = outcome.Slope * z.W.At(i, j)
+	if f.Var >= 0 {
+		slopes[f.Var] += sign
+		r.errs[k] += r.child.gamma * r.child.Mag[f.Var]
+		return
 	}
-	r.bias[k] = outcome.Slope*z.Bias[j] + outcome.Intercept
-	r.errs[k] = outcome.Err + r.child.gamma*outcome.Size
+	for i := range f.argument.W.Rows {
+		slopes[i] += sign * f.Slope * f.argument.W.At(i, f.column)
+	}
+	r.bias[k] += sign * (f.Slope*f.argument.Bias[f.column] + f.Intercept)
+	r.errs[k] += f.Err + r.child.gamma*f.Size
 }

@@ -46,6 +46,12 @@ func (p *Pool[T]) grow(n int) {
 	p.slab, p.used = make([]T, size), n
 }
 
+// Mark returns a state for Release.
+func (p *Pool[T]) Mark() int { return p.used }
+
+// Release takes back what was handed out since the mark. If the slab has grown since, what is older is not in it.
+func (p *Pool[T]) Release(mark int) { p.used = min(mark, p.used) }
+
 // Reset takes back everything that was handed out.
 func (p *Pool[T]) Reset() { p.used = 0 }
 
@@ -55,6 +61,7 @@ type Scratch struct {
 	Indices  Pool[int32]
 	Neurons  Pool[Neuron]
 	outcomes Pool[Outcome]
+	fates    Pool[fate]
 	// weights serves one back-substitution at a time.
 	weights Pool[float64]
 	// Stop, if set, is polled in long computations, which give up once it is true. It must stay true.
@@ -67,6 +74,7 @@ func (s *Scratch) Reset() {
 	s.Indices.Reset()
 	s.Neurons.Reset()
 	s.outcomes.Reset()
+	s.fates.Reset()
 }
 
 // Stopped reports whether the work should be given up.

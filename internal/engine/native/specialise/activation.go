@@ -33,7 +33,7 @@ func (c *Compiler) applyWithin(f relax.Fn, a value, lo, hi []float64) value {
 	}
 	neurons := c.temp.Neurons.Take(len(open))
 	for j, i := range open {
-		neurons[j].Fn = f
+		neurons[j].Fn, neurons[j].Origin = f, reduced.Origin{Node: c.running, Element: i}
 		neurons[j].Lo, neurons[j].Hi = c.exactBounds(a, int(i))
 		if lo != nil {
 			neurons[j].Lo, neurons[j].Hi = lo[i], hi[i]

@@ -9,15 +9,18 @@ import (
 	"github.com/uintlab/uintlab/internal/support/round"
 )
 
-// dense multiplies each row of a by the stored weights.
+// dense multiplies each row of a by the stored weights of its batch. A grouped convolution has several.
 func (c *Compiler) dense(a value, weights []float64, d graph.Dims) value {
-	w, v := simd.Dense(weights, d.K, d.N), c.newValue(d.M*d.N, a.terms != nil)
-	c.denseConstants(v, a, w, d)
-	for m := 0; a.terms != nil && m < d.M && !c.scratch.Stopped(); m++ {
-		c.temp.Reset()
-		c.denseTerms(v.terms[m*d.N:][:d.N], a.terms[m*d.K:][:d.K], w)
+	all := c.newValue(d.Batch*d.M*d.N, a.terms != nil)
+	for b := range d.Batch {
+		w, from, v := simd.Dense(weights[b*d.K*d.N:], d.K, d.N), a.part(b*d.M*d.K, d.M*d.K), all.part(b*d.M*d.N, d.M*d.N)
+		c.denseConstants(v, from, w, d)
+		for m := 0; a.terms != nil && m < d.M && !c.scratch.Stopped(); m++ {
+			c.temp.Reset()
+			c.denseTerms(v.terms[m*d.N:][:d.N], from.terms[m*d.K:][:d.K], w)
+		}
 	}
-	return v
+	return all
 }
 
 // denseConstants sets v's biases and error bounds. The bounds also cover the rounding in denseTerms.

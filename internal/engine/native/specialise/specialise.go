@@ -39,10 +39,11 @@ type Compiler struct {
 	survey   []NodeSurvey
 	separate bool
 
-	net    *reduced.Net
-	curved bool
-	err    error
-	steps  map[graph.ID]value
+	running graph.ID
+	net     *reduced.Net
+	curved  bool
+	err     error
+	steps   map[graph.ID]value
 }
 
 // Load makes g, which should have been through Prepare, the graph to specialise.
@@ -87,7 +88,7 @@ func neuronsOf(g *graph.Graph, node graph.Node) int {
 	case graph.Softmax:
 		return (2*node.Width + 1) * node.Size
 	case graph.MatMul:
-		if !g.IsDense(&node) {
+		if g.Nodes[node.Args[1]].Op != graph.Const {
 			return 2 * node.Size * node.Dims.K
 		}
 	case graph.Input, graph.Const, graph.Gather, graph.Sum, graph.Add, graph.Sub, graph.Round, graph.Noise, graph.Logits:
@@ -135,6 +136,7 @@ func (c *Compiler) runAll(input value) []value {
 		c.temp.Reset()
 		c.tempTerms.Reset()
 		node := &c.graph.Nodes[id]
+		c.running = id
 		values[id] = c.run(node, values)
 		var noise []float64
 		if c.err == nil && node.Rounds() {
@@ -183,7 +185,7 @@ func (c *Compiler) run(node *graph.Node, values []value) value {
 	case graph.Round, graph.Noise, graph.Logits:
 		return c.gather(arg(0), c.everyElement(arg(0)))
 	case graph.MatMul:
-		if !c.graph.IsDense(node) {
+		if c.graph.Nodes[node.Args[1]].Op != graph.Const {
 			return c.matMul(arg(0), arg(1), node.Dims)
 		} else if c.separate {
 			return c.dense(c.separated(arg(0)), arg(1).bias, node.Dims)

@@ -33,6 +33,15 @@ type block struct {
 
 func (v *value) len() int { return len(v.bias) }
 
+// part views n elements.
+func (v *value) part(first, n int) value {
+	part := value{bias: v.bias[first:][:n], err: v.err[first:][:n]}
+	if v.terms != nil {
+		part.terms = v.terms[first:][:n]
+	}
+	return part
+}
+
 func (v *value) term(i int) term {
 	if v.terms == nil {
 		return term{}

@@ -1,0 +1,127 @@
+package uint
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/plan/tworun"
+	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/query/logic"
+	"github.com/uintlab/uintlab/internal/support/slice"
+)
+
+// Agrees is the property that another model, such as a retrained or pruned version, decides as the
+// call's model does at every input that meets all the conditions. If the model or the call has a
+// [Tolerance], the outputs must stay that close instead. The description of the call's model serves both.
+//
+// In a violation the outcome's Witness is what the call's model makes of an input, and its Other what the other model does.
+// [Probability] gives the share of the inputs on which they agree, with a map, and [GreatestChange] their greatest difference.
+func Agrees(other *Model, within ...Condition) Property {
+	if len(within) == 1 {
+		return agreement{other, within[0]}
+	}
+	return agreement{other, And(within...)}
+}
+
+type agreement struct {
+	other  *Model
+	within Condition
+}
+
+func (p agreement) String() string {
+	name := "the other model"
+	if p.other != nil {
+		name = p.other.Name
+	}
+	return name + " decides alike" + where(p.within)
+}
+
+// beside returns the call on another model of the same inputs and outputs, under the description of c's.
+func beside(c *call, other *Model) (*call, error) {
+	m := c.model
+	if err := other.checkFields(); err != nil {
+		return nil, err
+	} else if len(other.Features) != len(m.Features) || len(other.Outputs) != len(m.Outputs) {
+		return nil, fmt.Errorf("%s has %s and %s, but %s has %d and %d", m.Name, count(len(m.Features), "feature"),
+			count(len(m.Outputs), "output"), other.Name, len(other.Features), len(other.Outputs))
+	}
+	names := m.featureNames()
+	for i, f := range other.Features {
+		if at := slices.Index(names, f.Name); at >= 0 && at != i {
+			return nil, fmt.Errorf("%s is feature %d of %s, but feature %d of %s: export both with their inputs in one order", f.Name, at, m.Name, i, other.Name)
+		}
+	}
+	d := m.Description()
+	d.Name, d.Samples = other.Name, nil
+	if at := slices.Index(tensorNames(m.OutputTensors), d.Decider); at >= 0 && !slices.Contains(tensorNames(other.OutputTensors), d.Decider) &&
+		at < len(other.OutputTensors) && slices.Equal(other.OutputTensors[at].Indices, m.OutputTensors[at].Indices) {
+		d.Decider = other.OutputTensors[at].Name
+	}
+	described, err := other.Describe(d)
+	if err != nil {
+		return nil, fmt.Errorf("the description of %s does not fit %s: %w", m.Name, other.Name, err)
+	}
+	own := *c
+	if err := own.use(described, c.exact); err != nil {
+		return nil, err
+	}
+	a, b := c.domain.Limits(nil), own.domain.Limits(nil)
+	if !slices.Equal(a.Lo, b.Lo) || !slices.Equal(a.Hi, b.Hi) || !slices.Equal(c.graph.Integers(), own.graph.Integers()) || m.file.Normalised != other.file.Normalised {
+		return nil, fmt.Errorf("the files of %s and %s give their inputs different types, limits or units, so they cannot be given the same ones", m.Name, other.Name)
+	}
+	return &own, nil
+}
+
+func (p agreement) runs(c *call) (*comparison, error) {
+	other, err := beside(c, p.other)
+	if err != nil {
+		return nil, err
+	}
+	region, err := c.within(p.within)
+	if err != nil {
+		return nil, err
+	}
+	r := &comparison{other: other, when: where(p.within) + p.within.around() + region.String()}
+	r.points = func(x []float64) (_, _ *Point) { return c.point(x), other.point(x) }
+	outputs, err := r.watch(c, "")
+	if err != nil {
+		return nil, err
+	}
+	others, err := (&comparison{}).watch(other, "")
+	if err != nil {
+		return nil, err
+	}
+	if r.Classes != nil {
+		r.Classes = slice.Map(c.rule.classes, func(class string) int { return slices.Index(other.rule.classes, class) })
+	}
+	if len(others) != len(outputs) || slices.Contains(r.Classes, -1) || r.Classes == nil && !slices.Equal(others, outputs) {
+		return nil, fmt.Errorf("%s decides by %s, but %s by %s", c.model.Name, c.model.RuleText(), other.model.Name, other.model.RuleText())
+	}
+	all := slice.Span(int32(0), c.graph.Inputs())
+	if r.Graph, err = tworun.SideBySide(len(all), []*graph.Graph{c.graph, other.graph}, [][]int32{all, all}); err != nil {
+		return nil, err
+	}
+	r.First, r.Second = c.rule.variables(outputs), slice.Map(c.rule.variables(others), func(v int) int { return v + c.graph.Outputs() })
+	both := *region.Query
+	both.Outputs, region.Query = r.Graph.Outputs(), &both
+	r.Meeting = func(f *logic.Formula) (*query.Query, error) { return region.Meeting(c.ctx, f, p.within.centre()) }
+	return r, nil
+}
+
+func (p agreement) plan(c *call) (*problem, error) {
+	r, err := p.runs(c)
+	if err = cmp.Or(err, c.rule.undecided); err != nil {
+		return nil, err
+	}
+	asked, err := r.problem(c.rule.tolerance)
+	if err != nil {
+		return nil, err
+	}
+	asked.other, asked.statement = r.other, p.other.Name+" decides alike"+r.when
+	if r.Classes == nil {
+		asked.statement = fmt.Sprintf("%s of %s differs by at most %s%s", r.what, p.other.Name, stated(c.rule.tolerance), r.when)
+	}
+	return asked, nil
+}
