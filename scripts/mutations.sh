@@ -31,6 +31,19 @@ mutate "a threshold that is off by 1e-9" internal/engine/native/reduced/head.go 
   "n.Out.Shift(j, -sign*far)" "n.Out.Shift(j, 1e-9-sign*far)" "${trials[@]}"
 mutate "no allowance for rounding, in random trials" internal/support/round/round.go \
   "Unit = 0x1p-52" "Unit = 0x1p-72" "${trials[@]}"
+twins=(./internal/engine/native/reduced TestDifferencesEncloseTheNetwork)
+mutate "a cone that is too narrow" internal/engine/native/relax/cone.go \
+  "Cone{min(f.Param, 1), max(f.Param, 1)}" "Cone{min(f.Param, 1), 0.9 * max(f.Param, 1)}" "${twins[@]}"
+mutate "a smooth cone that misses the steepest slope" internal/engine/native/relax/cone.go \
+  "max(left, right, turn)" "max(left, right)" "${twins[@]}"
+mutate "an undone difference with its twin's bounds" internal/engine/native/reduced/twin.go \
+  "round.AddDown(twin.Lo, neuron.Lo)" "twin.Lo" "${twins[@]}"
+mutate "a conflict that forgets a cut" internal/engine/native/warm.go \
+  "needed |= 1 << level" "needed |= 1 << level &^ 1" ./internal/engine/native TestAnswersAgreeOnRandomTwins -z3=false -shrink=false
+mutate "close inputs that may not be as far apart as asked" internal/engine/relative/change.go \
+  "min(t.hi, round" "min(0.9*t.hi, round" ./uint TestTheGreatestChangeAgreesWithAGridAndWithZ3
+mutate "intervals that refute too much" internal/engine/portfolio/intervals.go \
+  "lo, _ := box.Range(f)" "_, lo := box.Range(f)" ./internal/engine/portfolio TestIntervalsRefuteOnlyWhatNoInputMeets
 exports=(./uint TestNoAnswerContradictsOnnxruntime)
 mutate "a proof for real arithmetic only" uint/call.go \
   "c.use(m, c.has(optReal))" "c.use(m, true)" "${exports[@]}"

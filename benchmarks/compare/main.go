@@ -30,6 +30,7 @@ type part struct {
 var parts = []part{
 	{"large", (*session).largeSpec},
 	{"stand-in", (*session).standIn},
+	{"larger", (*session).larger},
 	{"crown", (*session).crown},
 	{"paper", (*session).paper},
 	{"nn4sys", (*session).nn4sys},
@@ -37,7 +38,9 @@ var parts = []part{
 	{"cores", (*session).cores},
 	{"disjuncts", (*session).disjuncts},
 	{"twins", (*session).twins},
+	{"diffrl", (*session).diffRL},
 	{"peers", (*session).peers},
+	{"hard-peers", (*session).hardPeers},
 }
 
 type settings struct {

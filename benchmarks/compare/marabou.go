@@ -6,10 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/uintlab/uintlab/internal/bench"
 	"github.com/uintlab/uintlab/internal/support/files"
 )
 
@@ -17,7 +14,7 @@ const marabouVersion = "2.0.0"
 
 // marabou runs Marabou on the list. Where it cannot be installed, the paper's times stand in.
 func (s *session) marabou(ctx context.Context, entries []entry, list []instance) (runs []run, err error) {
-	program, err := installMarabou(ctx)
+	program, err := installPeer(ctx, "marabou-"+marabouVersion, "maraboupy=="+marabouVersion, "Marabou", "--version")
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "Marabou cannot be installed, so the paper's times stand in: %v\n", err)
 	}
@@ -36,21 +33,21 @@ func (s *session) marabou(ctx context.Context, entries []entry, list []instance)
 	return runs, nil
 }
 
-// installMarabou returns the program in a Python environment of its own, which is made once.
-func installMarabou(ctx context.Context) (string, error) {
+// installPeer returns a program in a Python environment of its own, which is made once. The arguments try the program.
+func installPeer(ctx context.Context, folder, requirement, name string, trial ...string) (string, error) {
 	cache, err := files.CacheDir()
 	if err != nil {
 		return "", err
 	}
-	env := filepath.Join(cache, "marabou-"+marabouVersion)
-	program := filepath.Join(env, "bin", "Marabou")
-	if execute(ctx, program, "--version") == nil {
+	env := filepath.Join(cache, folder)
+	program := filepath.Join(env, "bin", name)
+	if execute(ctx, program, trial...) == nil {
 		return program, nil
 	}
 	for _, step := range [][]string{
 		{"python3", "-m", "venv", env},
-		{filepath.Join(env, "bin", "python"), "-m", "pip", "install", "--only-binary=:all:", "maraboupy==" + marabouVersion},
-		{program, "--version"},
+		{filepath.Join(env, "bin", "python"), "-m", "pip", "install", "--only-binary=:all:", requirement},
+		append([]string{program}, trial...),
 	} {
 		if err := execute(ctx, step[0], step[1:]...); err != nil {
 			return "", err
@@ -70,16 +67,7 @@ func (s *session) runMarabou(ctx context.Context, program string, r *run) error 
 	limited, cancel := context.WithTimeout(ctx, s.peerLimit)
 	defer cancel()
 	stdout, _ := r.timed(exec.CommandContext(limited, program, model, spec, "--verbosity", "0")) // its output tells
-	switch lines := strings.Split(string(stdout), "\n"); {
-	case slices.Contains(lines, bench.Unsat):
-		r.verdict = bench.Unsat
-	case slices.Contains(lines, bench.Sat):
-		r.verdict = bench.Sat
-	case limited.Err() != nil:
-		r.verdict = bench.Timeout
-	default:
-		r.verdict = bench.Error
-	}
+	r.verdict = verdictIn(limited, stdout)
 	return ctx.Err()
 }
 

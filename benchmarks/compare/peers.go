@@ -37,7 +37,7 @@ func (s *session) peers(ctx context.Context) ([]row, error) {
 	} else if tools[2], err = s.verifyAll(ctx, list, effort{threads: 1, limit: s.peerLimit, plainZ3: true}); err != nil {
 		return nil, err
 	}
-	s.peerTable = s.sideBySide(tools[:])
+	s.peerTable += s.sideBySide(tools[:])
 	return []row{agreement(slices.Concat(tools[:]...), len(list))}, s.cactus(tools[:])
 }
 

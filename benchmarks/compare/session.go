@@ -32,7 +32,7 @@ type session struct {
 	faults    []error
 }
 
-// An instance is a question with a known answer.
+// An instance is a question. Its expected answer is empty if none is known.
 type instance struct{ model, spec, expected string }
 
 func (in instance) String() string {
@@ -56,7 +56,9 @@ type run struct {
 }
 
 func (r run) decided() bool { return r.verdict == bench.Sat || r.verdict == bench.Unsat }
-func (r run) right() bool   { return r.verdict == r.expected }
+
+// right also counts a verdict where none is known.
+func (r run) right() bool { return r.verdict == r.expected || r.expected == "" && r.decided() }
 
 const ours = "UINT Lab"
 

@@ -14,6 +14,7 @@ var (
 	seeds     = flag.Int("seeds", 1000, "the number of random trials")
 	twinSeeds = flag.Int("twin-seeds", 250, "the number of random trials of two runs")
 	firstSeed = flag.Int("first-seed", 0, "the seed of the first random trial")
+	shrinks   = flag.Bool("shrink", true, "shrink a failure, which may take minutes")
 	withZ3    = flag.Bool("z3", true, "put the trials that it can take to z3 too")
 )
 
@@ -49,6 +50,8 @@ func runTrials(t *testing.T, draw func(seed int) random.Trial, trials, enough in
 		}
 		if e.fault == "" {
 			continue
+		} else if !*shrinks {
+			t.Fatalf("seed %d: %s", seed, e.fault)
 		}
 		shrunk := shrink(trial, func(simpler random.Trial) bool { return examine(t.Context(), simpler, z3).fault != "" })
 		t.Fatalf("seed %d: %s\nshrunk: %s\n%v", seed, e.fault, examine(t.Context(), shrunk, z3).fault, shrunk)

@@ -53,7 +53,8 @@ func questions(option uint.Option) []use {
 		{uint.Verify, m, property}, {uint.VerifyAll, m, []uint.Property{property}}, {uint.SMTLIB, m, property},
 		{uint.SweepEpsilon, m, x, []float64{0.1}}, {uint.SweepPairs, m, x}, {uint.OutputRange, m, condition},
 		{uint.Radius, m, x}, {uint.Importance, m, x}, {uint.Sensitivity, m, x, 0.1}, {uint.Anchor, m, x}, {uint.AnchorRanges, m, x},
-		{uint.GreatestChange, m, uint.Robust{Epsilon: 0.1}}, {uint.Counterfactual, m, x, uint.Decides(1)}, {uint.Boundary, m, x, "a", "g_1"},
+		{uint.GreatestChange, m, uint.Robust{Epsilon: 0.1}}, {uint.GreatestChange, m, uint.Agrees(m)},
+		{uint.Counterfactual, m, x, uint.Decides(1)}, {uint.Boundary, m, x, "a", "g_1"},
 		{uint.Probability, m, uint.Formula("true", "a < 0.5")}, {uint.CountUnits, m, property, 2},
 		{uint.FilterRates, m, condition, m.Samples, m.Samples}, {uint.WorstError[float64], toy(1), keys, keys},
 	}
@@ -67,7 +68,7 @@ func makers(ctx context.Context) []use {
 	weights, parts := map[string]float64{"y": 1}, []uint.Condition{condition}
 	return []use{
 		{uint.Perturbation, x, 0.1, names}, {uint.Missing, x, names}, {uint.Extreme, map[string]uint.Interval{"a": unit}, "y < 1"},
-		{uint.Formula, "a < 1", "y < 1"}, {uint.Implies, condition, condition}, {uint.Spec, "absent.vnnlib"},
+		{uint.Formula, "a < 1", "y < 1"}, {uint.Implies, condition, condition}, {uint.Spec, "absent.vnnlib", []*uint.Model{m}}, {uint.Agrees, m, []uint.Condition{condition}},
 		{uint.All, []uint.Property{property}}, {uint.Always, condition, step, condition, 2}, {uint.Eventually, condition, step, condition, 2},
 		{uint.Entries, []uint.Entry{{Lo: x, Hi: x, Range: unit}}}, {uint.ErrorBound[[]float64], m.Samples, [][]float64{{0}, {1}}, 0.5},
 		{func(p uint.Monotone) uint.Property { return p }, uint.Monotone{Raise: "a"}},

@@ -55,7 +55,8 @@ func (n *Net) Activate(s *Scratch, z Forms, neurons []Neuron) ([]Outcome, error)
 		}
 	}
 	if len(kept) > 0 {
-		n.Layers = append(n.Layers, Layer{Forms: z.Pick(kept), First: first})
+		forms := z.Pick(kept)
+		n.Layers = append(n.Layers, Layer{forms, first, entriesOf(forms.W)})
 	}
 	return outcomes, nil
 }

@@ -107,7 +107,7 @@ func (n *Net) substitute(a simd.Matrix, sums []float64, seen *simd.Matrix) {
 			copy(seen.Row(layer.First+k), rows.Row(k))
 		}
 		simd.Relax(rows, n.lines[layer.First:], sums)
-		simd.MulAdd(a.RowRange(0, layer.W.Rows), layer.W.ColRange(0, rows.Rows), rows)
+		layer.mulAdd(a.RowRange(0, layer.W.Rows), rows)
 	}
 }
 

@@ -71,7 +71,7 @@ func (n *Net) Gradient(t Trace, weights, grad simd.Matrix) {
 		for j := range rows.Rows {
 			n.throughNeuron(t, layer.First+j, grad)
 		}
-		simd.MulAdd(grad.RowRange(0, layer.W.Rows), layer.W, rows)
+		layer.mulAdd(grad.RowRange(0, layer.W.Rows), rows)
 	}
 }
 

@@ -158,7 +158,7 @@ func (r *renaming) rewrite(f Forms, allocate func(vars, count int) Forms) Forms 
 	// The sums below also round the terms that z already holds.
 	size := r.s.Floats.Take(f.Len())
 	simd.MulAddAbs(Row(size), Row(r.child.Mag[:vars]), z.W, nil)
-	r.s.MulAddRows(z.W, r.slopes.RowRange(0, count).ColRange(0, vars).T(), f.W, pick)
+	r.s.mulAddTransposed(z.W, r.slopes.RowRange(0, count).ColRange(0, vars), f.W, pick)
 	simd.MulAddRows(Row(z.Bias), Row(r.bias[:count]), f.W, pick)
 	simd.MulAddAbs(Row(z.Err), Row(r.errs[:count]), f.W, pick)
 	for j := range z.Err {

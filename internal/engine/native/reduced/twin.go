@@ -56,7 +56,7 @@ func (n *Net) differences(s *Scratch, paired *Net, layer Layer, from, to int, tw
 		}
 	}
 	n.readDifferences(z, twins)
-	return Layer{z, layer.First + from}
+	return Layer{Forms: z, First: layer.First + from}
 }
 
 // add adds a form of from, times a sign of 1 or -1, to form j of f.
