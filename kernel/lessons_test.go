@@ -52,6 +52,19 @@ func TestYourOwnModelNotebook(t *testing.T) {
 	}
 }
 
+func TestGlobalNotebook(t *testing.T) {
+	for _, p := range pages(t, "10-global.ipynb") {
+		p.says(t, "holds holds violated", "Greatest change of rate", "change: 5", "the other model gives")
+		var verdicts []string
+		for _, row := range p.table(t, "diffRL's instances") {
+			verdicts = append(verdicts, row["verdict"])
+		}
+		if got := strings.Join(verdicts, " "); got != "holds holds violated holds" {
+			t.Errorf("diffRL's instances are %s", got)
+		}
+	}
+}
+
 func TestWorkshopLessons(t *testing.T) {
 	for name, want := range map[string][]string{
 		"1-testing": {"violated", "100000 tests is -", "gives a rate of 3.50"},
