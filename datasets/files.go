@@ -9,6 +9,7 @@
 package datasets
 
 import (
+	_ "embed" // for the table of files
 	"fmt"
 	"os"
 	"path"
@@ -17,7 +18,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	_ "embed" // for the table of files
 
 	"github.com/uintlab/uintlab/datasets/internal/download"
 	"github.com/uintlab/uintlab/internal/support/files"

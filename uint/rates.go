@@ -8,6 +8,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/plan/entries"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Rate is how often a filter is wrong about a list of inputs.
@@ -67,13 +68,10 @@ func FilterRates(m *Model, member Condition, keys, nonKeys [][]float64, options 
 }
 
 func rateOf(inputs [][]float64, answers []engine.Status, wrong engine.Status) Rate {
-	r := Rate{Total: len(inputs)}
+	r := Rate{Total: len(inputs), Undecided: slice.Count(answers, func(s engine.Status) bool { return s == engine.Unknown })}
 	for i, x := range inputs {
-		switch {
-		case answers[i] == wrong:
+		if answers[i] == wrong {
 			r.Wrong, r.Inputs = append(r.Wrong, i), append(r.Inputs, slices.Clone(x))
-		case answers[i] == engine.Unknown:
-			r.Undecided++
 		}
 	}
 	r.Share = shareOf(len(r.Wrong), len(r.Wrong)+r.Undecided, r.Total)

@@ -28,7 +28,7 @@ func TestAnswersAgreeOnRandomTrials(t *testing.T) {
 
 func TestAnswersAgreeOnRandomTwins(t *testing.T) {
 	runTrials(t, random.NewTwinTrial, *twinSeeds, 250, map[string]int{
-		"sat": 250, "unsat": 250, "decided": 900, "bracket settled": 600, "planted": 700, "z3": 200, "twins paired": 300, "warm": 50,
+		"sat": 250, "unsat": 250, "decided": 900, "bracket settled": 600, "planted": 700, "z3": 200, "twins paired": 300, "warm": 25,
 	})
 }
 

@@ -39,6 +39,7 @@ const (
 	stripHeads
 	sweepFamilies
 	pairTwins
+	warmStarts
 )
 
 // Decide implements engine.Engine.

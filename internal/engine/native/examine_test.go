@@ -93,7 +93,8 @@ func (e *exam) compareVariants() engine.Answer {
 	}
 	e.native("three threads", Engine{Threads: 3})
 	simd.WithoutAssembly(func() { e.native("pure Go", Engine{}) })
-	e.note("warm", !reflect.DeepEqual(one, e.native("warm starts", Engine{alwaysWarm: true})))
+	cold := e.native("no warm starts", Engine{without: warmStarts})
+	e.note("warm", !reflect.DeepEqual(cold, e.native("warm starts", Engine{alwaysWarm: true})))
 	head := e.Graph.Nodes[e.Graph.Output]
 	for _, p := range []struct {
 		pass

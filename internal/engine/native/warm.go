@@ -38,7 +38,7 @@ type warmSearch struct {
 // splitsWarm reports whether the LP that was just solved is worth keeping for the split c.
 func (w *worker) splitsWarm(v *view, c choice) bool {
 	return v.simplex && !v.nearlyInfeasible && c.variable >= v.net.Inputs && isKink(&v.net.Neurons[c.variable-v.net.Inputs]) &&
-		(tableauWork(v.net) > roughTableau || v.net.HasDifferences() || w.alwaysWarm)
+		(tableauWork(v.net) > roughTableau || v.net.HasDifferences() || w.alwaysWarm) && w.without != warmStarts
 }
 
 func isKink(neuron *reduced.Neuron) bool { return neuron.Fn.Kind == graph.Relu && neuron.Twin == nil }

@@ -105,7 +105,9 @@ func (c *change) region(old query.Region) query.Region {
 	}
 	r := query.Region{Lo: box.Lo, Hi: box.Hi}
 	for _, atoms := range old.Cases {
-		changed := slice.Map(atoms, func(atom query.Atom) query.Atom { return query.Atom{Linear: c.linear(atom.Linear), Strict: atom.Strict} })
+		changed := slice.Map(atoms, func(atom query.Atom) query.Atom {
+			return query.Atom{Linear: c.linear(atom.Linear), Strict: atom.Strict}
+		})
 		r.Cases = append(r.Cases, append(slices.DeleteFunc(changed, func(atom query.Atom) bool { return holdsOn(box, atom) }), faces...))
 	}
 	return r
