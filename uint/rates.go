@@ -68,7 +68,7 @@ func FilterRates(m *Model, member Condition, keys, nonKeys [][]float64, options 
 }
 
 func rateOf(inputs [][]float64, answers []engine.Status, wrong engine.Status) Rate {
-	r := Rate{Total: len(inputs), Undecided: slice.Count(answers, func(s engine.Status) bool { return s == engine.Unknown })}
+	r := Rate{Total: len(inputs), Undecided: slice.Count(answers[:len(inputs)], func(s engine.Status) bool { return s == engine.Unknown })}
 	for i, x := range inputs {
 		if answers[i] == wrong {
 			r.Wrong, r.Inputs = append(r.Wrong, i), append(r.Inputs, slices.Clone(x))
