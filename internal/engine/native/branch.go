@@ -122,7 +122,7 @@ func (w *worker) losses(v *view) []float64 {
 			switch {
 			case v.dual.Weights != nil:
 				loss = math.Abs(weight) * (gap + missed) / 2
-			case len(n.Neurons) > 4*fewNeurons: // among many, the next minimiser will exploit others
+			case len(n.Neurons) > 6*fewNeurons: // among many, the next minimiser will exploit others
 				loss = math.Abs(weight) * math.Sqrt(gap*math.Sqrt(gap*missed))
 			default:
 				loss = math.Abs(weight) * math.Sqrt(gap*missed)

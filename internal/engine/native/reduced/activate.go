@@ -19,7 +19,7 @@ type Outcome struct {
 }
 
 // Activate applies neurons[j].Fn to form j of z, whose value is known to lie
-// between the neuron's Lo and Hi. Those that are not linear there become a new layer.
+// between the neuron's Lo and Hi. Those that are not linear there become a new layer. It changes the neurons.
 func (n *Net) Activate(s *Scratch, z Forms, neurons []Neuron) ([]Outcome, error) {
 	b := n.Intervals(s, z)
 	open := s.Indices.Take(z.Len())[:0]
@@ -35,7 +35,8 @@ func (n *Net) Activate(s *Scratch, z Forms, neurons []Neuron) ([]Outcome, error)
 	n.tighten(s, z, open, b)
 
 	outcomes, kept, first := s.outcomes.Blank(z.Len()), open[:0], n.Vars()
-	for j, neuron := range neurons {
+	for j := range neurons {
+		neuron := &neurons[j]
 		neuron.Lo, neuron.Hi, neuron.Slack = b.Lo[j], b.Hi[j], b.Slack[j]
 		if neuron.Lo > neuron.Hi {
 			return nil, ErrEmpty
@@ -62,7 +63,7 @@ func (n *Net) Activate(s *Scratch, z Forms, neurons []Neuron) ([]Outcome, error)
 }
 
 // addNeuron reports whether the neuron is defined and finite between its bounds.
-func (n *Net) addNeuron(neuron Neuron, bias, err float64) bool {
+func (n *Net) addNeuron(neuron *Neuron, bias, err float64) bool {
 	lo, hi := neuron.valueRange()
 	if !(max(-lo, hi) <= round.Huge) {
 		return false
@@ -71,7 +72,7 @@ func (n *Net) addNeuron(neuron Neuron, bias, err float64) bool {
 	if neuron.ID == 0 {
 		neuron.ID = len(n.Neurons) + 1
 	}
-	n.Neurons = append(n.Neurons, neuron)
+	n.Neurons, n.hasDifferences = append(n.Neurons, *neuron), n.hasDifferences || neuron.Twin != nil
 	return n.addVariable(lo, hi, n.charged(neuron.Lines, bias, neuron.allowance(err)))
 }
 

@@ -49,8 +49,9 @@ type Net struct {
 	Mag     []float64 // the greater magnitude of each Lo and Hi
 	Out     Forms
 
-	ball        *Ball // if set, bounds hold only inside it
-	mid, radius []float64
+	hasDifferences bool
+	ball           *Ball // if set, bounds hold only inside it
+	mid, radius    []float64
 	// lines enclose each variable in terms of its form without the bias, rounding included.
 	lines []simd.Lines
 	// gamma bounds the relative error of any sum over the variables, while there are at most mostVars.

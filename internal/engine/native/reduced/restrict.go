@@ -98,9 +98,9 @@ func (n *Net) liveVariables(s *Scratch, out Forms) []int32 {
 	}
 	for _, layer := range slices.Backward(n.Layers) {
 		readers := live[layer.First:][:layer.Len()]
-		for j, reads := range readers {
+		for j := 0; n.hasDifferences && j < len(readers); j++ {
 			if twin := n.Neurons[layer.First-n.Inputs+j].Twin; twin != nil {
-				live[n.Inputs+twin.Neuron] |= reads
+				live[n.Inputs+twin.Neuron] |= readers[j]
 			}
 		}
 		for i := n.Inputs; i < layer.W.Rows; i++ {
@@ -188,25 +188,26 @@ func (r *renaming) addLayer(layer Layer, known []Neuron, live []int32) error {
 		}
 	}
 	outcomes, err := r.child.Activate(r.s, z, neurons)
-	for j, outcome := range outcomes {
-		v := int32(layer.First) + columns[j]
+	for j := range outcomes {
+		v, outcome := int32(layer.First)+columns[j], &outcomes[j]
 		if outcome.Var >= 0 {
 			r.kept = append(r.kept, v)
 		} else {
-			r.replace(v, 1, fate{outcome, z, j})
+			r.replace(v, 1, outcome, &z, j)
 		}
 		if undone[j] != 0 {
-			r.replace(v, -1, r.fates[undone[j]-1])
+			twin := &r.fates[undone[j]-1]
+			r.replace(v, -1, &twin.Outcome, &twin.argument, twin.column)
 		}
 		if r.fates != nil {
-			r.fates[int(v)-r.parent.Inputs] = fate{outcome, z, j}
+			r.fates[int(v)-r.parent.Inputs] = fate{*outcome, z, j}
 		}
 	}
 	return err
 }
 
 // replace adds a neuron's value, times a sign of 1 or -1, to what stands for the parent's variable v.
-func (r *renaming) replace(v int32, sign float64, f fate) {
+func (r *renaming) replace(v int32, sign float64, f *Outcome, argument *Forms, column int) {
 	if f.Var < 0 && f.Size == 0 && f.Err == 0 {
 		return
 	}
@@ -225,9 +226,10 @@ func (r *renaming) replace(v int32, sign float64, f fate) {
 		r.errs[k] += r.child.gamma * r.child.Mag[f.Var]
 		return
 	}
-	for i := range f.argument.W.Rows {
-		slopes[i] += sign * f.Slope * f.argument.W.At(i, f.column)
+	slope := sign * f.Slope
+	for i := range argument.W.Rows {
+		slopes[i] += slope * argument.W.At(i, column)
 	}
-	r.bias[k] += sign * (f.Slope*f.argument.Bias[f.column] + f.Intercept)
+	r.bias[k] += sign * (f.Slope*argument.Bias[column] + f.Intercept)
 	r.errs[k] += f.Err + r.child.gamma*f.Size
 }

@@ -15,7 +15,7 @@ import (
 // same Fn and a cone, which has no twin itself, or else -1. The net must have no differences yet.
 func (n *Net) Paired(s *Scratch, twins []int32) (*Net, error) {
 	paired := *n
-	paired.Neurons, paired.Layers = slices.Clone(n.Neurons), nil
+	paired.Neurons, paired.Layers, paired.hasDifferences = slices.Clone(n.Neurons), nil, true
 	for _, layer := range n.Layers {
 		first := layer.First - n.Inputs
 		// A layer is cut wherever a neuron's twin would be in the same one.
@@ -114,6 +114,4 @@ func (r *renaming) followTwin(neuron *Neuron, z Forms, j int) (undone bool) {
 }
 
 // HasDifferences reports whether any neuron is a difference.
-func (n *Net) HasDifferences() bool {
-	return slices.ContainsFunc(n.Neurons, func(neuron Neuron) bool { return neuron.Twin != nil })
-}
+func (n *Net) HasDifferences() bool { return n.hasDifferences }
