@@ -47,11 +47,8 @@ func beside(c *call, other *Model) (*call, error) {
 		return nil, fmt.Errorf("%s has %s and %s, but %s has %d and %d", m.Name, count(len(m.Features), "feature"),
 			count(len(m.Outputs), "output"), other.Name, len(other.Features), len(other.Outputs))
 	}
-	names := m.featureNames()
-	for i, f := range other.Features {
-		if at := slices.Index(names, f.Name); at >= 0 && at != i {
-			return nil, fmt.Errorf("%s is feature %d of %s, but feature %d of %s: export both with their inputs in one order", f.Name, at, m.Name, i, other.Name)
-		}
+	if err := cmp.Or(inOneOrder(m, other, (*Model).featureNames, "feature", "inputs"), inOneOrder(m, other, (*Model).outputNames, "output", "outputs")); err != nil {
+		return nil, err
 	}
 	d := m.Description()
 	d.Name, d.Samples = other.Name, nil
@@ -63,6 +60,10 @@ func beside(c *call, other *Model) (*call, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the description of %s does not fit %s: %w", m.Name, other.Name, err)
 	}
+	if other.stated != Automatic && other.Rule != described.Rule || other.Decider != "" && other.Decider != described.Decider ||
+		other.Rule == AboveThreshold && described.Rule == AboveThreshold && other.Threshold != described.Threshold {
+		return nil, fmt.Errorf("%s decides by %s, but %s by %s: describe both with one rule, threshold and deciding output", m.Name, m.RuleText(), other.Name, other.RuleText())
+	}
 	own := *c
 	if err := own.use(described, c.exact); err != nil {
 		return nil, err
@@ -72,6 +73,17 @@ func beside(c *call, other *Model) (*call, error) {
 		return nil, fmt.Errorf("the files of %s and %s give their inputs different types, limits or units, so they cannot be given the same ones", m.Name, other.Name)
 	}
 	return &own, nil
+}
+
+// inOneOrder refuses a name that stands at different places in the two models.
+func inOneOrder(m, other *Model, names func(*Model) []string, kind, side string) error {
+	own := names(m)
+	for i, name := range names(other) {
+		if at := slices.Index(own, name); at >= 0 && at != i {
+			return fmt.Errorf("%s is %s %d of %s, but %s %d of %s: export both with their %s in one order", name, kind, at, m.Name, kind, i, other.Name, side)
+		}
+	}
+	return nil
 }
 
 func (p agreement) runs(c *call) (*comparison, error) {

@@ -153,6 +153,25 @@ func TestTwoClassifiersDifferOnAKnownStrip(t *testing.T) {
 	}
 }
 
+// One network under two descriptions decides in two ways, so it must not be proved to agree with itself.
+func TestAModelThatWasDescribedOtherwiseIsNotCompared(t *testing.T) {
+	classifier, _ := versions(t)
+	for cause, c := range map[string]struct {
+		m             *uint.Model
+		first, second uint.Description
+	}{
+		"outputs in one order": {classifier, uint.Description{Rule: uint.Argmax, Outputs: []uint.Output{{Name: "go"}, {Name: "stop"}}},
+			uint.Description{Rule: uint.Argmax, Outputs: []uint.Output{{Name: "stop"}, {Name: "go"}}}},
+		"decides by": {classifier, uint.Description{Rule: uint.Argmax}, uint.Description{Rule: uint.Argmin}},
+		"threshold": {onUnitSquare(t, 0, 1), uint.Description{Rule: uint.AboveThreshold, Threshold: 0.5},
+			uint.Description{Rule: uint.AboveThreshold, Threshold: 0.75}},
+	} {
+		c.first.Features = c.m.Features
+		m := must(c.m.Describe(c.first))(t)
+		refuses(t, cause)(uint.Verify(m, uint.Agrees(must(c.m.Describe(c.second))(t))))
+	}
+}
+
 func TestModelsThatDoNotMatchAreNotCompared(t *testing.T) {
 	m, other := versions(t)
 	swapped := must(other.Describe(uint.Description{Features: []uint.Feature{{Name: "b"}, {Name: "a"}}}))(t)
