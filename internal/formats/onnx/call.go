@@ -54,6 +54,21 @@ func (c *call) result(i int, t tensor.Tensor) {
 	}
 }
 
+// producer returns the node that computes operand i of n, looking through a cast, or nil unless it is of the given operator.
+func (c *call) producer(n *node, i int, op string) *node {
+	if n == nil || i >= len(n.inputs) {
+		return nil
+	}
+	from := c.producers[n.inputs[i]]
+	if from != nil && from.op == "Cast" {
+		from = c.producers[from.inputs[0]]
+	}
+	if from == nil || from.op != op {
+		return nil
+	}
+	return from
+}
+
 func (c *call) has(i int) bool {
 	c.asked = max(c.asked, i+1)
 	return i < len(c.node.inputs) && c.node.inputs[i] != ""

@@ -100,14 +100,31 @@ func deviation(c *call, variance tensor.Tensor) tensor.Tensor {
 	return c.apply(graph.Pow, 0.5, c.Binary(graph.Add, variance, c.Scalar(c.float("epsilon", 1e-5))))
 }
 
+// inOnePass allows for a runtime that takes the variance of size elements as the mean of the squares less the square of the mean, which cancel.
+func inOnePass(c *call, variance, average tensor.Tensor, size int) tensor.Tensor {
+	return c.Noise(variance, c.apply(graph.Pow, 2, average), 3*(size/average.Size()+2))
+}
+
+// reduceMean recognises the variance in a normalisation that is spelled out, because runtimes fuse those steps.
+func reduceMean(c *call) tensor.Tensor {
+	mean := reduce((*tensor.Builder).Mean)(c)
+	centred := c.producer(c.producer(c.node, 0, "Pow"), 0, "Sub")
+	first := c.producer(centred, 1, "ReduceMean")
+	if first == nil || elementOf(c.code).Integer {
+		return mean
+	}
+	if average := c.value(first.outputs[0]); mean.Size() > 0 && slices.Equal(average.Shape, mean.Shape) {
+		return inOnePass(c, mean, average, c.in(0).Size())
+	}
+	return mean
+}
+
 func layerNormalization(c *call) tensor.Tensor {
 	x := c.in(0)
 	axes := slice.Span(0, x.Rank())[x.Axis(c.int("axis", -1)):]
 	average := c.Mean(x, axes)
 	centred := c.Binary(graph.Sub, x, average)
-	// A runtime may take the variance as the mean of the squares less the square of the mean, which cancel.
-	variance := c.Noise(c.Mean(c.apply(graph.Pow, 2, centred), axes), c.apply(graph.Pow, 2, average), 3*(x.Size()/average.Size()+2))
-	spread := deviation(c, variance)
+	spread := deviation(c, inOnePass(c, c.Mean(c.apply(graph.Pow, 2, centred), axes), average, x.Size()))
 	c.result(1, average)
 	c.result(2, c.apply(graph.Pow, -1, spread))
 	y := c.Binary(graph.Mul, c.Binary(graph.Div, centred, spread), c.in(1))

@@ -79,7 +79,7 @@ var operators = withFunctions(map[string]operator{
 	"ReduceProd": reduce(by(graph.Mul)),
 	"ReduceMax":  reduce(by(graph.Max)),
 	"ReduceMin":  reduce(by(graph.Min)),
-	"ReduceMean": reduce((*tensor.Builder).Mean),
+	"ReduceMean": reduceMean,
 
 	// Choices.
 	"GreaterOrEqual":  func(c *call) tensor.Tensor { return c.AtLeast(c.in(0), c.in(1)) },

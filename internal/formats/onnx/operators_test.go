@@ -92,6 +92,19 @@ func TestOperators(t *testing.T) {
 	}
 }
 
+func TestASpelledOutVarianceCoversAFusedOne(t *testing.T) {
+	last := listAttribute("axes", -1)
+	n, err := Decode("net.onnx", on([]int{1, 2}, reals("two", nil, 2), step("m", "ReduceMean", of("x"), last),
+		step("d", "Sub", of("x", "m")), step("p", "Pow", of("d", "two")), step("y", "ReduceMean", of("p"), last)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The variance is 1/4. The mean of the squares less the square of the mean gives 0 in float32.
+	if lo, hi, ok := replay.Enclose(n.Given(), []float64{4096, 4097}); !ok || lo[0] > 0 || hi[0] < 0.25 {
+		t.Errorf("got %v to %v", lo, hi)
+	}
+}
+
 func TestWeightsAreNotRounded(t *testing.T) {
 	const third = 1.0 / 3
 	g := decoded(t, on([]int{1, 1}, reals("w", []int{1, 1}, third), step("y", "Gemm", of("x", "w"), floatAttribute("alpha", 3))))

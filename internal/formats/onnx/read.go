@@ -53,6 +53,7 @@ type lowering struct {
 	types     map[string]int
 	picks     map[string]*pick
 	values    map[string]tensor.Tensor
+	producers map[string]*node         // of the values so far
 	rotations map[string]tensor.Tensor // weights with their first axis moved to the back
 }
 
@@ -61,8 +62,12 @@ func (l *lowering) lower() *graph.Network {
 	l.declareInputs(network)
 	nodes := l.needed()
 	l.checkStored(nodes)
+	l.producers = make(map[string]*node, len(nodes))
 	for _, n := range nodes {
 		refuse.Within(n.String(), func() { (&call{lowering: l, node: n}).lower() })
+		for _, name := range n.outputs {
+			l.producers[name] = n
+		}
 	}
 	var outputs []tensor.Tensor
 	for _, name := range l.outputs {
