@@ -1,6 +1,7 @@
 // Package portfolio assembles the engines that the API offers. Each is a solver inside the same
 // layers: one branches on disjunctions, one bisects to an equality, one prunes the graph, and
-// one settles what rounding leaves close.
+// one settles what rounding leaves close. The native one also tries intervals first,
+// and restates close inputs as differences.
 package portfolio
 
 import (

@@ -91,9 +91,6 @@ type fate struct {
 	column   int
 }
 
-// pairedUpTo is how high a difference's cone may be, as a multiple of the gap that the neuron would have alone.
-const pairedUpTo = 1
-
 // followTwin carries a difference, with form j of z, over to the child. If its twin has turned stable, or it is
 // better relaxed alone, it becomes the neuron Fn(z+Δ) again. The result reports that.
 func (r *renaming) followTwin(neuron *Neuron, z Forms, j int) (undone bool) {
@@ -102,7 +99,7 @@ func (r *renaming) followTwin(neuron *Neuron, z Forms, j int) (undone bool) {
 	hi := min(neuron.Twin.Hi, round.AddUp(twin.Hi, neuron.Hi))
 	if _, _, _, linear := neuron.Fn.Linear(lo, hi, 0); twin.Var >= 0 && !linear && lo < hi {
 		cone, alone := neuron.Fn.Cone(min(lo, twin.Lo), max(hi, twin.Hi)), neuron.Fn.Lines(lo, hi, lo/2+hi/2)
-		if math.IsInf(neuron.Hi, 1) || cone.Gap(neuron.Lo, neuron.Hi) <= pairedUpTo*neuron.Fn.Gap(alone, lo, hi) {
+		if math.IsInf(neuron.Hi, 1) || cone.Gap(neuron.Lo, neuron.Hi) <= neuron.Fn.Gap(alone, lo, hi) {
 			neuron.Twin = &Twin{Neuron: twin.Var - r.child.Inputs, Lo: lo, Hi: hi, Cone: cone}
 			neuron.Lo, neuron.Hi = max(neuron.Lo, round.AddDown(lo, -twin.Hi)), min(neuron.Hi, round.AddUp(hi, -twin.Lo))
 			return false
