@@ -147,27 +147,3 @@ func merge(c *call) tensor.Merge {
 	refuse.Unless(ok, "reduction %q is not supported", name)
 	return func(old, update tensor.Tensor) tensor.Tensor { return c.Binary(op, old, update) }
 }
-
-func scaler(c *call) tensor.Tensor {
-	centred := c.Binary(graph.Sub, c.finite(c.operand(0), c.converted(typeFloat)), c.reals(c.floats("offset", 0)))
-	return c.Binary(graph.Mul, centred, c.reals(c.floats("scale", 1)))
-}
-
-func linearRegressor(c *call) tensor.Tensor {
-	refuse.Unless(c.text("post_transform", "NONE") == "NONE", "a post_transform is not supported")
-	weights := c.reals(c.floats("coefficients")).Reshape(c.int("targets", 1), -1)
-	sums, intercepts := c.MatMul(c.finite(c.operand(0), c.converted(typeFloat)), c.Transpose(weights, 1, 0)), c.floats("intercepts")
-	if len(intercepts) == 0 {
-		return sums
-	}
-	refuse.Unless(len(intercepts) == weights.Shape[0], "it has %d intercepts for %d targets", len(intercepts), weights.Shape[0])
-	return c.Binary(graph.Add, sums, c.reals(intercepts))
-}
-
-func featureExtractor(c *call) tensor.Tensor {
-	picked := c.Take(c.in(0), c.in(1).Reshape(-1), -1)
-	if picked.Rank() == 1 {
-		return picked.Unsqueeze(0)
-	}
-	return picked
-}

@@ -26,17 +26,28 @@ func Operators() []string { return slices.Sorted(maps.Keys(operators)) }
 
 func isStandard(op string) bool { return !strings.HasPrefix(op, classical) }
 
-// withFunctions adds the operator of each function in the graph's table.
-func withFunctions(operators map[string]operator) map[string]operator {
-	for kind := graph.Relu; kind.Known(); kind++ {
-		if name := kind.Traits().Operator; name != "" {
-			operators[name] = function(kind, 0)
-		}
+var operators = joined(standardOperators, functionOperators(), classicalOperators, treeOperators)
+
+func joined(tables ...map[string]operator) map[string]operator {
+	all := map[string]operator{}
+	for _, table := range tables {
+		maps.Copy(all, table)
 	}
-	return operators
+	return all
 }
 
-var operators = withFunctions(map[string]operator{
+// functionOperators has the operator of each function in the graph's table.
+func functionOperators() map[string]operator {
+	table := map[string]operator{}
+	for kind := graph.Relu; kind.Known(); kind++ {
+		if name := kind.Traits().Operator; name != "" {
+			table[name] = function(kind, 0)
+		}
+	}
+	return table
+}
+
+var standardOperators = map[string]operator{
 	// Layers.
 	"Gemm":               gemm,
 	"MatMul":             pairwise((*tensor.Builder).MatMul),
@@ -119,12 +130,7 @@ var operators = withFunctions(map[string]operator{
 	"Split":           split,
 	"Slice":           sliceOf,
 	"Pad":             pad,
-
-	classical + "Scaler":                scaler,
-	classical + "LinearRegressor":       linearRegressor,
-	classical + "ArrayFeatureExtractor": featureExtractor,
-	classical + "ZipMap":                func(c *call) tensor.Tensor { return c.in(0) },
-})
+}
 
 func unary(f func(*tensor.Builder, tensor.Tensor) tensor.Tensor) operator {
 	return func(c *call) tensor.Tensor { return f(c.Builder, c.in(0)) }

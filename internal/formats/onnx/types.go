@@ -34,7 +34,7 @@ func (l *lowering) typeOf(name string) int {
 	return typeFloat // reading the value will fail
 }
 
-// resultType returns the type of the node's results.
+// resultType returns the type of the node's results, unless its operator sets another with computeIn or resultAs.
 func (c *call) resultType() int {
 	operand := 0
 	switch c.node.op {
@@ -44,14 +44,30 @@ func (c *call) resultType() int {
 		return typeBool
 	case "ArgMax", "ArgMin", "Shape", "Size":
 		return typeInt64
-	case classical + "Scaler", classical + "LinearRegressor":
-		return typeFloat
 	case "Constant", "ConstantOfShape":
 		return c.constantType()
 	case "Where":
 		operand = 1
+	case classical + "ArrayFeatureExtractor", classical + "ZipMap":
+	default:
+		if !isStandard(c.node.op) {
+			return typeFloat
+		}
 	}
 	return c.typeOf(c.operand(operand))
+}
+
+// computeIn sets the type of the arithmetic that follows, and of the results that are defined from now on.
+func (c *call) computeIn(code int) {
+	c.code = code
+	c.ComputeIn(elementOf(code))
+}
+
+// resultAs defines result i with a type of its own.
+func (c *call) resultAs(i int, t tensor.Tensor, code int) {
+	if i < len(c.node.outputs) && c.node.outputs[i] != "" {
+		c.define(c.node.outputs[i], t, code)
+	}
 }
 
 func (c *call) constantType() int {

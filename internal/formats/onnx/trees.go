@@ -1,0 +1,4 @@
+package onnx
+
+// treeOperators are the ensembles of decision trees.
+var treeOperators = map[string]operator{}
