@@ -6,7 +6,7 @@ import "math"
 // a row in the table below, and its independent arithmetic in engine/replay/functions.go.
 type Kind uint8
 
-// The functions that Apply knows. The engines have rules of their own for Relu, Pow and Floor.
+// The functions that Apply knows. The engines have rules of their own for Relu, Pow, Floor and Nearest.
 const (
 	Relu    Kind = iota // x for x >= 0, otherwise Param*x: leaky for a small Param, |x| for -1
 	Tanh                // hyperbolic tangent
@@ -17,7 +17,12 @@ const (
 	Sin                 // sine
 	Cos                 // cosine
 	Floor               // the greatest integer that is at most x
+	Nearest             // the nearest integer; of two, the even one
+	Erf                 // the error function
 )
+
+// Stairs reports whether the function rounds to whole numbers.
+func (k Kind) Stairs() bool { return k == Floor || k == Nearest }
 
 // functionError is the error that a runtime's function is allowed, in roundings.
 // The greatest seen on onnxruntime are 3 for a sigmoid, and 9 for any other.
