@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -13,8 +14,9 @@ import (
 type call struct {
 	*lowering
 	node  *node
-	code  int // the type of its results
-	asked int // how many operands the operator has looked for
+	code  int   // the type of its results
+	asked int   // how many operands the operator has looked for
+	label *pick // what its first result stands for, if it is a classifier
 }
 
 // harmless lists the attributes that do not change what an operator computes at inference.
@@ -35,8 +37,9 @@ func (c *call) lower() {
 	if c.wraps() {
 		result = c.Wrap(result, elementOf(c.code))
 	}
-	c.result(0, result)
-	if result.Size() == 1 {
+	if c.label != nil {
+		c.defineLabel(result)
+	} else if c.result(0, result); result.Size() == 1 {
 		c.picks[c.node.outputs[0]] = c.followPick(c.code)
 	}
 	// An operand or attribute that nothing read could change the meaning.
@@ -153,6 +156,30 @@ func (c *call) text(name, otherwise string) string {
 		return a.text
 	}
 	return otherwise
+}
+
+func (c *call) texts(name string) []string {
+	if a := c.attribute(name); a != nil {
+		return a.texts
+	}
+	return nil
+}
+
+// numbers returns the elements of an attribute that is a tensor, or a list of floats or of integers, and the code of their type.
+// They may be infinite or NaN. The code is 0 if there is no such attribute.
+func (c *call) numbers(name string) (values []float64, code int) {
+	switch a := c.attribute(name); {
+	case a == nil:
+		return nil, 0
+	case a.tensor != nil:
+		s := parseTensor(a.tensor)
+		refuse.Within(fmt.Sprintf("attribute %q", name), func() { values, _ = c.Constant(c.decode(s, false)) })
+		return values, s.code
+	case a.ints != nil:
+		return slice.Map(a.ints, func(v int) float64 { return float64(v) }), typeInt64
+	default:
+		return a.floats, typeFloat
+	}
 }
 
 // list returns integers that older opsets give as an attribute, and newer ones as operand i.

@@ -14,7 +14,7 @@ const (
 	graphNode, graphName, graphWeight, graphInput, graphOutput, graphSparse      = 1, 2, 5, 11, 12, 15
 	nodeInput, nodeOutput, nodeName, nodeOp, nodeAttribute, nodeDomain           = 1, 2, 3, 4, 5, 7
 	attrName, attrFloat, attrInt, attrText, attrTensor, attrFloats, attrInts     = 1, 2, 3, 4, 5, 7, 8
-	attrType                                                                     = 20
+	attrTexts, attrType                                                          = 9, 20
 	valueName, valueType, typeTensor, typeElement, typeShape, shapeDim, dimValue = 1, 2, 1, 1, 2, 1, 1
 	tensorDims, tensorType, tensorFloats, tensorInt32s, tensorInt64s, tensorName = 1, 2, 4, 5, 7, 8
 	tensorRaw, tensorDoubles, tensorUint64s, tensorExternal, tensorLocation      = 9, 10, 11, 13, 14
@@ -43,6 +43,7 @@ type attribute struct {
 	name, text string
 	ints       []int
 	floats     []float64
+	texts      []string
 	tensor     []byte
 	used       bool
 }
@@ -139,6 +140,8 @@ func parseAttribute(data []byte) (a attribute) {
 			a.ints = f.Ints(a.ints)
 		case attrText:
 			a.text = f.Text()
+		case attrTexts:
+			a.texts = append(a.texts, f.Text())
 		case attrTensor:
 			a.tensor = f.Bytes()
 		case attrType:
