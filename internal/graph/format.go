@@ -89,7 +89,7 @@ func (n *Node) Error() (relative, absolute float64) {
 		return f.Gamma(1 + n.Extra), 0
 	case Apply:
 		return f.Gamma(n.Func.Kind.Traits().RelativeError), f.Gamma(n.Func.Kind.Traits().AbsoluteError)
-	case Input, Const, Gather, Add, Sub, Max, Min, Select, Round:
+	case Input, Const, Gather, Add, Sub, Max, Min, Select, Round, Forest:
 		return f.Gamma(1), 0
 	}
 	return math.NaN(), math.NaN()

@@ -101,7 +101,7 @@ func TestUnknownKindsProveNothing(t *testing.T) {
 	for past.Known() {
 		past++
 	}
-	nodes := []graph.Node{{Op: graph.Logits + 1}, {Op: graph.Round, Format: graph.Int64 + 1}}
+	nodes := []graph.Node{{Op: graph.Forest + 1}, {Op: graph.Round, Format: graph.Int64 + 1}}
 	for _, kind := range []graph.Kind{past, 254, 255} { // the native engine uses the last two for neurons of its own
 		nodes = append(nodes, graph.Node{Op: graph.Apply, Func: graph.Func{Kind: kind}})
 	}

@@ -49,7 +49,7 @@ func (f fusion) fuse(n *Node) {
 				n.Extra++
 			}
 		}
-	case Input, Const, Gather, Sum, Softmax, Max, Min, Select, Apply, Round, Noise, Logits:
+	case Input, Const, Gather, Sum, Softmax, Max, Min, Select, Apply, Round, Noise, Logits, Forest:
 	}
 }
 

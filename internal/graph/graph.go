@@ -13,7 +13,7 @@ type ID int32
 // Op says what a node computes from its arguments a, b and c.
 type Op uint8
 
-// The operations. Those from Add on work element by element, on arguments of
+// The operations. Those from Add to Noise work element by element, on arguments of
 // the node's own size.
 const (
 	Input   Op = iota // the network's input vector; always node 0. Index lists its integers
@@ -35,6 +35,8 @@ const (
 	Round  // a, rounded to the Format
 	Noise  // a, give or take Func.Param times |b|
 	Logits // a, perturbed as far as a runtime's softmax over runs of Width elements may change its order
+
+	Forest // the values of the leaf that a reaches in each of the Trees, end to end
 )
 
 // Dims describes Batch products of an M×K matrix with a K×N one.
@@ -51,6 +53,7 @@ type Node struct {
 	Dims  Dims
 	Width int
 	Func  Func
+	Trees []*Tree
 
 	Format Format
 	// Extra counts the roundings that a runtime's graph optimisations may add. They apply to each term of a MatMul, to the

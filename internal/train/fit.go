@@ -39,7 +39,9 @@ type Plan struct {
 // Fit returns a copy of g with its dense layers fitted to data, which must not be empty.
 func Fit(ctx context.Context, g *graph.Graph, data Examples, plan Plan) (*graph.Graph, error) {
 	ps := parameters(g)
-	if len(ps) == 0 {
+	if g.HasForest() {
+		return nil, errors.New("decision trees cannot be trained by gradient descent: fit them again with the library that made them")
+	} else if len(ps) == 0 {
 		return nil, errors.New("the network has no dense layer to train")
 	}
 	var chosen []graph.ID

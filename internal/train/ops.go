@@ -112,7 +112,7 @@ func element(n *graph.Node, args *[3][]float64, k int) (float64, [3]float64) {
 		}
 	case graph.Round, graph.Noise, graph.Logits:
 		chosen = 0
-	case graph.Input, graph.Const, graph.Gather, graph.MatMul, graph.Sum, graph.Softmax, graph.Add, graph.Apply:
+	case graph.Input, graph.Const, graph.Gather, graph.MatMul, graph.Sum, graph.Softmax, graph.Add, graph.Apply, graph.Forest:
 		fallthrough // the callers deal with these
 	default:
 		return math.NaN(), [3]float64{math.NaN()}

@@ -63,7 +63,7 @@ func TestIntervalsContainTheExactResults(t *testing.T) {
 
 func TestExactArithmeticIsUndefinedOnUnknownKinds(t *testing.T) {
 	exact := rationals{}
-	if x := exact.Number(2); exact.Apply(graph.Func{Kind: 200}, x).defined() || exact.Binary(graph.Logits+1, x, x).defined() {
+	if x := exact.Number(2); exact.Apply(graph.Func{Kind: 200}, x).defined() || exact.Binary(graph.Forest+1, x, x).defined() {
 		t.Error("an unknown function or operation has a value")
 	}
 }

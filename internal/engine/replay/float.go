@@ -43,7 +43,7 @@ func (floats[F]) Binary(op graph.Op, a, b F) F {
 	case graph.Min:
 		return min(a, b)
 	case graph.Input, graph.Const, graph.Gather, graph.MatMul, graph.Sum, graph.Softmax,
-		graph.Select, graph.Apply, graph.Round, graph.Noise, graph.Logits:
+		graph.Select, graph.Apply, graph.Round, graph.Noise, graph.Logits, graph.Forest:
 	}
 	return F(math.NaN())
 }
@@ -96,7 +96,7 @@ func EvalWork(g *graph.Graph) resource.Work {
 	operations := 0
 	for _, node := range g.Nodes {
 		if node.Op != graph.Const {
-			operations += 100 + node.Size*max(1, node.Dims.K)
+			operations += 100 + node.Size*max(1, node.Dims.K) + 40*len(node.Trees)
 		}
 	}
 	return resource.Work(1 + operations/1000)

@@ -106,7 +106,7 @@ func (intervals) Binary(op graph.Op, a, b interval) interval {
 	case graph.Min:
 		return interval{min(a.lo, b.lo), min(a.hi, b.hi)}
 	case graph.Input, graph.Const, graph.Gather, graph.MatMul, graph.Sum, graph.Softmax,
-		graph.Select, graph.Apply, graph.Round, graph.Noise, graph.Logits:
+		graph.Select, graph.Apply, graph.Round, graph.Noise, graph.Logits, graph.Forest:
 	}
 	return undefined
 }

@@ -165,7 +165,7 @@ func (ar rationals) Binary(op graph.Op, a, b bracket) bracket {
 	case graph.Min:
 		return bracket{lesser(a.lo, b.lo), lesser(a.hi, b.hi)}.tidy()
 	case graph.Input, graph.Const, graph.Gather, graph.MatMul, graph.Sum, graph.Softmax,
-		graph.Select, graph.Apply, graph.Round, graph.Noise, graph.Logits:
+		graph.Select, graph.Apply, graph.Round, graph.Noise, graph.Logits, graph.Forest:
 	}
 	return bracket{}
 }

@@ -20,6 +20,9 @@ type arithmetic[T any] interface {
 	Number(v float64) T
 	Binary(op graph.Op, a, b T) T
 	Choose(test, then, otherwise T) T
+	// Compare returns the least and the greatest sign that a - v may have. Either covers both of its arguments.
+	Compare(a T, v float64) (least, greatest int, defined bool)
+	Either(a, b T) T
 	Apply(f graph.Func, a T) T
 	// Weigh sets out to the product of row and a len(row)×len(out) matrix.
 	Weigh(out, row []T, weights []float64)
@@ -102,6 +105,8 @@ func (in *interpreter[T]) step(n *graph.Node) []T {
 		for i := range out {
 			out[i] = in.Choose(a[i], then[i], otherwise[i])
 		}
+	case graph.Forest:
+		in.forest(out, a, n.Trees)
 	case graph.Apply:
 		for i := range out {
 			out[i] = in.Apply(n.Func, a[i])

@@ -99,7 +99,7 @@ func errorsOf(g *graph.Graph, n *graph.Node, value operands, exact []interval) [
 			}
 		}
 	case graph.Input, graph.Const, graph.Gather, graph.Softmax, graph.Mul, graph.Div, graph.Max, graph.Min,
-		graph.Select, graph.Apply, graph.Round, graph.Logits:
+		graph.Select, graph.Apply, graph.Round, graph.Logits, graph.Forest:
 	}
 	relative, absolute := n.Error()
 	for i, a := range exact {

@@ -100,6 +100,10 @@ func (c carrier) element(node *graph.Node, i int) (sum float64) {
 		return through(node.Func, c.nodes[a].Lo[i], c.nodes[a].Hi[i], arg(0))
 	case graph.Round, graph.Noise, graph.Logits:
 		return arg(0)
+	case graph.Forest:
+		if slices.Max(c.of(a)) == 0 {
+			return 0
+		}
 	case graph.Input, graph.Const, graph.Gather:
 	}
 	return math.Inf(1)

@@ -224,6 +224,9 @@ func (e *encoder) node(n *graph.Node) []value {
 	if n.Op == graph.Gather {
 		return graph.Gathered(n.Args, n.Index, e.of)
 	}
+	if n.Op == graph.Forest {
+		return e.forest(n)
+	}
 	out := make([]value, n.Size)
 	if n.Op == graph.MatMul {
 		e.matMul(out, n)

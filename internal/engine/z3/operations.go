@@ -19,7 +19,7 @@ type choice struct {
 
 var operationNames = map[graph.Op]string{
 	graph.MatMul: "matrix product", graph.Softmax: "softmax", graph.Mul: "product", graph.Div: "quotient",
-	graph.Max: "maximum", graph.Min: "minimum", graph.Select: "selection",
+	graph.Max: "maximum", graph.Min: "minimum", graph.Select: "selection", graph.Forest: "decision trees",
 }
 
 func describe(n *graph.Node) string {
@@ -102,7 +102,7 @@ func (e *encoder) selection(test, then, otherwise value) value {
 	return value{e.choose(c, interval{min(a.lo, b.lo), max(a.hi, b.hi)}), e.either(undefined...)}
 }
 
-// element encodes element i of any node but a gather, a matrix product or a softmax.
+// element encodes element i of any node but a gather, a forest, a matrix product or a softmax.
 func (e *encoder) element(n *graph.Node, i int) value {
 	var a, b value
 	var undefined string
@@ -129,7 +129,7 @@ func (e *encoder) element(n *graph.Node, i int) value {
 		return e.selection(e.of(n.Args[0])[i], e.of(n.Args[1])[i], e.of(n.Args[2])[i])
 	case graph.Apply:
 		return e.apply(n.Func, e.of(n.Args[0])[i])
-	case graph.Input, graph.Const, graph.Gather, graph.MatMul, graph.Softmax, graph.Round, graph.Noise, graph.Logits:
+	case graph.Input, graph.Const, graph.Gather, graph.MatMul, graph.Softmax, graph.Round, graph.Noise, graph.Logits, graph.Forest:
 	}
 	e.fail(fmt.Errorf("the Z3 engine does not know operation %d", n.Op))
 	return value{}

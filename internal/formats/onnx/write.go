@@ -181,6 +181,8 @@ func (w *writer) write(n graph.Node) string {
 		return w.node("Where", args)
 	case graph.Apply:
 		return w.apply(n.Func, w.args(n))
+	case graph.Forest:
+		refuse.Now("decision trees are not written: keep the file that they were read from")
 	case graph.Input, graph.Const, graph.Round, graph.Noise, graph.Logits:
 	}
 	refuse.Now("operation %d has no operator", n.Op)

@@ -97,7 +97,7 @@ func (d deriver) derive(node graph.Node, y graph.ID) graph.ID {
 		if chain := node.Func.Kind.Traits().Chain; chain != nil {
 			return chain(d.Builder, x[0], y, dx[0], node.Func.Param)
 		}
-	case graph.Input, graph.Const, graph.Round, graph.Noise, graph.Logits:
+	case graph.Input, graph.Const, graph.Round, graph.Noise, graph.Logits, graph.Forest:
 	}
 	return jumps
 }

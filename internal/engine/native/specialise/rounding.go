@@ -79,7 +79,7 @@ func (c *Compiler) operandNoise(node *graph.Node, values []value) []float64 {
 			simd.Axpy(noise, node.Format.Gamma(node.Extra), c.magnitudes(&values[addend]))
 		}
 	case graph.Input, graph.Const, graph.Gather, graph.Softmax, graph.Mul, graph.Div, graph.Max, graph.Min,
-		graph.Select, graph.Apply, graph.Round, graph.Logits:
+		graph.Select, graph.Apply, graph.Round, graph.Logits, graph.Forest:
 	}
 	return noise
 }

@@ -85,6 +85,8 @@ func neuronsOf(g *graph.Graph, node graph.Node) int {
 			test = g.Nodes[test.Args[0]]
 		}
 		return node.Size + test.Size
+	case graph.Forest:
+		return forestNeurons(node.Trees)
 	case graph.Softmax:
 		return (2*node.Width + 1) * node.Size
 	case graph.MatMul:
@@ -209,6 +211,8 @@ func (c *Compiler) run(node *graph.Node, values []value) value {
 		return c.sub(arg(0), c.apply(relax.Relu, c.sub(arg(0), arg(1))))
 	case graph.Select:
 		return c.choose(c.step(node.Args[0], values), arg(1), arg(2))
+	case graph.Forest:
+		return c.forest(arg(0), node.Trees)
 	case graph.Apply:
 		if node.Func.Kind.Known() {
 			return c.apply(relax.Fn(node.Func), arg(0))
