@@ -58,8 +58,9 @@ func (h hulls) compute(n Node, depth int) hull {
 		return corners(n.Op, arg(0), arg(1))
 	case n.Op == Apply && n.Func == Func{}:
 		return hull{max(arg(0).lo, 0), max(arg(0).hi, 0)}
-	case n.Op == Apply && n.Func.Kind == Floor:
-		return hull{math.Floor(arg(0).lo), math.Floor(arg(0).hi)}
+	case n.Op == Apply && n.Func.Kind.Stairs():
+		whole := n.Func.Kind.Traits().Value
+		return hull{whole(arg(0).lo, 0), whole(arg(0).hi, 0)}
 	}
 	return found
 }

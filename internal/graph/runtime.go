@@ -110,7 +110,7 @@ func (b *Builder) rounds(n *Node) bool {
 	case Mul:
 		return !slices.ContainsFunc(n.Args, only(-1, 0, 1))
 	case Apply:
-		return n.Func.Kind != Floor && (n.Func.Kind != Relu || n.Func.Param != 0 && n.Func.Param != -1)
+		return !n.Func.Kind.Stairs() && (n.Func.Kind != Relu || n.Func.Param != 0 && n.Func.Param != -1)
 	case Input, Const, Gather, Max, Min, Select, Round, Noise, Logits, Forest:
 		return false
 	case MatMul, Sum, Softmax, Div:

@@ -16,7 +16,7 @@ func (b *Builder) Whole(a ID) bool {
 		}
 		seen[a] = true
 		switch n := b.nodes[a]; {
-		case n.Op == Apply && n.Func.Kind == Floor:
+		case n.Op == Apply && n.Func.Kind.Stairs():
 		case n.Op == Const && !slices.ContainsFunc(n.Data, func(v float64) bool { return v != math.Floor(v) }):
 		case n.Op == Select:
 			pending = append(pending, n.Args[1:]...)

@@ -113,6 +113,9 @@ func (affines) Apply(f graph.Func, a affine) affine {
 		slope = plain.Binary(graph.Mul, y, plain.Binary(graph.Sub, interval{1, 1}, y))
 	case f.Kind == graph.Exp:
 		slope = y
+	case f.Kind == graph.Erf:
+		bell := plain.Apply(graph.Func{Kind: graph.Exp}, plain.Binary(graph.Sub, interval{}, plain.Binary(graph.Mul, x, x)))
+		slope = plain.Binary(graph.Mul, bell, around(2/math.SqrtPi, 0))
 	default:
 		return affine{base: y}
 	}

@@ -62,7 +62,7 @@ func (ar continuous) Choose(test, then, otherwise interval) interval {
 }
 
 func (ar continuous) Apply(f graph.Func, a interval) interval {
-	if f.Kind == graph.Floor && math.Floor(a.lo) != math.Floor(a.hi) {
+	if f.Kind.Stairs() && call(f, a.lo) != call(f, a.hi) {
 		return undefined
 	}
 	return ar.intervals.Apply(f, a)

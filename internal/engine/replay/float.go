@@ -87,6 +87,8 @@ func call(f graph.Func, x float64) float64 {
 		return math.Pow(x, f.Param)
 	case f.Kind == graph.Floor:
 		return math.Floor(x)
+	case f.Kind == graph.Nearest:
+		return math.RoundToEven(x)
 	}
 	return smoothOf(f.Kind).rough(x)
 }

@@ -133,8 +133,8 @@ func (ar intervals) Apply(f graph.Func, a interval) interval {
 		return a
 	case f.Kind == graph.Pow:
 		return power(ar, a, f.Param)
-	case f.Kind == graph.Floor:
-		return interval{math.Floor(a.lo), math.Floor(a.hi)}
+	case f.Kind.Stairs():
+		return interval{call(f, a.lo), call(f, a.hi)}
 	}
 	s := smoothOf(f.Kind)
 	if !s.increasing {

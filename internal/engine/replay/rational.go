@@ -194,6 +194,8 @@ func (ar rationals) Apply(f graph.Func, a bracket) bracket {
 		return ar.power(a, f.Param)
 	case f.Kind == graph.Floor && ar.affords(a.work(a)):
 		return a.rising(floor)
+	case f.Kind == graph.Nearest && ar.affords(a.work(a)):
+		return a.rising(nearest)
 	case !ar.affords(seriesWork):
 		return bracket{}
 	}
@@ -298,4 +300,13 @@ func dot(forPositive, forNegative []*big.Int, denominator *big.Int, column []flo
 		total.Add(&total, term.Lsh(&term, uint(scale+exponent-53)))
 	}
 	return fraction(&total, new(big.Int).Lsh(denominator, uint(scale)))
+}
+
+// nearest rounds a tie to the even side.
+func nearest(x *big.Rat) bracket {
+	up := new(big.Rat).Add(x, big.NewRat(1, 2))
+	if up.IsInt() && up.Num().Bit(0) == 1 {
+		return floor(x)
+	}
+	return floor(up)
 }

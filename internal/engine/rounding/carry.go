@@ -115,7 +115,7 @@ func through(f graph.Func, lo, hi, e float64) float64 {
 	switch {
 	case e == 0:
 		return 0
-	case f.Kind == graph.Floor:
+	case f.Kind.Stairs():
 		return e + 1
 	case lo <= t.Domain.Lo || hi >= t.Domain.Hi, f.Kind == graph.Pow && f.Param < 1 && lo <= 0 && hi >= 0:
 		return math.Inf(1)

@@ -174,6 +174,10 @@ func (e *encoder) apply(f graph.Func, a value) value {
 		return value{positive.plus(a.minus(positive).times(rational(f.Param))), a.undefined}
 	case f.Kind == graph.Floor:
 		return value{e.floor(a.form), a.undefined}
+	case f.Kind == graph.Nearest:
+		// One floor jumps at the ties that round up, and the other just past those that round down.
+		half, quarter := a.times(rational(0.5)), number(0.25)
+		return value{e.floor(quarter.plus(half)).minus(e.floor(quarter.minus(half))), a.undefined}
 	case f.Kind == graph.Pow:
 		return e.power(a, f.Param)
 	}

@@ -21,7 +21,7 @@ func switchesOf(g *graph.Graph) *graph.Graph {
 		renamed[id] = b.Copy(node, renamed)
 		if node.Op == graph.Select {
 			switches = append(switches, b.Select(renamed[node.Args[0]], b.Const(1), b.Const(0)))
-		} else if node.Op == graph.Forest || node.Op == graph.Apply && node.Func.Kind == graph.Floor {
+		} else if node.Op == graph.Forest || node.Op == graph.Apply && node.Func.Kind.Stairs() {
 			switches = append(switches, renamed[id])
 		}
 	}
