@@ -34,12 +34,17 @@ func Split(path string) (stem, ending string) {
 	return strings.TrimSuffix(path, ending), strings.ToLower(ending)
 }
 
-// Read reads a network by its file's ending. The nodes, which may be empty, are those of a
-// TensorFlow frozen graph. A .nnet file has no Network until InUnits has chosen its units.
-func Read(path, inputNode, outputNode string) (f File, err error) {
+// Hints say what a file leaves open. Each may be empty.
+type Hints struct {
+	InputNode, OutputNode string // of a frozen graph
+	InputShape            []int
+}
+
+// Read reads a network by its file's ending. A .nnet file has no Network until InUnits has chosen its units.
+func Read(path string, hints Hints) (f File, err error) {
 	switch _, ending := Split(path); ending {
 	case ".pb":
-		f.Network, err = graphdef.Read(path, inputNode, outputNode)
+		f.Network, err = graphdef.Read(path, hints.InputNode, hints.OutputNode, hints.InputShape...)
 	case ".nnet":
 		f.NNet, err = nnet.Read(path)
 	default:

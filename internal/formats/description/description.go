@@ -25,6 +25,7 @@ type File struct {
 	Name       string    `json:"name,omitempty"`
 	InputNode  string    `json:"input_node,omitempty"`
 	OutputNode string    `json:"output_node,omitempty"`
+	InputShape []int     `json:"input_shape,omitempty"`
 	Units      string    `json:"units,omitempty"`
 	Features   []Feature `json:"features,omitempty"`
 	Outputs    []Output  `json:"outputs,omitempty"`
@@ -109,7 +110,7 @@ func placed(text []byte, err error) error {
 
 // ReadNetwork reads the network that s describes, and brings s to the current format.
 func (s *File) ReadNetwork(path string) (formats.File, error) {
-	f, err := formats.Read(path, s.InputNode, s.OutputNode)
+	f, err := formats.Read(path, formats.Hints{InputNode: s.InputNode, OutputNode: s.OutputNode, InputShape: s.InputShape})
 	if err != nil {
 		return f, err
 	}
@@ -124,7 +125,7 @@ func (s *File) ReadNetwork(path string) (formats.File, error) {
 func (s File) Write(path string) error {
 	s.Version = Version
 	if old, _ := Read(path); old != nil { // one that cannot be read is simply replaced
-		s.InputNode, s.OutputNode = old.InputNode, old.OutputNode
+		s.InputNode, s.OutputNode, s.InputShape = old.InputNode, old.OutputNode, old.InputShape
 	}
 	text, err := json.MarshalIndent(s, "", "  ")
 	if err != nil {

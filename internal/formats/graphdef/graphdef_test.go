@@ -2,6 +2,7 @@ package graphdef
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -171,17 +172,49 @@ func TestOperators(t *testing.T) {
 func TestBadGraphsAreRefused(t *testing.T) {
 	add := def("y", "Add", nil, "x", "w")
 	for want, file := range map[string][]byte{
-		`node "y" ("Erf"): this operator is not supported`: slices.Concat(input(2), def("y", "Erf", nil, "x")),
+		`graph: "Erf" (node "a"), "Elu" (node "y"). More`: slices.Concat(input(2), def("a", "Erf", nil, "x"), def("b", "Erf", nil, "a"), def("y", "Elu", nil, "b")),
 		"lies on a cycle":                  slices.Concat(input(2), add, def("w", "Neg", nil, "y")),
 		"is not frozen":                    slices.Concat(input(2), add, def("w", "VariableV2", nil)),
 		`node "w" ("Const"): it holds NaN`: slices.Concat(input(2), add, floats("w", nil, float32(math.Inf(1)))),
 		"it holds NaN or an infinity":      slices.Concat(input(2), add, floats("w", []int{2}, 1, float32(math.NaN()))),
 		"the network is too large":         slices.Concat(input(2), add, floats("w", []int{1 << 27, 1}, 1)),
-		"may be left open":                 slices.Concat(input(1, -1), def("y", "Neg", nil, "x")),
+		"more than the batch size open":    slices.Concat(input(1, -1), def("y", "Neg", nil, "x")),
 		"cut short":                        slices.Concat(input(2), add[:len(add)-1]),
 	} {
 		if _, err := decode("net.pb", file, "", "y"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
+
+func TestTheShapeOfAnInput(t *testing.T) {
+	version := func(v int) []byte {
+		return protowalk.Message{}.Bytes(graphVersions, protowalk.Message{}.Int(versionProducer, v))
+	}
+	unknown := protowalk.Message{}.Bytes(attrShape, protowalk.Message{}.Int(shapeUnknown, 1))
+	inferred := protowalk.Message{}.Bytes(attrList, protowalk.Message{}.Bytes(listShapes, shapeOf(-1, 4)))
+	for _, c := range []struct {
+		file  []byte
+		given []int
+		want  string
+	}{
+		{slices.Concat(input(), version(22)), nil, "shape []"},
+		{slices.Concat(input(), version(22)), []int{1, 6}, "does not fit"},
+		{slices.Concat(input(), version(21)), nil, `not stored; give it in the description`},
+		{slices.Concat(input(), version(21)), []int{1, 6, 8}, "shape [1 6 8]"},
+		{def("x", "Placeholder", attributes{"dtype": number(1), "shape": unknown}), []int{2}, "shape [2]"},
+		{def("x", "Placeholder", attributes{"dtype": number(1), "shape": unknown, "_output_shapes": inferred}), nil, "shape [1 4]"},
+		{input(-1, -1, 3), []int{1, 5, 3}, "shape [1 5 3]"},
+		{input(-1, -1, 3), []int{1, 5, 4}, "does not fit"},
+		{input(-1, -1, 3), []int{1, -1, 3}, "sizes start at 1"},
+	} {
+		n, err := decode("net.pb", slices.Concat(c.file, def("y", "Neg", nil, "x")), "", "", c.given...)
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = fmt.Sprint("shape ", n.Inputs[0].Shape)
+		}
+		if !strings.Contains(got, c.want) {
+			t.Errorf("given %v: got %s, want %s", c.given, got, c.want)
 		}
 	}
 }

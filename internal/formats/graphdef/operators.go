@@ -67,13 +67,9 @@ var operators = map[string]operator{
 }
 
 func (c *call) lower() {
-	refuse.Unless(!slices.Contains([]string{"Variable", "VariableV2", "VarHandleOp"}, c.op),
-		"the graph is not frozen: its weights are in a checkpoint")
-	operator, ok := operators[c.op]
-	refuse.Unless(ok, "this operator is not supported")
 	e := c.resultType()
 	c.ComputeIn(e)
-	result := operator(c)
+	result := operators[c.op](c)
 	if slices.Contains([]string{"Add", "AddV2", "Sub", "Mul", "Neg", "Abs", "Square", "Sum", "Prod", "MatMul", "BiasAdd"}, c.op) {
 		result = c.Wrap(result, e)
 	}

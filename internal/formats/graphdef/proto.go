@@ -13,11 +13,11 @@ import (
 
 // Field numbers of TensorFlow's protocol buffers, named by message and field.
 const (
-	graphNode                                                           = 1
+	graphNode, graphVersions, versionProducer                           = 1, 4, 1
 	nodeName, nodeOp, nodeInput, nodeAttribute                          = 1, 2, 3, 5
 	entryKey, entryValue                                                = 1, 2
 	attrList, attrText, attrInt, attrFloat, attrBool, attrType          = 1, 2, 3, 4, 5, 6
-	attrShape, attrTensor, listInts                                     = 7, 8, 3
+	attrShape, attrTensor, listInts, listShapes                         = 7, 8, 3, 7
 	shapeDim, shapeUnknown, dimSize                                     = 2, 3, 1
 	tensorType, tensorShape, tensorContent, tensorFloats, tensorDoubles = 1, 2, 4, 5, 6
 	tensorInts, tensorInt64s, tensorBools, tensorHalves                 = 7, 10, 11, 13
@@ -59,8 +59,9 @@ type node struct {
 
 // file is a GraphDef, whose nodes may come in any order.
 type file struct {
-	nodes  []*node
-	byName map[string]*node
+	nodes   []*node
+	byName  map[string]*node
+	version int // of the TensorFlow that wrote it
 }
 
 func parse(data []byte) *file {
@@ -74,6 +75,7 @@ func parse(data []byte) *file {
 			}
 		}
 		refuse.Unless(len(f.nodes) > 0, "it holds no nodes")
+		f.version = protowalk.FindInt(protowalk.Find(data, graphVersions), versionProducer, 0)
 	})
 	return f
 }
@@ -128,6 +130,23 @@ func (n *node) float(name string, otherwise float32) float64 {
 }
 
 func (n *node) text(name string) string { return string(protowalk.Find(n.attributes[name], attrText)) }
+
+// lastWithoutScalars is the last version of the format in which a placeholder's empty shape means an unknown one.
+const lastWithoutScalars = 21
+
+// storedShape returns a placeholder's shape, or nil if even its rank is unknown.
+func (f *file) storedShape(n *node) []int {
+	declared, inferred := protowalk.Find(n.attributes["shape"], attrShape), protowalk.Find(n.attributes["_output_shapes"], attrList, listShapes)
+	if len(declared) == 0 && f.version <= lastWithoutScalars {
+		declared = nil
+	}
+	for _, shape := range [][]byte{declared, inferred} {
+		if shape != nil && protowalk.FindInt(shape, shapeUnknown, 0) == 0 {
+			return append([]int{}, parseShape(shape)...)
+		}
+	}
+	return nil
+}
 
 // parseShape gives -1 for a size that is left open.
 func parseShape(data []byte) (shape []int) {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/uintlab/uintlab/internal/formats/protowalk"
 	"github.com/uintlab/uintlab/internal/formats/refuse"
 	"github.com/uintlab/uintlab/internal/formats/tensor"
 	"github.com/uintlab/uintlab/internal/graph"
@@ -18,18 +17,20 @@ import (
 // deepest bounds the length of a chain of nodes, and so the recursion along it.
 const deepest = 1 << 16
 
+const convertHint = "More is read from ONNX, to which tf2onnx converts the graph: see docs/exporting.md"
+
 // Read loads the part of the frozen graph at path that computes the node named
-// output from the placeholder named input. An open batch size is 1. Either name
-// may be empty if there is only one candidate.
-func Read(path, input, output string) (*graph.Network, error) {
+// output from the placeholder named input. Either name may be empty if there is only
+// one candidate. The input's shape is needed if the file leaves more than the batch size open.
+func Read(path, input, output string, shape ...int) (*graph.Network, error) {
 	data, err := files.Read(path, files.Model)
 	if err != nil {
 		return nil, err
 	}
-	return decode(path, data, input, output)
+	return decode(path, data, input, output, shape...)
 }
 
-func decode(name string, data []byte, input, output string) (n *graph.Network, err error) {
+func decode(name string, data []byte, input, output string, shape ...int) (n *graph.Network, err error) {
 	err = refuse.Catch(name, func() {
 		f := parse(data)
 		if output == "" {
@@ -37,7 +38,10 @@ func decode(name string, data []byte, input, output string) (n *graph.Network, e
 		}
 		result := parsePort(output)
 		nodes := f.needed(result.node)
-		n = lower(nodes, placeholder(nodes, parsePort(input).node, output), result)
+		in := placeholder(nodes, parsePort(input).node, output)
+		checkOperators(nodes)
+		refuse.Within(in.String(), func() { shape = inputShape(f.storedShape(in), shape) })
+		n = lower(nodes, in, shape, result)
 	})
 	return n, err
 }
@@ -129,27 +133,47 @@ func placeholder(nodes []*node, input, output string) *node {
 			found, names = n, append(names, n.name)
 		}
 	}
-	refuse.Unless(len(names) == 1, "%q must depend on exactly one placeholder, but depends on %s", output, listed(names))
+	refuse.Unless(len(names) == 1, "%q must depend on exactly one placeholder, but depends on %s. %s", output, listed(names), convertHint)
 	refuse.Unless(input == "" || input == found.name, "%q depends on the placeholder %q, not on %q", output, found.name, input)
 	return found
 }
 
-func inputShape(n *node) []int {
-	description := protowalk.Find(n.attributes["shape"], attrShape)
-	refuse.Unless(description != nil, "its shape is not stored")
-	shape := parseShape(description)
-	if len(shape) > 0 && shape[0] == -1 {
-		shape[0] = 1
+// inputShape settles a stored shape by the given one, if any. Otherwise an open batch size is 1.
+func inputShape(stored, given []int) []int {
+	const hint = `give it in the description, a .json file of the same name, such as {"uintlab": 2, "input_shape": [1, 6, 8]}`
+	if len(given) > 0 {
+		refuse.Unless(slices.Min(given) > 0, `"input_shape" is %v, but sizes start at 1`, given)
+		fits := slices.EqualFunc(stored, given, func(size, wanted int) bool { return size == -1 || size == wanted })
+		refuse.Unless(stored == nil || fits, `its shape is %v, which "input_shape" %v does not fit`, stored, given)
+		return given
 	}
-	refuse.Unless(!slices.Contains(shape, -1), "only the first axis of shape %v, the batch, may be left open", shape)
-	return shape
+	refuse.Unless(stored != nil, "its shape is not stored; %s", hint)
+	if len(stored) > 0 && stored[0] == -1 {
+		stored[0] = 1
+	}
+	refuse.Unless(!slices.Contains(stored, -1), "its shape %v leaves more than the batch size open; %s", stored, hint)
+	return stored
 }
 
-func lower(nodes []*node, input *node, output port) *graph.Network {
+// checkOperators refuses all the operators that are not read at once, each with its first node.
+func checkOperators(nodes []*node) {
+	var unread []string
+	seen := map[string]bool{"Placeholder": true}
+	for _, n := range nodes {
+		refuse.Unless(!slices.Contains([]string{"Variable", "VariableV2", "VarHandleOp"}, n.op),
+			"the graph is not frozen: the weights of %v are in a checkpoint. Load that, and the error gives the command that converts it", n)
+		if operators[n.op] == nil && !seen[n.op] {
+			seen[n.op], unread = true, append(unread, fmt.Sprintf("%q (node %q)", n.op, n.name))
+		}
+	}
+	refuse.Unless(unread == nil, "these operators are not supported in a frozen graph: %s. %s", words.List(unread, 20), convertHint)
+}
+
+func lower(nodes []*node, input *node, shape []int, output port) *graph.Network {
 	c, network := &call{values: map[port]tensor.Tensor{}, types: map[string]tensor.Element{}}, &graph.Network{}
 	refuse.Within(input.String(), func() {
 		var inputs []tensor.Tensor
-		c.Builder, inputs = tensor.NewBuilder(inputShape(input))
+		c.Builder, inputs = tensor.NewBuilder(shape)
 		e := elementOf(input.int("dtype"))
 		c.values[port{input.name, 0}], c.types[input.name] = c.Feed(inputs[0], e), e
 		network.Inputs = []graph.Tensor{e.Describe(input.name, inputs[0].Shape)}
