@@ -9,6 +9,8 @@ import (
 var classicalOperators = map[string]operator{
 	classical + "Scaler":                scaler,
 	classical + "LinearClassifier":      linearClassifier,
+	classical + "SVMClassifier":         svmClassifier,
+	classical + "SVMRegressor":          svmRegressor,
 	classical + "LinearRegressor":       linearRegressor,
 	classical + "ArrayFeatureExtractor": featureExtractor,
 	classical + "ZipMap":                func(c *call) tensor.Tensor { return c.in(0) },
