@@ -30,7 +30,7 @@ const (
 	keep
 )
 
-var shapes = [256]shape{graph.Relu: kink, graph.Floor: stairs, stepKind: step, keepKind: keep}
+var shapes = [256]shape{graph.Relu: kink, graph.Floor: stairs, graph.Nearest: stairs, stepKind: step, keepKind: keep}
 
 // Functions that the engine builds others from.
 var (
@@ -94,8 +94,8 @@ func (f Fn) Lines(lo, hi, at float64) simd.Lines {
 	case keep:
 		return simd.Lines{LowSlope: 1, HighSlope: 1}
 	case stairs, step:
-		if f.Kind == graph.Floor && hi-lo > 2 {
-			return simd.Lines{LowSlope: 1, Low: -1, HighSlope: 1}
+		if f.Eval(hi)-f.Eval(lo) > 1 {
+			return simd.Lines{LowSlope: 1, Low: -f.tread(), HighSlope: 1, High: 1 - f.tread()}
 		}
 		return simd.Lines{Low: f.Eval(lo), High: f.Eval(hi)}
 	case smooth:
@@ -106,8 +106,8 @@ func (f Fn) Lines(lo, hi, at float64) simd.Lines {
 }
 
 // Split parts [lo, hi] into [lo, below] and [above, hi], on which f is easier
-// to enclose. At a jump, below is the float just under above, and stands for
-// every real number under it.
+// to enclose. At a jump they are neighbouring floats, and the one that is
+// not the jump itself stands for every real number on its side.
 func (f Fn) Split(lo, hi float64) (below, above float64) {
 	middle := lo + (hi-lo)/2
 	switch shapes[f.Kind] {
@@ -116,7 +116,11 @@ func (f Fn) Split(lo, hi float64) (below, above float64) {
 	case step:
 		return -math.SmallestNonzeroFloat64, 0
 	case stairs:
-		jump := min(math.Floor(middle)+1, math.Floor(hi))
+		level := min(f.Eval(middle), f.Eval(hi)-1)
+		jump := level + f.tread()
+		if f.Eval(jump) == level {
+			return jump, math.Nextafter(jump, math.Inf(1))
+		}
 		return math.Nextafter(jump, math.Inf(-1)), jump
 	case smooth, keep:
 	}

@@ -18,9 +18,17 @@ const (
 func (f Fn) Piecewise() bool { return shapes[f.Kind] != smooth }
 
 // Jumps reports whether f is discontinuous.
-func (f Fn) Jumps() bool { return f.Kind == graph.Floor || f.Kind == stepKind }
+func (f Fn) Jumps() bool { return f.Kind.Stairs() || f.Kind == stepKind }
 
-// Piece returns the line that a piecewise f follows at z, and just above it.
+// tread is how far above each whole number a staircase next jumps.
+func (f Fn) tread() float64 {
+	if f.Kind == graph.Nearest {
+		return 0.5
+	}
+	return 1
+}
+
+// Piece returns the line that a piecewise f follows at z, and just above it unless z is a tie that rounds down.
 func (f Fn) Piece(z float64) (slope, intercept float64) {
 	switch shapes[f.Kind] {
 	case kink:
@@ -28,7 +36,7 @@ func (f Fn) Piece(z float64) (slope, intercept float64) {
 			return f.Param, 0
 		}
 	case stairs:
-		return 0, math.Floor(z)
+		return 0, f.Kind.Traits().Value(z, 0)
 	case step:
 		if z >= 0 {
 			return 0, 1
