@@ -10,6 +10,8 @@ import (
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/formats"
 	"github.com/uintlab/uintlab/internal/formats/description"
+	"github.com/uintlab/uintlab/internal/formats/onnx"
+	"github.com/uintlab/uintlab/internal/formats/vnnlib"
 	"github.com/uintlab/uintlab/internal/support/files"
 	"github.com/uintlab/uintlab/internal/support/progress"
 )
@@ -21,20 +23,24 @@ import (
 // If model.json lies beside model.onnx, it is read as the description;
 // see [Model.SaveDescription].
 //
-// The only option is [Context]. If it ends the reading, the error wraps the context's.
+// The options are [SizedBy] and [Context]. If that ends the reading, the error wraps the context's.
 func Load(path string, options ...Option) (m *Model, err error) {
-	ctx := progress.Context()
+	ctx, spec := progress.Context(), ""
 	for _, o := range flattened(options) {
-		if err := o.check("Load", nil); err != nil {
+		if err := o.check("Load", []optionKind{optSizedBy}); err != nil {
 			return nil, err
 		}
-		if o.kind != optContext {
+		switch o.kind { //nolint:exhaustive // the others are refused
+		case optContext:
+			ctx = o.ctx
+		case optSizedBy:
+			spec = o.names[0]
+		default:
 			return nil, fmt.Errorf("the option %s is of no use to Load", o.kind)
 		}
-		ctx = o.ctx
 	}
 	err = engine.Guard(func() error {
-		m, err = files.Await(ctx, func() (*Model, error) { return load(path) })
+		m, err = files.Await(ctx, func() (*Model, error) { return load(ctx, path, spec) })
 		return err
 	})
 	if stopped(err) {
@@ -43,18 +49,35 @@ func Load(path string, options ...Option) (m *Model, err error) {
 	return m, err
 }
 
-func load(path string) (*Model, error) {
+const optSizedBy optionKind = "SizedBy"
+
+// SizedBy lets [Load] take the sizes that an ONNX file and its description leave open from the inputs that a [Spec] file declares.
+func SizedBy(spec string) Option { return Option{kind: optSizedBy, names: []string{spec}} }
+
+// readNetwork turns to the specification, if there is one, only for sizes that nothing else gives.
+func readNetwork(ctx context.Context, path string, s *description.File, spec string) (formats.File, error) {
+	f, err := s.ReadNetwork(path)
+	if spec == "" || !errors.Is(err, onnx.ErrOpenAxis) {
+		return f, err
+	}
+	if s.InputShapes, s.Inputs, err = vnnlib.InputSizes(ctx, spec); err != nil {
+		return f, err
+	}
+	return s.ReadNetwork(path)
+}
+
+func load(ctx context.Context, path, spec string) (*Model, error) {
 	stem, _ := formats.Split(path)
 	stored, err := description.Read(stem + ".json")
 	if err != nil {
 		return nil, err
 	}
 	// A large file takes as long to sum as to read, so the two overlap.
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	sum := make(chan string, 1)
 	go func() { sum <- formats.Checksum(ctx, path) }()
-	f, err := cmp.Or(stored, &description.File{}).ReadNetwork(path)
+	f, err := readNetwork(ctx, path, cmp.Or(stored, &description.File{}), spec)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/uintlab/uintlab/internal/formats/vnnlib"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/plan"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // A fit matches the networks that VNN-LIB 2.0 declares with models.
@@ -29,10 +30,8 @@ func (f *fit) check(network string, model int, inputs, outputs []vnnlib.Declared
 			return err
 		}
 	}
-	if m := f.models[model]; m.file.Path != "" && len(inputs) > len(m.InputTensors) {
-		if f.models[model], err = m.withAllInputs(); err != nil {
-			return err
-		}
+	if f.models[model], err = f.models[model].asDeclared(inputs); err != nil {
+		return err
 	}
 	if f.inputs, err = vnnlib.Match("input", inputs, f.models[model].file.Network.Inputs, f.inputs); err == nil {
 		f.outputs, err = vnnlib.Match("output", outputs, f.models[model].file.Network.Outputs, f.outputs)
@@ -57,13 +56,31 @@ func (f *fit) add(network string) error {
 	return err
 }
 
-// withAllInputs reads m's file again, with the inputs that have stored values as features too.
-func (m *Model) withAllInputs() (*Model, error) {
-	network, err := onnx.ReadAllInputs(m.file.Path)
+// asDeclared reads m's file again if a specification also feeds the inputs that have stored values, or gives an open batch another size.
+func (m *Model) asDeclared(inputs []vnnlib.Declared) (*Model, error) {
+	given := onnx.Inputs{Stored: m.file.Path != "" && m.file.Network.Defaults && len(inputs) > len(m.InputTensors)}
+	_, misfit := vnnlib.Match("input", inputs, m.file.Network.Inputs, nil)
+	limited := slices.ContainsFunc(m.Features, func(f Feature) bool { return f.limits() != anything })
+	if misfit != nil && m.file.Path != "" && m.file.Network.Open && m.file.Shapes == nil && !limited {
+		given.Shapes = slice.Map(inputs, func(d vnnlib.Declared) []int { return d.Shape })
+	} else if !given.Stored {
+		return m, nil
+	}
+	network, err := onnx.ReadWith(m.file.Path, given)
+	if err != nil && given.Shapes != nil {
+		if !given.Stored {
+			return nil, misfit
+		}
+		given.Shapes = nil // axes of size 1 need not be declared
+		network, err = onnx.ReadWith(m.file.Path, given)
+	}
 	if err != nil {
 		return nil, err
 	} else if formats.Checksum(context.Background(), m.file.Path) != m.SHA256 {
 		return nil, fmt.Errorf("%s has changed since it was loaded", m.file.Path)
+	}
+	if given.Shapes != nil {
+		return newModel(formats.File{Network: network}, Description{Name: m.Name}, m.Origin, m.SHA256)
 	}
 	d, known := m.Description(), m.Description().Features
 	d.Features, d.Samples = nil, nil

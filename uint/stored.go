@@ -18,7 +18,7 @@ func (m *Model) SaveDescription(path string) error {
 	if err := m.check(); err != nil {
 		return err
 	}
-	s := description.File{Name: m.Name, Units: m.file.Units(), Decider: m.Decider, Tolerance: m.Tolerance, Threshold: m.Threshold}
+	s := description.File{Name: m.Name, InputShapes: m.file.Shapes, Units: m.file.Units(), Decider: m.Decider, Tolerance: m.Tolerance, Threshold: m.Threshold}
 	if m.stated != Automatic {
 		s.Rule = m.stated.String()
 	}

@@ -47,7 +47,8 @@ func TestOddFiles(t *testing.T) {
 	wantCommand(t, "verify two_inputs.onnx order_swapped.vnnlib", 1, `its input G has shape [1], where the model has "state" of shape [2]`)
 	for files, want := range map[string]string{
 		"two_inputs.onnx order_right.vnnlib": "sat", "with_default.onnx listed.vnnlib": "unsat",
-		"uint8_in.onnx uint8_in.vnnlib": "unsat", "uint8_sub.onnx uint8_sub.vnnlib": "sat",
+		"open_axes.onnx open_axes.vnnlib": "unsat",
+		"uint8_in.onnx uint8_in.vnnlib":   "unsat", "uint8_sub.onnx uint8_sub.vnnlib": "sat",
 	} {
 		if got := jsonOf[card.Answer](t, "verify --json "+files); got.Verdict != want {
 			t.Errorf("%s: want %s, but got %+v", files, want, got)

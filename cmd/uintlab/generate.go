@@ -2,9 +2,7 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -71,7 +69,7 @@ func chooseModel(r *datasets.Recipe, name string) (err error) {
 	if name == "" {
 		return nil
 	}
-	if info, missing := os.Stat(name); missing == nil && !info.IsDir() || strings.Contains(name, ".") {
+	if isPath(name) {
 		r.Model, err = uint.Load(name)
 		return err
 	}

@@ -49,7 +49,7 @@ func (in *instance) setNetwork(value string) error {
 func (in instance) verify(ctx context.Context, options []uint.Option) (*uint.Result, *vnnlib.Record, error) {
 	record, models := &vnnlib.Record{Networks: in.networks}, make([]*uint.Model, len(in.models))
 	for k, path := range in.models {
-		m, err := uint.Load(path, uint.Context(ctx))
+		m, err := uint.Load(path, uint.Context(ctx), uint.SizedBy(in.spec))
 		if r := unread(in.models[0], models[0], err); r != nil {
 			return r, record, nil
 		} else if err != nil {

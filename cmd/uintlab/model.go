@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -43,9 +45,21 @@ func addModelFlags(cmd *cobra.Command) *modelFlags {
 	return f
 }
 
+// isPath reports whether a model's name is that of a file, a folder or a checkpoint. The catalogue's names come first.
+func isPath(name string) bool {
+	if slices.ContainsFunc(models.Names(), func(known string) bool { return strings.EqualFold(known, name) }) {
+		return false
+	}
+	exists := func(path string) bool {
+		_, err := os.Stat(path)
+		return err == nil
+	}
+	return filepath.Ext(name) != "" || exists(name) || exists(name+".index")
+}
+
 // loadModel reads a file, or else a model of the catalogue.
 func loadModel(ctx context.Context, name string) (*uint.Model, error) {
-	if filepath.Ext(name) != "" {
+	if isPath(name) {
 		return uint.Load(name, uint.Context(ctx))
 	}
 	return files.Await(ctx, func() (*uint.Model, error) { return models.Load(name) })

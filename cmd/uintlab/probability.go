@@ -42,7 +42,7 @@ func probabilityCommand() *cobra.Command {
 }
 
 func measure(ctx context.Context, model, spec string, options []uint.Option) (r *uint.ProbabilityResult, err error) {
-	m, err := uint.Load(model, uint.Context(ctx))
+	m, err := uint.Load(model, uint.Context(ctx), uint.SizedBy(spec))
 	if err == nil {
 		r, err = uint.Probability(m, uint.Spec(spec), options...)
 	}

@@ -67,7 +67,7 @@ func (t task) answer() answer {
 func (t task) verify() (*uint.Result, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), t.Limit)
 	defer cancel()
-	m, err := uint.Load(t.Model, uint.Context(ctx))
+	m, err := uint.Load(t.Model, uint.Context(ctx), uint.SizedBy(t.Spec))
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/formats/graphdef"
@@ -22,7 +23,8 @@ type File struct {
 	Network    *graph.Network
 	NNet       *nnet.Network // if it is in that format
 	Normalised bool          // Network has a .nnet file's normalised inputs and outputs
-	Path       string        // set if the file lists inputs that have stored values
+	Path       string        // set if the file lists inputs that have stored values, or leaves a size open
+	Shapes     [][]int       // of its inputs, if they were given
 }
 
 // Split returns a network's path without its ending, and the ending in lower case. A final .gz is no part of either.
@@ -36,19 +38,22 @@ func Split(path string) (stem, ending string) {
 
 // Hints say what a file leaves open. Each may be empty.
 type Hints struct {
-	InputNode, OutputNode string // of a frozen graph
-	InputShape            []int
+	InputNode, OutputNode string  // of a frozen graph
+	InputShapes           [][]int // one for each input tensor
+	Inputs                int     // the number of elements in them all
 }
 
 // Read reads a network by its file's ending. A .nnet file has no Network until InUnits has chosen its units.
 func Read(path string, hints Hints) (f File, err error) {
 	switch _, ending := Split(path); ending {
 	case ".pb":
-		f.Network, err = graphdef.Read(path, hints.InputNode, hints.OutputNode, hints.InputShape...)
+		f.Network, err = graphdef.Read(path, hints.InputNode, hints.OutputNode, slices.Concat(hints.InputShapes...)...)
 	case ".nnet":
 		f.NNet, err = nnet.Read(path)
 	default:
-		if f.Network, err = onnx.Read(path); err == nil && f.Network.Defaults {
+		f.Network, err = onnx.ReadWith(path, onnx.Inputs{Shapes: hints.InputShapes, Count: hints.Inputs})
+		if err == nil && (f.Network.Defaults || f.Network.Open) {
+			f.Shapes = hints.InputShapes
 			f.Path, err = filepath.Abs(path)
 		}
 	}

@@ -11,6 +11,7 @@ type Network struct {
 	Label           *Label // nil if the file has none
 	// Defaults is set if the file lists inputs that have a stored value. Those are read as weights.
 	Defaults bool
+	Open     bool // the file leaves the size of an input's axis open, if only that of the batch
 }
 
 // Tensor is an input or an output of a file.

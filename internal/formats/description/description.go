@@ -21,20 +21,23 @@ const Version = 2
 
 // File is a description file.
 type File struct {
-	Version    float64   `json:"uintlab"`
-	Name       string    `json:"name,omitempty"`
-	InputNode  string    `json:"input_node,omitempty"`
-	OutputNode string    `json:"output_node,omitempty"`
-	InputShape []int     `json:"input_shape,omitempty"`
-	Units      string    `json:"units,omitempty"`
-	Features   []Feature `json:"features,omitempty"`
-	Outputs    []Output  `json:"outputs,omitempty"`
-	Decider    string    `json:"decider,omitempty"`
-	Rule       string    `json:"rule,omitempty"`
-	Threshold  float64   `json:"threshold,omitempty"`
-	Tolerance  float64   `json:"tolerance,omitempty"`
-	Samples    []Numbers `json:"samples,omitempty"`
-	Data       string    `json:"data,omitempty"`
+	Version     float64   `json:"uintlab"`
+	Name        string    `json:"name,omitempty"`
+	InputNode   string    `json:"input_node,omitempty"`
+	OutputNode  string    `json:"output_node,omitempty"`
+	InputShape  []int     `json:"input_shape,omitempty"`
+	InputShapes [][]int   `json:"input_shapes,omitempty"`
+	Units       string    `json:"units,omitempty"`
+	Features    []Feature `json:"features,omitempty"`
+	Outputs     []Output  `json:"outputs,omitempty"`
+	Decider     string    `json:"decider,omitempty"`
+	Rule        string    `json:"rule,omitempty"`
+	Threshold   float64   `json:"threshold,omitempty"`
+	Tolerance   float64   `json:"tolerance,omitempty"`
+	Samples     []Numbers `json:"samples,omitempty"`
+	Data        string    `json:"data,omitempty"`
+
+	Inputs int `json:"-"` // their number, if it is known from elsewhere
 }
 
 // Feature describes one input. An end that is not declared is nil.
@@ -110,7 +113,13 @@ func placed(text []byte, err error) error {
 
 // ReadNetwork reads the network that s describes, and brings s to the current format.
 func (s *File) ReadNetwork(path string) (formats.File, error) {
-	f, err := formats.Read(path, formats.Hints{InputNode: s.InputNode, OutputNode: s.OutputNode, InputShape: s.InputShape})
+	hints := formats.Hints{InputNode: s.InputNode, OutputNode: s.OutputNode, InputShapes: s.InputShapes, Inputs: cmp.Or(len(s.Features), s.Inputs)}
+	if s.InputShape != nil && s.InputShapes != nil {
+		return formats.File{}, fmt.Errorf(`%s: its description has both "input_shape" and "input_shapes": give one`, path)
+	} else if s.InputShape != nil {
+		hints.InputShapes = [][]int{s.InputShape}
+	}
+	f, err := formats.Read(path, hints)
 	if err != nil {
 		return f, err
 	}
@@ -126,6 +135,9 @@ func (s File) Write(path string) error {
 	s.Version = Version
 	if old, _ := Read(path); old != nil { // one that cannot be read is simply replaced
 		s.InputNode, s.OutputNode, s.InputShape = old.InputNode, old.OutputNode, old.InputShape
+	}
+	if s.InputShapes != nil {
+		s.InputShape = nil
 	}
 	text, err := json.MarshalIndent(s, "", "  ")
 	if err != nil {

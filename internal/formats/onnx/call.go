@@ -14,6 +14,7 @@ import (
 type call struct {
 	*lowering
 	node  *node
+	opset int   // the version of the standard operators
 	code  int   // the type of its results
 	asked int   // how many operands the operator has looked for
 	label *pick // what its first result stands for, if it is a classifier
@@ -24,8 +25,6 @@ var harmless = []string{"consumed_inputs", "is_test", "momentum", "ratio", "seed
 	"storage_order", "stash_type", "broadcast", "classlabels_int64s", "classlabels_strings"}
 
 func (c *call) lower() {
-	operator, ok := operators[c.node.op]
-	refuse.Unless(ok, "this operator is not supported")
 	refuse.Unless(c.opset > 0 || !isStandard(c.node.op), "the model names no version of the standard operators")
 	c.code = c.resultType()
 	if c.code == typeString {
@@ -33,7 +32,7 @@ func (c *call) lower() {
 		return
 	}
 	c.ComputeIn(elementOf(c.code))
-	result := operator(c)
+	result := operators[c.node.op](c)
 	if c.wraps() {
 		result = c.Wrap(result, elementOf(c.code))
 	}

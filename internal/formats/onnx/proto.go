@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/uintlab/uintlab/internal/formats/protowalk"
@@ -18,17 +19,21 @@ const (
 	valueName, valueType, typeTensor, typeElement, typeShape, shapeDim, dimValue = 1, 2, 1, 1, 2, 1, 1
 	tensorDims, tensorType, tensorFloats, tensorInt32s, tensorInt64s, tensorName = 1, 2, 4, 5, 7, 8
 	tensorRaw, tensorDoubles, tensorUint64s, tensorExternal, tensorLocation      = 9, 10, 11, 13, 14
+	modelFunction, nodeOverload, attrRefers, dimName                             = 25, 8, 21, 2
+	functionName, functionInput, functionOutput, functionNode                    = 1, 4, 5, 7
+	functionOpset, functionDomain, functionDefault, functionOverload             = 9, 10, 11, 13
 	tensorStrings                                                                = 6
 	entryKey, entryValue                                                         = 1, 2
 )
 
 // model is what matters of a ModelProto.
 type model struct {
-	opset   int
-	nodes   []*node
-	weights map[string]*stored
-	inputs  [][]byte // ValueInfoProtos
-	outputs []string
+	opset     int
+	nodes     []*node
+	weights   map[string]*stored
+	inputs    [][]byte // ValueInfoProtos
+	outputs   []string
+	functions map[signature]*localFunction
 }
 
 type node struct {
@@ -36,6 +41,10 @@ type node struct {
 	position        int
 	inputs, outputs []string
 	attributes      []attribute
+	overload        string
+	// A node of a function has the node of the graph that calls it, and the function's version of the standard operators.
+	caller *node
+	opset  int
 }
 
 // attribute holds a single number as a list of one.
@@ -45,14 +54,19 @@ type attribute struct {
 	floats     []float64
 	texts      []string
 	tensor     []byte
+	refers     string // to an attribute of the function's caller
 	used       bool
 }
 
 func (n *node) String() string {
-	if n.name == "" {
-		return fmt.Sprintf("node %d (%s)", n.position, printable(n.op))
+	text := fmt.Sprintf("node %d (%s)", n.position, printable(n.op))
+	if n.name != "" {
+		text = fmt.Sprintf("node %d %q (%s)", n.position, n.name, printable(n.op))
 	}
-	return fmt.Sprintf("node %d %q (%s)", n.position, n.name, printable(n.op))
+	if n.caller != nil {
+		text += " within " + n.caller.String()
+	}
+	return text
 }
 
 // printable escapes the control characters in a name from the file.
@@ -63,8 +77,24 @@ func printable(name string) string {
 
 func standard(domain string) bool { return domain == "" || domain == "ai.onnx" }
 
+// qualified puts its domain before an operator, unless that is the standard one.
+func qualified(domain, op string) string {
+	if standard(domain) {
+		return op
+	}
+	return domain + "." + op
+}
+
+// standardVersion returns the version of an opset, or 0 unless it is that of the standard operators.
+func standardVersion(opset []byte) int {
+	if !standard(string(protowalk.Find(opset, opsetDomain))) {
+		return 0
+	}
+	return protowalk.FindInt(opset, opsetVersion, 0)
+}
+
 func parseModel(data []byte) *model {
-	m := &model{weights: map[string]*stored{}}
+	m := &model{weights: map[string]*stored{}, functions: map[signature]*localFunction{}}
 	for f := range protowalk.Fields(data) {
 		switch f.Number {
 		case modelVersion:
@@ -72,11 +102,9 @@ func parseModel(data []byte) *model {
 		case modelGraph:
 			m.parseGraph(f.Bytes())
 		case modelOpset:
-			for g := range protowalk.Fields(f.Bytes()) {
-				if g.Number == opsetVersion && standard(string(protowalk.Find(f.Bytes(), opsetDomain))) {
-					m.opset = g.Int()
-				}
-			}
+			m.opset = cmp.Or(standardVersion(f.Bytes()), m.opset)
+		case modelFunction:
+			m.parseFunction(f.Bytes())
 		}
 	}
 	refuse.Unless(len(m.outputs) > 0, "it holds no graph with outputs")
@@ -115,13 +143,13 @@ func parseNode(data []byte, position int) *node {
 			n.op = f.Text()
 		case nodeAttribute:
 			n.attributes = append(n.attributes, parseAttribute(f.Bytes()))
+		case nodeOverload:
+			n.overload = f.Text()
 		case nodeDomain:
 			domain = f.Text()
 		}
 	}
-	if !standard(domain) {
-		n.op = domain + "." + n.op
-	}
+	n.op = qualified(domain, n.op)
 	return n
 }
 
@@ -144,6 +172,8 @@ func parseAttribute(data []byte) (a attribute) {
 			a.texts = append(a.texts, f.Text())
 		case attrTensor:
 			a.tensor = f.Bytes()
+		case attrRefers:
+			a.refers = f.Text()
 		case attrType:
 			kind = f.Int()
 		}
@@ -156,30 +186,4 @@ func parseAttribute(data []byte) (a attribute) {
 		a.ints = []int{0}
 	}
 	return a
-}
-
-// parseInput returns the shape and the type of a graph input.
-// A first axis without a size is the batch, and gets size 1.
-func parseInput(info []byte) (shape []int, code int) {
-	code = typeFloat
-	description := protowalk.Find(info, valueType, typeTensor)
-	refuse.Unless(description != nil, "it is not a tensor")
-	for f := range protowalk.Fields(description) {
-		if f.Number == typeElement {
-			code = f.Int()
-		}
-	}
-	dims := protowalk.Find(description, typeShape)
-	refuse.Unless(dims != nil, "it has no shape")
-	for dim := range protowalk.Fields(dims) {
-		size := 0
-		for f := range protowalk.Fields(dim.Bytes()) {
-			if f.Number == dimValue {
-				size = f.Int()
-			}
-		}
-		refuse.Unless(size > 0 || len(shape) == 0, "axis %d has no fixed size; only the first axis, the batch, may be left open", len(shape))
-		shape = append(shape, max(size, 1))
-	}
-	return shape, code
 }

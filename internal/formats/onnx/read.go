@@ -5,11 +5,10 @@
 package onnx
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
-	"slices"
 
-	"github.com/uintlab/uintlab/internal/formats/protowalk"
 	"github.com/uintlab/uintlab/internal/formats/refuse"
 	"github.com/uintlab/uintlab/internal/formats/tensor"
 	"github.com/uintlab/uintlab/internal/graph"
@@ -17,18 +16,15 @@ import (
 )
 
 // Read loads the model at path, which may be gzipped. External data must be in the same folder, or below it.
-// An input that has a stored value is read as a weight.
-func Read(path string) (*graph.Network, error) { return read(path, false) }
+func Read(path string) (*graph.Network, error) { return ReadWith(path, Inputs{}) }
 
-// ReadAllInputs is Read for a caller that feeds the inputs with stored values too.
-func ReadAllInputs(path string) (*graph.Network, error) { return read(path, true) }
-
-func read(path string, allInputs bool) (*graph.Network, error) {
+// ReadWith is Read for a caller that knows more of the inputs than the file says.
+func ReadWith(path string, given Inputs) (*graph.Network, error) {
 	data, err := files.Read(path, files.Model)
 	if err != nil {
 		return nil, err
 	}
-	return load(path, data, &lowering{folder: filepath.Dir(path), allInputs: allInputs})
+	return load(path, data, &lowering{folder: filepath.Dir(path), given: given})
 }
 
 // Decode loads an unpacked model that has no external data. Errors call it name.
@@ -49,7 +45,7 @@ type lowering struct {
 	*model
 	*tensor.Builder
 	folder    string
-	allInputs bool
+	given     Inputs
 	types     map[string]int
 	picks     map[string]*pick
 	values    map[string]tensor.Tensor
@@ -59,12 +55,13 @@ type lowering struct {
 
 func (l *lowering) lower() *graph.Network {
 	network := &graph.Network{}
-	l.declareInputs(network)
 	nodes := l.needed()
+	checkOperators(nodes)
+	l.declareInputs(network)
 	l.checkStored(nodes)
 	l.producers = make(map[string]*node, len(nodes))
 	for _, n := range nodes {
-		refuse.Within(n.String(), func() { (&call{lowering: l, node: n}).lower() })
+		refuse.Within(n.String(), func() { (&call{lowering: l, node: n, opset: cmp.Or(n.opset, l.opset)}).lower() })
 		for _, name := range n.outputs {
 			l.producers[name] = n
 		}
@@ -95,49 +92,6 @@ func (l *lowering) output(name string) (tensor.Tensor, graph.Tensor) {
 	}
 	t := l.finite(name, l.value(name))
 	return t, elementOf(l.typeOf(name)).Describe(name, t.Shape)
-}
-
-func (l *lowering) declareInputs(network *graph.Network) {
-	var shapes [][]int
-	var codes []int
-	for _, info := range l.inputs {
-		name := string(protowalk.Find(info, valueName))
-		if l.allInputs {
-			delete(l.weights, name)
-		} else if l.weights[name] != nil {
-			network.Defaults = true
-			continue
-		}
-		refuse.Within(fmt.Sprintf("input %q", name), func() {
-			shape, code := parseInput(info)
-			network.Inputs = append(network.Inputs, elementOf(code).Describe(name, shape))
-			shapes, codes = append(shapes, shape), append(codes, code)
-		})
-	}
-	var inputs []tensor.Tensor
-	l.Builder, inputs = tensor.NewBuilder(shapes...)
-	for i, t := range inputs {
-		l.define(network.Inputs[i].Name, l.Feed(t, elementOf(codes[i])), codes[i])
-	}
-}
-
-// needed returns the nodes that the outputs depend on, so that an unsupported operator elsewhere does no harm.
-func (l *lowering) needed() []*node {
-	wanted := map[string]bool{}
-	for _, name := range l.outputs {
-		wanted[name] = true
-	}
-	var nodes []*node
-	for _, n := range slices.Backward(l.nodes) {
-		if slices.ContainsFunc(n.outputs, func(name string) bool { return name != "" && wanted[name] }) {
-			nodes = append(nodes, n)
-			for _, name := range n.inputs {
-				wanted[name] = true
-			}
-		}
-	}
-	slices.Reverse(nodes)
-	return nodes
 }
 
 func (l *lowering) define(name string, t tensor.Tensor, code int) {
