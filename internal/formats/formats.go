@@ -6,12 +6,14 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/uintlab/uintlab/internal/formats/foreign"
 	"github.com/uintlab/uintlab/internal/formats/graphdef"
 	"github.com/uintlab/uintlab/internal/formats/nnet"
 	"github.com/uintlab/uintlab/internal/formats/onnx"
@@ -55,6 +57,11 @@ func Read(path string, hints Hints) (f File, err error) {
 		if err == nil && (f.Network.Defaults || f.Network.Open) {
 			f.Shapes = hints.InputShapes
 			f.Path, err = filepath.Abs(path)
+		}
+	}
+	if err != nil {
+		if saved := foreign.Identify(path); saved != nil {
+			err = fmt.Errorf("%s: %w", path, saved)
 		}
 	}
 	return f, err

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	exportHint   = "; export the network to ONNX first"
+	exportHint   = "; export the model to ONNX first, as docs/exporting.md shows"
 	downloadHint = "; download the raw file instead"
 	unpackHint   = "; only gzip is unpacked on the fly"
 	npyStart     = "\x93numpy"
