@@ -25,12 +25,12 @@ Y = (X[:, 0] + X[:, 1] * X[:, 2] > 0).astype(np.int64) + (X[:, 3] > 0.5)
 
 @dataclass
 class Case:
-    """A trained model, and the snippet under its heading that exports it."""
+    """A trained model, and the snippets under its heading that export it."""
 
     name: str
     model: Any
     predicted: Any
-    snippet: int = 0
+    snippets: tuple[int, ...] = (0,)
     x: Any = field(default_factory=lambda: X)
     regresses: bool = False
 
@@ -42,16 +42,17 @@ def pytorch() -> Iterator[Case]:
     torch.manual_seed(0)
     model = nn.Sequential(nn.Linear(4, 16), nn.BatchNorm1d(16), nn.ReLU(), nn.Dropout(), nn.Linear(16, 8), nn.GELU(), nn.Linear(8, 3))
     for snippet in 0, 1:
-        yield Case("a perceptron", model, model.eval()(torch.from_numpy(X)).detach().numpy(), snippet)
+        yield Case("a perceptron", model, model.eval()(torch.from_numpy(X)).detach().numpy(), (snippet,))
 
 
 def keras() -> Iterator[Case]:
     import keras
     from keras import layers
 
+    on_torch = keras.backend.backend() == "torch"
     keras.utils.set_random_seed(0)
     for name, hidden in {
-        "a perceptron": [layers.Dense(16, "relu"), layers.BatchNormalization(), layers.Dropout(0.1), layers.Dense(8, "gelu")],
+        "a perceptron": [layers.Normalization(mean=1, variance=2), layers.Dense(16, "gelu" if on_torch else "relu"), layers.BatchNormalization()],
         "a convolution": [layers.Reshape((4, 1)), layers.Conv1D(4, 2, activation="elu"), layers.MaxPooling1D(), layers.Flatten()],
         "an LSTM": [layers.Reshape((2, 2)), layers.LSTM(3)],
         "a GRU": [layers.Reshape((2, 2)), layers.GRU(3)],
@@ -59,7 +60,7 @@ def keras() -> Iterator[Case]:
         model = keras.Sequential([keras.Input((4,)), *hidden, layers.Dense(3, "softmax")])
         model.compile("adam", "sparse_categorical_crossentropy")
         model.fit(X, Y, epochs=5, verbose=0)
-        yield Case(name, model, model.predict(X, verbose=0))
+        yield Case(name, model, model.predict(X, verbose=0), (0,) if on_torch else (0, 1))
 
 
 def checkpoint() -> Iterator[Case]:
@@ -71,9 +72,9 @@ def checkpoint() -> Iterator[Case]:
     with tf.Graph().as_default(), tf.Session() as session:
         tf.train.import_meta_graph("pretrain_linear_reward.ckpt.meta").restore(session, "pretrain_linear_reward.ckpt")
         predicted = session.run("actor/FullyConnected_4/Softmax:0", {"actor/InputData/X:0": states})
-    yield Case("Pensieve by tf2onnx", None, predicted, 0, states)
+    yield Case("Pensieve by tf2onnx", None, predicted, (0,), states)
     Path("model.json").write_text(snippets("A TensorFlow checkpoint")[2][1])
-    yield Case("Pensieve frozen", None, predicted, 1, states)
+    yield Case("Pensieve frozen", None, predicted, (1,), states)
 
 
 def sklearn() -> Iterator[Case]:
@@ -93,7 +94,7 @@ def sklearn() -> Iterator[Case]:
     table = pandas.DataFrame({"queue": np.round(X[:, 0] * 20).astype(int), "load": X[:, 1].astype(float), "op": np.where(X[:, 3] > 0.5, "write", "read")})
     columns = compose.make_column_transformer((preprocessing.StandardScaler(), ["queue", "load"]), (preprocessing.OneHotEncoder(), ["op"]))
     model = pipeline.make_pipeline(columns, linear_model.LogisticRegression()).fit(table, Y)
-    yield Case("a table", model, model.predict_proba(table), 1, table)
+    yield Case("a table", model, model.predict_proba(table), (1,), table)
 
 
 def boosted(classifier: Any, regressor: Any) -> Iterator[Case]:
@@ -145,6 +146,7 @@ def baselines() -> Iterator[Case]:
 CASES: dict[str, Callable[[], Iterator[Case]]] = {
     "PyTorch": pytorch,
     "Keras": keras,
+    "Keras on PyTorch": keras,
     "A TensorFlow checkpoint": checkpoint,
     "scikit-learn": sklearn,
     "XGBoost": xgboost,
@@ -174,11 +176,11 @@ def runtime(x: Any) -> Any:
 
 
 def check(uintlab: str, heading: str, case: Case) -> str:
-    language, source = snippets(heading)[case.snippet]
-    if language == "sh":
-        subprocess.run(source, shell=True, check=True, capture_output=True, env={**os.environ, "PATH": os.path.dirname(sys.executable)})
-    else:
-        exec(source, {"model": case.model, "X": case.x, "table": case.x})  # noqa: S102
+    for language, source in (snippets(heading)[i] for i in case.snippets):
+        if language == "sh":
+            subprocess.run(source, shell=True, check=True, capture_output=True, env={**os.environ, "PATH": os.path.dirname(sys.executable)})
+        else:
+            exec(source, {"model": case.model, "X": case.x, "table": case.x})  # noqa: S102
     if isinstance(case.x, np.ndarray):
         np.savetxt("inputs.csv", case.x.reshape(len(case.x), -1), "%.9g", ",")
     else:

@@ -22,8 +22,10 @@ const (
 
 const (
 	torchExport = `torch.onnx.export(model.eval(), (torch.zeros(1, INPUTS),), sys.argv[2]`
-	kerasExport = `model([numpy.zeros([size or 1 for size in x.shape], x.dtype) for x in model.inputs])
-model.export(sys.argv[2], format="onnx")
+	// Keras's direct export turns the constants of a Normalization layer into inputs.
+	kerasExport = `with tempfile.TemporaryDirectory() as folder:
+    model.export(folder)
+    subprocess.check_call([sys.executable, "-m", "tf2onnx.convert", "--saved-model", folder, "--output", sys.argv[2]])
 `
 	boosterImports = `from onnxmltools.convert.common.data_types import FloatTensorType
 `
@@ -56,10 +58,10 @@ model = your_code.network()
 safetensors.torch.load_model(model, sys.argv[1])
 ` + torchExport + ")\n"}
 
-	kerasModel = conversion{"a Keras model", convertIt, `import sys, keras, numpy
+	kerasModel = conversion{"a Keras model", convertIt, `import subprocess, sys, tempfile, keras
 model = keras.saving.load_model(sys.argv[1], compile=False)
 ` + kerasExport}
-	kerasWeights = conversion{"a Keras checkpoint", weightsOnly + "To convert it, put your own code for your_code.network() in:", `import sys, numpy, your_code
+	kerasWeights = conversion{"a Keras checkpoint", weightsOnly + "To convert it, put your own code for your_code.network() in:", `import subprocess, sys, tempfile, your_code
 model = your_code.network()
 model.load_weights(sys.argv[1])
 ` + kerasExport}
