@@ -33,9 +33,9 @@ func (f Fn) Least(weight, multiplier, lo, hi float64) float64 {
 		least = min(corner(lo, f.Eval(lo)), corner(hi, f.Eval(hi)), corner(0, 0), corner(0, 1))
 	case stairs:
 		// The other jumps lie on the lines between the first and the last.
-		first, last := math.Floor(lo)+1, math.Floor(hi)
-		least = min(corner(lo, f.Eval(lo)), corner(hi, f.Eval(hi)),
-			corner(first, first), corner(first, first-1), corner(last, last), corner(last, last-1))
+		bottom, top := f.Eval(lo), f.Eval(hi)
+		first, last := bottom+f.tread(), top-1+f.tread()
+		least = min(corner(lo, bottom), corner(hi, top), corner(first, bottom), corner(first, bottom+1), corner(last, top-1), corner(last, top))
 	}
 	return least - fewRoundings*(size+reach) - underflow
 }
