@@ -88,11 +88,23 @@ var functions = [...]Traits{
 	},
 	Floor: {
 		Name: "floor", Operator: "Floor", Domain: reals, Range: reals, RelativeError: functionError,
-		Value: func(x, _ float64) float64 { return math.Floor(x) }, Slope: func(_, _ float64) float64 { return 0 },
+		Value: func(x, _ float64) float64 { return math.Floor(x) }, Slope: flat,
+	},
+	Nearest: {
+		Name: "round", Operator: "Round", Domain: reals, Range: reals, RelativeError: functionError,
+		Value: func(x, _ float64) float64 { return math.RoundToEven(x) }, Slope: flat,
+	},
+	Erf: {
+		// The absolute error is for runtimes that take erf as 1 less something. onnxruntime errs by under 2 roundings of either kind.
+		Name: "erf", Operator: "Erf", Domain: reals, Range: Interval{-1, 1}, RelativeError: functionError / 2, AbsoluteError: functionError / 2,
+		Value: func(x, _ float64) float64 { return math.Erf(x) },
+		Slope: func(x, _ float64) float64 { return 2 / math.SqrtPi * math.Exp(-x*x) },
+		Chain: erfChain, Convex: belowZero, Inflection: atZero, Inverse: math.Erfinv,
 	},
 }
 
 func belowZero(x, _ float64) bool { return x < 0 }
+func flat(_, _ float64) float64   { return 0 }
 func never(float64) float64       { return math.Inf(1) }
 
 func atZero(x float64) float64 {
@@ -134,6 +146,12 @@ func sigmoidSlope(x, _ float64) float64 {
 // lessSquare returns top - a², which must not be negative. The ReLU changes nothing, but lets sign analysis see that.
 func (b *Builder) lessSquare(top float64, a ID) ID {
 	return b.Apply(Func{}, b.Binary(Sub, b.Const(top), b.Apply(Func{Kind: Pow, Param: 2}, a)))
+}
+
+// erfChain rounds its constant factor, by far less than the error that every bound on Exp allows.
+func erfChain(b *Builder, x, _, dx ID, _ float64) ID {
+	bell := b.Apply(Func{Kind: Exp}, b.Binary(Mul, b.Apply(Func{Kind: Pow, Param: 2}, x), b.Const(-1)))
+	return b.Binary(Mul, b.Binary(Mul, dx, b.Const(2/math.SqrtPi)), bell)
 }
 
 func powerSlope(x, p float64) float64 {

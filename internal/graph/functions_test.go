@@ -66,7 +66,7 @@ func TestTraitsAreTrueOfTheirFunctions(t *testing.T) {
 		value := func(x float64) float64 { return replay.Eval(g, []float64{x})[0] }
 		near := func(a, b float64) bool { return math.Abs(a-b) <= 1e-5*(1+math.Abs(b)) }
 		tangent, err := rewrite.Tangent(g, 0, 1)
-		if (err != nil) != (f.Kind == graph.Floor) {
+		if (err != nil) != f.Kind.Stairs() {
 			t.Fatalf("the tangent: %v", err)
 		}
 		for i, x := range xs {
@@ -77,12 +77,12 @@ func TestTraitsAreTrueOfTheirFunctions(t *testing.T) {
 				"SlopeByValue": traits.SlopeByValue == nil || near(traits.SlopeByValue(y), slope),
 				"Chain":        err != nil || near(replay.Eval(tangent, []float64{x})[1], slope),
 				"Lipschitz":    traits.Lipschitz == 0 && traits.Period == 0 || math.Abs(slope) <= traits.Lipschitz,
-				"Inverse":      !traits.Increasing() || slope > 0 && near(traits.Inverse(y), x),
+				"Inverse":      !traits.Increasing() || slope > 0 && (near(traits.Inverse(y), x) || slope < 1e-10),
 				"X0 and Y0":    !traits.Increasing() || value(traits.X0) == traits.Y0,
 				"Saturation":   traits.Saturation == 0 || near(value(traits.Saturation), 1),
 				"errors":       traits.RelativeError+traits.AbsoluteError > 0,
 			}
-			if f.Kind != graph.Relu && f.Kind != graph.Floor {
+			if f.Kind != graph.Relu && !f.Kind.Stairs() {
 				convex := traits.Convex(x, f.Param)
 				holds["Convex"] = convex == (traits.Slope(x+h, f.Param) > slope)
 				holds["Inflection"] = i+1 == len(xs) || traits.Inflection(x) <= xs[i+1] || traits.Convex(xs[i+1], f.Param) == convex

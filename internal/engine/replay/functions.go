@@ -3,6 +3,7 @@ package replay
 import (
 	"math"
 	"math/big"
+	"sync"
 
 	"github.com/uintlab/uintlab/internal/graph"
 )
@@ -32,7 +33,9 @@ func smoothOf(kind graph.Kind) smooth {
 		return smooth{math.Sin, func(x *big.Rat) bracket { return cosAndSin(x, 1) }, false}
 	case graph.Cos:
 		return smooth{math.Cos, func(x *big.Rat) bracket { return cosAndSin(x, 0) }, false}
-	case graph.Relu, graph.Pow, graph.Floor: // each arithmetic has its own rules for these
+	case graph.Erf:
+		return smooth{math.Erf, erf, true}
+	case graph.Relu, graph.Pow, graph.Floor, graph.Nearest: // each arithmetic has its own rules for these
 	}
 	return smooth{func(float64) float64 { return math.NaN() }, func(*big.Rat) bracket { return bracket{} }, true}
 }
@@ -164,6 +167,35 @@ func cosAndSin(x *big.Rat, which int) bracket {
 		return exactly(value)
 	}
 	return within(v, 0)
+}
+
+// bellEnd is where the area that is left under exp(-x²) has fallen below 2^-360.
+const bellEnd = 16
+
+var halfBell = sync.OnceValue(func() *big.Float { return underBell(big.NewRat(bellEnd, 1)) })
+
+// underBell integrates exp(-t²) from 0 to x, term by term. Up to bellEnd, the terms cancel fewer than working bits.
+func underBell(x *big.Rat) *big.Float {
+	const bits = 2 * working
+	power, total := precise(bits).SetRat(x), precise(bits)
+	square, last := precise(bits).Mul(power, power), power.MantExp(nil)-working
+	square.Neg(square)
+	for n := 0.0; power.MantExp(nil) > last; n++ {
+		total.Add(total, precise(bits).Quo(power, big.NewFloat(2*n+1)))
+		power.Quo(power.Mul(power, square), big.NewFloat(n+1))
+	}
+	return total
+}
+
+func erf(x *big.Rat) bracket {
+	switch {
+	case x.Sign() == 0:
+		return whole(0)
+	case new(big.Rat).Abs(x).Cmp(big.NewRat(bellEnd, 1)) > 0:
+		return within(big.NewFloat(float64(x.Sign())), 0)
+	}
+	share := precise(working).Quo(underBell(x), halfBell())
+	return within(share, share.MantExp(nil))
 }
 
 func floor(x *big.Rat) bracket {

@@ -17,6 +17,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/formats/protowalk"
 	"github.com/uintlab/uintlab/internal/formats/refuse"
+	"github.com/uintlab/uintlab/internal/graph"
 )
 
 // example is a model with its inputs and the outputs that they must give.
@@ -24,16 +25,20 @@ type example struct {
 	Title           string
 	Model           []byte
 	Inputs, Outputs []array
+	// ByRuntime says that onnxruntime computed the outputs, and Narrow that floats of 16 bits took part.
+	ByRuntime, Narrow bool
 }
 
 // documented matches the refusals of what docs/models-formats.md leaves out.
 var documented = regexp.MustCompile(`element type \d+ is not supported|supported result of an earlier node|evaluation mode|` +
-	`are not both matrices|an empty axis|constant whole power|reduction "mean"|must be whole|runtimes differ`)
+	`are not both matrices|an empty axis|constant whole power|reduction "mean"|must be whole|runtimes differ|antialiasing and cropping|integers are not supported|\b0\b.* as matrices`)
 
-// evaluate keeps the first inputs free, and binds the others as constants. It
-// returns the outputs followed by their shapes, and what those should be.
-func (e example) evaluate(m *model, free int) (got, want []float64, err error) {
-	var x []float64
+// jumps matches the operators at whose jumps real arithmetic may take the other side than floats.
+var jumps = regexp.MustCompile(`(?i)^(test_)?(dynamic)?quantizelinear`)
+
+// bind keeps the first inputs free, and binds the others as constants. It returns a graph of the outputs followed by their
+// shapes, its input, and what it should give.
+func (e example) bind(m *model, free int) (g *graph.Graph, x, want []float64, err error) {
 	extra := input("spare", 1) // since no input of the example's own may be left
 	for i, a := range e.Inputs {
 		if name := string(protowalk.Find(m.inputs[i], valueName)); i >= free || len(a.Raw) == 0 {
@@ -50,11 +55,35 @@ func (e example) evaluate(m *model, free int) (got, want []float64, err error) {
 		}
 		extra = slices.Concat(extra, step("shape of "+m.outputs[i], "Shape", m.outputs[i:i+1]), output("shape of "+m.outputs[i]))
 	}
-	g, err := Decode(e.Title, protowalk.Message(slices.Clip(e.Model)).Bytes(modelGraph, extra))
+	n, err := Decode(e.Title, protowalk.Message(slices.Clip(e.Model)).Bytes(modelGraph, extra))
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
-	return replay.Eval(g.Given().Real(), append(x, 0)), append(want, shapes...), nil
+	return n.Given(), append(x, 0), append(want, shapes...), nil
+}
+
+// covers reports whether y is among the results that a proof allows for at x. Where those may be undefined, it proves nothing.
+func covers(g *graph.Graph, x, y []float64) (covered, defined bool) {
+	lo, hi, defined := replay.Enclose(g, x)
+	for j := range lo {
+		if defined && !(lo[j] <= y[j] && y[j] <= hi[j]) {
+			return false, true
+		}
+	}
+	return defined && len(lo) == len(y), defined
+}
+
+// agrees checks the value in real arithmetic, and the allowance for a runtime's rounding.
+func (e example) agrees(t *testing.T, g *graph.Graph, x, want []float64, free int) {
+	got := replay.Eval(g.Real(), x)
+	covered, defined := covers(g, x, want)
+	switch {
+	case e.ByRuntime && defined && !covered:
+		t.Errorf("%s with %d free inputs: the allowance around %v misses %v", e.Title, free, got, want)
+	case e.Narrow && near(got, want, graph.BFloat16.Unit()) && (covered || !defined), jumps.MatchString(e.Title) && covered:
+	case !near(got, want, 1e-5):
+		t.Errorf("%s with %d free inputs: got %.6v, want %.6v", e.Title, free, got, want)
+	}
 }
 
 // check tries every number of free inputs, so that both the constant and the
@@ -62,13 +91,14 @@ func (e example) evaluate(m *model, free int) (got, want []float64, err error) {
 func (e example) check(t *testing.T, m *model) (read bool) {
 	var refusal error
 	for free := range len(e.Inputs) + 1 {
-		got, want, err := e.evaluate(m, free)
+		if free > 0 && !e.Inputs[free-1].finite() {
+			break
+		}
+		g, x, want, err := e.bind(m, free)
 		switch {
 		case err == nil:
 			read = true
-			if !near(got, want, 1e-5) {
-				t.Errorf("%s with %d free inputs: got %.4v, want %.4v", e.Title, free, got, want)
-			}
+			e.agrees(t, g, x, want, free)
 		case !strings.Contains(err.Error(), "must be constant"):
 			refusal = err
 		}
@@ -88,9 +118,7 @@ func conform(t *testing.T, examples []example) (total int, byOperator map[string
 			t.Fatal(err)
 		}
 		unsupported := slices.ContainsFunc(m.nodes, func(n *node) bool { return operators[n.op] == nil })
-		infinite := slices.ContainsFunc(e.Inputs, func(a array) bool {
-			return slices.ContainsFunc(a.values(), func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
-		})
+		infinite := slices.ContainsFunc(e.Inputs, func(a array) bool { return !a.finite() }) && !strings.HasPrefix(m.nodes[0].op, "Is")
 		if !unsupported && !infinite && e.check(t, m) {
 			byOperator[m.nodes[0].op]++
 			total++
@@ -98,6 +126,10 @@ func conform(t *testing.T, examples []example) (total int, byOperator map[string
 	}
 	t.Logf("%d of %d cases, for %d operators", total, len(examples), len(byOperator))
 	return total, byOperator
+}
+
+func (a array) finite() bool {
+	return !slices.ContainsFunc(a.values(), func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
 }
 
 func flattened(shape []int, data any) array {
@@ -150,8 +182,8 @@ func TestCasesOfTheStandard(t *testing.T) {
 	python(t, nil, &examples, append([]string{"testdata/standard_cases.py"}, names...)...)
 	_, byOperator := conform(t, examples)
 	for _, op := range names {
-		// All the standard's casts hold infinities; TestOperators has others.
-		if byOperator[op] == 0 && op != "Cast" {
+		// All the standard's casts hold infinities; TestOperators and TestRandomLayers have others.
+		if byOperator[op] == 0 && op != "Cast" && op != "CastLike" {
 			t.Errorf("no case of %s was read", op)
 		}
 	}
@@ -167,5 +199,16 @@ func TestRandomAttributes(t *testing.T) {
 	total, byOperator := conform(t, examples)
 	if total < *draws/2 || byOperator["Split"] < *draws/30 || byOperator["Gemm"] < *draws/30 {
 		t.Errorf("only these were read: %v", byOperator)
+	}
+}
+
+func TestRandomLayers(t *testing.T) {
+	var examples []example
+	python(t, nil, &examples, "-B", "testdata/random_layers.py", "1", strconv.Itoa(*draws))
+	_, byOperator := conform(t, examples)
+	for _, op := range strings.Fields("RNN GRU LSTM ConvTranspose Resize Einsum Gelu Mod CumSum OneHot CastLike QuantizeLinear") {
+		if byOperator[op] <= *draws/500 {
+			t.Errorf("only %d cases of %s were read", byOperator[op], op)
+		}
 	}
 }

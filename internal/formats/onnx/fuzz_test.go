@@ -19,6 +19,12 @@ var operands = map[string][]byte{
 	"0": integers("0", 0), "1": integers("1", 1), "2": integers("2", 2), "sizes": integers("sizes", 2, 2), "pads": integers("pads", 0, 1, 1, 0),
 	"at": arrayOf([]int{2, 1}, true, 1, 0).weight("at"), "u": reals("u", []int{2, 1}, 5, 6),
 	"i": step("i", "Cast", of("x"), castTo(typeInt64)),
+	"g": reals("g", []int{1, 3, 2}, 1, 2, 3, 4, 5, 6), "h": reals("h", []int{1, 3, 1}, 1, 2, 3), "t": reals("t", []int{4}, 1, 1, 2, 2),
+	"l": reals("l", []int{1, 4, 2}, 1, 2, 3, 4, 5, 6, 7, 8), "r": reals("r", []int{1, 4, 1}, 1, 2, 3, 4), "f": reals("f", nil, 0.5), "e": integers("e"),
+	"o": reals("o", []int{1, 1, 2}, 1, 2), "p": reals("p", []int{1, 1, 1}, 1), "u3": reals("u3", []int{2, 1, 2}, 1, 2, 3, 4),
+	"q": step("q", "Cast", of("x"), castTo(typeUint8)), "b": slices.Concat(integers("n", 3), step("b", "Cast", of("n"), castTo(typeUint8))),
+	"v": step("v", "Unsqueeze", of("x"), listAttribute("axes", 0, 1)),
+	"w": slices.Concat(step("x3", "Unsqueeze", of("x"), listAttribute("axes", 0)), step("w", "Cast", of("x3"), castTo(typeUint8))),
 }
 
 type use struct {
@@ -56,6 +62,30 @@ var uses = map[string]use{
 	"Split":                           with("x 2"),
 	"Slice":                           with("x 0 2 1 2"),
 	"Pad":                             with("x pads s", protowalk.Message{}.Text(attrName, "mode").Text(attrText, "reflect")),
+
+	"Mod CastLike":  with("x x"),
+	"Einsum":        with("x m", protowalk.Message{}.Text(attrName, "equation").Text(attrText, "ij,jk")),
+	"RNN":           with("z o p"),
+	"GRU":           with("z g h"),
+	"LSTM":          with("z l r"),
+	"ConvTranspose": with("z u3"),
+	"Resize":        with("v e t", protowalk.Message{}.Text(attrName, "mode").Text(attrText, "linear")),
+	"Upsample":      with("v e t"),
+	"InstanceNormalization GroupNormalization": with("z c c"),
+	"RMSNormalization":                         with("x c"),
+	"CumSum Compress":                          with("x 1"),
+	"GatherND":                                 with("x at"),
+	"OneHot":                                   with("i 2 c"),
+	"DepthToSpace SpaceToDepth":                with("v", intAttribute("blocksize", 1)),
+	"QuantizeLinear":                           with("x s"),
+	"DequantizeLinear":                         with("q s"),
+	"MatMulInteger":                            with("q q"),
+	"ConvInteger":                              with("w w"),
+	"QLinearMatMul QLinearConv":                with("w s b w s b s b"),
+	"TopK":                                     with("m 1"),
+	"NonZero Tan Atan Sinh Cosh Asinh Acosh":   with("c"),
+	"Asin Acos Atanh":                          with("f"),
+	"BitwiseAnd BitwiseOr BitwiseXor":          with("1 2"),
 
 	"ReduceSum ReduceProd ReduceMax ReduceMin ReduceMean Squeeze Unsqueeze": with("z 0"),
 

@@ -44,21 +44,25 @@ func listAttribute(name string, values ...int) protowalk.Message {
 	return m
 }
 
-// array is a tensor of doubles or of 64-bit integers.
+// array is a tensor of doubles or of 64-bit integers, unless it is Stored in another type.
 type array struct {
 	Shape   []int
 	Raw     []byte // doubles
 	Integer bool
+	Stored  []byte // a TensorProto
 }
 
 func arrayOf(shape []int, integer bool, values ...float64) array {
 	raw, _ := binary.Append(nil, binary.LittleEndian, values)
-	return array{shape, raw, integer}
+	return array{Shape: shape, Raw: raw, Integer: integer}
 }
 
 func (a array) values() []float64 { return tensor.Float64.Decode(a.Raw, 1, len(a.Raw)/8) }
 
 func (a array) weight(name string) []byte {
+	if a.Stored != nil {
+		return protowalk.Message{}.Bytes(graphWeight, protowalk.Message(slices.Clip(a.Stored)).Text(tensorName, name))
+	}
 	code, raw := 11, a.Raw
 	if a.Integer {
 		var list []int

@@ -1,7 +1,9 @@
 package onnx
 
 import (
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/uintlab/uintlab/internal/formats/refuse"
 	"github.com/uintlab/uintlab/internal/formats/tensor"
@@ -10,31 +12,71 @@ import (
 )
 
 func gemm(c *call) tensor.Tensor {
-	factor := func(i int, transposed string) tensor.Tensor {
-		if c.flag(transposed) {
-			return c.rotated(i)
-		}
-		return c.in(i)
+	x, beta := c.in(0), c.float("beta", 1)
+	if c.flag("transA") && x.Rank() > 1 {
+		x = c.MoveAxis(x, -2, -1)
 	}
-	x, weights, beta := factor(0, "transA"), factor(1, "transB"), c.float("beta", 1)
-	refuse.Unless(x.Rank() == 2 && weights.Rank() == 2, "shapes %v and %v are not both matrices", x.Shape, weights.Shape)
-	y := c.Scale(c.MatMul(x, weights), c.float("alpha", 1))
+	factor := c.in
+	if c.flag("transB") {
+		factor = c.rotated
+	}
+	weights := factor(1)
+	refuse.Unless((x.Rank() == 2 || c.opset >= 29) && weights.Rank() == 2, "shapes %v and %v are not both matrices", x.Shape, weights.Shape)
+	y := c.Scale(c.MatMul(c.asFusedFactor(x, weights), weights), c.float("alpha", 1))
 	if !c.has(2) {
 		return y
 	}
-	return c.Binary(graph.Add, y, c.Broadcast(c.Scale(c.in(2), beta), y.Shape))
+	return c.Binary(graph.Add, y, c.Broadcast(c.Scale(c.asFusedBias(c.in(2), c.node), beta), y.Shape))
 }
 
-func conv(c *call) tensor.Tensor {
-	x, kernel := c.in(0), c.rotated(1)
-	refuse.Unless(kernel.Rank() >= 3, "the kernel has only %d axes", kernel.Rank())
-	taps := kernel.Shape[1 : kernel.Rank()-1]
-	refuse.Unless(slices.Equal(c.ints("kernel_shape", taps), taps), "kernel_shape differs from the kernel's %v", taps)
-	var bias *tensor.Tensor
-	if c.has(2) {
-		bias = new(c.in(2))
+func matMul(c *call) tensor.Tensor { return c.MatMul(c.asFusedFactor(c.in(0), c.in(1)), c.in(1)) }
+
+func conv(c *call) tensor.Tensor { return convolve(c, c.in(0), c.rotated(1), c.bias()) }
+
+func (c *call) bias() *tensor.Tensor {
+	if !c.has(2) {
+		return nil
 	}
-	return c.Conv(x, kernel, bias, c.int("group", 1), slides(c, x, taps))
+	return new(c.asFusedBias(c.in(2), c.node))
+}
+
+// convolve takes a kernel with its filters last.
+func convolve(c *call, x, kernel tensor.Tensor, bias *tensor.Tensor) tensor.Tensor {
+	refuse.Unless(kernel.Rank() >= 3, "the kernel has only %d axes", kernel.Rank())
+	return c.Conv(x, kernel, bias, c.int("group", 1), slides(c, x, tapsOf(c, kernel.Shape[1:kernel.Rank()-1])))
+}
+
+func tapsOf(c *call, taps []int) []int {
+	refuse.Unless(slices.Equal(c.ints("kernel_shape", taps), taps), "kernel_shape differs from the kernel's %v", taps)
+	return taps
+}
+
+// convTranspose spreads the input out by its strides, and convolves that with the mirrored kernel.
+func convTranspose(c *call) tensor.Tensor {
+	x, kernel, groups := c.in(0), c.in(1), c.int("group", 1)
+	refuse.Unless(kernel.Rank() >= 3 && groups >= 1, "the kernel has shape %v, in %d groups", kernel.Shape, groups)
+	taps, mode := tapsOf(c, kernel.Shape[2:]), c.text("auto_pad", "NOTSET")
+	all, extra, sizes := slides(c, x, taps), c.ints("output_padding", make([]int, len(taps))), c.ints("output_shape", nil)
+	refuse.Unless(len(extra) == len(taps) && (sizes == nil || len(sizes) == len(taps)), "output_padding %v and output_shape %v do not fit shape %v", extra, sizes, x.Shape)
+	for i, s := range all {
+		refuse.Unless(min(s.Stride, s.Dilation) >= 1 && min(s.Before, s.After, extra[i]) >= 0, "a stride or a dilation is under 1, or a padding is negative")
+		reach := (s.Taps - 1) * s.Dilation
+		full := (x.Shape[2+i]-1)*s.Stride + reach + 1 + extra[i]
+		size := full - s.Before - s.After
+		if strings.HasPrefix(mode, "SAME") || sizes != nil {
+			if size = x.Shape[2+i] * s.Stride; sizes != nil {
+				size = sizes[i]
+			}
+			refuse.Unless(sizes != nil || size <= full, "runtimes differ on auto_pad with this stride; export the model with explicit pads")
+			if s.Before = max(full-size+1, 0) / 2; mode == "SAME_UPPER" {
+				s.Before = max(full-size, 0) / 2
+			}
+		}
+		x = c.Spread(x, 2+i, size+reach, reach-s.Before, s.Stride)
+		kernel, all[i] = c.Slice(kernel, 2+i, -1, math.MinInt32, -1), tensor.Slide{Taps: s.Taps, Stride: 1, Dilation: s.Dilation}
+	}
+	grouped := c.Transpose(kernel.Reshape(groups, -1, kernel.Shape[1], tensor.Count(taps)), 1, 3, 0, 2)
+	return c.Conv(x, grouped.Reshape(grouped.Shape[0], grouped.Shape[1], -1), c.bias(), groups, all)
 }
 
 func maxPool(c *call) tensor.Tensor {
@@ -62,7 +104,7 @@ func slides(c *call, x tensor.Tensor, taps []int) []tensor.Slide {
 			// For pools, onnxruntime departs from the standard here: it ignores the dilation, and crops where the padding is
 			// negative.
 			spare := (x.Shape[2+i]-1)%max(s.Stride, 1) + 1 - s.Taps
-			refuse.Unless(c.node.op == "Conv" || spare < 2 && (s.Dilation == 1 || s.Taps == 1),
+			refuse.Unless(!strings.HasSuffix(c.node.op, "Pool") || spare < 2 && (s.Dilation == 1 || s.Taps == 1),
 				"runtimes differ on auto_pad with this dilation or stride; export the model with explicit pads")
 			s = s.Same(x.Shape[2+i], mode == "SAME_LOWER")
 		default:
@@ -81,79 +123,8 @@ func globalPool(f reduction) operator {
 	}
 }
 
-func batchNormalization(c *call) tensor.Tensor {
-	refuse.Unless(!c.flag("training_mode") && c.int("spatial", 1) == 1 && len(c.node.outputs) == 1,
-		"only inference with one mean for each channel is supported; export the model in evaluation mode")
-	x := c.in(0)
-	perChannel := func(i int) tensor.Tensor {
-		return c.in(i).Reshape(append([]int{-1}, slices.Repeat([]int{1}, max(x.Rank()-2, 0))...)...)
-	}
-	factor := c.Broadcast(c.Binary(graph.Div, perChannel(1), deviation(c, perChannel(4))), x.Shape)
-	y := c.Binary(graph.Add, c.Binary(graph.Mul, c.Binary(graph.Sub, x, perChannel(3)), factor), perChannel(2))
-	// A runtime computes x*factor + (shift - mean*factor), so the mean and the shift have rounding errors of their own. If it
-	// folds them into a preceding matrix product, they are rounded with each of that product's terms.
-	roundings := 4 + c.Terms(x)
-	return c.Noise(c.Noise(y, c.Binary(graph.Mul, perChannel(3), factor), roundings), perChannel(2), roundings)
-}
-
-func deviation(c *call, variance tensor.Tensor) tensor.Tensor {
-	return c.apply(graph.Pow, 0.5, c.Binary(graph.Add, variance, c.Scalar(c.float("epsilon", 1e-5))))
-}
-
-// inOnePass allows for a runtime that takes the variance of size elements as the mean of the squares less the square of the mean, which cancel.
-func inOnePass(c *call, variance, average tensor.Tensor, size int) tensor.Tensor {
-	return c.Noise(variance, c.apply(graph.Pow, 2, average), 3*(size/average.Size()+2))
-}
-
-// reduceMean recognises the variance in a normalisation that is spelled out, because runtimes fuse those steps.
-func reduceMean(c *call) tensor.Tensor {
-	mean := reduce((*tensor.Builder).Mean)(c)
-	centred := c.producer(c.producer(c.node, 0, "Pow"), 0, "Sub")
-	first := c.producer(centred, 1, "ReduceMean")
-	if first == nil || elementOf(c.code).Integer {
-		return mean
-	}
-	if average := c.value(first.outputs[0]); mean.Size() > 0 && slices.Equal(average.Shape, mean.Shape) {
-		return inOnePass(c, mean, average, c.in(0).Size())
-	}
-	return mean
-}
-
-func layerNormalization(c *call) tensor.Tensor {
-	x := c.in(0)
-	axes := slice.Span(0, x.Rank())[x.Axis(c.int("axis", -1)):]
-	average := c.Mean(x, axes)
-	centred := c.Binary(graph.Sub, x, average)
-	spread := deviation(c, inOnePass(c, c.Mean(c.apply(graph.Pow, 2, centred), axes), average, x.Size()))
-	c.result(1, average)
-	c.result(2, c.apply(graph.Pow, -1, spread))
-	y := c.Binary(graph.Mul, c.Binary(graph.Div, centred, spread), c.in(1))
-	if c.has(2) {
-		return c.Binary(graph.Add, y, c.in(2))
-	}
-	return y
-}
-
 func dropout(c *call) tensor.Tensor {
 	refuse.Unless(!c.has(2) || !slices.Contains(c.Ints(c.in(2), "training mode"), 1),
 		"dropout in training mode is random; export the model in evaluation mode")
 	return c.in(0)
-}
-
-// alongAxis applies a softmax or the like. Before opset 13, it spans all axes from the given one on.
-func alongAxis(f func(b *tensor.Builder, t tensor.Tensor, axis int) tensor.Tensor) operator {
-	return func(c *call) tensor.Tensor {
-		x := c.in(0)
-		if c.opset >= 13 {
-			return f(c.Builder, x, c.int("axis", -1))
-		}
-		return f(c.Builder, flatten(x, c.int("axis", 1)), 1).Reshape(x.Shape...)
-	}
-}
-
-// logSoftmax subtracts the greatest element first, so that nothing overflows.
-func logSoftmax(b *tensor.Builder, x tensor.Tensor, axis int) tensor.Tensor {
-	x = b.Binary(graph.Sub, x, b.Reduce(graph.Max, x, []int{axis}))
-	total := b.Reduce(graph.Add, b.Apply(graph.Func{Kind: graph.Exp}, x), []int{axis})
-	return b.Binary(graph.Sub, x, b.Apply(graph.Func{Kind: graph.Log}, total))
 }

@@ -35,19 +35,25 @@ func constantOfShape(c *call) tensor.Tensor {
 }
 
 func sequence(c *call) tensor.Tensor {
-	number := func(i int, role string) int { return c.Ints(c.in(i).Reshape(), role)[0] }
+	number := func(i int, role string) float64 { return c.Known(c.in(i).Reshape(), role)[0] }
 	start, limit, step := number(0, "start"), number(1, "limit"), number(2, "step")
-	refuse.Unless(step != 0 && max(start, -start, limit, -limit) < math.MaxInt32, "the step is 0, or an end is beyond 2^31")
-	count := max(int(math.Ceil(float64(limit-start)/float64(step))), 0)
-	return c.Generate([]int{count}, c.in(0).Integer, func(i int) float64 { return float64(start + i*step) })
+	f, steps, reach := elementOf(c.code).Format, math.Ceil((limit-start)/step), max(start, -start, limit, -limit)
+	refuse.Unless(step != 0 && reach < math.MaxInt32, "the step is 0, or an end is beyond 2^31")
+	refuse.Unless(steps == math.Ceil(f.Nearest(f.Nearest(limit-start)/step)), "runtimes differ on whether it reaches %v", limit)
+	count := int(min(max(steps, 0), math.MaxInt32))
+	t := c.Generate([]int{count}, c.in(0).Integer, func(i int) float64 { return start + float64(i)*step })
+	if start == math.Floor(start) && step == math.Floor(step) && reach*f.Unit() <= 1 {
+		return t
+	}
+	return c.Noise(t, c.Scalar(reach), count+2) // a runtime may add the step again and again
 }
 
 func shapeOf(c *call) tensor.Tensor {
-	return c.Slice(c.Vector(c.in(0).Shape...), 0, c.int("start", 0), c.int("end", math.MaxInt32), 1)
+	return c.Slice(c.Vector(c.unchecked(0).Shape...), 0, c.int("start", 0), c.int("end", math.MaxInt32), 1)
 }
 
 func reshape(c *call) tensor.Tensor {
-	x, shape, literal := c.in(0), c.required("shape", 1), c.flag("allowzero")
+	x, shape, literal := c.unchecked(0), c.required("shape", 1), c.flag("allowzero")
 	for axis, size := range shape {
 		if size == 0 && !literal {
 			shape[axis] = x.Shape[x.Axis(axis)]
@@ -68,7 +74,7 @@ func transpose(c *call) tensor.Tensor {
 	if s := c.weights[c.operand(0)]; s != nil && len(s.shape) == 2 && (order == nil || slices.Equal(order, []int{1, 0})) {
 		return c.rotated(0)
 	}
-	x := c.in(0)
+	x := c.unchecked(0)
 	if order == nil {
 		order = slice.Span(0, x.Rank())
 		slices.Reverse(order)
@@ -77,7 +83,7 @@ func transpose(c *call) tensor.Tensor {
 }
 
 func expand(c *call) tensor.Tensor {
-	x := c.in(0)
+	x := c.unchecked(0)
 	return c.Broadcast(x, tensor.Common(x.Shape, c.required("shape", 1)))
 }
 
@@ -103,7 +109,7 @@ func split(c *call) tensor.Tensor {
 }
 
 func sliceOf(c *call) tensor.Tensor {
-	x, starts, ends := c.in(0), c.required("starts", 1), c.required("ends", 2)
+	x, starts, ends := c.unchecked(0), c.required("starts", 1), c.required("ends", 2)
 	axes, steps := c.list("axes", 3, slice.Span(0, len(starts))), c.list("steps", 4, slices.Repeat([]int{1}, len(starts)))
 	refuse.Unless(len(ends) == len(starts) && len(axes) == len(starts) && len(steps) == len(starts),
 		"starts %v, ends %v, axes %v and steps %v differ in length", starts, ends, axes, steps)
@@ -125,4 +131,52 @@ func pad(c *call) tensor.Tensor {
 		x = c.Pad(x, axis, amounts[i], amounts[len(axes)+i], mode, filler)
 	}
 	return x
+}
+
+// triangle keeps the upper or the lower triangle of each matrix.
+func triangle(c *call) tensor.Tensor {
+	x, upper, diagonal := c.unchecked(0), c.int("upper", 1) != 0, c.list("k", 1, []int{0})
+	refuse.Unless(x.Rank() >= 2 && len(diagonal) == 1, "shape %v has no diagonal %v", x.Shape, diagonal)
+	columns := x.Shape[x.Rank()-1]
+	kept := c.Test(x.Shape[x.Rank()-2:], func(i int) bool {
+		above := i%columns - i/columns - diagonal[0]
+		return above == 0 || above > 0 == upper
+	})
+	if _, known := c.Constant(x); !known {
+		x = c.in(0)
+	}
+	return c.Where(kept, x, c.Vector(0))
+}
+
+// image returns the batch, the channels, the height and the width of the operand, and the size of its blocks.
+func (c *call) image() (n, channels, height, width, block int) {
+	shape, block := c.in(0).Shape, c.int("blocksize", 0)
+	refuse.Unless(len(shape) == 4 && block >= 1, "shape %v has no blocks of size %d", shape, block)
+	return shape[0], shape[1], shape[2], shape[3], block
+}
+
+// depthFirst reports whether the channels of one cell of a block lie together.
+func (c *call) depthFirst() bool {
+	mode := c.text("mode", "DCR")
+	refuse.Unless(mode == "DCR" || mode == "CRD", "mode %q is not supported", mode)
+	return mode == "DCR"
+}
+
+func depthToSpace(c *call) tensor.Tensor {
+	n, channels, height, width, block := c.image()
+	channels /= block * block
+	x := c.in(0).Reshape(n, channels, block, block, height, width)
+	if c.depthFirst() {
+		x = c.MoveAxis(x.Reshape(n, block, block, channels, height, width), 3, 1)
+	}
+	return c.Transpose(x, 0, 1, 4, 2, 5, 3).Reshape(n, channels, height*block, width*block)
+}
+
+func spaceToDepth(c *call) tensor.Tensor {
+	n, channels, height, width, block := c.image()
+	x := c.Transpose(c.in(0).Reshape(n, channels, height/block, block, width/block, block), 0, 1, 3, 5, 2, 4)
+	if c.depthFirst() {
+		x = c.MoveAxis(x, 1, 3)
+	}
+	return x.Reshape(n, channels*block*block, height/block, width/block)
 }

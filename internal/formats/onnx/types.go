@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/formats/refuse"
@@ -8,10 +9,10 @@ import (
 )
 
 // Codes of TensorProto.DataType.
-const typeFloat, typeInt64, typeString, typeBool = 1, 7, 8, 9
+const typeFloat, typeUint8, typeInt32, typeInt64, typeString, typeBool = 1, 2, 6, 7, 8, 9
 
 var elements = map[int]tensor.Element{
-	typeFloat: tensor.Float32, 2: tensor.Uint8, 3: tensor.Int8, 4: tensor.Uint16, 5: tensor.Int16, 6: tensor.Int32,
+	typeFloat: tensor.Float32, typeUint8: tensor.Uint8, 3: tensor.Int8, 4: tensor.Uint16, 5: tensor.Int16, typeInt32: tensor.Int32,
 	typeInt64: tensor.Int64, typeBool: tensor.Bool, 10: tensor.Float16, 11: tensor.Float64, 12: tensor.Uint32,
 	13: tensor.Uint64, 16: tensor.BFloat16,
 }
@@ -40,14 +41,31 @@ func (c *call) resultType() int {
 	switch c.node.op {
 	case "Cast":
 		return c.int("to", 0)
-	case "Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual":
+	case "Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual", "IsNaN", "IsInf":
 		return typeBool
-	case "ArgMax", "ArgMin", "Shape", "Size":
+	case "ArgMax", "ArgMin", "Shape", "Size", "NonZero":
 		return typeInt64
 	case "Constant", "ConstantOfShape":
 		return c.constantType()
-	case "Where":
+	case "EyeLike":
+		return c.typeOr("dtype", 0)
+	case "DequantizeLinear":
+		return c.typeOr("output_dtype", 1)
+	case "QuantizeLinear":
+		if !c.has(2) {
+			return cmp.Or(c.int("output_dtype", 0), typeUint8)
+		}
+		return c.typeOr("output_dtype", 2)
+	case "DynamicQuantizeLinear":
+		return typeUint8
+	case "MatMulInteger", "ConvInteger":
+		return typeInt32
+	case "Where", "CastLike":
 		operand = 1
+	case "OneHot":
+		operand = 2
+	case "QLinearMatMul", "QLinearConv":
+		operand = 7
 	case classical + "ArrayFeatureExtractor", classical + "ZipMap":
 	default:
 		if !isStandard(c.node.op) {
@@ -55,6 +73,11 @@ func (c *call) resultType() int {
 		}
 	}
 	return c.typeOf(c.operand(operand))
+}
+
+// typeOr returns the type that an attribute names, or else that of operand i.
+func (c *call) typeOr(attribute string, i int) int {
+	return cmp.Or(c.int(attribute, 0), c.typeOf(c.operand(i)))
 }
 
 // computeIn sets the type of the arithmetic that follows, and of the results that are defined from now on.
@@ -83,10 +106,10 @@ func (c *call) constantType() int {
 // wraps reports whether the operator's result may leave the span of its operands' integer type.
 func (c *call) wraps() bool {
 	return slices.Contains([]string{"Add", "Sub", "Mul", "Div", "Neg", "Abs", "Pow", "Sum", "MatMul", "Gemm", "PRelu",
-		"ReduceSum", "ReduceProd", "ScatterElements", "ScatterND"}, c.node.op)
+		"ReduceSum", "ReduceProd", "ReduceL1", "ReduceSumSquare", "CumSum", "Einsum", "BitwiseNot", "ScatterElements", "ScatterND"}, c.node.op)
 }
 
-func cast(c *call) tensor.Tensor { return c.converted(c.int("to", 0)) }
+func cast(c *call) tensor.Tensor { return c.converted(c.code) }
 
 // converted returns the first operand in another type.
 func (c *call) converted(code int) tensor.Tensor {

@@ -55,20 +55,22 @@ func foldIntegers(op graph.Op, x, y float64) float64 {
 
 // Apply applies f to each element.
 func (b *Builder) Apply(f graph.Func, t Tensor) Tensor {
-	if f.Kind == graph.Floor {
-		return b.rounded(t, b.floor)
+	if f.Kind.Stairs() {
+		return b.rounded(t, func(t Tensor) Tensor { return b.stairs(f.Kind, t) })
 	}
 	b.spend(t.Shape...)
 	defer b.round(b.g.Next(), t.Integer, 0)
 	return Tensor{ID: b.g.Apply(f, t.ID), Shape: t.Shape, Integer: t.Integer && f.Kind == graph.Relu}
 }
 
-func (b *Builder) floor(t Tensor) Tensor {
+func (b *Builder) floor(t Tensor) Tensor { return b.stairs(graph.Floor, t) }
+
+func (b *Builder) stairs(kind graph.Kind, t Tensor) Tensor {
 	if data, known := b.Constant(t); known {
-		return b.Generate(t.Shape, t.Integer, func(i int) float64 { return math.Floor(data[i]) })
+		return b.Generate(t.Shape, t.Integer, func(i int) float64 { return kind.Traits().Value(data[i], 0) })
 	}
 	b.spend(t.Shape...)
-	return Tensor{ID: b.g.Apply(graph.Func{Kind: graph.Floor}, t.ID), Shape: t.Shape}
+	return Tensor{ID: b.g.Apply(graph.Func{Kind: kind}, t.ID), Shape: t.Shape}
 }
 
 // rounded applies a way of rounding to whole numbers, and clips only afterwards. That is the same
@@ -108,6 +110,43 @@ func (b *Builder) Scale(t Tensor, factor float64) Tensor {
 // Ceil rounds up.
 func (b *Builder) Ceil(t Tensor) Tensor {
 	return b.rounded(t, func(t Tensor) Tensor { return b.Neg(b.floor(b.Neg(t))) })
+}
+
+// Mod returns the remainder of x/y, with the sign of y. It is exact but for the last step.
+func (b *Builder) Mod(x, y Tensor) Tensor {
+	return b.Binary(graph.Sub, x, b.exact(graph.Mul, b.floorOfQuotient(x, y), y))
+}
+
+// Remainder returns the remainder of x/y, with the sign of x. No runtime rounds it.
+func (b *Builder) Remainder(x, y Tensor) Tensor {
+	defer b.ComputeIn(b.element)
+	b.ComputeIn(Element{})
+	size := b.Mod(b.magnitude(x), b.magnitude(y))
+	return b.Where(b.AtLeast(x, b.like(x, 0)), size, b.Neg(size))
+}
+
+func (b *Builder) magnitude(t Tensor) Tensor {
+	if data, known := b.Constant(t); known {
+		return b.Generate(t.Shape, t.Integer, func(i int) float64 { return math.Abs(data[i]) })
+	}
+	return b.Apply(graph.Func{Kind: graph.Relu, Param: -1}, t)
+}
+
+func (b *Builder) floorOfQuotient(x, y Tensor) Tensor {
+	integer, shape := x.Integer && y.Integer, Common(x.Shape, y.Shape)
+	xs, xKnown := b.Constant(b.Broadcast(x, shape))
+	ys, yKnown := b.Constant(b.Broadcast(y, shape))
+	if integer && xKnown && yKnown {
+		return b.Generate(shape, true, func(i int) float64 {
+			return foldIntegers(graph.Div, xs[i], ys[i]) - truth(math.Mod(xs[i], ys[i])*ys[i] < 0)
+		})
+	}
+	if integer { // shifting by a half keeps whole numbers away from the jumps of floor
+		x = b.exact(graph.Add, x, b.Where(b.AtLeast(y, b.like(y, 0)), b.Scalar(0.5), b.Scalar(-0.5)))
+	}
+	quotient := b.floor(b.exact(graph.Div, x, y))
+	quotient.Integer = integer
+	return quotient
 }
 
 // Pow raises x to y. An exponent that varies needs x > 0.
@@ -151,25 +190,31 @@ func (b *Builder) MatMul(x, y Tensor) Tensor {
 		return b.MatMul(x, y.Unsqueeze(1)).Squeeze(-1)
 	case x.Rank() == 1:
 		return b.MatMul(x.Unsqueeze(0), y).Squeeze(-2)
+	case x.Shape[x.Rank()-1] != y.Shape[y.Rank()-2] || x.Size() == 0 || y.Size() == 0:
+		refuse.Now("shapes %v and %v cannot be multiplied as matrices", x.Shape, y.Shape)
+	case b.quantised(x, y):
+		return b.saturated(b.product(x, y, requantising), x, y)
 	}
+	return b.product(x, y, 0)
+}
+
+// product multiplies stacks of matrices that fit, with extra roundings of each term.
+func (b *Builder) product(x, y Tensor, extra int) Tensor {
 	xStack, yStack := x.Shape[:x.Rank()-2], y.Shape[:y.Rank()-2]
 	m, k, n := x.Shape[x.Rank()-2], x.Shape[x.Rank()-1], y.Shape[y.Rank()-1]
-	if k != y.Shape[y.Rank()-2] || x.Size() == 0 || y.Size() == 0 {
-		refuse.Now("shapes %v and %v cannot be multiplied as matrices", x.Shape, y.Shape)
-	}
 	stack := Common(xStack, yStack)
 	shape := slices.Concat(stack, []int{m, n})
 	d := graph.Dims{Batch: 1, M: Count(stack) * m, K: k, N: n}
 	if Count(yStack) > 1 {
 		if _, known := b.Constant(x); known && Count(xStack) == 1 {
 			// One constant matrix serves the whole stack, so it belongs on the right.
-			return b.MoveAxis(b.MatMul(b.MoveAxis(y, -1, -2), b.MoveAxis(x, -1, -2)), -1, -2)
+			return b.MoveAxis(b.product(b.MoveAxis(y, -1, -2), b.MoveAxis(x, -1, -2), extra), -1, -2)
 		}
 		d.Batch, d.M = Count(stack), m
 		x, y = b.Broadcast(x, slices.Concat(stack, []int{m, k})), b.Broadcast(y, slices.Concat(stack, []int{k, n}))
 	}
 	b.spend(shape...)
-	defer b.round(b.g.Next(), x.Integer && y.Integer, 0)
+	defer b.round(b.g.Next(), x.Integer && y.Integer, extra)
 	return Tensor{ID: b.g.MatMul(x.ID, y.ID, d), Shape: shape, Integer: x.Integer && y.Integer}
 }
 

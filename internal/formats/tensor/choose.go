@@ -169,12 +169,31 @@ func (b *Builder) ScatterND(t, index, updates Tensor, merge Merge) Tensor {
 	depth := index.Shape[last]
 	refuse.Unless(depth >= 1 && depth <= t.Rank() && slices.Equal(updates.Shape, slices.Concat(index.Shape[:last], t.Shape[depth:])),
 		"indices of shape %v and updates of shape %v do not fit shape %v", index.Shape, updates.Shape, t.Shape)
+	return b.scatter(t.Reshape(Count(t.Shape[:depth]), Count(t.Shape[depth:])), b.places(index, t.Shape[:depth]), updates, merge).Reshape(t.Shape...)
+}
+
+// places turns the last axis of index, which holds a position along each axis of shape, into one row-major position.
+func (b *Builder) places(index Tensor, shape []int) Tensor {
+	defer b.ComputeIn(b.element)
+	b.ComputeIn(Element{})
 	places := b.Vector(0)
-	for axis, step := range strides(t.Shape[:depth]) {
-		part := b.forward(b.Slice(index, last, axis, axis+1, 1), t.Shape[axis])
+	for axis, step := range strides(shape) {
+		part := b.forward(b.Slice(index, -1, axis, axis+1, 1), shape[axis])
 		places = b.Binary(graph.Add, places, b.Binary(graph.Mul, part, b.Vector(step)))
 	}
-	return b.scatter(t.Reshape(Count(t.Shape[:depth]), Count(t.Shape[depth:])), places, updates, merge).Reshape(t.Shape...)
+	return places
+}
+
+// TakeND returns the slices of t that the last axis of index names. Both begin with that many axes of batches.
+func (b *Builder) TakeND(t, index Tensor, batches int) Tensor {
+	last := index.Axis(-1)
+	depth := batches + index.Shape[last]
+	refuse.Unless(batches >= 0 && batches <= last && depth > batches && depth <= t.Rank() && slices.Equal(index.Shape[:batches], t.Shape[:batches]),
+		"indices of shape %v do not fit shape %v", index.Shape, t.Shape)
+	count, width := Count(t.Shape[:batches]), Count(t.Shape[depth:])
+	places := b.places(index, t.Shape[batches:depth]).Reshape(count, -1, 1)
+	taken := b.TakeElements(t.Reshape(count, -1, width), b.Broadcast(places, with(places.Shape, 2, width)), 1)
+	return taken.Reshape(slices.Concat(index.Shape[:last], t.Shape[depth:])...)
 }
 
 // scatter writes rows of updates, in order, to the rows of the matrix t that places names.

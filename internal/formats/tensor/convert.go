@@ -39,7 +39,12 @@ func (b *Builder) Feed(t Tensor, e Element) Tensor {
 
 // Noise returns t with an error bound: a runtime's value may differ by that many roundings of a number as large as scale.
 func (b *Builder) Noise(t, scale Tensor, roundings int) Tensor {
-	t.ID = b.g.Noise(t.ID, b.Broadcast(scale, t.Shape).ID, b.element.Format.Gamma(roundings))
+	return b.GiveOrTake(t, scale, b.element.Format.Gamma(roundings))
+}
+
+// GiveOrTake returns t with an error bound: a runtime's value may differ by factor times the magnitude of scale.
+func (b *Builder) GiveOrTake(t, scale Tensor, factor float64) Tensor {
+	t.ID = b.g.Noise(t.ID, b.Broadcast(scale, t.Shape).ID, factor)
 	return t
 }
 
@@ -49,6 +54,10 @@ func (b *Builder) Terms(t Tensor) int { return b.g.Terms(t.ID) }
 // Convert changes the type of t. A float goes towards zero to become an integer, and is
 // undefined where that type cannot hold it, as runtimes then differ. An integer wraps.
 func (b *Builder) Convert(t Tensor, from, to Element) Tensor {
+	if _, ok := b.masks[t.ID]; ok {
+		values, mask, _ := b.Unmask(t)
+		return b.Mask(b.Convert(values, from, to), mask)
+	}
 	switch {
 	case to.Type == Bool.Type:
 		return b.Not(b.Equal(t, b.like(t, 0)))

@@ -43,6 +43,13 @@ func (b *budget) Reserve(bytes int) {
 	}
 }
 
+// Unroll charges the nodes of that many steps of a recurrent layer.
+func (b *budget) Unroll(steps int) {
+	const stepBytes = 8 << 10
+	refuse.Unless(steps <= b.left/stepBytes, "the network is too large: a sequence of %d steps is unrolled, and at most %d fit", steps, b.left/stepBytes)
+	b.spendEach(stepBytes, []int{steps})
+}
+
 // spend charges a tensor to the allowance, before it is made, and returns its size.
 func (b *budget) spend(shape ...int) int { return b.spendEach(indexBytes, shape) }
 

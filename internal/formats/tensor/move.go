@@ -38,8 +38,13 @@ func (b *Builder) positions(shape []int, offset func(axis, i int) int) []int32 {
 // gather picks elements of t, with filler wherever the position is outside.
 func (b *Builder) gather(t Tensor, shape []int, index []int32, filler Tensor) Tensor {
 	b.spendOnMove(shape, t.ID)
-	args := []graph.ID{t.ID}
-	if slices.Contains(index, outside) {
+	return b.picked(t, shape, index, filler)
+}
+
+// picked is gather for a tensor that has been paid for. What is known of t's elements goes with them.
+func (b *Builder) picked(t Tensor, shape []int, index []int32, filler Tensor) Tensor {
+	args, pads := []graph.ID{t.ID}, slices.Contains(index, outside)
+	if pads {
 		refuse.Unless(filler.Size() == 1, "the padding value has shape %v", filler.Shape)
 		args = append(args, filler.ID)
 		past := int32(t.Size())
@@ -49,12 +54,28 @@ func (b *Builder) gather(t Tensor, shape []int, index []int32, filler Tensor) Te
 			}
 		}
 	}
-	return Tensor{ID: b.g.Gather(index, args...), Shape: shape, Integer: t.Integer}
+	moved := Tensor{ID: b.g.Gather(index, args...), Shape: shape, Integer: t.Integer}
+	follow := func(from ...graph.ID) Tensor {
+		b.spendOnMove(shape, from[0])
+		return Tensor{ID: b.g.Gather(index, from...), Shape: shape}
+	}
+	if m, ok := b.masks[t.ID]; ok {
+		refuse.Unless(!pads, "a tensor that holds -inf cannot be padded")
+		b.masks[moved.ID] = masked{follow(m.values.ID), follow(m.mask.ID)}
+	}
+	if l, ok := b.levels[t.ID]; ok && pads {
+		l.Raw = follow(l.Raw.ID, b.Slice(l.Zero.Reshape(-1), 0, 0, 1, 1).ID)
+		b.levels[moved.ID] = l
+	} else if ok {
+		l.Raw = follow(l.Raw.ID)
+		b.levels[moved.ID] = l
+	}
+	return moved
 }
 
 func (b *Builder) move(t Tensor, shape []int, offset func(axis, i int) int) Tensor {
 	b.spendOnMove(shape, t.ID)
-	return Tensor{ID: b.g.Gather(b.positions(shape, offset), t.ID), Shape: shape, Integer: t.Integer}
+	return b.picked(t, shape, b.positions(shape, offset), Tensor{})
 }
 
 // Transpose makes axis order[i] of t axis i of the result.
@@ -179,7 +200,21 @@ func (b *Builder) Pad(t Tensor, axis, before, after int, mode string, filler Ten
 		"reflect":  func(i int) int { i = max(i, -i) % period; return min(i, period-i) },
 	}[mode]
 	refuse.Unless(source != nil && (size > 0 || mode == "constant"), "shape %v cannot be padded in mode %q", t.Shape, mode)
-	return b.along(t, axis, before+size+after, func(i int) int { return source(i - before) }, filler)
+	padded := b.along(t, axis, before+size+after, func(i int) int { return source(i - before) }, filler)
+	if value, known := b.Constant(filler); padded.ID != t.ID && mode == "constant" && !(known && slices.Equal(value, []float64{0})) {
+		delete(b.levels, padded.ID) // only zero has a known level
+	}
+	return padded
+}
+
+// Spread gives an axis a new size, and puts position i of t at first + i*step, with zeros between.
+func (b *Builder) Spread(t Tensor, axis, size, first, step int) Tensor {
+	return b.along(t, axis, size, func(i int) int {
+		if (i-first)%step != 0 {
+			return outside
+		}
+		return (i - first) / step
+	}, b.like(t, 0))
 }
 
 // Concat joins tensors along an axis.

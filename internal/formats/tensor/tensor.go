@@ -5,7 +5,6 @@
 package tensor
 
 import (
-	"math"
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/formats/refuse"
@@ -63,11 +62,14 @@ type Builder struct {
 	g       *graph.Builder
 	element Element // the type that a runtime computes in
 	budget
+	// These say more of some nodes, and follow their elements when those are moved.
+	masks  map[graph.ID]masked
+	levels map[graph.ID]Levels
 }
 
 // NewBuilder starts a graph whose input vector is tensors of the given shapes, laid end to end.
 func NewBuilder(shapes ...[]int) (*Builder, []Tensor) {
-	b := &Builder{budget: budget{left: allowance}}
+	b := &Builder{budget: budget{left: allowance}, masks: map[graph.ID]masked{}, levels: map[graph.ID]Levels{}}
 	total := 0
 	for _, shape := range shapes {
 		total += Count(shape)
@@ -117,11 +119,16 @@ func (b *Builder) Generate(shape []int, integer bool, at func(i int) float64) Te
 	return Tensor{ID: b.g.Const(data...), Shape: shape, Integer: integer}
 }
 
-// Constant returns the elements of t, if they are known as the file is read.
-func (b *Builder) Constant(t Tensor) ([]float64, bool) { return b.g.Constant(t.ID) }
+// Test returns the Boolean constant whose i-th element is holds(i).
+func (b *Builder) Test(shape []int, holds func(i int) bool) Tensor {
+	return b.Generate(shape, true, func(i int) float64 { return truth(holds(i)) })
+}
 
-// Finite reports whether t is free of stored infinities and NaN.
+// Finite reports whether t is free of masks, and of stored infinities and NaN.
 func (b *Builder) Finite(t Tensor) bool {
+	if _, ok := b.masks[t.ID]; ok {
+		return false
+	}
 	data, _ := b.Constant(t)
 	for _, v := range data {
 		if v-v != 0 {
@@ -129,22 +136,6 @@ func (b *Builder) Finite(t Tensor) bool {
 		}
 	}
 	return true
-}
-
-// Ints returns the elements of a constant that serves as sizes or positions.
-// Huge ones, which stand for "to the end", are cut to a size that cannot overflow.
-func (b *Builder) Ints(t Tensor, role string) []int {
-	data, ok := b.Constant(t)
-	refuse.Unless(ok, "the %s must be constant, and not depend on the network's input", role)
-	b.Reserve(valueBytes * len(data))
-	list := make([]int, len(data))
-	for i, v := range data {
-		if v != math.Floor(v) {
-			refuse.Now("the %s must be whole, not %v", role, v)
-		}
-		list[i] = int(min(max(v, math.MinInt32), math.MaxInt32))
-	}
-	return list
 }
 
 // Reshape gives t another shape, in which one size may be -1 for "the rest".

@@ -115,11 +115,16 @@ func (b *Builder) Conv(t, kernel Tensor, bias *Tensor, groups int, slides []Slid
 	refuse.Unless(groups >= 1 && groups <= filters && filters%groups == 0 && kernel.Shape[0]*groups == t.Shape[1],
 		"%d filters over %d channels, in %d groups, do not fit shape %v", filters, kernel.Shape[0], groups, t.Shape)
 	kernel = kernel.Reshape(kernel.Shape[0], w.taps, filters)
-	if fewer, taps := w.live(); len(taps) < w.taps && len(taps) > 0 {
+	quantised := b.quantised(t, kernel)
+	if fewer, taps := w.live(); len(taps) < w.taps && len(taps) > 0 && !quantised {
 		w, kernel = fewer, b.Take(kernel, b.Vector(taps...), 1)
 	}
 	rows, depth := t.Shape[0]*w.count, kernel.Shape[0]*w.taps
 	patches := b.MoveAxis(b.patches(t, w), 2, 1).Reshape(rows, groups, depth)
+	if quantised { // which terms are neighbours matters there, and an integer kernel has its channels last
+		patches = b.MoveAxis(patches.Reshape(rows, groups, -1, w.taps), 2, 3).Reshape(rows, groups, depth)
+		kernel = b.swapFront(kernel)
+	}
 	sums := b.MatMul(b.MoveAxis(patches, 1, 0), b.swapFront(kernel.Reshape(depth, groups, filters/groups)))
 	sums = b.swapFront(sums).Reshape(t.Shape[0], w.count, filters)
 	if bias != nil {
@@ -149,7 +154,14 @@ func (b *Builder) MaxPool(t Tensor, slides []Slide) Tensor {
 			}
 		}
 	}
-	return b.Reduce(graph.Max, b.patches(t, w), []int{3}).Reshape(slices.Concat(t.Shape[:2], w.shape)...)
+	pool := func(t Tensor) Tensor {
+		return b.Reduce(graph.Max, b.patches(t, w), []int{3}).Reshape(slices.Concat(t.Shape[:2], w.shape)...)
+	}
+	if l, ok := b.Levels(t); ok && l.PerTensor() {
+		l.Raw = pool(l.Raw)
+		return b.Dequantise(l)
+	}
+	return pool(t)
 }
 
 // AveragePool averages each window, over its padding too if countPadding is set.

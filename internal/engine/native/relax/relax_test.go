@@ -69,7 +69,7 @@ func checkInterval(t *testing.T, s random.Source, f Fn, lo, hi float64) {
 	t.Helper()
 	least, greatest := f.Range(lo, hi)
 	at, weight, multiplier := s.Point([]float64{lo}, []float64{hi})[0], s.NormFloat64(), s.NormFloat64()
-	for _, z := range []float64{lo, hi, at, min(max(0, lo), hi), max(math.Floor(hi), lo), lo + s.Float64()*(hi-lo)} {
+	for _, z := range []float64{lo, hi, at, min(max(0, lo), hi), max(math.Floor(hi), lo), max(math.Floor(hi)-0.5, lo), lo + s.Float64()*(hi-lo)} {
 		below, above := truth(f, min(z, hi))
 		if z = min(z, hi); !(least <= above && below <= greatest) {
 			t.Fatalf("on [%v, %v] the range [%v, %v] misses f(%v) = %v", lo, hi, least, greatest, z, below)
@@ -106,6 +106,19 @@ func TestRangeIsNaNWhereTheFunctionIsUndefined(t *testing.T) {
 	for _, f := range []Fn{Reciprocal, {Kind: graph.Log}, {graph.Pow, 0.5}} {
 		if lo, hi := f.Range(-1, 1); !math.IsNaN(lo) || !math.IsNaN(hi) {
 			t.Errorf("%v on [-1, 1] has the range [%v, %v]", f, lo, hi)
+		}
+	}
+}
+
+func TestAStaircaseIsSplitAtAJump(t *testing.T) {
+	for _, f := range []Fn{{Kind: graph.Floor}, {Kind: graph.Nearest}} {
+		for lo := -3.0; lo < 3; lo += 0.25 {
+			for hi := lo; hi < 3; hi += 0.25 {
+				below, above := f.Split(lo, hi)
+				if f.Eval(lo) != f.Eval(hi) && (below < lo || above > hi || above != math.Nextafter(below, 9) || f.Eval(below)+1 != f.Eval(above)) {
+					t.Errorf("%v on [%v, %v] is split at %v and %v", f, lo, hi, below, above)
+				}
+			}
 		}
 	}
 }

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import onnxruntime  # type: ignore[import-untyped]
 from numpy.typing import NDArray
-from onnx import TensorProto, helper
+from onnx import TensorProto, helper, numpy_helper
 
 Array = NDArray[Any]
 # An operator, its inputs (None where one is left out), its attributes and its number of outputs.
@@ -175,12 +175,13 @@ KINDS: list[Callable[[int], Draw]] = [window, window, gemm, product, split, slic
 
 def array(value: Array) -> dict[str, Any]:
     raw = np.asarray(value, dtype="<f8").tobytes()
-    return {"Shape": value.shape, "Raw": base64.b64encode(raw).decode(), "Integer": value.dtype.kind in "biu"}
+    stored = numpy_helper.from_array(value).SerializeToString()
+    return {"Shape": value.shape, "Raw": base64.b64encode(raw).decode(), "Stored": base64.b64encode(stored).decode()}
 
 
-def case(options: Any) -> dict[str, Any] | None:
-    opset = between(8, 22)
-    op, operands, attributes, outputs = pick(KINDS)(opset)
+def case(kinds: list[Callable[[int], Draw]], options: Any) -> dict[str, Any] | None:
+    opset = between(8, 25)
+    op, operands, attributes, outputs = pick(kinds)(opset)
     while operands[-1] is None:
         operands.pop()
     feed = {f"x{i}": v for i, v in enumerate(operands) if v is not None}
@@ -199,16 +200,18 @@ def case(options: Any) -> dict[str, Any] | None:
         "Model": base64.b64encode(model).decode(),
         "Inputs": [array(v) for v in feed.values()],
         "Outputs": [array(np.asarray(v)) for v in values],
+        "ByRuntime": True,
     }
 
 
-def main() -> None:
+def main(kinds: list[Callable[[int], Draw]]) -> None:
     random.seed(int(sys.argv[1]))
     np.random.seed(int(sys.argv[1]))
     onnxruntime.set_default_logger_severity(4)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 4
-    json.dump([c for _ in range(int(sys.argv[2])) if (c := case(options))], sys.stdout)
+    json.dump([c for _ in range(int(sys.argv[2])) if (c := case(kinds, options))], sys.stdout)
 
 
-main()
+if __name__ == "__main__":
+    main(KINDS)

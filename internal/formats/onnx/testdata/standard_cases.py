@@ -22,16 +22,21 @@ BY_RUNTIME = (
 )
 
 
-def array(value: Any) -> dict[str, Any]:
+def numbers(value: Any) -> Any:
     if isinstance(value, TensorProto):
         value = numpy_helper.to_array(value)
     if not isinstance(value, (np.ndarray, np.generic)):
         raise TypeError("not a tensor")
+    return value
+
+
+def array(value: Any) -> dict[str, Any]:
+    value = numbers(value)
     data = np.asarray(value, dtype="<f8")
     return {
         "Shape": data.shape,
         "Raw": base64.b64encode(data.tobytes()).decode(),
-        "Integer": value.dtype.kind in "biu",
+        "Stored": base64.b64encode(numpy_helper.from_array(np.asarray(value)).SerializeToString()).decode(),
     }
 
 
@@ -56,6 +61,7 @@ def main() -> None:
                     "Model": base64.b64encode(case.model.SerializeToString()).decode(),
                     "Inputs": [array(v) for v in inputs],
                     "Outputs": [array(v) for v in outputs],
+                    "Narrow": any("float16" in str(v.dtype) for v in map(numbers, [*inputs, *outputs])),
                 }
             )
         except (TypeError, ValueError):
