@@ -64,6 +64,11 @@ func beside(c *call, other *Model) (*call, error) {
 		other.Rule == AboveThreshold && described.Rule == AboveThreshold && other.Threshold != described.Threshold {
 		return nil, fmt.Errorf("%s decides by %s, but %s by %s: describe both with one rule, threshold and deciding output", m.Name, m.RuleText(), other.Name, other.RuleText())
 	}
+	for i, f := range described.Features {
+		if !slices.Equal(f.Categories, m.Features[i].Categories) || !slices.Equal(f.Values, m.Features[i].Values) {
+			return nil, fmt.Errorf("the files of %s and %s give %s different categories, so they cannot be given the same inputs", m.Name, other.Name, f.Name)
+		}
+	}
 	own := *c
 	if err := own.use(described, c.exact); err != nil {
 		return nil, err

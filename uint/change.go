@@ -146,7 +146,7 @@ func (r *ChangeResult) Summary() card.Card {
 	} else {
 		r.Model.describeWitness(&c, "second input", r.First, r.Second, nil)
 	}
-	answerWith(&c, r.Second)
+	r.Model.answerWith(&c, r.Second)
 	return c
 }
 

@@ -25,7 +25,7 @@ func (c Condition) formula(at *call) (*logic.Formula, error) {
 	m := at.model
 	switch c.kind {
 	case condWhere:
-		f, err := formula.Parse(c.names[0], formula.Scope{Inputs: len(m.Features), Outputs: len(m.Outputs), Resolve: m.variables, Choice: at.rule.choice})
+		f, err := formula.Parse(c.names[0], formula.Scope{Inputs: len(m.Features), Outputs: len(m.Outputs), Resolve: m.variables, Choice: at.rule.choice, Categories: m.categories})
 		if err != nil {
 			return nil, fmt.Errorf("the formula %.200q: %w", c.names[0], err)
 		}

@@ -40,7 +40,7 @@ func findCounterfactual(c *call, target Condition, r *CounterfactualResult) erro
 	if err != nil {
 		return err
 	}
-	if err := search.Solve(c.ctx, c.engine()); err != nil {
+	if err := search.SolveNominal(c.ctx, c.engine(), c.domain.Nominal); err != nil {
 		return err
 	}
 	r.Distance, r.Reason = search.Bracket, c.reason(search.Reason)
@@ -107,6 +107,9 @@ func allowedChanges(c *call, x []float64) (query.Box, error) {
 				return room, err
 			}
 			for _, i := range features {
+				if err := c.model.checkOrdered(i); err != nil && kind != optFrozen {
+					return room, err
+				}
 				if kind != optOnlyDown {
 					room.Lo[i] = x[i]
 				}

@@ -56,6 +56,8 @@ func (m *Model) columns(given []string) samples.Columns {
 		default:
 			want[i] = samples.Column{Name: f.Name, Optional: true}
 		}
+		choices := m.file.Network.Choices[i]
+		want[i].Categories = samples.Categories{Names: f.Categories, OnlyByName: choices.Names != nil, Other: choices.Other}
 	}
 	return want
 }

@@ -86,11 +86,13 @@ func (info Info) tellingFirst(reference, witness *Point, region []Interval) (ord
 		switch {
 		case reference != nil:
 			move := math.Abs(witness.Input[i] - reference.Input[i])
-			if width := f.Max - f.Min; decimal.Finite(width) && width > 0 {
+			if width := f.Max - f.Min; f.Categories != nil {
+				move = min(move, 1)
+			} else if decimal.Finite(width) && width > 0 {
 				move /= width
 			}
 			weights[i], _ = strconv.ParseFloat(words.Brief(move), 64) // moves that look equal keep the model's order
-		case region != nil && region[i].Min < region[i].Max, region == nil && witness.Input[i] != 0:
+		case region != nil && region[i].Min < region[i].Max, region == nil && (witness.Input[i] != 0 || f.Categories != nil):
 			weights[i] = 1
 		}
 	}
@@ -112,13 +114,13 @@ func (info Info) witnessTable(what string, features []int, reference, witness *P
 		t.Lead = fmt.Sprintf("%s, which gives %s, with 0 for the features not listed:", what, witness.Decision)
 	}
 	for _, i := range features {
-		switch name, found := info.Features[i].label(), witness.Input[i]; {
+		switch f, found := info.Features[i], witness.Input[i]; {
 		case reference != nil:
-			t.Add(name, reference.Input[i], found, found-reference.Input[i])
+			t.Add(f.label(), f.cell(reference.Input[i]), f.cell(found), f.change(reference.Input[i], found))
 		case region != nil:
-			t.Add(name, found, region[i])
+			t.Add(f.label(), f.cell(found), f.span(region[i]))
 		default:
-			t.Add(name, found)
+			t.Add(f.label(), f.cell(found))
 		}
 	}
 	return t
@@ -139,9 +141,10 @@ func describeDecision(c *card.Card, reference, witness *Point) {
 }
 
 // answerWith puts the witness in the JSON answer, if there is one.
-func answerWith(c *card.Card, witness *Point) {
+func (info Info) answerWith(c *card.Card, witness *Point) {
 	if witness != nil {
 		c.Answer.Input, c.Answer.Output, c.Answer.Decision = witness.Input, witness.Output, witness.Decision
+		c.Answer.Categories = info.categoriesAt(witness.Input)
 	}
 }
 
@@ -164,10 +167,11 @@ func (m *Model) Summary() card.Card {
 		for _, i := range group.Indices {
 			span = Interval{min(span.Min, m.Features[i].Min), max(span.Max, m.Features[i].Max)}
 		}
+		values := first.span(span)
 		if len(group.Indices) > 1 {
-			which += fmt.Sprintf(" … %s (%d)", last.Name, len(group.Indices))
+			which, values = which+fmt.Sprintf(" … %s (%d)", last.Name, len(group.Indices)), span
 		}
-		c.Table.Add(words.WithUnit(group.Name, first.Unit), which, span)
+		c.Table.Add(words.WithUnit(group.Name, first.Unit), which, values)
 	}
 	return c
 }

@@ -37,7 +37,7 @@ func (r *RadiusResult) Summary() card.Card {
 		c.Table, c.Layout = card.NewTable("features", "least ε").Add(r.Name, r.Epsilon), card.Neither
 	}
 	c.Answer.Bracket = jsonBracket(r.Epsilon)
-	answerWith(&c, r.Witness)
+	r.Model.answerWith(&c, r.Witness)
 	return c
 }
 
@@ -60,7 +60,7 @@ func (r *ImportanceResult) Summary() card.Card {
 	c.Add("decision", r.Reference.Decision)
 	c.Table, t.Shown = t, rankingRows
 	c.Answer.Bracket, c.Answer.Reason, c.Answer.Importance = jsonBracket(r.Together.Epsilon), unlessSettled(r.Together.Reason), ranking
-	answerWith(&c, r.Together.Witness)
+	r.Model.answerWith(&c, r.Together.Witness)
 	return c
 }
 
@@ -125,7 +125,7 @@ func (r *AnchorResult) Summary() card.Card {
 	for _, pin := range r.Pins {
 		var value any = count(len(pin.Indices), "feature")
 		if len(pin.Indices) == 1 {
-			value = r.Reference.Input[pin.Indices[0]]
+			value = r.Model.Features[pin.Indices[0]].cell(r.Reference.Input[pin.Indices[0]])
 		}
 		freed := "not yet shown to matter"
 		if pin.Witness != nil {
@@ -163,7 +163,8 @@ func (r *AnchorRangesResult) Summary() card.Card {
 	c.Table = card.NewTable("feature", "given", "keeps the decision").With(card.Proved, "keeps the decision")
 	c.Table.Phrase = "%[1]s\tis in %[3]s"
 	for _, span := range r.Spans {
-		c.Table.Add(r.Model.Features[span.Feature].label(), card.At(r.Reference.Input, span.Feature), span.Interval)
+		f := r.Model.Features[span.Feature]
+		c.Table.Add(f.label(), f.cell(card.At(r.Reference.Input, span.Feature)), f.span(span.Interval))
 	}
 	return c
 }
@@ -189,7 +190,7 @@ func (r *CounterfactualResult) Summary() card.Card {
 	c.Headline += ": change " + count(len(r.Changed), "feature")
 	describeDecision(&c, &r.Reference, r.Witness)
 	c.Features, c.Table = r.Changed, r.Model.witnessTable("counterfactual", r.Changed, &r.Reference, r.Witness, nil)
-	answerWith(&c, r.Witness)
+	r.Model.answerWith(&c, r.Witness)
 	return c
 }
 
@@ -198,9 +199,9 @@ func (r *BoundaryResult) String() string { return card.Text(r) }
 
 // Summary is for UINT Lab's own packages.
 func (r *BoundaryResult) Summary() card.Card {
-	x, y := r.Model.Features[r.Features[0]].Name, r.Model.Features[r.Features[1]].Name
-	c := r.newCard(r, r.Reason, fmt.Sprintf("Decision boundary of %s and %s", x, y))
-	c.Opening = fmt.Sprintf("decisions for %s in %s and %s in %s:", x, r.Window[0], y, r.Window[1])
+	x, y := r.Model.Features[r.Features[0]], r.Model.Features[r.Features[1]]
+	c := r.newCard(r, r.Reason, fmt.Sprintf("Decision boundary of %s and %s", x.Name, y.Name))
+	c.Opening = fmt.Sprintf("decisions for %s in %v and %s in %v:", x.Name, x.span(r.Window[0]), y.Name, y.span(r.Window[1]))
 	c.Add("decision", r.Reference.Decision)
 	c.Add("kept on", percents(r.Share)+" of the window")
 	if r.Pieces > 0 {

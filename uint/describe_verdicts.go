@@ -40,7 +40,7 @@ func (r *Result) Summary() card.Card {
 
 func (r *Result) describeAnswer(c *card.Card) {
 	c.Answer.Verdict, c.Answer.Statement, c.Answer.Reason = r.Verdict.String(), r.Statement, unlessSettled(r.Reason)
-	answerWith(c, r.Witness)
+	r.Model.answerWith(c, r.Witness)
 	if decimal.Finite(r.RoundingBound) {
 		c.Answer.RoundingBound = r.RoundingBound
 	}
@@ -95,7 +95,7 @@ func (r *Result) describeRegion(c *card.Card) {
 	} else {
 		c.Table, c.Layout = card.NewTable("feature", "covered", "range").With(card.Proved, "covered"), card.Neither
 		for i, f := range r.Model.Features[:min(len(r.Region), len(r.Model.Features))] {
-			c.Table.Add(f.label(), r.Region[i], Interval{f.Min, f.Max})
+			c.Table.Add(f.label(), f.span(r.Region[i]), f.span(Interval{f.Min, f.Max}))
 			if r.Region[i].Min < r.Region[i].Max {
 				c.Features = append(c.Features, i)
 			}
@@ -182,7 +182,7 @@ func (r *Result) describeTrace(c *card.Card) {
 	for step, p := range t.Points {
 		row := []any{step + 1, p.Decision, map[bool]string{true: "met", false: "not met"}[t.Meets[step]]}
 		for _, i := range c.Features {
-			row = append(row, p.Input[i])
+			row = append(row, r.Model.Features[i].cell(p.Input[i]))
 		}
 		c.Table.Add(row...)
 	}

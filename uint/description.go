@@ -129,7 +129,7 @@ func (m *Model) setFeatures(given []Feature) error {
 		}
 		f.Name, f.Group, f.OneHot = cmp.Or(f.Name, defaultName("x", i)), strings.TrimSpace(f.Group), strings.TrimSpace(f.OneHot)
 		lo, hi := m.file.Header(i)
-		if err := f.settle(column(m.Samples, i), Interval{lo, hi}, t); err != nil {
+		if err := cmp.Or(f.settleChoices(m.file.Network.Choices[i]), f.settle(column(m.Samples, i), Interval{lo, hi}, t)); err != nil {
 			return fmt.Errorf("feature %q: %w", f.Name, err)
 		}
 	}

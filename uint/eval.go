@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine"
@@ -18,6 +19,11 @@ func (m *Model) Eval(x []float64) ([]float64, error) {
 	}
 	if err := m.checkInput(x); err != nil {
 		return nil, err
+	}
+	for _, i := range slices.Sorted(maps.Keys(m.file.Network.Choices)) {
+		if err := m.checkChoice(i, x[i]); err != nil {
+			return nil, err
+		}
 	}
 	return slices.Clip(replay.Eval(m.file.Network.Graph, x)[:len(m.Outputs)]), nil
 }

@@ -28,12 +28,22 @@ func (m *Model) domain(unlimited, discrete bool) domain.Domain {
 		if _, marked := slices.BinarySearch(g.Integers(), int32(i)); marked || t.Integer || f.Whole && discrete {
 			whole = append(whole, int32(i))
 		}
+		values := m.file.Network.Choices[i].Values
+		if values != nil {
+			d.Types.Lo[i], d.Types.Hi[i] = values[0], values[len(values)-1]
+		}
 		if len(f.Values) > 0 && discrete {
+			values = f.Values
+		}
+		if f.Categories != nil && values != nil {
+			d.Nominal = append(d.Nominal, i)
+		}
+		if values != nil {
 			if d.Values == nil {
 				d.Values = make([][]float64, n)
 			}
 			// Values is a public field, so it may no longer be in the order that engines rely on.
-			d.Values[i] = slices.Compact(slices.Sorted(slices.Values(f.Values)))
+			d.Values[i] = slices.Compact(slices.Sorted(slices.Values(values)))
 		}
 	}
 	if discrete {
@@ -87,11 +97,22 @@ func fractional(v float64) bool { return v != math.Floor(v) }
 // checkWhole refuses an input that a runtime could not be given, or that breaks a declaration of whole numbers.
 func (c *call) checkWhole(x []float64) error {
 	for i, t := range c.model.types {
-		if f := c.model.Features[i]; t.Integer && (fractional(x[i]) || x[i] < t.Least || x[i] > t.Greatest) {
+		f := &c.model.Features[i]
+		if err := c.model.checkChoice(i, x[i]); err != nil {
+			return err
+		} else if t.Integer && (fractional(x[i]) || x[i] < t.Least || x[i] > t.Greatest) {
 			return fmt.Errorf("the input has %v for %s, which is an integer in the network's file, of type %s", x[i], f.Name, t.Type)
 		} else if fractional(x[i]) && c.domain.Whole(i) {
 			return fmt.Errorf("the input has %v for %s, which takes only whole numbers", x[i], f.Name)
 		}
+	}
+	return nil
+}
+
+// checkChoice refuses a value of feature i on which a runtime fails.
+func (m *Model) checkChoice(i int, v float64) error {
+	if f, inFile := &m.Features[i], m.file.Network.Choices[i]; !inFile.Allow(v) {
+		return fmt.Errorf("the input has %v for %s, but the network's file takes only %s", f.cell(v), f.Name, f.listed(inFile.Values))
 	}
 	return nil
 }

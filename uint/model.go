@@ -58,6 +58,9 @@ type Feature struct {
 	Values   []float64 // the legal values of a discrete feature
 	Whole    bool      // it takes only whole numbers
 	OneHot   string    // names a set of features of which exactly one is 1, and the others are 0
+	// Categories names the values 0, 1, 2, …, which then have no order: any change counts as the whole range.
+	// An input that is a string has those of its file, and Values says which of them are legal.
+	Categories []string
 
 	// Observed is the range in the data; leave it zero to take it from the samples. It gives
 	// epsilon its scale, and stands in for bounds that a question leaves open, but limits nothing.

@@ -88,6 +88,9 @@ func (p Monotone) moves(m *Model) ([]tworun.Move, error) {
 			if slices.ContainsFunc(moves, func(move tworun.Move) bool { return move.Input == i }) {
 				return nil, fmt.Errorf("%s is both raised and lowered", m.Features[i].Name)
 			}
+			if err := m.checkOrdered(i); err != nil {
+				return nil, err
+			}
 			moves = append(moves, tworun.Move{Input: i, Direction: float64(1 - 2*k)})
 		}
 	}

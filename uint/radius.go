@@ -84,7 +84,7 @@ func leastAttack(c *call, d *decision, moved FeatureSet, e engine.Engine) (expla
 		Graph: d.Graph, Target: d.Query(room), Centre: d.X, Scale: widths, Limit: limit, Gap: c.gap(),
 		Progress: c.narrowing("ε for " + moved.Name),
 	}
-	err = n.Solve(c.ctx, e)
+	err = n.SolveNominal(c.ctx, e, c.domain.Nominal)
 	return n.Best, err
 }
 

@@ -28,6 +28,7 @@ func (f Feature) limits() Interval {
 func (f Feature) declared() Feature {
 	limits := f.limits()
 	f.Min, f.Max, f.MinObserved, f.MaxObserved, f.Values = limits.Min, limits.Max, false, false, slices.Clone(f.Values)
+	f.Categories = slices.Clone(f.Categories)
 	if limits == (Interval{}) && f.Values == nil {
 		f.Values = []float64{0} // or the range would count as left out
 	}

@@ -60,7 +60,7 @@ func (p Robust) closeness(c *call) (varied []int, near func(*tworun.Pair) *logic
 	if err = cmp.Or(err, c.checkMoves(p.names()...)); err != nil {
 		return nil, nil, err
 	}
-	varied = slices.DeleteFunc(varied, func(i int) bool { return widths[i] == 0 })
+	varied = slices.DeleteFunc(varied, func(i int) bool { return widths[i] == 0 || p.Epsilon < 1 && slices.Contains(c.domain.Nominal, i) })
 	return varied, func(pair *tworun.Pair) *logic.Formula {
 		var atoms query.Case
 		for _, i := range varied {

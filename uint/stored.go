@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/formats/description"
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/card"
 	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
@@ -22,14 +24,32 @@ func (m *Model) SaveDescription(path string) error {
 	if m.stated != Automatic {
 		s.Rule = m.stated.String()
 	}
-	s.Features = slice.Map(m.Features, Feature.stored)
+	for i, f := range m.Features {
+		s.Features = append(s.Features, f.stored(m.file.Network.Choices[i]))
+	}
 	s.Outputs = slice.Map(m.Outputs, func(o Output) description.Output { return description.Output(o) })
-	s.Samples = slice.Map(m.Samples, func(x []float64) description.Numbers { return description.NumbersOf(x...) })
+	s.Samples = slice.Map(m.Samples, func(x []float64) (row description.Numbers) {
+		for i, v := range x {
+			row = append(row, card.At(m.Features, i).storedValue(v))
+		}
+		return row
+	})
 	return s.Write(path)
 }
 
-func (f Feature) stored() description.Feature {
-	s := description.Feature{Name: f.Name, Group: f.Group, Step: f.Step, Unit: f.Unit, Values: description.NumbersOf(f.Values...), Whole: f.Whole, OneHot: f.OneHot}
+func (f Feature) storedValue(v float64) any {
+	if name, ok := f.Category(v); ok {
+		return name
+	}
+	return v
+}
+
+func (f Feature) stored(inFile graph.Choices) description.Feature {
+	s := description.Feature{Name: f.Name, Group: f.Group, Step: f.Step, Unit: f.Unit, Values: slice.Map(f.Values, f.storedValue), Whole: f.Whole, OneHot: f.OneHot}
+	if inFile.Names != nil {
+		return s // by name alone, so that it still fits once the model has learned other categories
+	}
+	s.Categories = f.Categories
 	if !notFinite(f.limits().Min) {
 		s.Min = &f.Min
 	}
@@ -53,17 +73,28 @@ func (m *Model) describedBy(s *description.File, folder string) (*Model, error) 
 			return nil, fmt.Errorf("the rule is %q, and must be argmax, argmin, tolerance or threshold", s.Rule)
 		}
 	}
-	for _, f := range s.Features {
+	for i, f := range s.Features {
 		if f.Observed != nil && len(f.Observed) != 2 {
 			return nil, fmt.Errorf(`"observed" of the feature %q is not two numbers`, f.Name)
 		}
-		d.Features = append(d.Features, storedFeature(f))
+		feature, err := storedFeature(f, m.file.Network.Choices[i])
+		if err != nil {
+			return nil, fmt.Errorf("the values of feature %d %q: %w", i, f.Name, err)
+		}
+		d.Features = append(d.Features, feature)
 	}
 	for _, o := range s.Outputs {
 		d.Outputs = append(d.Outputs, Output(o))
 	}
-	for _, row := range s.Samples {
-		d.Samples = append(d.Samples, row.Values())
+	for k, row := range s.Samples {
+		x := make([]float64, len(row))
+		for i, given := range row {
+			var err error
+			if x[i], err = card.At(d.Features, i).value(given, m.file.Network.Choices[i]); err != nil {
+				return nil, fmt.Errorf("value %d of sample %d: %w", i, k, err)
+			}
+		}
+		d.Samples = append(d.Samples, x)
 	}
 	if s.Data != "" && s.Samples != nil {
 		return nil, errors.New(`give "samples" or "data", not both`)
@@ -78,11 +109,18 @@ func (m *Model) describedBy(s *description.File, folder string) (*Model, error) 
 	return m.WithData(filepath.Join(folder, s.Data))
 }
 
-func storedFeature(s description.Feature) Feature {
-	f := Feature{Name: s.Name, Group: s.Group, Step: s.Step, Unit: s.Unit, Values: s.Values.Values(), Whole: s.Whole, OneHot: s.OneHot}
+func storedFeature(s description.Feature, inFile graph.Choices) (Feature, error) {
+	f := Feature{Name: s.Name, Group: s.Group, Step: s.Step, Unit: s.Unit, Whole: s.Whole, OneHot: s.OneHot, Categories: s.Categories}
+	for _, given := range s.Values {
+		v, err := f.value(given, inFile)
+		if err != nil {
+			return f, err
+		}
+		f.Values = append(f.Values, v)
+	}
 	f.Min, f.Max = *cmp.Or(s.Min, &anything.Min), *cmp.Or(s.Max, &anything.Max)
 	if observed := s.Observed.Values(); len(observed) == 2 {
 		f.Observed = Interval{observed[0], observed[1]}
 	}
-	return f.declared()
+	return f.declared(), nil
 }

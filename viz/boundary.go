@@ -16,6 +16,8 @@ func boundaryFigure(r *uint.BoundaryResult) *draw.Figure {
 	window := [2]draw.Extent{draw.Spanning(r.Window[0].Min, r.Window[0].Max), draw.Spanning(r.Window[1].Min, r.Window[1].Max)}
 	window[0].Fit(&f.X, false, 0)
 	window[1].Fit(&f.Y, false, 0)
+	nameCategories(&f.X, r.Model.Features[r.Features[0]], 6)
+	nameCategories(&f.Y, r.Model.Features[r.Features[1]], 16)
 	var outlines [][]draw.XY
 	for i, a := range r.Areas {
 		s := draw.Fill(draw.AreaColours[i%len(draw.AreaColours)])

@@ -1,6 +1,7 @@
 package viz
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -32,6 +33,9 @@ func Explore(m *uint.Model, x []float64, a, b string, options ...uint.Option) er
 	}
 	sliders := []notebook.Slider{{Name: "ε", Max: mostEpsilon, Value: firstEpsilon}}
 	for axis, i := range boundary.Features {
+		if m.Features[i].Categories != nil {
+			return fmt.Errorf("%s has categories, so it cannot be a slider: draw it with uint.Boundary", m.Features[i].Name)
+		}
 		window := boundary.Window[axis]
 		sliders = append(sliders, notebook.Slider{Name: m.Features[i].Name, Min: window.Min, Max: window.Max, Value: x[i]})
 	}

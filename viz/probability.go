@@ -30,6 +30,10 @@ func mapFigure(model uint.Info, m *uint.Map) *draw.Figure {
 	}
 	draw.Spanning(across.Min, across.Max).Fit(&f.X, false, 0)
 	draw.Spanning(up.Min, up.Max).Fit(&f.Y, false, 0)
+	nameCategories(&f.X, model.Features[m.Features[0]], 6)
+	if len(m.Features) == 2 {
+		nameCategories(&f.Y, model.Features[m.Features[1]], 16)
+	}
 	edge := func(window uint.Interval, i, n int) float64 {
 		return window.Min + (window.Max-window.Min)*float64(i)/float64(n)
 	}

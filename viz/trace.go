@@ -42,7 +42,7 @@ func outputLanes(m uint.Info, points []uint.Point) (lanes []lane) {
 func traceFigure(m uint.Info, features []int, t *uint.Trace) *draw.Figure {
 	lanes := outputLanes(m, t.Points)
 	for _, i := range features[:min(len(features), mostSeries-len(lanes))] {
-		lanes = append(lanes, lane{name: m.Features[i].Name, values: along(t.Points, func(p uint.Point) float64 { return p.Input[i] })})
+		lanes = append(lanes, lane{name: m.Features[i].Name, classes: m.Features[i].Categories, values: along(t.Points, func(p uint.Point) float64 { return p.Input[i] })})
 	}
 	names, steps := make([]string, len(lanes)), len(t.Meets)
 	for i, l := range lanes {
@@ -95,7 +95,7 @@ func (l lane) addTo(f *draw.Figure, row int) {
 		s.X, s.Y = append(s.X, float64(i+1)), append(s.Y, height(v))
 	}
 	low, high := e.Ends()
-	if l.classes != nil {
+	if e.Lo >= 0 && e.Hi < float64(len(l.classes)) {
 		low, high = words.Clip(l.classes[int(e.Lo)], 24), words.Clip(l.classes[int(e.Hi)], 24)
 	}
 	for i, v := range slices.Compact([]float64{e.Lo, e.Hi}) {

@@ -21,6 +21,7 @@ var (
 // A track is one feature's row in a plot, on a scale of its own.
 type track struct {
 	feature      int
+	category     func(float64) (string, bool) // nil unless its values have names
 	name         string
 	scale        uint.Interval
 	band         *uint.Interval
@@ -33,7 +34,11 @@ type trackKey struct{ scale, band, given, found string }
 // newTrack puts a feature on its range, with its values at two inputs that may be nil.
 func newTrack(m uint.Info, feature int, given, found *uint.Point) track {
 	f := m.Features[feature]
-	return track{feature: feature, name: featureLabel(f), scale: uint.Interval{Min: f.Min, Max: f.Max}, given: valueAt(given, feature), found: valueAt(found, feature)}
+	t := track{feature: feature, name: featureLabel(f), scale: uint.Interval{Min: f.Min, Max: f.Max}, given: valueAt(given, feature), found: valueAt(found, feature)}
+	if f.Categories != nil {
+		t.category = f.Category
+	}
+	return t
 }
 
 func newTracks(m uint.Info, features []int, given, found *uint.Point) []track {
@@ -72,6 +77,39 @@ func (t track) extent() draw.Extent {
 	return e
 }
 
+// ends labels the scale. Categories have no ends, so it names those that are marked, each on its own side.
+func (t track) ends(e draw.Extent) (low, high string) {
+	if t.category == nil {
+		return e.Ends()
+	}
+	name := func(v float64) string {
+		text, _ := t.category(v)
+		return words.Clip(text, 16)
+	}
+	var marked draw.Extent
+	switch marked.See(t.given, t.found); {
+	case !marked.Seen:
+		return name(e.Lo), name(e.Hi)
+	case marked.Lo < marked.Hi:
+		return name(marked.Lo), name(marked.Hi)
+	case e.Place(marked.Lo) < 0.5:
+		return name(marked.Lo), ""
+	}
+	return "", name(marked.Lo)
+}
+
+// nameCategories ticks an axis with the names of a feature's legal values, if it has any.
+func nameCategories(a *plot.Axis, f uint.Feature, most int) {
+	var ticks plot.ConstantTicks
+	for k := 0; k < len(f.Values) && f.Categories != nil; k += (len(f.Values) + most - 1) / most {
+		name, _ := f.Category(f.Values[k])
+		ticks = append(ticks, plot.Tick{Value: f.Values[k], Label: words.Clip(name, max(8, 48/min(len(f.Values), most)))})
+	}
+	if ticks != nil {
+		a.Tick.Marker = ticks
+	}
+}
+
 func trackFigure(tracks []track, key trackKey) *draw.Figure {
 	if len(tracks) == 0 {
 		return nil
@@ -86,7 +124,7 @@ func trackFigure(tracks []track, key trackKey) *draw.Figure {
 	for row, t := range tracks {
 		e := t.extent()
 		place := e.Place
-		low, high := e.Ends()
+		low, high := t.ends(e)
 		f.Label(draw.InRow(row, 0), draw.Left, low)
 		f.Label(draw.InRow(row, 1), draw.Right, high)
 		f.Mark(draw.Fill(draw.Translucent(draw.Grey, 0.25)), draw.Band(row, 0, 1, 0.2)...)

@@ -1,6 +1,10 @@
 package graph
 
-import "github.com/uintlab/uintlab/internal/support/slice"
+import (
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/support/slice"
+)
 
 // Network is a graph with what its file says of its inputs and outputs.
 type Network struct {
@@ -8,7 +12,8 @@ type Network struct {
 	// the label is picked by, and that the file does not give out, come after them.
 	Graph           *Graph
 	Inputs, Outputs []Tensor
-	Label           *Label // nil if the file has none
+	Label           *Label          // nil if the file has none
+	Choices         map[int]Choices // by input
 	// Defaults is set if the file lists inputs that have a stored value. Those are read as weights.
 	Defaults bool
 	Open     bool // the file leaves the size of an input's axis open, if only that of the batch
@@ -19,11 +24,24 @@ type Tensor struct {
 	Name   string
 	Type   string // as VNN-LIB and NumPy spell it
 	Shape  []int
-	Size   int    // its elements among the graph's; none for strings
+	Size   int    // its elements among the graph's; none for a label that is a string
 	Format Format // Real unless it holds floats
 	// Least and Greatest bound an integer type.
 	Integer         bool
 	Least, Greatest float64
+}
+
+// Choices are the only values that a runtime can be given for an input, unless there are none. A string is the number of its category.
+type Choices struct {
+	Values []float64 // in rising order
+	Names  []string  // of the numbers 0, 1, 2, … if the input is a string
+	Other  bool      // the last name stands for every string that the file does not name
+}
+
+// Allow reports whether a runtime can be given v.
+func (c Choices) Allow(v float64) bool {
+	_, found := slices.BinarySearch(c.Values, v)
+	return found || c.Values == nil
 }
 
 // Label is an output that names the class with the greatest score, or the first of several.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/formats"
 	"github.com/uintlab/uintlab/internal/support/files"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Version is the newest format of a description file.
@@ -42,16 +43,17 @@ type File struct {
 
 // Feature describes one input. An end that is not declared is nil.
 type Feature struct {
-	Name     string   `json:"name,omitempty"`
-	Group    string   `json:"group,omitempty"`
-	Step     int      `json:"step,omitempty"`
-	Unit     string   `json:"unit,omitempty"`
-	Min      *float64 `json:"min,omitempty"`
-	Max      *float64 `json:"max,omitempty"`
-	Values   Numbers  `json:"values,omitempty"`
-	Whole    bool     `json:"whole,omitempty"`
-	OneHot   string   `json:"one_hot,omitempty"`
-	Observed Numbers  `json:"observed,omitempty"`
+	Name       string   `json:"name,omitempty"`
+	Group      string   `json:"group,omitempty"`
+	Step       int      `json:"step,omitempty"`
+	Unit       string   `json:"unit,omitempty"`
+	Min        *float64 `json:"min,omitempty"`
+	Max        *float64 `json:"max,omitempty"`
+	Values     Numbers  `json:"values,omitempty"`
+	Whole      bool     `json:"whole,omitempty"`
+	OneHot     string   `json:"one_hot,omitempty"`
+	Categories []string `json:"categories,omitempty"`
+	Observed   Numbers  `json:"observed,omitempty"`
 }
 
 // Output describes one output.
@@ -146,21 +148,20 @@ func (s File) Write(path string) error {
 	return files.WriteBytes(path, append(text, '\n'))
 }
 
-// Numbers is a list in which a null is not read as zero.
-type Numbers []*float64
+// Numbers is a list in which a null is not read as zero, and in which a string names a category.
+type Numbers []any
 
 // NumbersOf returns the list of some values.
-func NumbersOf(values ...float64) (list Numbers) {
-	for i := range values {
-		list = append(list, &values[i])
-	}
-	return list
-}
+func NumbersOf(values ...float64) Numbers { return slice.Map(values, func(v float64) any { return v }) }
 
-// Values reads a null as NaN, which a model refuses.
+// Values reads anything but a number as NaN, which a model refuses.
 func (list Numbers) Values() (values []float64) {
-	for _, p := range list {
-		values = append(values, *cmp.Or(p, new(math.NaN())))
+	for _, entry := range list {
+		v, ok := entry.(float64)
+		if !ok {
+			v = math.NaN()
+		}
+		values = append(values, v)
 	}
 	return values
 }

@@ -1,6 +1,8 @@
 package description
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/formats"
@@ -61,6 +63,7 @@ func (s *File) wasNormalised(f formats.File) bool {
 		if i >= len(s.Features) {
 			return s.column(i)
 		}
-		return slices.Concat(s.column(i), append(Numbers{s.Features[i].Min, s.Features[i].Max}, s.Features[i].Values...).Values())
+		return slices.Concat(s.column(i), s.Features[i].Values.Values(),
+			[]float64{*cmp.Or(s.Features[i].Min, new(math.NaN())), *cmp.Or(s.Features[i].Max, new(math.NaN()))})
 	})
 }

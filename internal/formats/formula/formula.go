@@ -29,6 +29,8 @@ type Scope struct {
 	// Choice returns the classes that a name such as argmax chooses among, or nil if it is no such name.
 	// If it is not set, argmax chooses among all the outputs.
 	Choice func(name string) (*Classes, error)
+	// Categories returns the names of a variable's values, or nil. It need not be set.
+	Categories func(variable int) *Categories
 }
 
 // Error is a mistake in a formula.
@@ -187,6 +189,9 @@ func isOrdering(op token.Token) bool {
 
 // comparison holds when it does for each member of the groups in it.
 func (r *reader) comparison(e *ast.BinaryExpr) (*logic.Formula, error) {
+	if named, err := r.compareCategory(e); named != nil || err != nil {
+		return named, err
+	}
 	if chosen, err := r.compareChoice(e); chosen != nil || err != nil {
 		return chosen, err
 	}

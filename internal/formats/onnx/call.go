@@ -26,11 +26,30 @@ var harmless = []string{"consumed_inputs", "is_test", "momentum", "ratio", "seed
 
 func (c *call) lower() {
 	refuse.Unless(c.opset > 0 || !isStandard(c.node.op), "the model names no version of the standard operators")
-	c.code = c.resultType()
-	if c.code == typeString {
-		c.types[c.node.outputs[0]], c.picks[c.node.outputs[0]] = typeString, c.followStrings()
-		return
+	if c.code = c.resultType(); c.node.op == classical+"LabelEncoder" {
+		c.code = c.labelTable().values.code
 	}
+	c.checkStrings()
+	if c.code != typeString {
+		c.lowerNumbers()
+	} else if p := c.followStrings(); p != nil {
+		c.label = p
+		c.defineLabel(c.Vector(0))
+		return
+	} else {
+		c.ComputeIn(tensor.Element{})
+		c.result(0, c.lowerStrings())
+	}
+	// An operand or attribute that nothing read could change the meaning.
+	refuse.Unless(len(c.node.inputs) <= c.asked, "it has %d inputs, but takes at most %d", len(c.node.inputs), c.asked)
+	for _, a := range c.node.attributes {
+		if !a.used && !slices.Contains(harmless, a.name) {
+			refuse.Now("attribute %q is not supported", a.name)
+		}
+	}
+}
+
+func (c *call) lowerNumbers() {
 	c.ComputeIn(elementOf(c.code))
 	result := operators[c.node.op](c)
 	if c.wraps() {
@@ -40,13 +59,6 @@ func (c *call) lower() {
 		c.defineLabel(result)
 	} else if c.result(0, result); result.Size() == 1 {
 		c.picks[c.node.outputs[0]] = c.followPick(c.code)
-	}
-	// An operand or attribute that nothing read could change the meaning.
-	refuse.Unless(len(c.node.inputs) <= c.asked, "it has %d inputs, but takes at most %d", len(c.node.inputs), c.asked)
-	for _, a := range c.node.attributes {
-		if !a.used && !slices.Contains(harmless, a.name) {
-			refuse.Now("attribute %q is not supported", a.name)
-		}
 	}
 }
 

@@ -170,6 +170,12 @@ func (l *lowering) declareInputs(network *graph.Network) {
 	for k, d := range declared {
 		network.Open = network.Open || !d.ranked || slices.ContainsFunc(d.axes, axis.open)
 		refuse.Within(fmt.Sprintf("input %q", d.name), func() {
+			if d.code == typeString {
+				network.Inputs = append(network.Inputs, tensor.Int64.Describe(d.name, inputs[k].Shape))
+				network.Inputs[k].Type = "string"
+				l.define(d.name, l.feedStrings(inputs[k]), d.code)
+				return
+			}
 			network.Inputs = append(network.Inputs, elementOf(d.code).Describe(d.name, inputs[k].Shape))
 			l.define(d.name, l.Feed(inputs[k], elementOf(d.code)), d.code)
 		})

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/uintlab/uintlab/internal/formats/refuse"
 	"github.com/uintlab/uintlab/internal/formats/tensor"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/support/slice"
@@ -60,6 +59,8 @@ func (c *call) followPick(code int) *pick {
 		if p := c.picks[c.operand(0)]; p != nil && !slices.ContainsFunc(p.numbers, func(v float64) bool { return !elementOf(code).Holds(v) }) {
 			return p
 		}
+	case op == classical+"LabelEncoder" && c.picks[c.operand(0)] != nil:
+		return c.labelTable().encoded(c.picks[c.operand(0)])
 	case c.lookedUp() != nil:
 		p := c.lookedUp()
 		if table, known := c.Constant(c.in(0)); known && entries(p, table) != nil {
@@ -69,14 +70,22 @@ func (c *call) followPick(code int) *pick {
 	return nil
 }
 
-// followStrings is followPick for a string result. Only a label may be a string.
+// followStrings is followPick for a result that is a string.
 func (c *call) followStrings() (p *pick) {
-	if index, table := c.lookedUp(), c.weights[c.operand(0)]; index != nil && table != nil {
-		p = &pick{scores: index.scores, least: index.least, strings: entries(index, table.strings)}
-	} else if c.node.op == "Cast" || slices.Contains(reshapes, c.node.op) {
+	switch op := c.node.op; {
+	case c.lookedUp() != nil:
+		index, table := c.lookedUp(), c.textsOf(c.in(0))
+		if !slices.ContainsFunc(table, func(t text) bool { return t.column != nil }) {
+			p = &pick{scores: index.scores, least: index.least, strings: entries(index, slice.Map(table, func(t text) string { return t.of("") }))}
+		}
+	case op == "Cast" || slices.Contains(reshapes, op):
 		p = c.picks[c.operand(0)]
+	case op == classical+"LabelEncoder" && c.picks[c.operand(0)] != nil:
+		p = c.labelTable().encoded(c.picks[c.operand(0)])
 	}
-	refuse.Unless(p != nil && p.strings != nil, "strings are supported only as the labels of classes, picked by an ArgMax")
+	if p == nil || p.strings == nil {
+		return nil
+	}
 	return p
 }
 

@@ -32,6 +32,7 @@ func Decode(name string, data []byte) (*graph.Network, error) { return load(name
 
 func load(name string, data []byte, l *lowering) (n *graph.Network, err error) {
 	l.values, l.rotations = map[string]tensor.Tensor{}, map[string]tensor.Tensor{}
+	l.columns, l.legal = map[int]*column{}, map[int][]float64{}
 	l.types, l.picks = map[string]int{}, map[string]*pick{}
 	err = refuse.Catch(name, func() {
 		refuse.Within("not a readable ONNX model", func() { l.model = parseModel(data) })
@@ -51,6 +52,10 @@ type lowering struct {
 	values    map[string]tensor.Tensor
 	producers map[string]*node         // of the values so far
 	rotations map[string]tensor.Tensor // weights with their first axis moved to the back
+	strings   []text
+	// By input: the column of a string, and the values to which an encoder keeps an integer.
+	columns map[int]*column
+	legal   map[int][]float64
 }
 
 func (l *lowering) lower() *graph.Network {
@@ -66,6 +71,7 @@ func (l *lowering) lower() *graph.Network {
 			l.producers[name] = n
 		}
 	}
+	network.Choices = l.choices()
 	var outputs []tensor.Tensor
 	for _, name := range l.outputs {
 		refuse.Within("the graph's outputs", func() {
@@ -108,7 +114,13 @@ func (l *lowering) lookUp(known map[string]tensor.Tensor, name string, rotated b
 	if !ok {
 		s := l.weights[name]
 		refuse.Unless(s != nil, "%q is not an input, a weight, or a supported result of an earlier node", name)
-		refuse.Within(fmt.Sprintf("weight %q", name), func() { t = l.decode(s, rotated) })
+		refuse.Within(fmt.Sprintf("weight %q", name), func() {
+			if s.code == typeString {
+				t = l.storedStrings(s)
+			} else {
+				t = l.decode(s, rotated)
+			}
+		})
 		known[name] = t
 	}
 	return t

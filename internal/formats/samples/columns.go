@@ -16,7 +16,8 @@ type Columns []Column
 type Column struct {
 	Name string
 	// Optional names count only if the header has them all: x1, x2 and x3 do not stand for x0, x1 and x2 out of order.
-	Optional bool
+	Optional   bool
+	Categories Categories
 }
 
 // ErrWhichColumns is wrapped by the error for a table in which it is not plain which columns are the inputs.
@@ -81,6 +82,8 @@ func (l *layout) kindOf(column int) kind {
 	for _, r := range l.body[:min(len(l.body), 1000)] {
 		cell := r.Cell(column)
 		switch {
+		case l.isCategory(cell):
+			numbers++
 		case isMissing(cell):
 			continue
 		case isValue(cell) && !dateOrTime.MatchString(cell):

@@ -52,8 +52,8 @@ func measure(data []byte) error {
 // cells yields the cells that are read, without any sign for percent.
 func (l *layout) cells(yield func(string) bool) {
 	for _, r := range l.body {
-		for _, column := range l.columns {
-			if digits, _ := cutPercent(r.Cell(column)); !yield(digits) {
+		for i, column := range l.columns {
+			if digits, _ := cutPercent(r.Cell(column)); l.lookups[i] == nil && !yield(digits) {
 				return
 			}
 		}
@@ -67,7 +67,7 @@ func (l *layout) read() (Table, error) {
 		if l.header != nil && len(r.Cells) > len(l.header.Cells) {
 			return Table{}, fmt.Errorf("line %d has %d cells, but the header has %d", r.Line, len(r.Cells), len(l.header.Cells))
 		}
-		if empty := slices.IndexFunc(l.columns, func(column int) bool { return isMissing(r.Cell(column)) }); empty >= 0 {
+		if empty := l.firstEmpty(r); empty >= 0 {
 			// If blanks separate the cells, a missing one shifts the later ones into the wrong columns.
 			gaps = append(gaps, r.Line)
 			if 2*len(gaps) > len(l.body) || l.table.Separator == ' ' && r.Cell(l.columns[empty]) == "" {
@@ -88,16 +88,27 @@ func (l *layout) read() (Table, error) {
 	if gaps != nil {
 		l.leftOut = append(l.leftOut, lines(gaps)+", for an empty cell")
 	}
+	l.noteUnlisted()
 	table.LeftOut = l.leftOut
 	return table, l.checkPercentages()
+}
+
+// firstEmpty returns the first input that has no value in a row, or -1. A word such as None may be a category.
+func (l *layout) firstEmpty(r delimited.Row) int {
+	for i, column := range l.columns {
+		if cell := r.Cell(column); isMissing(cell) && !l.lookups[i].names(cell) {
+			return i
+		}
+	}
+	return -1
 }
 
 func (l *layout) row(r delimited.Row, spelling delimited.Spelling) (row []float64, err error) {
 	row = make([]float64, len(l.columns))
 	for i, column := range l.columns {
 		cell := r.Cell(column)
-		row[i], err = value(cell, spelling)
-		if err != nil && dateOrTime.MatchString(cell) {
+		row[i], err = l.lookups[i].value(cell, spelling)
+		if err != nil && l.lookups[i] == nil && dateOrTime.MatchString(cell) {
 			err = fmt.Errorf("%.40q is a date or a time: write it as the number that the model is given, such as seconds since 1970", cell)
 		}
 		if err != nil {
@@ -109,7 +120,10 @@ func (l *layout) row(r delimited.Row, spelling delimited.Spelling) (row []float6
 
 // checkPercentages refuses a column in which only some numbers are percentages, since the rest could be either.
 func (l *layout) checkPercentages() error {
-	for _, column := range l.columns {
+	for input, column := range l.columns {
+		if l.lookups[input] != nil {
+			continue
+		}
 		var with, without *delimited.Row
 		for i, r := range l.body {
 			if cell := r.Cell(column); strings.HasSuffix(cell, "%") {

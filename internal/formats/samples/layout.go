@@ -14,18 +14,26 @@ import (
 
 // A layout says where in a file the numbers are.
 type layout struct {
-	table   delimited.Table
-	header  *delimited.Row // nil if there is none
-	body    []delimited.Row
-	columns []int
-	leftOut []string
+	table      delimited.Table
+	header     *delimited.Row // nil if there is none
+	body       []delimited.Row
+	columns    []int
+	leftOut    []string
+	lookups    []*lookup       // for each input; nil unless it has categories
+	categories map[string]bool // of all inputs
 }
 
 // preamble is how many lines are searched for the header.
 const preamble = 50
 
 func layOut(table delimited.Table, want Columns) (*layout, error) {
-	l := &layout{table: table}
+	l := &layout{table: table, categories: map[string]bool{}}
+	for _, input := range want {
+		l.lookups = append(l.lookups, lookupOf(input.Categories))
+		for _, name := range input.Categories.Names {
+			l.categories[strings.TrimSpace(name)] = true
+		}
+	}
 	named := l.headedBy(want)
 	if !named {
 		if err := l.headedByText(); err != nil {
@@ -42,7 +50,9 @@ func layOut(table delimited.Table, want Columns) (*layout, error) {
 	return l, l.chooseColumns(want)
 }
 
-func hasValue(r delimited.Row) bool { return !r.Comment && slices.ContainsFunc(r.Cells, isValue) }
+func (l *layout) hasValue(r delimited.Row) bool {
+	return !r.Comment && (slices.ContainsFunc(r.Cells, isValue) || slices.ContainsFunc(r.Cells, l.isCategory))
+}
 
 // headedBy takes the line with the most of the names for the header.
 func (l *layout) headedBy(want Columns) (found bool) {
@@ -53,7 +63,7 @@ func (l *layout) headedBy(want Columns) (found bool) {
 	most, rows := 0, l.table.Rows
 	for i, r := range rows[:min(len(rows), preamble)] {
 		matches := slice.Count(r.Cells, func(cell string) bool { return wanted[plain(cell)] })
-		if matches > most || matches == most && most > 0 && l.header.Comment && !slices.ContainsFunc(rows[:i+1], hasValue) {
+		if matches > most || matches == most && most > 0 && l.header.Comment && !slices.ContainsFunc(rows[:i+1], l.hasValue) {
 			most, l.header, l.body = matches, &rows[i], rows[i+1:]
 		}
 	}
@@ -64,7 +74,7 @@ func (l *layout) headedBy(want Columns) (found bool) {
 // NumPy's savetxt writes the header as a comment.
 func (l *layout) headedByText() error {
 	rows := l.table.Rows
-	first := slices.IndexFunc(rows, hasValue)
+	first := slices.IndexFunc(rows, l.hasValue)
 	if first < 0 {
 		return nil
 	} else if countsColumns(rows[first]) {
@@ -105,11 +115,11 @@ func (l *layout) dropOtherRows() {
 	l.body = slices.DeleteFunc(slices.Clone(l.body), func(r delimited.Row) bool {
 		return r.Comment || l.header != nil && slices.Equal(r.Cells, l.header.Cells) && !countsColumns(r)
 	})
-	if len(l.body) > 1 && !hasValue(l.body[0]) && givesUnits(l.body[0], l.body[1]) {
+	if len(l.body) > 1 && !l.hasValue(l.body[0]) && givesUnits(l.body[0], l.body[1]) {
 		l.leftOut, l.body = append(l.leftOut, fmt.Sprintf("line %d, which has no numbers", l.body[0].Line)), l.body[1:]
 	}
 	summary := func(r delimited.Row) string {
-		if at := slices.IndexFunc(r.Cells, func(cell string) bool { return cell != "" }); summaryLabel.MatchString(plain(r.Cells[at])) {
+		if at := slices.IndexFunc(r.Cells, func(cell string) bool { return cell != "" }); summaryLabel.MatchString(plain(r.Cells[at])) && !l.isCategory(r.Cells[at]) {
 			return r.Cells[at]
 		}
 		return ""

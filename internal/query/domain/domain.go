@@ -29,6 +29,8 @@ type Domain struct {
 
 	Values [][]float64 // as a query's Legal
 	OneHot []Set
+	// Nominal lists the inputs whose values have no order. Any change of one is as far as its whole range.
+	Nominal []int
 }
 
 // Set is a one-hot set of inputs. Each has two legal values, for off and on.

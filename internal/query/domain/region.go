@@ -79,6 +79,11 @@ func (d *Domain) Near(x []float64, epsilon float64, inputs []int, room query.Box
 		return query.Box{}, sources, err
 	}
 	ball := query.Ball(x, widths, epsilon)
+	for _, i := range d.Nominal {
+		if ball.Lo[i], ball.Hi[i] = x[i], x[i]; epsilon >= 1 && widths[i] > 0 {
+			ball.Lo[i], ball.Hi[i] = room.Lo[i], room.Hi[i]
+		}
+	}
 	if slices.ContainsFunc(ball.Lo, notFinite) || slices.ContainsFunc(ball.Hi, notFinite) {
 		return ball, sources, fmt.Errorf("epsilon %v is too large for float64", epsilon)
 	}

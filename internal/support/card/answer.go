@@ -13,10 +13,11 @@ type Answer struct {
 	Vacuous bool `json:"vacuous,omitempty"`
 
 	// The witness.
-	Input    []float64 `json:"input,omitempty"`
-	Output   []float64 `json:"output,omitempty"`
-	Decision string    `json:"decision,omitempty"`
-	Float32  bool      `json:"float32,omitempty"`
+	Input      []float64         `json:"input,omitempty"`
+	Output     []float64         `json:"output,omitempty"`
+	Decision   string            `json:"decision,omitempty"`
+	Float32    bool              `json:"float32,omitempty"`
+	Categories map[string]string `json:"categories,omitempty"` // the names of its values, by feature
 	// What a second model makes of it.
 	OtherOutput   []float64 `json:"other_output,omitempty"`
 	OtherDecision string    `json:"other_decision,omitempty"`
