@@ -184,15 +184,18 @@ func (e *export) anchors() {
 }
 
 func (e *export) counterfactual() {
-	r, err := uint.Counterfactual(e.m, e.x, uint.Not(uint.SameDecision(e.x)), soon)
-	if !e.answered(err) {
-		return
-	}
-	distance := func(x []float64) (sum float64) {
+	e.counterfactualBy(func(x []float64) (sum float64) {
 		for i, f := range e.Features {
 			sum += math.Abs(x[i]-e.x[i]) / (f.Hi - f.Lo)
 		}
 		return sum
+	})
+}
+
+func (e *export) counterfactualBy(distance func(x []float64) float64) {
+	r, err := uint.Counterfactual(e.m, e.x, uint.Not(uint.SameDecision(e.x)), soon)
+	if !e.answered(err) {
+		return
 	}
 	if r.Witness != nil {
 		e.seen["counterfactual"]++

@@ -56,7 +56,7 @@ type box = []uint.Interval
 
 func TestNoAnswerContradictsOnnxruntime(t *testing.T) {
 	soon = uint.TimeLimit(*exportTime)
-	ask, seen, path := exporter(t), map[string]int{}, filepath.Join(t.TempDir(), "export")
+	ask, seen, path := exporter(t, "exports.py"), map[string]int{}, filepath.Join(t.TempDir(), "export")
 	for seed := *firstExport; seed < *firstExport+*exports; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			e := &export{T: t, Rand: rand.New(rand.NewPCG(uint64(seed), 13)), ask: ask, seen: seen}
@@ -79,12 +79,12 @@ func TestNoAnswerContradictsOnnxruntime(t *testing.T) {
 	}
 }
 
-func exporter(t *testing.T) (ask func(request, answer any)) {
+func exporter(t *testing.T, file string) (ask func(request, answer any)) {
 	python := os.Getenv("UINTLAB_TEST_PYTHON")
 	if python == "" {
 		testenv.Skip(t, "needs a Python with onnxruntime and skl2onnx: set UINTLAB_TEST_PYTHON")
 	}
-	script := exec.Command(python, filepath.Join("testdata", "exports.py"))
+	script := exec.Command(python, "-B", filepath.Join("testdata", file))
 	script.Stderr = os.Stderr
 	in, out := must(script.StdinPipe())(t), must(script.StdoutPipe())(t)
 	must(0, script.Start())(t)

@@ -106,7 +106,7 @@ func TestNoColumnFillsInForAnother(t *testing.T) {
 			t.Errorf("%q: got %+v, %v", content, got, err)
 		}
 	}
-	defaults := Columns{{"x0", true}, {"x1", true}}
+	defaults := Columns{{Name: "x0", Optional: true}, {Name: "x1", Optional: true}}
 	for content, want := range map[string][]float64{"x1,x2\n1,2\n": {1, 2}, "x1,x0\n1,2\n": {2, 1}} {
 		if got, err := decode([]byte(content), defaults); err != nil || !slices.Equal(got.Rows[0], want) {
 			t.Errorf("%q: got %+v, %v", content, got, err)
