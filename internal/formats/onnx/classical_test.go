@@ -73,8 +73,6 @@ func TestClassicalOperatorsAgreeWithOnnxruntime(t *testing.T) {
 		}
 		if c.check(t, n) {
 			enclosed++
-		} else {
-			t.Log("not enclosed", c.Title[:20], c.Outputs)
 		}
 		if strings.HasPrefix(c.Title, "test_") {
 			standard++
@@ -132,6 +130,6 @@ func TestAStringHasTheCategoriesThatAllItsEncodersTake(t *testing.T) {
 }
 
 func TestAnImputerThatMendsAPowerIsRefused(t *testing.T) {
-	imputer := classicalStep("y", "Imputer", of("l"), floatList("imputed_value_floats", 0), floatAttribute("replaced_value_float", math.NaN()))
+	imputer := classicalStep("y", "Imputer", of("l"), floatList("imputed_value_floats", 0), floatList("replaced_value_float", float32(math.NaN())))
 	wantRefusal(t, on([]int{2}, step("l", "Log", of("x")), imputer), "node 1 (ai.onnx.ml.Imputer)", "NaN that node 0 (Log) may give")
 }

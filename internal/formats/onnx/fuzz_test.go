@@ -89,7 +89,15 @@ var uses = map[string]use{
 
 	"ReduceSum ReduceProd ReduceMax ReduceMin ReduceMean Squeeze Unsqueeze": with("z 0"),
 
-	classical + "LinearRegressor":       with("x", floatList("coefficients", 1, 2), floatList("intercepts", 3)),
+	classical + "LinearRegressor":  with("x", floatList("coefficients", 1, 2), floatList("intercepts", 3)),
+	classical + "LinearClassifier": with("x", floatList("coefficients", 1, 2), floatList("intercepts", 3), listAttribute("classlabels_ints", 0, 1)),
+	classical + "SVMRegressor":     with("x", floatList("coefficients", 1), floatList("support_vectors", 1, 2), floatList("rho", 3), intAttribute("n_supports", 1)),
+	classical + "SVMClassifier": with("x", floatList("coefficients", 1, -1), floatList("support_vectors", 1, 2, 3, 4), floatList("rho", 3),
+		listAttribute("vectors_per_class", 1, 1), listAttribute("classlabels_ints", 0, 1), floatList("kernel_params", 1, 0, 3),
+		protowalk.Message{}.Text(attrName, "kernel_type").Text(attrText, "RBF")),
+	classical + "OneHotEncoder":         with("x", listAttribute("cats_int64s", 0, 2), intAttribute("zeros", 0)),
+	classical + "LabelEncoder":          with("i", listAttribute("keys_int64s", 0, 2), floatList("values_floats", 3, 4)),
+	classical + "Imputer":               with("x", floatList("imputed_value_floats", 3, 4)),
 	classical + "ArrayFeatureExtractor": with("x 1"),
 }
 

@@ -26,14 +26,14 @@ func (c *call) matrix(name string, rows int, x tensor.Tensor) tensor.Tensor {
 // products returns the dot product of each row of x with each row of y.
 func (c *call) products(x, y tensor.Tensor) tensor.Tensor { return c.MatMul(x, c.Transpose(y, 1, 0)) }
 
-// finalScores applies the post_transform of a linear model or an SVM. Of a lone score, onnxruntime takes only a probit.
+// finalScores applies the post_transform of a linear model or an SVM.
 func (c *call) finalScores(scores tensor.Tensor) tensor.Tensor {
 	transform := c.text("post_transform", "NONE")
-	if scores.Shape[1] == 1 && transform != "PROBIT" {
-		return scores
-	}
+	refuse.Unless(scores.Shape[1] > 1 || transform == "NONE" || transform == "PROBIT", ownNode, transform)
 	return c.transformed(transform, scores)
 }
+
+const ownNode = "runtimes differ on the post_transform %q of one score: apply it in a node of its own"
 
 func linearRegressor(c *call) tensor.Tensor {
 	x, targets, intercepts := c.rows(), c.int("targets", 1), c.floats("intercepts")
@@ -60,9 +60,13 @@ func linearClassifier(c *call) tensor.Tensor {
 	return c.classify(classes, c.Concat(1, c.zeros(scores.Shape...), scores))
 }
 
-// bothScores returns the second result of a model that has one score for two classes. onnxruntime applies no post_transform to it.
+// bothScores returns the second result of a model that has one score for two classes. Opposite is the first class's, untransformed.
 func (c *call) bothScores(score, opposite tensor.Tensor) tensor.Tensor {
-	refuse.Unless(c.text("post_transform", "NONE") != "PROBIT", "with one score for two classes, onnxruntime leaves half of a PROBIT unset: use the post_transform NONE")
+	transform := c.text("post_transform", "NONE")
+	if transform == "LOGISTIC" {
+		return c.transformed(transform, c.Concat(1, c.Neg(score), score))
+	}
+	refuse.Unless(transform == "NONE", ownNode, transform)
 	return c.Concat(1, opposite, score)
 }
 

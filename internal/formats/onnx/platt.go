@@ -15,52 +15,70 @@ func (c *call) plattProbabilities(margins tensor.Tensor, classes int, slopes, of
 	one := c.Scalar(1)
 	logits := c.Binary(graph.Add, c.Binary(graph.Mul, margins, c.reals(slopes)), c.reals(offsets))
 	first := c.Binary(graph.Sub, one, c.apply(graph.Sigmoid, 0, logits))
-	first = c.Binary(graph.Min, c.Binary(graph.Max, first, c.single(least)), c.single(1-least))
+	first = c.clamped(first, float64(least), float64(1-least))
 	// The matrix has the chance that its row's class beats its column's, and zeros on its diagonal.
 	places := make([]int, classes*classes)
 	for k, d := range duels {
 		places[d.first*classes+d.second], places[d.second*classes+d.first] = 1+k, 1+len(duels)+k
 	}
 	chances := c.Concat(1, c.zeros(margins.Shape[0], 1), first, c.Binary(graph.Sub, one, first))
-	return c.coupled(c.Take(chances, c.Vector(places...), 1).Reshape(-1, classes, classes))
+	beats := c.Take(chances, c.Vector(places...), 1).Reshape(-1, classes, classes)
+
+	// The coupling may magnify rounding without bound, so it is taken in real arithmetic, and charged what is known of any run's result.
+	c.ComputeIn(tensor.Element{})
+	p, doubt := c.coupled(beats), 1.0
+	if classes == 2 {
+		// The test for stopping is then at least half the distance of p from the duel's own chances.
+		const reach = 2.01 * tolerance / 2
+		own := c.Slice(chances, 1, 1, 3, 1)
+		p, doubt = c.Binary(graph.Add, own, c.clamped(c.Binary(graph.Sub, p, own), -reach, reach)), 2*reach
+	}
+	c.computeIn(typeFloat)
+	return c.Noise(c.Convert(p, tensor.Float64, tensor.Float32), c.Scalar(doubt/graph.Float32.Unit()), 1)
+}
+
+// tolerance, shared among the classes, is where runtimes stop coupling.
+const tolerance = 0.005
+
+func (c *call) clamped(t tensor.Tensor, lo, hi float64) tensor.Tensor {
+	return c.Binary(graph.Min, c.Binary(graph.Max, t, c.Scalar(lo)), c.Scalar(hi))
 }
 
 // coupled is the pairwise coupling of Wu, Lin and Weng (2004): it minimises p·Qp over probabilities p, one class at a time.
 //
-// Runtimes stop well short of the minimum, so the result depends on each step, and those are spelled out. It is undefined if
-// it needs more sweeps than these. Two classes take at most two, and in random trials up to twenty took at most six.
+// Runtimes stop well short of the minimum, so their sweeps are spelled out. In random trials two classes took at most two, and twenty six.
 func (c *call) coupled(beats tensor.Tensor) tensor.Tensor {
 	batch, n := beats.Shape[0], beats.Shape[1]
 	identity := c.Generate([]int{n, n}, true, func(i int) float64 { return float64(1 - min(i%(n+1), 1)) })
 	loses := c.Transpose(beats, 0, 2, 1)
 	q := c.Where(identity, c.Reduce(graph.Add, c.apply(graph.Pow, 2, loses), []int{2}), c.Neg(c.Binary(graph.Mul, loses, beats)))
+	dot := func(a, b tensor.Tensor) tensor.Tensor {
+		return c.Reduce(graph.Add, c.Binary(graph.Mul, a, b), []int{2})
+	}
+	// gaps returns p·Qp less each element of Qp, which are all zero at the minimum.
+	gaps := func(p tensor.Tensor) tensor.Tensor {
+		qp := dot(q, p).Reshape(batch, 1, n)
+		return c.Binary(graph.Sub, dot(p, qp), qp)
+	}
+	// step adds gap/Q[i,i] to class i, and makes the sum 1 again. The limits change nothing, but keep bounds on the steps finite:
+	// Q[i,i] is at least 1e-14, and the sum before that at least 2/3.
+	step := func(p tensor.Tensor, i int) tensor.Tensor {
+		part := func(t tensor.Tensor, axis int) tensor.Tensor { return c.Slice(t, axis, i, i+1, 1) }
+		own, gap := part(part(q, 1), 2), part(gaps(p), 2)
+		scaled := c.Binary(graph.Add, c.Binary(graph.Mul, p, own), c.Where(part(identity, 0), gap, c.Scalar(0)))
+		return c.clamped(c.Binary(graph.Div, scaled, c.Binary(graph.Max, c.Binary(graph.Add, own, gap), c.Scalar(1e-15))), 0, 1)
+	}
 	var sweeps func(p tensor.Tensor, left int) tensor.Tensor
 	sweeps = func(p tensor.Tensor, left int) tensor.Tensor {
-		qp := c.Reduce(graph.Add, c.Binary(graph.Mul, q, p), []int{2}).Reshape(batch, 1, n)
-		pqp := c.Reduce(graph.Add, c.Binary(graph.Mul, p, qp), []int{2})
-		worst := c.Reduce(graph.Max, c.apply(graph.Relu, -1, c.Binary(graph.Sub, qp, pqp)), []int{2})
-		done := c.Not(c.AtLeast(worst, c.single(0.005/float32(n))))
 		if left == 0 {
-			return c.Binary(graph.Div, p, done)
+			return p
 		}
-		return c.Where(done, p, sweeps(c.sweep(q, p, qp, pqp, identity), left-1))
+		next := p
+		for i := range n {
+			next = step(next, i)
+		}
+		open := c.AtLeast(c.Reduce(graph.Max, c.apply(graph.Relu, -1, gaps(p)), []int{2}), c.single(tolerance/float32(n)))
+		return c.Where(open, sweeps(next, left-1), p)
 	}
-	return sweeps(c.Broadcast(c.single(1/float32(n)), []int{batch, 1, n}), min(2*n-1, 8)).Reshape(batch, n)
-}
-
-// sweep gives each class in turn its best probability, and keeps their sum at 1.
-func (c *call) sweep(q, p, qp, pqp, identity tensor.Tensor) tensor.Tensor {
-	add := func(a, b tensor.Tensor) tensor.Tensor { return c.Binary(graph.Add, a, b) }
-	mul := func(a, b tensor.Tensor) tensor.Tensor { return c.Binary(graph.Mul, a, b) }
-	div := func(a, b tensor.Tensor) tensor.Tensor { return c.Binary(graph.Div, a, b) }
-	for i := range q.Shape[1] {
-		part := func(t tensor.Tensor, axis int) tensor.Tensor { return c.Slice(t, axis, i, i+1, 1) }
-		row := part(q, 1)
-		step := div(c.Binary(graph.Sub, pqp, part(qp, 2)), part(row, 2))
-		total := add(c.Scalar(1), step)
-		pqp = div(div(add(pqp, mul(step, add(mul(step, part(row, 2)), c.Scale(part(qp, 2), 2)))), total), total)
-		qp = div(add(qp, mul(step, row)), total)
-		p = div(c.Where(part(identity, 0), add(p, step), p), total)
-	}
-	return p
+	return sweeps(c.Broadcast(c.Scalar(1/float64(n)), []int{batch, 1, n}), min(3*n-4, 8)).Reshape(batch, n)
 }

@@ -7,7 +7,8 @@ import (
 )
 
 func svmRegressor(c *call) tensor.Tensor {
-	refuse.Unless(c.text("post_transform", "NONE") == "NONE", "runtimes differ on its post_transform, which onnxruntime ignores: apply it in a node of its own")
+	transform := c.text("post_transform", "NONE")
+	refuse.Unless(transform == "NONE", ownNode, transform)
 	x := c.rows()
 	if count := c.int("n_supports", 0); count > 0 {
 		x = c.kernels(x, count)
@@ -62,10 +63,8 @@ func svmClassifier(c *call) tensor.Tensor {
 		c.result(1, c.finalScores(c.plattProbabilities(margins, n, slopes, offsets)))
 	case n > 2:
 		c.result(1, c.finalScores(margins))
-	case c.text("post_transform", "NONE") == "NONE":
-		c.result(1, c.bothScores(margins, c.Neg(margins)))
 	default:
-		c.result(1, c.bothScores(margins, c.Binary(graph.Sub, c.Scalar(1), margins)))
+		c.result(1, c.bothScores(margins, c.Neg(margins)))
 	}
 	return c.classify(classes, c.standings(margins, n))
 }

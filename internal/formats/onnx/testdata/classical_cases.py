@@ -36,17 +36,17 @@ def labels(count: int) -> dict[str, Any]:
     return dict(one_of({"classlabels_strings": WORDS[:count]}, {"classlabels_ints": [7, 3, 5, 1][:count]}))
 
 
-def transform() -> str:
-    return str(one_of("NONE", "LOGISTIC", "SOFTMAX", "SOFTMAX_ZERO"))
+def transform(scores: int) -> str:
+    return str(one_of("NONE", "LOGISTIC", *(["SOFTMAX", "SOFTMAX_ZERO"] if scores > 1 else [])))
 
 
 def linear(coarse: bool) -> Drawn:
     count = one_of(1, 2, 3)
-    attributes = {"coefficients": floats(2 * count, coarse), "intercepts": floats(count, coarse), "post_transform": transform()}
+    attributes = {"coefficients": floats(2 * count, coarse), "intercepts": floats(count, coarse), "post_transform": transform(count)}
     if count > 1 and not coarse and one_of(True, False):
         attributes |= {"post_transform": "PROBIT", "coefficients": [0.01] * 2 * count, "intercepts": [0.2, 0.7, 0.9][:count]}
     if one_of(True, False):
-        return "LinearRegressor", row(2, coarse), attributes | {"targets": count}
+        return "LinearRegressor", row(2, coarse), attributes | {"targets": count} | ({"post_transform": "NONE"} if count == 1 else {})
     return "LinearClassifier", row(2, coarse), attributes | labels(max(count, 2))
 
 
@@ -70,8 +70,9 @@ def machine(coarse: bool) -> Drawn:
     if classes == 1:
         return "SVMRegressor", x, attributes | {"n_supports": sizes[0], "one_class": one_of(0, 1)}
     if one_of(True, False, False):
-        return "SVMClassifier", x, attributes | labels(classes) | {"vectors_per_class": sizes, "prob_a": floats(pairs, False), "prob_b": floats(pairs, False)}
-    return "SVMClassifier", x, attributes | labels(classes) | {"vectors_per_class": sizes, "post_transform": transform()}
+        platt = {"prob_a": [one_of(1, 10) * a for a in floats(pairs, False)], "prob_b": floats(pairs, False)}
+        return "SVMClassifier", x, attributes | labels(classes) | {"vectors_per_class": sizes} | platt
+    return "SVMClassifier", x, attributes | labels(classes) | {"vectors_per_class": sizes, "post_transform": transform(pairs)}
 
 
 def without_vectors(coarse: bool) -> Drawn:
@@ -117,8 +118,7 @@ def case(title: str, model: onnx.ModelProto, inputs: Any, outputs: Any) -> dict[
 
 
 def drawn(draw: Callable[[bool], Drawn]) -> dict[str, Any]:
-    coarse = one_of(True, False)
-    op, x, attributes = draw(coarse)
+    op, x, attributes = draw(one_of(True, False))
     results = ["y", "z"] if "Classifier" in op else ["y"]
     graph = helper.make_graph(
         [helper.make_node(op, ["x"], results, domain="ai.onnx.ml", **attributes)],
@@ -138,7 +138,8 @@ def main() -> None:
         importlib.import_module(f"{node.__name__}.ai_onnx_ml.{module}")
     cases = [case(c.name, c.model, *c.data_sets[0]) for c in node._NodeTestCases if c.model and c.data_sets]
     draws = [linear, machine, machine, machine, without_vectors, step, encoder]
-    json.dump(cases + [drawn(draws[k % len(draws)]) for k in range(int(sys.argv[1]))], sys.stdout)
+    cases += [drawn(draws[k % len(draws)]) for k in range(int(sys.argv[1]))]
+    json.dump([c for c in cases if "nan" not in map(str, c["Outputs"])], sys.stdout)  # SOFTMAX_ZERO of only zeros
 
 
 main()
