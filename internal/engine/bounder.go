@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
@@ -57,7 +58,20 @@ type Relaxation struct {
 	Size   []float64 // bounds the sum of the magnitudes of a row's terms
 	Err    []float64 // bounds a row's own error, which includes a runtime's rounding
 	Slack  []float64 // is Err with the allowance for summing the row's terms
+
+	// Jumps, if the graph has trees, gives the threshold of each free input at which the box is best split.
+	Jumps []Jump
 }
+
+// Jump is a threshold of an input. In every run, Before lies on one side of it and After on the other, unless they are a box's
+// own bounds. They are neighbouring float64s if rounding leaves no doubt.
+type Jump struct{ Before, After float64 }
+
+// Found reports whether j is a threshold, and not the zero value.
+func (j Jump) Found() bool { return j.Before < j.After }
+
+// ErrUndefined says that a tree may test a feature that has no value.
+var ErrUndefined = errors.New("a feature may be undefined")
 
 // Polyline is a network along one input. Between neighbouring knots,
 // output j is within Err[j] of the straight line between its values there.

@@ -101,3 +101,63 @@ func (b *Builder) Forest(features ID, trees []*Tree) ID {
 func (g *Graph) HasForest() bool {
 	return slices.ContainsFunc(g.Nodes, func(n Node) bool { return n.Op == Forest })
 }
+
+// Forests lists the nodes that are forests.
+func (g *Graph) Forests() (forests []ID) {
+	for id := range g.Nodes {
+		if g.Nodes[id].Op == Forest {
+			forests = append(forests, ID(id))
+		}
+	}
+	return forests
+}
+
+// Of returns the graph whose outputs are some of g's nodes, end to end.
+func (g *Graph) Of(nodes ...ID) *Graph {
+	b := g.Extend()
+	return b.graph(b.Concat(nodes...))
+}
+
+// PastTrees returns the graph that has the values of g's forests as further inputs, and reads those in their place.
+// A forest for which kept has trees is computed from those instead.
+func (g *Graph) PastTrees(kept [][]*Tree) *Graph {
+	inputs := g.Inputs()
+	for _, id := range g.Forests() {
+		inputs += g.Nodes[id].Size
+	}
+	b, renamed, first := NewBuilder(inputs), make([]ID, len(g.Nodes)), g.Inputs()
+	renamed[0] = b.Slice(b.Input(), 0, first)
+	for id := 1; id < len(g.Nodes); id++ {
+		n := g.Nodes[id]
+		if n.Op == Forest {
+			if n.Trees, first = nil, first+n.Size; len(kept) > 0 {
+				n.Trees, kept = kept[0], kept[1:]
+			}
+			if n.Trees == nil {
+				renamed[id] = b.Slice(b.Input(), first-n.Size, first)
+				continue
+			}
+		}
+		renamed[id] = b.Copy(n, renamed)
+	}
+	return b.graph(renamed[g.Output])
+}
+
+// RealPastTrees is Real, except that the trees' features keep their rounding. So every run reaches the leaves that it does in g.
+func (g *Graph) RealPastTrees() *Graph {
+	if !g.HasForest() {
+		return g.Real()
+	}
+	front := make([]bool, len(g.Nodes))
+	for id, n := range slices.Backward(g.Nodes) {
+		for _, a := range n.Args {
+			front[a] = front[a] || front[id] || n.Op == Forest
+		}
+	}
+	return g.Rebuild(func(b *Builder, id ID, n Node, renamed []ID) ID {
+		if front[id] {
+			return b.Copy(n, renamed)
+		}
+		return b.CopyReal(n, renamed)
+	})
+}

@@ -131,3 +131,39 @@ func (g *Graph) Deep() bool {
 	}
 	return depths[g.Output] > 3
 }
+
+// Pinned returns a with each float32 step of arithmetic that leads to it rounded exactly once, as in a runtime that
+// stores the result of each operator. It leaves alone whatever follows a sum or a product of matrices, which runtimes do fuse.
+func (b *Builder) Pinned(a ID) ID {
+	pinned := map[ID]ID{} // negative for a node that follows a sum
+	var pin func(a ID) ID
+	pin = func(a ID) ID {
+		if known, seen := pinned[a]; seen {
+			return known
+		}
+		n, result := b.nodes[a], a
+		n.Args = slices.Clone(n.Args)
+		fused := n.Op == MatMul || n.Op == Sum || n.Op == Forest
+		for i := 0; i < len(n.Args) && !fused; i++ {
+			n.Args[i] = pin(n.Args[i])
+			fused = n.Args[i] < 0
+		}
+		switch {
+		case fused:
+			result = -1
+		case n.Format == Float32 && n.Op == Round && n.Extra > 0:
+			result = b.Feed(n.Args[0], Float32)
+		case n.Format == Float32 && Add <= n.Op && n.Op <= Div && n.Extra == 0:
+			n.Format = Real
+			result = b.Feed(b.add(n), Float32)
+		case !slices.Equal(n.Args, b.nodes[a].Args):
+			result = b.add(n)
+		}
+		pinned[a] = result
+		return result
+	}
+	if result := pin(a); result >= 0 {
+		return result
+	}
+	return a
+}

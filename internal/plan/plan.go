@@ -39,7 +39,7 @@ func Inhabited(ctx context.Context, e engine.Engine, g *graph.Graph, premise *qu
 
 // RoundingBound returns the most that rounding may move a comparison of q, or +Inf if that is not known.
 func RoundingBound(ctx context.Context, g *graph.Graph, q *query.Query) (most float64) {
-	errors, err := rounding.Bound(ctx, rewrite.For(g, q), q.Hull().Region())
+	errors, err := rounding.BoundPastTrees(ctx, rewrite.For(g, q), q.Hull())
 	if err != nil {
 		return math.Inf(1)
 	}

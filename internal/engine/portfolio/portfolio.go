@@ -1,7 +1,7 @@
 // Package portfolio assembles the engines that the API offers. Each is a solver inside the same
 // layers: one branches on disjunctions, one bisects to an equality, one prunes the graph, and
 // one settles what rounding leaves close. The native one also tries intervals first,
-// and restates close inputs as differences.
+// restates close inputs as differences, and has a search of its own for decision trees.
 package portfolio
 
 import (
@@ -10,6 +10,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/engine/disjunction"
 	"github.com/uintlab/uintlab/internal/engine/equality"
+	"github.com/uintlab/uintlab/internal/engine/forest"
 	"github.com/uintlab/uintlab/internal/engine/native"
 	"github.com/uintlab/uintlab/internal/engine/relative"
 	"github.com/uintlab/uintlab/internal/engine/rounding"
@@ -22,7 +23,7 @@ import (
 
 // Native returns a pool of branch-and-bound engines. They hand exact ties to Z3.
 func Native(threads int) engine.Pool {
-	return engine.Pool{Threads: threads, Bounder: native.Bounder{}, Engine: func(threads int) engine.Engine {
+	return engine.Pool{Threads: threads, Bounder: forest.Bounder{Bounder: native.Bounder{}}, Engine: func(threads int) engine.Engine {
 		e := native.Engine{Threads: threads, Judge: overIntegers{z3.Engine{}}}
 		return layeredNative(e)
 	}}
@@ -34,8 +35,8 @@ func Quick() engine.Engine { return layeredNative(native.Engine{Threads: 1}) }
 // Z3 returns a pool of engines that ask Z3. A plain one encodes every ReLU, also those that the box decides.
 func Z3(threads int, plain bool) engine.Pool {
 	solver := z3.Engine{Plain: plain}
-	e := layered(pruning{rounding.Engine{Bounds: rounding.Shifting{Real: overIntegers{solver}}, Real: overIntegers{solver}}})
-	return engine.Pool{Threads: threads, Bounder: exactPieces{solver: solver}, Engine: func(int) engine.Engine { return e }}
+	e := layered(pruning{foldingFronts{rounding.Engine{Bounds: rounding.Shifting{Real: overIntegers{solver}}, Real: overIntegers{solver}}}})
+	return engine.Pool{Threads: threads, Bounder: forest.Bounder{Bounder: exactPieces{solver: solver}}, Engine: func(int) engine.Engine { return e }}
 }
 
 // Script returns the formula that Z3 is given for q. Its thresholds are moved by as much as a runtime may round.
@@ -46,6 +47,7 @@ func Script(ctx context.Context, g *graph.Graph, q *query.Query, plain bool) (st
 	}
 	g = rewrite.DropUnused(g, q)
 	if g.Rounded() {
+		g = rewrite.FoldFronts(g, q)
 		errors, err := rounding.Bound(ctx, g, q.Regions...)
 		if err != nil {
 			return "", err
@@ -73,5 +75,6 @@ func layered(solver engine.Engine) engine.Engine {
 
 // layeredNative also adds those that only bounds on boxes gain from.
 func layeredNative(e native.Engine) engine.Engine {
-	return layered(relative.Engine{Inner: pruning{intervalsFirst{rounding.Engine{Bounds: e, Real: e}}}})
+	networks := relative.Engine{Inner: pruning{intervalsFirst{rounding.Engine{Bounds: e, Real: e}}}}
+	return layered(forest.Engine{Inner: networks, Bounder: native.Bounder{}})
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/graph/rewrite"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
 	"github.com/uintlab/uintlab/internal/support/round"
@@ -108,4 +109,13 @@ func boundOn(ctx context.Context, g *graph.Graph, lo, hi []float64) (piece, erro
 		c.carry(graph.ID(id))
 	}
 	return piece{Errors{c.of(g.Output), nodes[g.Output].Lo, nodes[g.Output].Hi}, lo, hi, slices.Max(c.of(g.Output))}, nil
+}
+
+// BoundPastTrees is Bound for the distance from [graph.Graph.RealPastTrees].
+func BoundPastTrees(ctx context.Context, g *graph.Graph, box query.Box) (Errors, error) {
+	if g.HasForest() && !box.Empty(nil) {
+		values := rewrite.Enclose(g.Of(g.Forests()...), box)
+		g, box = g.PastTrees(nil), query.Box{Lo: slices.Concat(box.Lo, values.Lo), Hi: slices.Concat(box.Hi, values.Hi)}
+	}
+	return Bound(ctx, g, box.Region())
 }

@@ -71,7 +71,7 @@ func (a question) replayAll(inputs iter.Seq[[]float64]) (engine.Answer, error) {
 				return engine.Answer{Reason: engine.Undefined}, nil
 			}
 			if answer.Real == engine.Unsat {
-				answer.Real, _ = replayer.Decide(a.real, exactly(a.query), 0, x)
+				answer.Real, _ = replayer.Decide(a.real, Exactly(a.query), 0, x)
 			}
 		}
 	}

@@ -42,7 +42,7 @@ func (e Engine) Minimize(ctx context.Context, g *graph.Graph, q *query.Query, go
 	if found.Near != nil {
 		err = m.within(robustWork+4*spent, func() error { return m.findRobust(found.Near) })
 	}
-	if err == nil && ctx.Err() == nil && g.Deep() && m.Lower < math.Inf(1) && !(m.Upper-m.Lower <= wide*math.Abs(m.Lower)) {
+	if err == nil && ctx.Err() == nil && (g.Deep() || g.HasForest()) && m.Lower < math.Inf(1) && !(m.Upper-m.Lower <= wide*math.Abs(m.Lower)) {
 		err = m.within(narrowWork+4*spent, m.narrow)
 	}
 	if m.Reason == engine.Settled && m.Witness == nil && m.Lower < math.Inf(1) {
@@ -148,7 +148,7 @@ func (m *minimum) searchWithRoom(room []float64) error {
 	return nil
 }
 
-// narrow improves both ends of the bracket without the bounds' error terms, which on a deep network are far too large.
+// narrow improves both ends of the bracket without the bounds' error terms, which on a deep network, or past a jump, are far too large.
 func (m *minimum) narrow() error {
 	m.real = m.graph.Real()
 	if err := m.searchWithRoom(make([]float64, m.query.Outputs)); err != nil {

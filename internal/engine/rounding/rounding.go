@@ -95,7 +95,7 @@ func (a question) decideClose(near *engine.Witness) (engine.Answer, error) {
 		}
 		a, near = fewer, answer.Near
 	}
-	exact, err := a.Real.Decide(a.ctx, a.real, exactly(a.query))
+	exact, err := a.Real.Decide(a.ctx, a.real, Exactly(a.query))
 	if err != nil || exact.Status == engine.Unknown && exact.Reason != engine.Tie {
 		return exact, err
 	}

@@ -19,8 +19,8 @@ func Loosened(q *query.Query, errors []float64) *query.Query { return shifted(q,
 // tightened returns the query that real arithmetic meets only where every run with these errors meets q.
 func tightened(q *query.Query, errors []float64) *query.Query { return shifted(q, errors, 1) }
 
-// exactly returns q as it reads in real arithmetic.
-func exactly(q *query.Query) *query.Query {
+// Exactly returns q as it reads in real arithmetic.
+func Exactly(q *query.Query) *query.Query {
 	return logic.EditAtoms(q, func(atom *query.Atom) { atom.Slack = 0 })
 }
 

@@ -105,7 +105,11 @@ func signsOf(node *graph.Node, args [][]signs, i int) signs {
 		return when(args[0][i] != negative, args[1][i]) | when(args[0][i]&negative != 0, args[2][i])
 	case graph.Apply:
 		return args[0][i].through(node.Func)
-	case graph.Input, graph.Round, graph.Noise, graph.Logits, graph.Forest:
+	case graph.Round:
+		return args[0][i] | zero
+	case graph.Forest:
+		return anySign
+	case graph.Input, graph.Noise, graph.Logits:
 	}
 	return 0
 }

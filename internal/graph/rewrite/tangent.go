@@ -20,7 +20,11 @@ const flat, jumps graph.ID = -1, -2
 // almost everywhere, because both sides agree where a test stays at zero. So a bound on the slopes over a convex set bounds
 // the difference between any two of its points.
 func Tangent(g *graph.Graph, input int, speed float64) (*graph.Graph, error) {
-	d := deriver{Builder: graph.NewBuilder(g.Inputs()), value: make([]graph.ID, len(g.Nodes)), slope: make([]graph.ID, len(g.Nodes))}
+	return tangent(g, input, speed, false)
+}
+
+func tangent(g *graph.Graph, input int, speed float64, onlySigns bool) (*graph.Graph, error) {
+	d := deriver{Builder: graph.NewBuilder(g.Inputs()), onlySigns: onlySigns, value: make([]graph.ID, len(g.Nodes)), slope: make([]graph.ID, len(g.Nodes))}
 	direction := make([]float64, g.Inputs())
 	direction[input] = speed
 	d.slope[0] = d.Const(direction...)
@@ -45,6 +49,7 @@ func Tangent(g *graph.Graph, input int, speed float64) (*graph.Graph, error) {
 type deriver struct {
 	*graph.Builder
 	value, slope []graph.ID
+	onlySigns    bool
 }
 
 func (d deriver) slopeOf(a graph.ID) graph.ID {
@@ -97,7 +102,15 @@ func (d deriver) derive(node graph.Node, y graph.ID) graph.ID {
 		if chain := node.Func.Kind.Traits().Chain; chain != nil {
 			return chain(d.Builder, x[0], y, dx[0], node.Func.Param)
 		}
-	case graph.Input, graph.Const, graph.Round, graph.Noise, graph.Logits, graph.Forest:
+	case graph.Round:
+		if d.onlySigns {
+			return dx[0]
+		}
+	case graph.Forest:
+		if d.onlySigns {
+			return d.steps(node, dx[0])
+		}
+	case graph.Input, graph.Const, graph.Noise, graph.Logits:
 	}
 	return jumps
 }

@@ -12,9 +12,12 @@ import (
 	"github.com/uintlab/uintlab/internal/support/round"
 )
 
-// Sweep cuts each linear piece of the network along the borders between decisions.
+// Sweep cuts each linear piece of the network along the borders between decisions, or for trees the window at their thresholds.
 // It reports false, and does nothing, if the network is not piecewise linear, its pieces do not fit in memory, or ctx ends.
 func (p *Plane) Sweep(ctx context.Context, bounder engine.Bounder) (bool, error) {
+	if p.Graph.HasForest() {
+		return p.rectangles(ctx, bounder), nil
+	}
 	pieces, errs, err := bounder.Pieces(ctx, p.Graph.Real(), p.Window)
 	if errors.Is(err, engine.ErrNotLinear) || errors.Is(err, resource.ErrOutOfMemory) || err != nil && ctx.Err() != nil {
 		return false, nil

@@ -144,10 +144,7 @@ func (p *Plane) keep(polygons []Polygon, polygon Polygon) []Polygon {
 // Allowed returns the share of the window that meets the Given conditions.
 func (p *Plane) Allowed() float64 { return p.share(p.whole().polygon()) }
 
-func (p *Plane) whole() cell {
-	a, b := p.Axes[0], p.Axes[1]
-	return cell{{p.Window.Lo[a], p.Window.Lo[b]}, {p.Window.Hi[a], p.Window.Hi[b]}}
-}
+func (p *Plane) whole() cell { return p.cellOf(p.Window) }
 
 // share returns the part of the window that is in a polygon and meets the Given conditions.
 // Measuring from the first corner keeps the products small.

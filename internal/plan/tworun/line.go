@@ -37,7 +37,9 @@ func (m *Monotone) lineThrough(ctx context.Context, x []float64, move Move) line
 			l.lo, l.hi = min(l.lo, hull.Lo[move.Input]), max(l.hi, hull.Hi[move.Input])
 		}
 	}
-	l.swept, _ = m.Bounder.Line(ctx, m.body, query.Box{Lo: l.input(l.lo), Hi: l.input(l.hi)}) // what cannot be swept is sampled
+	if !m.body.HasForest() {
+		l.swept, _ = m.Bounder.Line(ctx, m.body, query.Box{Lo: l.input(l.lo), Hi: l.input(l.hi)}) // what cannot be swept is sampled
+	}
 	if l.swept != nil {
 		resource.BudgetOf(ctx).Spend(sweepWork + m.evalWork*resource.Work(1+len(l.swept.Knots)/knotsPerEval))
 	}

@@ -34,7 +34,7 @@ func (p *Prover) Settle(ctx context.Context) (Finding, error) {
 		return p.inReals(ctx, p.Asked.Tolerance, nil)
 	}
 	open := Finding{MostFall: math.Inf(1)}
-	errs, err := rounding.Bound(ctx, p.Asked.Graph, p.Asked.Within.Hull().Region())
+	errs, err := rounding.BoundPastTrees(ctx, p.Asked.Graph, p.Asked.Within.Hull())
 	if err != nil {
 		p.Jitter = math.Inf(1)
 		if ctx.Err() == nil {
@@ -106,7 +106,7 @@ func (p *Prover) inReals(ctx context.Context, tolerance float64, errs []float64)
 	found.MostFall, p.exact = math.Inf(1), p.Asked
 	if claim := p.Asked.Claim; errs != nil {
 		claim.Tight = claim.Tolerance == 0
-		claim.Graph, claim.Tolerance, claim.Within = claim.Graph.Real(), tolerance, rounding.Loosened(claim.Within, errs)
+		claim.Graph, claim.Tolerance, claim.Within = claim.Graph.RealPastTrees(), tolerance, rounding.Loosened(claim.Within, errs)
 		if p.exact, err = Pose(ctx, claim); err != nil {
 			return found, err
 		}

@@ -33,6 +33,9 @@ func (m *Monotone) Settle(ctx context.Context, e engine.Engine) (Finding, error)
 	if len(m.hulls) == 0 || m.signsSuffice(ctx) {
 		return Finding{Answer: engine.Answer{Status: engine.Unsat}}, nil
 	}
+	if m.Graph.HasForest() {
+		return m.settleTrees(ctx, e)
+	}
 	f := Finding{MostFall: math.Inf(1)}
 	if l, whole := m.wholeLine(ctx); whole {
 		f.Witness, f.MostFall = l.refute(ctx), l.mostFall()

@@ -72,8 +72,8 @@ type piece struct {
 	stuck  engine.Reason // why it cannot be halved
 	failed bool          // it had no finite bounds
 	input  int           // where to halve it; negative if it has not been bounded yet
-	at     float64
-	shared int // its share of its net's bytes
+	at     engine.Jump   // its two sides are equal unless it is a threshold of trees
+	shared int           // its share of its net's bytes
 }
 
 func (p *piece) bytes() int { return 320 + 16*len(p.Lo) + len(p.truths) + p.shared }
@@ -195,11 +195,18 @@ func (r *run) take() (p *piece, hasRoom bool) {
 func (r *run) refine(w *worker, p *piece, hasRoom bool) []*piece {
 	boxes := []query.Box{p.Box}
 	if p.input >= 0 {
-		halves := halve(p.Box, p.input, p.at)
-		boxes = halves[:]
+		boxes = []query.Box{halve(p.Box, p.input, p.at.Before)[0], halve(p.Box, p.input, p.at.After)[1]}
 	}
 	var parts []*piece
+	// No input lies between neighbouring float64s. A wider gap is weighed only if its turn comes.
+	if math.Nextafter(p.at.Before, math.Inf(1)) < p.at.After {
+		gap := halve(halve(p.Box, p.input, p.at.Before)[1], p.input, p.at.After)[0]
+		parts = append(parts, &piece{part: p.within(gap), open: r.Law.weigh(gap).high, input: -1})
+	}
 	for _, b := range boxes {
+		if p.at.Found() && b.Lo[p.input] == b.Hi[p.input] {
+			continue // a threshold on a face
+		}
 		next := r.weigh(w, p.within(b))
 		if !hasRoom {
 			next.net, next.shared = p.net, p.shared/len(boxes)
@@ -242,9 +249,12 @@ func (r *run) weigh(w *worker, p part) *piece {
 	} else if w.rounded && w.onlyRoundingLeft(&v) {
 		next.stuck = engine.Rounding
 		return next
+	} else if at, ok := w.threshold(&v, next.input); ok {
+		next.at = at
+		return next
 	}
-	next.at = w.halfway(r.Law, p.Box, next.input)
-	if next.open <= finest*mass.high || !(p.Lo[next.input] < next.at && next.at < p.Hi[next.input]) {
+	at := w.halfway(r.Law, p.Box, next.input)
+	if next.at = (engine.Jump{Before: at, After: at}); next.open <= finest*mass.high || !(p.Lo[next.input] < at && at < p.Hi[next.input]) {
 		next.stuck = engine.Tie
 	}
 	return next

@@ -3,6 +3,7 @@ package volume
 import (
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/support/round"
 )
 
@@ -25,6 +26,19 @@ func (w *worker) loosest(v *view) int {
 		}
 	}
 	return best
+}
+
+// threshold returns where the trees are best split along a free input, if they test it.
+func (w *worker) threshold(v *view, input int) (at engine.Jump, ok bool) {
+	if v.err != nil || v.bounds.Jumps == nil || !v.bounds.Jumps[input].Found() {
+		return at, false
+	}
+	at = v.bounds.Jumps[input]
+	if l := w.lattice(input); l.discrete() {
+		between := l.above(at.Before)
+		return engine.Jump{Before: between, After: between}, v.Lo[input] < between && between < v.Hi[input]
+	}
+	return at, true
 }
 
 // gaps returns how much of each free input's width the measuring itself loses, even where the planes are exact.

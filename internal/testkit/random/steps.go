@@ -29,6 +29,7 @@ var Continuous = []Step{
 var Piecewise = slices.Concat(Continuous, []Step{
 	apply("floor", graph.Floor, 0),
 	{"select", func(b *graph.Builder, x, y graph.ID) graph.ID { return b.Select(b.Binary(graph.Add, x, y), x, y) }},
+	{"trees", func(b *graph.Builder, x, _ graph.ID) graph.ID { return New(int(x)).Ensemble(b, x, 2, 2, b.Size(x)) }},
 	{"switch", func(b *graph.Builder, x, y graph.ID) graph.ID { return b.Select(b.Slice(y, 0, 1), x, b.Const(0.5)) }},
 })
 
