@@ -16,6 +16,9 @@ import (
 // call's model does at every input that meets all the conditions. If the model or the call has a
 // [Tolerance], the outputs must stay that close instead. The description of the call's model serves both.
 //
+// Two classifiers may be of different kinds, such as a network and a tree. Their classes are matched by name; labels that
+// count from 0 also match the positions of a model that has no label.
+//
 // In a violation the outcome's Witness is what the call's model makes of an input, and its Other what the other model does.
 // [Probability] gives the share of the inputs on which they agree, with a map, and [GreatestChange] their greatest difference.
 func Agrees(other *Model, within ...Condition) Property {
@@ -38,21 +41,28 @@ func (p agreement) String() string {
 	return name + " decides alike" + where(p.within)
 }
 
-// beside returns the call on another model of the same inputs and outputs, under the description of c's.
+// beside returns the call on another model of the same inputs, under the description of c's.
+// A classifier of another kind, which has other outputs, keeps its own description of those.
 func beside(c *call, other *Model) (*call, error) {
 	m := c.model
 	if err := other.checkFields(); err != nil {
 		return nil, err
-	} else if len(other.Features) != len(m.Features) || len(other.Outputs) != len(m.Outputs) {
+	}
+	alike := len(other.Outputs) == len(m.Outputs)
+	if len(other.Features) != len(m.Features) || !alike && (c.rule.banded || other.Classes == nil || other.Rule == WithinTolerance) {
 		return nil, fmt.Errorf("%s has %s and %s, but %s has %d and %d", m.Name, count(len(m.Features), "feature"),
 			count(len(m.Outputs), "output"), other.Name, len(other.Features), len(other.Outputs))
 	}
-	if err := cmp.Or(inOneOrder(m, other, (*Model).featureNames, "feature", "inputs"), inOneOrder(m, other, (*Model).outputNames, "output", "outputs")); err != nil {
+	if err := inOneOrder(m, other, (*Model).featureNames, "feature", "inputs"); err != nil {
+		return nil, err
+	} else if err := inOneOrder(m, other, (*Model).outputNames, "output", "outputs"); err != nil && alike {
 		return nil, err
 	}
 	d := m.Description()
 	d.Name, d.Samples = other.Name, nil
-	if at := slices.Index(tensorNames(m.OutputTensors), d.Decider); at >= 0 && !slices.Contains(tensorNames(other.OutputTensors), d.Decider) &&
+	if !alike {
+		d.Outputs, d.Rule, d.Decider, d.Threshold = slices.Clone(other.Outputs), other.stated, other.Decider, other.Threshold
+	} else if at := slices.Index(tensorNames(m.OutputTensors), d.Decider); at >= 0 && !slices.Contains(tensorNames(other.OutputTensors), d.Decider) &&
 		at < len(other.OutputTensors) && slices.Equal(other.OutputTensors[at].Indices, m.OutputTensors[at].Indices) {
 		d.Decider = other.OutputTensors[at].Name
 	}
@@ -91,6 +101,12 @@ func inOneOrder(m, other *Model, names func(*Model) []string, kind, side string)
 	return nil
 }
 
+// labelsPositions reports whether r's labels are the positions of the classes of a rule that has no labels.
+func (r *rule) labelsPositions(other *rule) bool {
+	return r.label != nil && other.label == nil &&
+		slices.Equal(r.label.Values, slice.Map(slice.Span(0, len(other.classes)), func(k int) float64 { return float64(k) }))
+}
+
 func (p agreement) runs(c *call) (*comparison, error) {
 	other, err := beside(c, p.other)
 	if err != nil {
@@ -112,6 +128,12 @@ func (p agreement) runs(c *call) (*comparison, error) {
 	}
 	if r.Classes != nil {
 		r.Classes = slice.Map(c.rule.classes, func(class string) int { return slices.Index(other.rule.classes, class) })
+		if slices.Contains(r.Classes, -1) && (c.rule.labelsPositions(&other.rule) || other.rule.labelsPositions(&c.rule)) {
+			r.Classes = slice.Span(0, len(outputs))
+		} else if slices.Contains(r.Classes, -1) && other.rule.classes != nil {
+			return nil, fmt.Errorf("%s has the classes %s, but %s has %s: give the outputs of a model with no label the names of the other's classes",
+				c.model.Name, list(c.rule.classes), other.model.Name, list(other.rule.classes))
+		}
 	}
 	if len(others) != len(outputs) || slices.Contains(r.Classes, -1) || r.Classes == nil && !slices.Equal(others, outputs) {
 		return nil, fmt.Errorf("%s decides by %s, but %s by %s", c.model.Name, c.model.RuleText(), other.model.Name, other.model.RuleText())

@@ -106,7 +106,7 @@ func signsOf(node *graph.Node, args [][]signs, i int) signs {
 	case graph.Apply:
 		return args[0][i].through(node.Func)
 	case graph.Round:
-		return args[0][i] | zero
+		return when(node.Format <= graph.Int64, args[0][i]|zero)
 	case graph.Forest:
 		return anySign
 	case graph.Input, graph.Noise, graph.Logits:
