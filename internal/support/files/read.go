@@ -3,13 +3,14 @@ package files
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+
+	"github.com/klauspost/compress/gzip"
 
 	"github.com/uintlab/uintlab/internal/support/resource"
 )
