@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -40,7 +41,22 @@ func MemoryLimit() int64 {
 
 // CollectInTime has Go collect garbage before the limit is reached, also in work that is not watched.
 // It changes the whole process, so only a main package calls it.
-func CollectInTime() { debug.SetMemoryLimit(MemoryLimit()) }
+func CollectInTime() {
+	debug.SetMemoryLimit(MemoryLimit())
+	if os.Getenv("GOGC") == "" {
+		paceCollector(struct{}{})
+	}
+}
+
+// paceCollector lets a large heap grow by less than its own size, and runs again after each collection. Such a heap
+// is mostly weights, which hold no pointers and so cost the collector nothing.
+func paceCollector(none struct{}) {
+	const room, leastPercent = 80 << 20, 20
+	live := [...]metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live[:])
+	debug.SetGCPercent(int(max(leastPercent, 100*room/max(live[0].Value.Uint64(), room))))
+	runtime.AddCleanup(new(*byte), paceCollector, none)
+}
 
 // MemoryFits reports whether that many more bytes can be allocated. It may collect garbage to make room.
 func MemoryFits(bytes int) bool { return bytes < smallAllocation || fits(int64(bytes)) }
