@@ -26,7 +26,8 @@ func (f Fn) Least(weight, multiplier, lo, hi float64) float64 {
 		floor, ceiling := f.Range(lo, hi)
 		least = min(corner(lo, floor), corner(lo, ceiling), corner(hi, floor), corner(hi, ceiling))
 	case kink:
-		least = min(corner(lo, f.Param*lo), 0, corner(hi, hi))
+		bend := min(max(lo, 0), hi)
+		least = min(corner(lo, f.Eval(lo)), corner(bend, f.Eval(bend)), corner(hi, f.Eval(hi)))
 	case keep:
 		least = min(corner(lo, lo), corner(hi, hi))
 	case step:
