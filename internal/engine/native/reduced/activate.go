@@ -57,7 +57,7 @@ func (n *Net) Activate(s *Scratch, z Forms, neurons []Neuron) ([]Outcome, error)
 	}
 	if len(kept) > 0 {
 		forms := z.Pick(kept)
-		n.Layers = append(n.Layers, Layer{forms, first, entriesOf(forms.W)})
+		n.Layers = append(n.Layers, Layer{forms, first, compressed(forms.W)})
 	}
 	return outcomes, nil
 }

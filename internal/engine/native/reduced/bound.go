@@ -38,6 +38,28 @@ func (n *Net) Intervals(s *Scratch, f Forms) Bounds {
 	return b
 }
 
+// Sums is Intervals for exact forms without a bias. Row i of w has the weights of variable reads[i], or of variable i if reads is nil.
+func (n *Net) Sums(s *Scratch, w simd.Matrix, reads []int32) (lo, hi, size []float64) {
+	centre, spread := s.Floats.Take(w.Cols), s.Matrix(2, w.Cols)
+	defer s.Floats.Release(s.Floats.Mark())
+	mid, reach := s.Floats.Blank(w.Rows), s.Matrix(2, w.Rows)
+	for i := range mid {
+		v := i
+		if reads != nil {
+			v = int(reads[i])
+		}
+		mid[i], reach.Data[i], reach.Data[w.Rows+i] = n.mid[v], n.radius[v], n.Mag[v]
+	}
+	simd.MulAdd(Row(centre), Row(mid), w)
+	simd.MulAddAbs(spread, reach, w, nil)
+	lo, hi, size = centre, spread.Row(0), spread.Row(1)
+	for j, mid := range centre {
+		radius := hi[j] + n.gamma*size[j] + round.Tiny
+		lo[j], hi[j] = mid-radius, mid+radius
+	}
+	return lo, hi, size
+}
+
 // Bound bounds forms by intervals and by back-substitution.
 func (n *Net) Bound(s *Scratch, f Forms) Bounds {
 	b := n.Intervals(s, f)
@@ -107,7 +129,7 @@ func (n *Net) substitute(a simd.Matrix, sums []float64, seen *simd.Matrix) {
 			copy(seen.Row(layer.First+k), rows.Row(k))
 		}
 		simd.Relax(rows, n.lines[layer.First:], sums)
-		layer.mulAdd(a.RowRange(0, layer.W.Rows), rows)
+		layer.MulAdd(a.RowRange(0, layer.W.Rows), rows)
 	}
 }
 

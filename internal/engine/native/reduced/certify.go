@@ -50,8 +50,8 @@ func (n *Net) Certify(s *Scratch, b Bounds, duals []float64, multiplier func(neu
 			add(m*layer.Bias[j] - math.Abs(m)*neuron.allowance(layer.Err[j]))
 			c.Errors += math.Abs(m) * layer.Err[j]
 		}
-		for i := range layer.W.Rows {
-			c.Weights[i] += simd.Dot(multipliers, layer.W.Row(i))
+		if !allZero(multipliers) {
+			layer.MulAdd(simd.Dense(c.Weights, layer.W.Rows, 1), simd.Dense(multipliers, layer.Len(), 1))
 		}
 	}
 	for i, slope := range c.Weights[:n.Inputs] {

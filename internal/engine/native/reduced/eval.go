@@ -33,7 +33,7 @@ func (n *Net) At(s *Scratch, x []float64) Trace {
 func (n *Net) Eval(t Trace) {
 	for _, layer := range n.Layers {
 		args := t.Args.ColRange(layer.First, layer.First+layer.Len())
-		layer.Apply(args, t.Vars)
+		layer.apply(args, t.Vars)
 		neurons := n.Neurons[layer.First-n.Inputs:]
 		for p := range args.Rows {
 			values := t.Vars.Row(p)[layer.First:]
@@ -61,6 +61,24 @@ func (f Forms) Apply(results, vars simd.Matrix) {
 	simd.MulAdd(results, vars.ColRange(0, f.W.Rows), f.W)
 }
 
+// apply is Forms.Apply, skipping the zeros of a sparse layer.
+func (l *Layer) apply(results, vars simd.Matrix) {
+	if l.Sparse == nil {
+		l.Apply(results, vars)
+		return
+	}
+	for p := range results.Rows {
+		sums := results.Row(p)
+		copy(sums, l.Bias)
+		for i, x := range vars.Row(p)[:l.W.Rows] {
+			columns, weights := l.Sparse.Row(i)
+			for at, j := range columns {
+				sums[j] += x * weights[at]
+			}
+		}
+	}
+}
+
 // Gradient differentiates, at point p of t, the sum of the outputs under the weights in column p.
 // It writes to column p of grad, which has a row for each variable.
 func (n *Net) Gradient(t Trace, weights, grad simd.Matrix) {
@@ -71,7 +89,7 @@ func (n *Net) Gradient(t Trace, weights, grad simd.Matrix) {
 		for j := range rows.Rows {
 			n.throughNeuron(t, layer.First+j, grad)
 		}
-		layer.mulAdd(grad.RowRange(0, layer.W.Rows), rows)
+		layer.MulAdd(grad.RowRange(0, layer.W.Rows), rows)
 	}
 }
 

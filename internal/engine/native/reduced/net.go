@@ -36,8 +36,8 @@ func (f *Forms) Len() int { return len(f.Bias) }
 // Layer holds the arguments of consecutive neurons that do not depend on each other.
 type Layer struct {
 	Forms
-	First   int     // the variable of its first neuron
-	entries []entry // of W, if it is sparse
+	First  int          // the variable of its first neuron
+	Sparse *simd.Sparse // W again, if it is mostly zeros
 }
 
 // Net is a network on a box. Once Out is set it does not change.
@@ -85,7 +85,10 @@ func (n *Net) Vars() int { return len(n.Lo) }
 func (n *Net) Bytes() int {
 	floats := len(n.Out.W.Data) + 20*cap(n.Lo)
 	for _, layer := range n.Layers {
-		floats += len(layer.W.Data) + 2*len(layer.entries)
+		floats += len(layer.W.Data)
+		if layer.Sparse != nil {
+			floats += 2 * layer.Sparse.Len()
+		}
 	}
 	return 8 * floats
 }

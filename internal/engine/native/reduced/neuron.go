@@ -74,12 +74,16 @@ func (neuron *Neuron) valueRange() (least, greatest float64) {
 	return neuron.Fn.Range(neuron.Lo, neuron.Hi)
 }
 
-// linear is Fn.Linear between the given bounds. A difference is never linear: Restrict undoes it first.
+// linear is Fn.Linear between the given bounds. A difference is linear only if it is zero but for the noise, as where two
+// runs share a branch. Restrict undoes any other first.
 func (neuron *Neuron) linear(lo, hi, noise float64) (slope, intercept, gap float64, ok bool) {
-	if neuron.Twin != nil {
+	if neuron.Twin == nil {
+		return neuron.Fn.Linear(lo, hi, noise)
+	} else if !(max(-lo, hi) <= noise) {
 		return 0, 0, 0, false
 	}
-	return neuron.Fn.Linear(lo, hi, noise)
+	least, greatest := neuron.Twin.Cone.Range(lo, hi)
+	return 0, 0, max(-least, greatest), true
 }
 
 // Keep narrows the neuron's bounds to the side of a cut.

@@ -5,66 +5,42 @@ import "github.com/uintlab/uintlab/internal/engine/simd"
 const (
 	// A product skips the zeros of a matrix that has this many elements, of which at most one in sparseShare is not zero.
 	sparseFrom  = 1 << 13
-	sparseShare = 8
+	sparseShare = 4
 )
 
-// An entry is an element of a matrix that is not zero.
-type entry struct {
-	row, column int32
-	weight      float64
-}
-
-// entriesOf lists a large matrix that is mostly zeros, as a convolution or a tree of maxima makes one. It returns nil for any other.
-func entriesOf(m simd.Matrix) []entry {
+// compressed lists a large matrix that is mostly zeros, as a convolution or a tree of maxima makes one. It returns nil for any other.
+func compressed(m simd.Matrix) *simd.Sparse {
 	if m.Rows*m.Cols < sparseFrom {
 		return nil
 	}
-	count, most := 0, m.Rows*m.Cols/sparseShare
-	for i := 0; i < m.Rows && count <= most; i++ {
-		for _, weight := range m.Row(i) {
-			if weight != 0 {
-				count++
-			}
-		}
-	}
-	if count > most {
-		return nil
-	}
-	entries := make([]entry, 0, count)
-	for i := range m.Rows {
-		for j, weight := range m.Row(i) {
-			if weight != 0 {
-				entries = append(entries, entry{int32(i), int32(j), weight})
-			}
-		}
-	}
-	return entries
+	return simd.Compress(m, m.Rows*m.Cols/sparseShare)
 }
 
-// mulAdd adds the product of the layer's first b.Rows columns and b to c.
-func (l *Layer) mulAdd(c, b simd.Matrix) {
-	if l.entries == nil {
-		simd.MulAdd(c, l.W.ColRange(0, b.Rows), b)
-		return
-	}
-	used := make([]bool, l.Len())
-	for k := range b.Rows {
-		used[k] = !allZero(b.Row(k))
-	}
-	for _, e := range l.entries {
-		if used[e.column] {
-			simd.Axpy(c.Row(int(e.row)), e.weight, b.Row(int(e.column)))
+// MulAdd adds the product of the layer's first b.Rows columns and b to c.
+func (l *Layer) MulAdd(c, b simd.Matrix) {
+	switch {
+	case l.Sparse != nil && b.Rows == l.Len():
+		l.Sparse.MulAdd(c, b)
+	case b.Cols == 1 && b.RowStep == 1:
+		for i := range l.W.Rows {
+			c.Row(i)[0] += simd.Dot(b.Data[:b.Rows], l.W.Row(i))
 		}
+	default:
+		simd.MulAdd(c, l.W.ColRange(0, b.Rows), b)
 	}
 }
 
 // mulAddTransposed adds aᵀ·b' to c, where row k of b' is row pick[k] of b.
 func (s *Scratch) mulAddTransposed(c, a, b simd.Matrix, pick []int32) {
-	entries := entriesOf(a)
-	if entries == nil {
+	sparse := compressed(a)
+	if sparse == nil {
 		s.MulAddRows(c, a.T(), b, pick)
+		return
 	}
-	for _, e := range entries {
-		simd.Axpy(c.Row(int(e.column)), e.weight, b.Row(int(pick[e.row])))
+	for k := range a.Rows {
+		columns, weights := sparse.Row(k)
+		for at, i := range columns {
+			simd.Axpy(c.Row(int(i)), weights[at], b.Row(int(pick[k])))
+		}
 	}
 }

@@ -21,15 +21,32 @@ func TestProductsThatSkipZerosAreTheSame(t *testing.T) {
 		return m
 	}
 	w := draw(130, 100, 20)
-	layer := Layer{Forms: Forms{W: w, Bias: make([]float64, w.Cols)}, entries: entriesOf(w)}
-	if layer.entries == nil || entriesOf(draw(130, 100, 2)) != nil {
+	layer := Layer{Forms: Forms{W: w, Bias: make([]float64, w.Cols)}, Sparse: compressed(w)}
+	if layer.Sparse == nil || compressed(draw(130, 100, 2)) != nil {
 		t.Fatal("the wrong matrix counts as sparse")
 	}
-	got, want, b := simd.Zeros(130, 8), simd.Zeros(130, 8), draw(90, 8, 6)
-	layer.mulAdd(got, b)
-	simd.MulAdd(want, w.ColRange(0, 90), b)
+	for _, size := range [][2]int{{100, 1}, {100, 3}, {100, 37}, {90, 1}, {90, 8}} {
+		b := draw(size[0], size[1], 2)
+		got, plain, want := simd.Zeros(130, b.Cols), simd.Zeros(130, b.Cols), simd.Zeros(130, b.Cols)
+		layer.MulAdd(got, b)
+		simd.WithoutAssembly(func() { layer.MulAdd(plain, b) })
+		simd.MulAdd(want, w.ColRange(0, b.Rows), b)
+		if !slices.Equal(got.Data, want.Data) || !slices.Equal(plain.Data, want.Data) {
+			t.Errorf("a layer's product with a matrix of %v differs", size)
+		}
+	}
+	points := draw(5, 130, 2)
+	got, want := simd.Zeros(5, 100), simd.Zeros(5, 100)
+	layer.apply(got, points)
+	layer.Apply(want, points)
 	if !slices.Equal(got.Data, want.Data) {
-		t.Error("a layer's product differs")
+		t.Error("a layer's values differ")
+	}
+	got, want, b := simd.Zeros(100, 8), simd.Zeros(100, 8), draw(130, 8, 6)
+	layer.Sparse.T().MulAdd(got, b)
+	simd.MulAdd(want, w.T(), b)
+	if !slices.Equal(got.Data, want.Data) {
+		t.Error("the transpose's product differs")
 	}
 	pick := make([]int32, w.Rows)
 	for k := range pick {

@@ -2,6 +2,7 @@ package specialise
 
 import (
 	"math"
+	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/native/relax"
@@ -14,11 +15,13 @@ func (c *Compiler) apply(f relax.Fn, a value) value { return c.applyWithin(f, a,
 
 // applyWithin is apply for elements that are known to lie in [lo, hi], if those are given.
 func (c *Compiler) applyWithin(f relax.Fn, a value, lo, hi []float64) value {
-	v, open := c.newValue(a.len(), false), c.temp.Indices.Blank(a.len())[:0]
+	v, open := c.newValue(a.len(), a.terms != nil), c.temp.Indices.Blank(a.len())[:0]
 	for i, z := range a.bias {
 		switch {
 		case a.varies(i):
-			open = append(open, int32(i))
+			if f != relax.Relu || !c.passOrZero(&v, &a, i) {
+				open = append(open, int32(i))
+			}
 		case f.Kind == graph.Relu:
 			c.finite(math.Abs(z) + a.err[i])
 			v.bias[i], v.err[i] = foldKink(z, a.err[i], f.Param)
@@ -29,6 +32,9 @@ func (c *Compiler) applyWithin(f relax.Fn, a value, lo, hi []float64) value {
 		}
 	}
 	if len(open) == 0 || c.err != nil {
+		if !slices.ContainsFunc(v.terms, func(t term) bool { return t.scale != 0 }) {
+			v.terms = nil
+		}
 		return v
 	}
 	neurons := c.temp.Neurons.Take(len(open))
@@ -42,8 +48,12 @@ func (c *Compiler) applyWithin(f relax.Fn, a value, lo, hi []float64) value {
 	outcomes, err := c.net.Activate(&c.temp, c.forms(a, open, c.temp.Forms), neurons)
 	if err != nil {
 		return c.fail(reduced.ErrUndefined, a.len())
+	} else if c.MostKinks > 0 && len(c.net.Neurons) > c.MostKinks && f.Kind == graph.Relu {
+		return c.fail(ErrManyKinks, a.len())
 	}
-	v.terms = c.terms.Take(v.len())
+	if v.terms == nil {
+		v.terms = c.terms.Take(v.len())
+	}
 	for j, outcome := range outcomes {
 		i := open[j]
 		if outcome.Var >= 0 {
@@ -56,6 +66,16 @@ func (c *Compiler) applyWithin(f relax.Fn, a value, lo, hi []float64) value {
 		}
 	}
 	return v
+}
+
+// passOrZero applies a ReLU to element i, if its interval shows that it is stable. It then needs no form of its own.
+func (c *Compiler) passOrZero(v, a *value, i int) (stable bool) {
+	lo, hi := c.span(a, i)
+	c.finite(a.size(i))
+	if lo >= 0 {
+		v.set(i, a, i)
+	}
+	return lo >= 0 || hi <= 0
 }
 
 // exactBounds returns a variable's own bounds if element i is just that

@@ -17,6 +17,7 @@ func (c *Compiler) dense(a value, weights []float64, d graph.Dims) value {
 		c.denseConstants(v, from, w, d)
 		for m := 0; a.terms != nil && m < d.M && !c.scratch.Stopped(); m++ {
 			c.temp.Reset()
+			c.tempTerms.Reset()
 			c.denseTerms(v.terms[m*d.N:][:d.N], from.terms[m*d.K:][:d.K], w)
 		}
 	}
@@ -81,21 +82,26 @@ func (c *Compiler) denseTerms(results, row []term, w simd.Matrix) {
 	if vars == 0 {
 		return
 	}
+	rows := c.supportOf(row, vars)
+	if rows.reads != nil {
+		vars = len(rows.reads)
+		blockVars, _ = slices.BinarySearch(rows.reads, int32(blockVars))
+	}
 	product := c.scratch.Matrix(vars, w.Cols)
 	terms, pick := c.tempTerms.Take(count)[:0], c.temp.Indices.Take(count)[:0]
 	for k, t := range row {
 		switch {
 		case t.scale == 0:
 		case t.block == nil:
-			simd.Axpy(product.Row(t.column), t.scale, w.Row(k))
+			simd.Axpy(product.Row(rows.row(t.column)), t.scale, w.Row(k))
 		default:
 			terms, pick = append(terms, t), append(pick, int32(k))
 		}
 	}
 	left := c.temp.Matrix(blockVars, count)
-	c.scatter(left, terms, nil)
+	c.scatter(left, rows, terms, nil)
 	c.scratch.MulAddRows(product.RowRange(0, blockVars), left, w, pick)
-	c.blockTerms(results, product)
+	c.blockTerms(results, product, rows.reads)
 }
 
 // matMul multiplies two computed matrices, product by product.

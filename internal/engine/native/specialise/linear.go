@@ -1,8 +1,11 @@
 package specialise
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
+	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/support/round"
 )
 
@@ -69,19 +72,51 @@ func (c *Compiler) sumTerms(v *value, terms []term, width int, target []int32) {
 		column[i] = int32(j)
 	}
 	parts, columns := c.tempTerms.Blank(len(terms))[:0], c.temp.Indices.Blank(len(terms))[:0]
-	vars, gamma := 0, round.Gamma(width)
+	vars, weights, gamma := 0, 0, round.Gamma(width)
 	for k, t := range terms {
 		if i := target[k]; t.scale != 0 && count[i] > 1 {
 			parts, columns, vars = append(parts, t), append(columns, column[i]), max(vars, t.vars())
+			weights += t.rows()
 			v.err[i] += gamma*t.size + 2*round.Unit*v.err[i] + round.Tiny
 		}
 	}
-	w := c.scratch.Matrix(vars, len(merged))
-	c.scatter(w, parts, columns)
 	sums := c.tempTerms.Take(len(merged))
-	c.blockTerms(sums, w)
+	if vars >= manyVars && sparseShare*weights < vars*len(merged) {
+		c.sumApart(sums, parts, columns, vars)
+	} else {
+		w := c.scratch.Matrix(vars, len(merged))
+		c.scatter(w, support{}, parts, columns)
+		c.blockTerms(sums, w, nil)
+	}
 	for j, t := range sums {
 		v.terms[merged[j]] = t
+	}
+}
+
+// sparseShare is how many times fewer weights some sums must read than one block would hold, for each to get its own.
+const sparseShare = 4
+
+// sumApart adds parts[k] to sums[columns[k]], and gives each sum a block of just the variables that it reads.
+func (c *Compiler) sumApart(sums, parts []term, columns []int32, vars int) {
+	order := reduced.Ascending(c.temp.Indices.Blank(len(parts)))
+	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(columns[a], columns[b]) })
+	total, read, reads := c.temp.Floats.Take(vars), c.temp.Indices.Take(vars), c.temp.Indices.Blank(vars)[:0]
+	for at, k := range order {
+		for i := range parts[k].rows() {
+			v, weight := parts[k].weight(i)
+			if total[v] += weight; read[v] == 0 && weight != 0 {
+				read[v], reads = 1, append(reads, int32(v))
+			}
+		}
+		if j := columns[k]; len(reads) > 0 && (at+1 == len(order) || columns[order[at+1]] != j) {
+			slices.Sort(reads)
+			w := c.scratch.Matrix(len(reads), 1)
+			for i, v := range reads {
+				w.Data[i], total[v], read[v] = total[v], 0, 0
+			}
+			c.blockTerms(sums[j:], w, append(c.scratch.Indices.Blank(len(reads))[:0], reads...))
+			reads = reads[:0]
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ package specialise
 
 import (
 	"context"
+	"errors"
 	"math"
 
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
@@ -14,6 +15,9 @@ import (
 	"github.com/uintlab/uintlab/internal/support/resource"
 	"github.com/uintlab/uintlab/internal/support/round"
 )
+
+// ErrManyKinks says that the box should be made smaller first.
+var ErrManyKinks = errors.New("too many ReLUs are unstable")
 
 // mostWeights limits the forms of one node to 2 GB.
 const mostWeights = 1 << 28
@@ -24,6 +28,9 @@ const manyBoxes = 4
 // Compiler specialises a graph to box after box, reusing its memory.
 // It serves one goroutine, and is ready once Load has been called.
 type Compiler struct {
+	// MostKinks, if positive, makes Compile fail with ErrManyKinks once ReLUs take a net past that many neurons.
+	MostKinks int
+
 	graph   *graph.Graph
 	neurons int // an upper bound on a net's neurons
 	rounded bool

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
-	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/support/round"
 )
@@ -23,12 +22,6 @@ type term struct {
 	column int
 	scale  float64
 	size   float64 // bounds the sum of the magnitudes of its weights times their variables
-}
-
-// A block has a row of weights for each of the net's first variables.
-type block struct {
-	simd.Matrix
-	lo, hi []float64 // enclose each column's sum, if the graph is rounded
 }
 
 func (v *value) len() int { return len(v.bias) }
@@ -78,7 +71,23 @@ func (t *term) vars() int {
 	case t.block == nil:
 		return t.column + 1
 	}
+	return t.block.vars()
+}
+
+// rows returns how many weights the term has, unless its scale is zero.
+func (t *term) rows() int {
+	if t.block == nil {
+		return 1
+	}
 	return t.block.Rows
+}
+
+// weight returns one of those, scaled, and its variable.
+func (t *term) weight(row int) (variable int, weight float64) {
+	if t.block == nil {
+		return t.column, t.scale
+	}
+	return t.block.variable(row), t.scale * t.block.At(row, t.column)
 }
 
 // times scales t. The caller has allowed for the rounding; a scale so small
@@ -194,55 +203,6 @@ func (c *Compiler) forms(v value, elements []int32, allocate func(vars, count in
 			f.Err[j] += 2*round.Unit*(t.size+v.err[i]) + round.Tiny
 		}
 	}
-	c.scatter(f.W, terms, nil)
+	c.scatter(f.W, support{}, terms, nil)
 	return f
-}
-
-// scatter adds terms[k] to column columns[k] of w, or to column k if columns is nil.
-func (c *Compiler) scatter(w simd.Matrix, terms []term, columns []int32) {
-	if columns == nil {
-		columns = reduced.Ascending(c.temp.Indices.Blank(len(terms)))
-	}
-	from, to, scales := c.temp.Indices.Blank(len(terms))[:0], c.temp.Indices.Blank(len(terms))[:0], c.temp.Floats.Blank(len(terms))[:0]
-	var block *block
-	// Neighbours mostly share a block, which is best read row by row.
-	flush := func() {
-		for i := 0; block != nil && i < block.Rows; i++ {
-			source, target := block.Row(i), w.Row(i)
-			for k, scale := range scales {
-				target[to[k]] += scale * source[from[k]]
-			}
-		}
-		from, to, scales = from[:0], to[:0], scales[:0]
-	}
-	for k, t := range terms {
-		switch {
-		case t.scale == 0:
-		case t.block == nil:
-			w.Row(t.column)[columns[k]] += t.scale
-		default:
-			if t.block != block {
-				flush()
-				block = t.block
-			}
-			from, to, scales = append(from, int32(t.column)), append(to, columns[k]), append(scales, t.scale)
-		}
-	}
-	flush()
-}
-
-// blockTerms sets a term for each column of w that is not all zeros.
-func (c *Compiler) blockTerms(terms []term, w simd.Matrix) {
-	b, sizes := &block{Matrix: w}, c.temp.Floats.Take(w.Cols)
-	if c.rounded {
-		bounds := c.net.Intervals(&c.scratch, reduced.Forms{W: w, Bias: sizes, Err: sizes})
-		b.lo, b.hi, sizes = bounds.Lo, bounds.Hi, bounds.Size
-	} else {
-		simd.MulAddAbs(reduced.Row(sizes), reduced.Row(c.net.Mag[:w.Rows]), w, nil)
-	}
-	for j, size := range sizes {
-		if size != 0 {
-			terms[j] = term{block: b, column: j, scale: 1, size: size}
-		}
-	}
 }
