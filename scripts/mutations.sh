@@ -40,6 +40,14 @@ mutate "an undone difference with its twin's bounds" internal/engine/native/redu
   "round.AddDown(twin.Lo, neuron.Lo)" "twin.Lo" "${twins[@]}"
 mutate "a conflict that forgets a cut" internal/engine/native/warm.go \
   "needed |= 1 << level" "needed |= 1 << level &^ 1" ./internal/engine/native TestAnswersAgreeOnRandomTwins -z3=false -shrink=false
+mutate "a tightened bound that forgets its open problems" internal/engine/native/batch/tighten.go \
+  "range g.open {" "range g.open[min(2, len(g.open)):] {" ./internal/engine/native/batch TestTightenedBounds
+mutate "a literal that outlasts its certificate" internal/engine/native/batch/ascent.go \
+  "n.Neurons[l.Neuron] = a.Neurons[l.Neuron]" "_ = l" ./internal/engine/native/batch TestTightenedBounds
+mutate "a batch that loses one side of a split" internal/engine/native/batched.go \
+  "parts[:]..." "parts[0]" "${trials[@]}" -shrink=false
+mutate "a ReLU that is passed on too soon" internal/engine/native/specialise/activation.go \
+  "lo, hi := c.span(a, i)" "lo, hi := c.span(a, i); lo += 0.01" ./internal/engine/native/specialise TestWideSparseGraphs
 mutate "close inputs that may not be as far apart as asked" internal/engine/relative/change.go \
   "min(t.hi, round" "min(0.9*t.hi, round" ./uint TestTheGreatestChangeAgreesWithAGridAndWithZ3
 mutate "intervals that refute too much" internal/engine/portfolio/intervals.go \

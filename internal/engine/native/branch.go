@@ -1,7 +1,6 @@
 package native
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -212,20 +211,6 @@ func halves(n *node, i int) (below, above float64, ok bool) {
 	return middle, middle, true
 }
 
-// child returns a copy of n, one level deeper, with a box of its own.
-func (n *node) child() *node {
-	child := *n
-	box := slices.Concat(n.lo, n.hi)
-	child.lo, child.hi, child.depth = box[:len(n.lo):len(n.lo)], box[len(n.lo):], n.depth+1
-	return &child
-}
-
-func (n *node) withInput(i int, lo, hi float64) *node {
-	child := n.child()
-	child.lo[i], child.hi[i] = max(lo, n.lo[i]), min(hi, n.hi[i])
-	return child
-}
-
 // split pushes v's two parts. The one that holds v's point comes off the stack first.
 func (w *worker) split(v *view, c choice) {
 	if w.splitsWarm(v, c) {
@@ -292,9 +277,6 @@ func (w *worker) parts(v *view, c choice) (parts [2]*node, pointAbove bool) {
 	k := c.variable - v.net.Inputs
 	neuron := v.net.Neurons[k]
 	below, above := neuron.Fn.Split(neuron.Lo, neuron.Hi)
-	parts = [2]*node{v.child(), v.child()}
-	parts[0].cuts, parts[1].cuts = []reduced.Cut{{Neuron: k, At: below}}, []reduced.Cut{{Neuron: k, At: above, Above: true}}
-	parts[0].uncut = cmp.Or(v.uncut, v.net)
-	parts[1].uncut = parts[0].uncut
+	parts = [2]*node{v.withCut(reduced.Cut{Neuron: k, At: below}), v.withCut(reduced.Cut{Neuron: k, At: above, Above: true})}
 	return parts, v.args != nil && v.args[k] >= above
 }

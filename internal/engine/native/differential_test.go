@@ -22,7 +22,7 @@ var (
 func TestAnswersAgreeOnRandomTrials(t *testing.T) {
 	runTrials(t, random.NewTrial, *seeds, 1000, map[string]int{
 		"sat": 300, "unsat": 300, "decided": 900, "bracket settled": 850, "planted": 700, "z3": 200, "line": 50, "plane": 50,
-		"softmax dropped": 2, "divisors shared": 2, "heads stripped": 5, "family swept": 10,
+		"softmax dropped": 2, "divisors shared": 2, "heads stripped": 5, "family swept": 10, "batched": 50, "crowded": 10,
 	})
 }
 

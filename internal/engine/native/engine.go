@@ -24,10 +24,10 @@ type Engine struct {
 	Judge engine.Engine
 
 	// Only tests set these: without turns one pass off, effort limits Decide as Goal.Effort limits Minimize,
-	// and alwaysWarm keeps even a small tableau.
-	without    pass
-	effort     int
-	alwaysWarm bool
+	// alwaysWarm keeps even a small tableau, alwaysBatched searches even a small net in batches, and crowd replaces that constant.
+	without                   pass
+	effort, crowd             int
+	alwaysWarm, alwaysBatched bool
 }
 
 // A pass is a rewrite that saves work and must change no answer.

@@ -95,6 +95,12 @@ func (e *exam) compareVariants() engine.Answer {
 	simd.WithoutAssembly(func() { e.native("pure Go", Engine{}) })
 	cold := e.native("no warm starts", Engine{without: warmStarts})
 	e.note("warm", !reflect.DeepEqual(cold, e.native("warm starts", Engine{alwaysWarm: true})))
+	e.note("batched", !reflect.DeepEqual(one, e.native("batches", Engine{alwaysBatched: true})))
+	if e.half(0) {
+		e.native("batches on three threads", Engine{Threads: 3, alwaysBatched: true})
+	} else {
+		e.note("crowded", !reflect.DeepEqual(one, e.native("halving unseen", Engine{crowd: 2})))
+	}
 	head := e.Graph.Nodes[e.Graph.Output]
 	for _, p := range []struct {
 		pass
@@ -229,12 +235,12 @@ func (e *exam) corners(r int) (points [][]float64) {
 	return points
 }
 
-// warm is true for about half of the trials.
-func (e *exam) warm() bool { return math.Float64bits(e.Query.Regions[0].Lo[0])>>32&1 == 1 }
+// half is true for about half of the trials, and for another half at each bit.
+func (e *exam) half(bit int) bool { return math.Float64bits(e.Query.Regions[0].Lo[0])>>(32+bit)&1 == 1 }
 
 // compareBracket checks the least margin against the verdicts and the best sample.
 func (e *exam) compareBracket(best *sample) {
-	optimum, err := Engine{Threads: 1, alwaysWarm: e.warm()}.Minimize(e.ctx, e.Graph, e.Query, engine.Goal{Effort: trialEffort / 2})
+	optimum, err := Engine{Threads: 1, alwaysWarm: e.half(0)}.Minimize(e.ctx, e.Graph, e.Query, engine.Goal{Effort: trialEffort / 2})
 	if err != nil || !(optimum.Lower <= optimum.Upper) {
 		e.fail("the margin is %+v, %v", optimum, err)
 	}
@@ -272,7 +278,7 @@ func (e *exam) plant(at *sample, lower float64) {
 			return
 		}
 	}
-	answer, _ := Engine{Threads: 1, effort: trialEffort / 4, alwaysWarm: e.warm()}.Decide(e.ctx, e.Graph, &q)
+	answer, _ := Engine{Threads: 1, effort: trialEffort / 4, alwaysWarm: e.half(0), alwaysBatched: e.half(1)}.Decide(e.ctx, e.Graph, &q)
 	if answer.Status == engine.Unsat && replay.Check(e.Graph, &q, 0, 0, at.x) != nil {
 		e.fail("%v meets %+v, which is said to be unsat", at.x, q.Regions[0].Cases[0])
 	}

@@ -1,9 +1,12 @@
 package native
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"sync/atomic"
 
+	"github.com/uintlab/uintlab/internal/engine/native/batch"
 	"github.com/uintlab/uintlab/internal/engine/native/lp"
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/query"
@@ -21,6 +24,7 @@ type region struct {
 	// pending is the number of its open subproblems, minus one. The region is proved when it reaches -1.
 	pending atomic.Int64
 	siege   siege
+	shared  shared
 }
 
 // full returns the whole input vector for values of the free inputs.
@@ -71,6 +75,7 @@ type node struct {
 	// bound is a lower bound on the objective at those inputs where the objective is at most the cutoff.
 	bound float64
 	depth int
+	path  *split // the last of those that lead to it
 	// failures is how much of mostFailures is used up for this box.
 	failures int
 
@@ -86,6 +91,42 @@ type node struct {
 	unpaired bool
 	// dual is the warm start of an ascent, if the parent ran one.
 	dual lp.Dual
+	// problems is set if the node is a stack of them, on a shared net.
+	problems []*batch.Problem
+	shared   *shared
+}
+
+// A split narrows an input of the graph, or a neuron's argument, to [lo, hi]. With their parents, splits make the tree of a
+// proof in the graph's own terms. They hold no net, so the tree costs little.
+type split struct {
+	parent *split
+	input  int // or -1
+	neuron reduced.Origin
+	lo, hi float64
+}
+
+// child returns a copy of n, one level deeper, with a box of its own.
+func (n *node) child() *node {
+	child := *n
+	box := slices.Concat(n.lo, n.hi)
+	child.lo, child.hi, child.depth = box[:len(n.lo):len(n.lo)], box[len(n.lo):], n.depth+1
+	return &child
+}
+
+func (n *node) withInput(i int, lo, hi float64) *node {
+	child := n.child()
+	child.lo[i], child.hi[i] = max(lo, n.lo[i]), min(hi, n.hi[i])
+	child.path = &split{parent: n.path, input: n.region.free[i], lo: lo, hi: hi}
+	return child
+}
+
+// withCut returns the part of n that meets one more cut of its net.
+func (n *node) withCut(cut reduced.Cut) *node {
+	child, side := n.child(), reduced.Neuron{Lo: math.Inf(-1), Hi: math.Inf(1)}
+	side.Keep(cut)
+	child.cuts, child.uncut = append(slices.Clip(n.cuts), cut), cmp.Or(n.uncut, n.net)
+	child.path = &split{parent: n.path, input: -1, neuron: n.net.Neurons[cut.Neuron].Origin, lo: side.Lo, hi: side.Hi}
+	return child
 }
 
 func (n *node) bytes() int {

@@ -71,7 +71,7 @@ func (e Engine) newRun(ctx context.Context, g *graph.Graph, q *query.Query, goal
 	if e.without != shareDivisors {
 		g = rewrite.ShareDivisors(g)
 	}
-	r.prepared = g
+	r.prepared = rewrite.SkipZeros(g)
 	r.unopened = r.regionsToSearch()
 	r.proved.Store(int64(len(q.Regions) - len(r.unopened)))
 	return r
@@ -81,6 +81,18 @@ func (e Engine) newRun(ctx context.Context, g *graph.Graph, q *query.Query, goal
 func (r *run) cutoff() float64 { return math.Float64frombits(r.cutoffBits.Load()) }
 
 func (r *run) stopped() bool { return r.ctx.Err() != nil }
+
+// spent reports whether the search has had as many subproblems as it may.
+func (r *run) spent() bool { return r.effort > 0 && r.nodes.Load() >= int64(r.effort) }
+
+// fail ends the search for a fault of ours.
+func (r *run) fail(err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.err = err
+	r.stop()
+	r.wake.Broadcast()
+}
 
 const (
 	// manyElements is the size of a graph from which one step may be long.
@@ -135,11 +147,7 @@ func (r *run) serve(id int) {
 	// A fault in a goroutine of ours could not be recovered by the caller.
 	defer func() {
 		if fault := recover(); fault != nil {
-			r.mu.Lock()
-			defer r.mu.Unlock()
-			r.err = fmt.Errorf("internal error in the search: %v", fault)
-			r.stop()
-			r.wake.Broadcast()
+			r.fail(fmt.Errorf("internal error in the search: %v", fault))
 		}
 	}()
 	var w *worker
@@ -191,7 +199,7 @@ func (r *run) giveBack(id int, left []*node) {
 	r.busy[id] = math.Inf(1)
 	r.holders--
 	r.wake.Broadcast()
-	if r.effort > 0 && r.nodes.Load() >= int64(r.effort) {
+	if r.spent() {
 		r.stop()
 	}
 	if r.goal != nil && r.goal.Progress != nil && !r.stopped() && time.Since(r.reported) > 50*time.Millisecond {

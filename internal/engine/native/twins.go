@@ -33,7 +33,7 @@ func (w *worker) paired(n *node) bool {
 	// Training often leaves near copies within a layer, so those count only if no layer is like another.
 	for _, sameLayer := range [...]bool{false, true} {
 		twins := s.twins(sameLayer)
-		if found := slice.Count(twins, func(twin int32) bool { return twin >= 0 }); found > 0 && fewestTwins*found >= len(twins) {
+		if found := slice.Count(twins, func(twin int32) bool { return twin >= 0 }); found > 0 && fewestTwins*found >= len(twins) && !likelyChance(n, twins) {
 			paired, err := n.net.Paired(&w.scratch, twins)
 			if err == nil {
 				n.net = paired
@@ -43,6 +43,13 @@ func (w *worker) paired(n *node) bool {
 	}
 	n.job.twinless.Store(true)
 	return false
+}
+
+// likelyChance reports whether the twins of a net that batches would serve start only after its first layer. A deep
+// network's later layers often collapse to a few directions, while two runs are alike from the start.
+func likelyChance(n *node, twins []int32) bool {
+	first := n.net.Layers[0].Len()
+	return suitsBatches(n) && fewestTwins*slice.Count(twins, func(twin int32) bool { return 0 <= twin && int(twin) < first }) < first
 }
 
 // A sampling has each neuron's argument at some random inputs. Twins are only guessed

@@ -52,6 +52,10 @@ func (w *worker) visit(n *node) {
 		w.visit(n)
 		return
 	}
+	if w.wantsBatches(n) {
+		w.startBatches(v)
+		return
+	}
 	choice := w.choose(v)
 	if choice.wantsRelaxation(v) && !w.stopped() {
 		if w.closedByRelaxation(v) {

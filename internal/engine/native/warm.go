@@ -1,7 +1,6 @@
 package native
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine/native/lp"
@@ -84,8 +83,8 @@ func (s *warmSearch) branch(v *view, k int) conflict {
 func (s *warmSearch) descend(parent *view, cut reduced.Cut) conflict {
 	defer s.scratch.Floats.Release(s.scratch.Floats.Mark())
 	v := *parent
-	v.node = parent.child()
-	v.cuts, v.columns, v.uncut = append(slices.Clip(parent.cuts), cut), s.columns, cmp.Or(parent.uncut, parent.net)
+	v.node = parent.withCut(cut)
+	v.columns = s.columns
 	if !s.stopped() {
 		solution := s.solver.Resume(&s.scratch, cut, s.cutoff())
 		s.charge(&v)
@@ -130,7 +129,7 @@ func (s *warmSearch) next(v *view) int {
 
 // wantedElsewhere reports whether the open subproblems should go back to the queue now.
 func (w *worker) wantedElsewhere() bool {
-	return w.stopped() || w.idle.Load() > 0 || w.effort > 0 && w.nodes.Load() >= int64(w.effort)
+	return w.stopped() || w.idle.Load() > 0 || w.spent()
 }
 
 // certify bounds v under only those of its cuts that the solution needs.

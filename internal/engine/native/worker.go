@@ -84,6 +84,8 @@ func (w *worker) step(n *node) (err error) {
 	w.scratch.Reset()
 	if n.job == nil {
 		w.openRegion(n)
+	} else if n.problems != nil {
+		w.searchBatches(n)
 	} else if n.bound <= w.cutoff() {
 		w.visit(n)
 		n.region.siege.searched.Add(int64(w.stepCost))
@@ -125,6 +127,7 @@ func (w *worker) openRegion(n *node) {
 		w.tryUnguided(n)
 	}
 	// An error here is handled later: it recurs when the subproblems are visited.
+	w.compiler.MostKinks = w.mostKinks(n)
 	result, err := w.compiler.Compile(lo, hi, r.free)
 	w.stepCost += w.compiler.Neurons()
 	for c, atoms := range slices.Backward(given.Cases) {
@@ -164,6 +167,7 @@ func (w *worker) ball(r *region) *reduced.Ball {
 // compile gives n a net that is made afresh from the graph.
 func (w *worker) compile(n *node) error {
 	w.stepCost += w.compiler.Neurons()
+	w.compiler.MostKinks = w.mostKinks(n)
 	result, err := w.compiler.Compile(n.region.full(n.lo), n.region.full(n.hi), n.region.free)
 	if err == nil {
 		w.ask(n, result)
@@ -194,6 +198,8 @@ func (w *worker) specialise(n *node) bool {
 	case w.stopped():
 		n.uncut = nil
 		w.push(n)
+	case errors.Is(err, specialise.ErrManyKinks):
+		w.splitCrowded(n)
 	default:
 		w.splitUndefined(n)
 	}
