@@ -96,26 +96,3 @@ func (c *call) margins(x tensor.Tensor, sizes []int) tensor.Tensor {
 	c.computeIn(typeFloat)
 	return c.Convert(sums, tensor.Float64, tensor.Float32)
 }
-
-// standings returns scores whose first greatest is the first class with the most votes.
-func (c *call) standings(margins tensor.Tensor, classes int) tensor.Tensor {
-	defer c.computeIn(c.code)
-	c.ComputeIn(tensor.Element{})
-	if classes == 2 {
-		// The margin itself guides a search better than its vote. At zero the second class wins, though a tie would go to the first.
-		return c.Concat(1, margins, c.Where(c.positive(margins), c.Scalar(0), c.Scalar(0x1p-149)))
-	}
-	duels := duelsOf(classes)
-	// The second class of a duel starts with its vote. A share of a vote keeps the order among equals, so that no two scores tie.
-	start := c.Generate([]int{classes}, false, func(class int) float64 { return float64(class) * (1 - 0.5/float64(classes)) })
-	transfers := c.Generate([]int{len(duels), classes}, false, func(i int) float64 {
-		switch d := duels[i/classes]; i % classes {
-		case d.first:
-			return 1
-		case d.second:
-			return -1
-		}
-		return 0
-	})
-	return c.Binary(graph.Add, c.MatMul(c.positive(margins), transfers), start)
-}

@@ -14,7 +14,7 @@ from onnx import TensorProto, helper
 from onnx.backend.test.case import node
 
 rng = np.random.default_rng(1)
-WORDS = ["a", "b", "c", "d"]
+WORDS = list("abcdefg")
 TYPES = {"f": TensorProto.FLOAT, "i": TensorProto.INT64, "O": TensorProto.STRING}
 Drawn = tuple[str, Any, dict[str, Any]]  # an operator, its input and its attributes
 
@@ -33,7 +33,7 @@ def row(width: int, coarse: bool) -> Any:
 
 
 def labels(count: int) -> dict[str, Any]:
-    return dict(one_of({"classlabels_strings": WORDS[:count]}, {"classlabels_ints": [7, 3, 5, 1][:count]}))
+    return dict(one_of({"classlabels_strings": WORDS[:count]}, {"classlabels_ints": [7, 3, 5, 1, 0, 9, 2][:count]}))
 
 
 def transform(scores: int) -> str:
@@ -51,7 +51,7 @@ def linear(coarse: bool) -> Drawn:
 
 
 def machine(coarse: bool) -> Drawn:
-    classes, width = one_of(1, 2, 2, 3, 4), one_of(1, 3, 20)
+    classes, width = one_of(1, 2, 2, 3, 4, 7), one_of(1, 3, 20)
     sizes = [int(size) for size in rng.integers(1, 3 if coarse else 30, classes)]
     kernel = "LINEAR" if coarse else one_of("LINEAR", "POLY", "RBF", "RBF", "SIGMOID")
     # Far from the origin, or with one vector far from the rest, the shared squares of an RBF kernel cancel most.
