@@ -110,3 +110,24 @@ func (w *worker) closed(v *view) bool {
 	w.floor = math.Min(w.floor, v.bound)
 	return true
 }
+
+// closedButForErrors closes a subproblem of a minimum if only the errors let one of its constraints be met. The simplex method would
+// find that too, but among curved neurons it is not tried until a box is as small as the errors, and there are countless such boxes.
+// The subproblem's bound becomes the floor, so it must be near the cutoff: the longer the search, the less near.
+func (w *worker) closedButForErrors(v *view) bool {
+	if !w.rounded || w.goal == nil || !(w.cutoff()-v.bound < 2e-7*float64(w.nodes.Load())*math.Abs(w.cutoff())) {
+		return false
+	}
+	for j := v.objectives; j < v.net.Out.Len(); j++ {
+		if v.intervals.Hi[j] <= 0 {
+			continue
+		}
+		alone := w.scratch.Floats.Take(v.net.Out.Len())
+		alone[j] = 1
+		if proof := v.net.Certify(&w.scratch, v.intervals, alone, v.net.Plain); proof.Least+proof.Errors > 0 {
+			v.errorless = math.Inf(1)
+			return w.closed(v)
+		}
+	}
+	return false
+}
