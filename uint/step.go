@@ -17,6 +17,9 @@ type Step struct {
 	Shift []string
 	// Keep names the features that do not change.
 	Keep []string
+	// Carry passes on the state of a recurrent model. Each key names features, such as an input tensor,
+	// and they take the values of the outputs that it maps to, member by member: "h": "h_next".
+	Carry map[string]string
 	// Choose gives the intervals from which the environment picks. A name that the
 	// model does not have is a new variable for Set, such as noise.
 	Choose map[string]Interval
@@ -34,12 +37,12 @@ type Step struct {
 }
 
 func (s Step) clone() Step {
-	return Step{slices.Clone(s.Shift), slices.Clone(s.Keep), maps.Clone(s.Choose), maps.Clone(s.Set)}
+	return Step{slices.Clone(s.Shift), slices.Clone(s.Keep), maps.Clone(s.Carry), maps.Clone(s.Choose), maps.Clone(s.Set)}
 }
 
 // compile checks the step against the call's model, and returns the loop that it makes.
 func (s Step) compile(c *call) (*temporal.Compiled, error) {
-	step := temporal.Step{Shift: s.Shift, Keep: s.Keep, Set: s.Set, Choose: map[string][2]float64{}}
+	step := temporal.Step{Shift: s.Shift, Keep: s.Keep, Carry: s.Carry, Set: s.Set, Choose: map[string][2]float64{}}
 	for name, within := range s.Choose {
 		step.Choose[name] = [2]float64{within.Min, within.Max}
 	}

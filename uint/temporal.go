@@ -86,7 +86,7 @@ func (p overTime) claim(c *call) (_ *temporal.Claim, statement string, err error
 	}
 	for k, pick := range t.Picks {
 		if notFinite(t.Choices.Hi[k] - t.Choices.Lo[k]) {
-			return nil, "", fmt.Errorf("the step leaves %s open, which has no range: name it in Keep, Choose or Set", pick.Name)
+			return nil, "", fmt.Errorf("the step leaves %s open, which has no range: name it in Keep, Carry, Choose or Set", pick.Name)
 		}
 	}
 	from, err := c.within(p.from)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/plan/explain"
 	"github.com/uintlab/uintlab/internal/query"
@@ -15,6 +16,7 @@ import (
 
 const (
 	widenings     = 12 // tries at an invariant
+	narrowings    = 64 // rounds of intervals that shrink one
 	boundsEffort  = 8  // subproblems for one bound of a computed value
 	invariantWork = 20 * resource.Second
 )
@@ -30,9 +32,21 @@ type induction struct {
 // proves reports whether, from any state in the box, so many good steps are
 // followed by another. It may take a few times the work of the last step's proof.
 func (p *induction) proves(ctx context.Context, e engine.Engine, depth int, last resource.Work) bool {
-	if !p.sought {
-		p.sought, p.box = true, p.invariant(ctx, e)
+	if !p.sought { // intervals find a box at once, and the engine a smaller one
+		p.sought, p.box = true, p.invariant(ctx, nil)
+		if p.Update != nil && p.follows(ctx, e, depth, last) {
+			return true
+		}
+		if box := p.invariant(ctx, e); box != nil && p.box != nil {
+			p.box = new(box.Meet(*p.box))
+		} else if box != nil {
+			p.box = box
+		}
 	}
+	return p.follows(ctx, e, depth, last)
+}
+
+func (p *induction) follows(ctx context.Context, e engine.Engine, depth int, last resource.Work) bool {
 	if p.box == nil {
 		return false
 	}
@@ -52,7 +66,7 @@ func anywhereIn(box query.Box, outputs int) *query.Query {
 	return &query.Query{Inputs: len(box.Lo), Outputs: outputs, Regions: []query.Region{box.Region()}}
 }
 
-// invariant returns a box that holds the first states and its own successors, or nil.
+// invariant returns a box that holds the first states and its own successors, or nil. Without an engine it uses only intervals.
 //
 // It guesses a box, and bounds the values computed from it. With the start and
 // the choices, these bounds make a second box. If that lies inside the guess, they hold for it too.
@@ -70,13 +84,29 @@ func (c *Claim) invariant(ctx context.Context, e engine.Engine) *query.Box {
 		}
 		reached := c.reach(computed)
 		if guess.Contains(reached.Lo) && guess.Contains(reached.Hi) {
-			return &reached
+			return new(c.narrowed(ctx, reached))
 		}
 		for i := range guess.Lo {
 			guess.Lo[i], guess.Hi[i] = -widen(-guess.Lo[i], -reached.Lo[i], round), widen(guess.Hi[i], reached.Hi[i], round)
 		}
 	}
 	return nil
+}
+
+// narrowed shrinks an invariant to what can be reached from it, which is one too.
+func (c *Claim) narrowed(ctx context.Context, box query.Box) query.Box {
+	for range narrowings {
+		computed, ok := c.computedFrom(ctx, nil, box)
+		if !ok {
+			break
+		}
+		smaller := box.Meet(c.reach(computed))
+		if smaller.Contains(box.Lo) && smaller.Contains(box.Hi) {
+			break
+		}
+		box = smaller
+	}
+	return box
 }
 
 // widen moves an upper bound past a value that exceeded it, farther in each round.
@@ -114,19 +144,25 @@ func (c *Claim) computedFrom(ctx context.Context, e engine.Engine, states query.
 		parts = append(parts, b.Slice(b.Input(), len(states.Lo), len(box.Lo)))
 	}
 	g, err := b.Finish(b.Inline(c.Update, b.Concat(parts...)))
-	if err != nil {
+	if err != nil || ctx.Err() != nil {
 		return box, false
 	}
-	var computed query.Box
+	resource.BudgetOf(ctx).Spend(12 * replay.EvalWork(g))
+	computed := enclosed(g.OverReals(), box)
 	value := explain.Extent{Graph: g.OverReals(), Query: anywhereIn(box, g.Outputs()), Goal: engine.Goal{Effort: boundsEffort}}
 	for j := range g.Outputs() {
-		value.Function = logic.Var(len(box.Lo) + j)
-		least, err := value.Least(ctx, e)
-		negated, other := value.Negated().Least(ctx, e)
-		if width := -negated.Lower - least.Lower; err != nil || other != nil || !(0 <= width && width < math.Inf(1)) {
+		if e != nil {
+			value.Function = logic.Var(len(box.Lo) + j)
+			least, err := value.Least(ctx, e)
+			negated, other := value.Negated().Least(ctx, e)
+			if err != nil || other != nil {
+				return box, false
+			}
+			computed.Lo[j], computed.Hi[j] = max(computed.Lo[j], least.Lower), min(computed.Hi[j], -negated.Lower)
+		}
+		if width := computed.Hi[j] - computed.Lo[j]; !(0 <= width && width < math.Inf(1)) {
 			return box, false
 		}
-		computed.Lo, computed.Hi = append(computed.Lo, least.Lower), append(computed.Hi, -negated.Lower)
 	}
 	return computed, true
 }

@@ -17,7 +17,7 @@ import (
 type Step struct {
 	Shift, Keep []string
 	Choose      map[string][2]float64
-	Set         map[string]string
+	Carry, Set  map[string]string
 }
 
 // Names resolves the names in a step.
@@ -48,8 +48,9 @@ type stepper struct {
 	names    Names
 	limits   query.Box
 	invented map[string]int // the choices that are no features
-	// computed lists the features that Set gives, and formulas has their expressions.
+	// computed lists the features that Set and Carry give. Each has an expression, or the variable of an output.
 	computed []int
+	carried  map[int]int
 	formulas map[int]string
 
 	b      *graph.Builder
@@ -65,9 +66,10 @@ const (
 
 // Compile checks the step against a domain. A choice has infinite bounds if its feature has no range.
 func (s Step) Compile(d *domain.Domain, names Names) (*Compiled, error) {
-	t := &stepper{domain: d, names: names, limits: d.Limits(nil), invented: map[string]int{}, formulas: map[int]string{}, values: map[int]graph.ID{}}
+	t := &stepper{domain: d, names: names, limits: d.Limits(nil), invented: map[string]int{}, values: map[int]graph.ID{}}
+	t.carried, t.formulas = map[int]int{}, map[int]string{}
 	t.Net, t.Source, t.Sources = d.Graph, slices.Repeat([]int{open}, len(d.Names)), d.Sources()
-	for _, part := range []func(Step) error{t.shift, t.keep, t.set, t.choose, t.chooseOneHot, t.update} {
+	for _, part := range []func(Step) error{t.shift, t.keep, t.carry, t.set, t.choose, t.chooseOneHot, t.update} {
 		if err := part(s); err != nil {
 			return nil, fmt.Errorf("the step: %w", err)
 		}
@@ -136,10 +138,38 @@ func (t *stepper) compute(feature int, formula string) int {
 	return fromSet
 }
 
+func (t *stepper) carry(s Step) error {
+	for _, name := range slices.Sorted(maps.Keys(s.Carry)) {
+		outputs, err := t.names.Variables(s.Carry[name])
+		if err != nil {
+			return err
+		} else if slices.ContainsFunc(outputs, func(v int) bool { return v < len(t.Source) }) {
+			return fmt.Errorf("%s is carried from %s, which is no output", name, s.Carry[name])
+		}
+		members := 0
+		err = t.renew(s, name, func(i int) int {
+			if members++; members <= len(outputs) {
+				t.carried[i] = outputs[members-1]
+			}
+			return t.compute(i, "")
+		})
+		if err != nil {
+			return err
+		} else if members != len(outputs) {
+			return fmt.Errorf("%s cannot be carried from %s: their sizes are %d and %d", name, s.Carry[name], members, len(outputs))
+		}
+	}
+	return nil
+}
+
 func (t *stepper) set(s Step) error {
 	for _, name := range slices.Sorted(maps.Keys(s.Set)) {
+		before := len(t.computed)
 		if err := t.renew(s, name, func(i int) int { return t.compute(i, s.Set[name]) }); err != nil {
 			return err
+		}
+		if outputs, _ := t.names.Variables(s.Set[name]); len(outputs) > 1 && outputs[0] >= len(t.Source) && len(t.computed) > before+1 {
+			return fmt.Errorf("every member of %s would be set to the last of %s: use Carry to pass each one on, or write %[2]s[-1]", name, s.Set[name])
 		}
 	}
 	return nil

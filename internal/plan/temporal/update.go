@@ -58,6 +58,10 @@ func (t *stepper) evaluate(i int) (graph.ID, error) {
 	} else if known {
 		return value, nil
 	}
+	if output, ok := t.carried[i]; ok {
+		t.values[i] = t.conform(i, t.read(output))
+		return t.values[i], nil
+	}
 	t.values[i] = underway
 	value, err := compileExpression(t.b, t.formulas[i], scope{Value: t.value, Clip: func(a graph.ID) graph.ID {
 		if !math.IsInf(lo, 0) {

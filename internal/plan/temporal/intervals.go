@@ -1,0 +1,74 @@
+package temporal
+
+import (
+	"math"
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/engine/replay"
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/query/logic"
+	"github.com/uintlab/uintlab/internal/support/slice"
+)
+
+// enclosures bounds g over a box by intervals, in several forms. Unlike linear bounds they know that a product of gates stays
+// small, which is what keeps a recurrent state bounded.
+func enclosures(g *graph.Graph, box query.Box) []replay.Enclosure {
+	forms := []*graph.Graph{g}
+	if slices.ContainsFunc(g.Nodes, func(n graph.Node) bool { _, ok := blendOf(g, n); return ok }) {
+		forms = append(forms, blendedAbout(g, -1), blendedAbout(g, 1))
+	}
+	return slice.Map(forms, func(form *graph.Graph) replay.Enclosure { return replay.Over(form, box.Lo, box.Hi) })
+}
+
+// enclosed bounds g's outputs over a box. An end that may be undefined is infinite.
+func enclosed(g *graph.Graph, box query.Box) query.Box {
+	found := query.Box{Lo: slices.Repeat([]float64{math.Inf(-1)}, g.Outputs()), Hi: slices.Repeat([]float64{math.Inf(1)}, g.Outputs())}
+	for _, values := range enclosures(g, box) {
+		for j := range found.Lo {
+			if lo, hi := values.Range(logic.Var(g.Inputs() + j)); lo <= hi {
+				found.Lo[j], found.Hi[j] = max(found.Lo[j], lo), min(found.Hi[j], hi)
+			}
+		}
+	}
+	return found
+}
+
+// A blend is a sum from + share*(to - from), as in a GRU.
+type blend struct{ from, to, share, product graph.ID }
+
+func blendOf(g *graph.Graph, sum graph.Node) (blend, bool) {
+	alike := func(id graph.ID, op graph.Op) bool {
+		n := g.Nodes[id]
+		return n.Op == op && n.Format == sum.Format && n.Extra == 0
+	}
+	for i := 0; i < 2 && sum.Op == graph.Add && sum.Extra == 0; i++ {
+		from, product := sum.Args[i], sum.Args[1-i]
+		for k := 0; k < 2 && alike(product, graph.Mul); k++ {
+			if share, gap := g.Nodes[product].Args[k], g.Nodes[product].Args[1-k]; alike(gap, graph.Sub) && g.Nodes[gap].Args[1] == from {
+				return blend{from, g.Nodes[gap].Args[0], share, product}, true
+			}
+		}
+	}
+	return blend{}, false
+}
+
+// blendedAbout restates each blend as c + share*(to-c) + (1-share)*(from-c). Intervals lose that a blend lies between its ends.
+// In this form they keep that on the side of c, as long as from does not pass c.
+func blendedAbout(g *graph.Graph, c float64) *graph.Graph {
+	return g.Rebuild(func(b *graph.Builder, _ graph.ID, n graph.Node, renamed []graph.ID) graph.ID {
+		sum := b.Copy(n, renamed)
+		found, ok := blendOf(g, n)
+		if !ok {
+			return sum
+		}
+		share, centre := renamed[found.share], b.Const(c)
+		part := func(share, end graph.ID) graph.ID {
+			return b.Binary(graph.Mul, share, b.Binary(graph.Sub, renamed[end], centre))
+		}
+		exact := b.Binary(graph.Add, centre, b.Binary(graph.Add, part(share, found.to), part(b.Binary(graph.Sub, b.Const(1), share), found.from)))
+		// The first two steps round the product, and the last the sum. Each may flush its result to zero.
+		rounded := b.Noise(b.Noise(exact, renamed[found.product], n.Format.Gamma(3)), sum, n.Format.Gamma(2))
+		return b.Noise(b.Noise(rounded, share, 2*n.Format.Least()), centre, 4*n.Format.Least())
+	})
+}
