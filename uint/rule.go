@@ -100,6 +100,8 @@ type rule struct {
 	classes []string
 	// values has, for each class, the output that it stands for; the logit of one that is a softmax.
 	values []int
+	// greatest has the scores by which the greatest output wins, whatever the rule.
+	greatest []int
 	// If banded is set, the decision is that each of the watched outputs stays within the tolerance.
 	banded    bool
 	tolerance float64
@@ -162,15 +164,29 @@ func (r *rule) addScores() (err error) {
 		return positions
 	}
 	r.values = r.outputs
+	r.greatest = r.outputs
+	ranked, elements := g.Output, r.outputs
 	if softmax, places := softmaxOf(g, r.outputs); softmax != 0 {
-		r.values = add(b.Elements(b.Logits(softmax), places))
+		r.greatest = add(logitsOf(b, softmax, places))
+		r.values = slices.Clone(r.greatest)
+		for class, at := range places {
+			if at == masked {
+				r.values[class] = r.outputs[class]
+			}
+		}
+		if !slices.Contains(places, masked) && g.Nodes[softmax].Format == graph.Float32 {
+			ranked, elements = g.Nodes[softmax].Args[0], places
+		}
 	}
-	switch r.scores = r.values; {
+	if scores := untied(b, g, ranked, elements); scores != 0 && m.Rule != AboveThreshold {
+		r.greatest = add(scores)
+	}
+	switch r.scores = r.greatest; {
 	case m.Rule == AboveThreshold:
 		r.values = []int{r.outputs[0], r.outputs[0]}
 		r.scores = append(add(b.Const(m.Threshold)), r.outputs[0])
 	case r.label != nil && r.label.Least, r.label == nil && m.Rule == Argmin:
-		r.values = r.outputs // the least results of a softmax may tie at zero
+		r.values, r.greatest = r.outputs, r.outputs // the least results of a softmax may tie at zero
 		r.scores = add(b.Binary(graph.Sub, b.Const(0), b.Elements(g.Output, r.outputs)))
 	}
 	if len(parts) > 1 {
@@ -179,18 +195,6 @@ func (r *rule) addScores() (err error) {
 	return err
 }
 
-// softmaxOf returns the softmax of which the outputs are one whole run, and their places in it. It returns 0 if there is none.
-func softmaxOf(g *graph.Graph, outputs []int) (softmax graph.ID, places []int) {
-	for _, j := range outputs {
-		from, at := g.Source(g.Output, j)
-		if n := g.Nodes[from]; n.Op != graph.Softmax || n.Width != len(outputs) ||
-			places != nil && (from != softmax || at != places[len(places)-1]+1) || places == nil && at%n.Width != 0 {
-			return 0, nil
-		}
-		softmax, places = from, append(places, at)
-	}
-	return softmax, places
-}
 
 // variables returns the variables of some of the graph's outputs.
 func (r *rule) variables(outputs []int) []int {
@@ -238,7 +242,7 @@ func (r *rule) choice(name string) (*formula.Classes, error) {
 	case m.Rule == AboveThreshold:
 		classes.Outputs = []int{-1, classes.Outputs[0]}
 	case name == "argmax" && r.label == nil:
-		classes.Scores = r.variables(r.values)
+		classes.Scores = r.variables(r.greatest)
 	case name != "argmax" && r.label != nil:
 		classes.Values = r.label.Values
 	}

@@ -50,6 +50,13 @@ func (p *induction) follows(ctx context.Context, e engine.Engine, depth int, las
 	if p.box == nil {
 		return false
 	}
+	all := enclosures(p.Net, *p.box)
+	possible := func(bad query.Case) bool {
+		return !slices.ContainsFunc(all, func(values replay.Enclosure) bool { return values.Misses(bad) })
+	}
+	if !slices.ContainsFunc(p.Bad, possible) {
+		return true
+	}
 	chain, err := p.Unroll(ctx, depth+1)
 	if err != nil {
 		return false

@@ -67,6 +67,12 @@ func blendedAbout(g *graph.Graph, c float64) *graph.Graph {
 			return b.Binary(graph.Mul, share, b.Binary(graph.Sub, renamed[end], centre))
 		}
 		exact := b.Binary(graph.Add, centre, b.Binary(graph.Add, part(share, found.to), part(b.Binary(graph.Sub, b.Const(1), share), found.from)))
+		// It passes neither end, but for a share outside 0 to 1.
+		from, to := renamed[found.from], renamed[found.to]
+		over := b.Apply(graph.Func{}, b.Binary(graph.Max, b.Binary(graph.Sub, share, b.Const(1)), b.Binary(graph.Sub, b.Const(0), share)))
+		over = b.Binary(graph.Mul, over, b.Apply(graph.Func{Param: -1}, b.Binary(graph.Sub, to, from)))
+		exact = b.Binary(graph.Max, exact, b.Binary(graph.Sub, b.Binary(graph.Min, from, to), over))
+		exact = b.Binary(graph.Min, exact, b.Binary(graph.Add, b.Binary(graph.Max, from, to), over))
 		// The first two steps round the product, and the last the sum. Each may flush its result to zero.
 		rounded := b.Noise(b.Noise(exact, renamed[found.product], n.Format.Gamma(3)), sum, n.Format.Gamma(2))
 		return b.Noise(b.Noise(rounded, share, 2*n.Format.Least()), centre, 4*n.Format.Least())
