@@ -6,6 +6,7 @@ import (
 
 	"github.com/uintlab/uintlab/internal/formats/formula"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/graph/rewrite"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
 	"github.com/uintlab/uintlab/internal/support/slice"
@@ -174,12 +175,12 @@ func (r *rule) addScores() (err error) {
 				r.values[class] = r.outputs[class]
 			}
 		}
-		if !slices.Contains(places, masked) && g.Nodes[softmax].Format == graph.Float32 {
+		if !slices.Contains(places, masked) && g.Nodes[softmax].Format.Unit() <= graph.Float32.Unit() {
 			ranked, elements = g.Nodes[softmax].Args[0], places
 		}
 	}
-	if scores := untied(b, g, ranked, elements); scores != 0 && m.Rule != AboveThreshold {
-		r.greatest = add(scores)
+	if l, ok := rewrite.LevelsOf(g, ranked, elements...); ok && m.Rule != AboveThreshold { // exact, so that a tie is known to be one
+		r.greatest = add(b.Binary(graph.Mul, b.Elements(l.Node, l.Places), b.Const(l.Step)))
 	}
 	switch r.scores = r.greatest; {
 	case m.Rule == AboveThreshold:
