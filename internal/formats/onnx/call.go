@@ -26,8 +26,15 @@ var harmless = []string{"consumed_inputs", "is_test", "momentum", "ratio", "seed
 
 func (c *call) lower() {
 	refuse.Unless(c.opset > 0 || !isStandard(c.node.op), "the model names no version of the standard operators")
-	if c.code = c.resultType(); c.node.op == classical+"LabelEncoder" {
+	refuse.Unless(!slices.ContainsFunc(c.node.attributes, func(a attribute) bool { return a.refers != "" }),
+		"an attribute of a subgraph refers to one of a function: write the functions out first, with onnx.inliner")
+	switch {
+	case hasSubgraph(c.node.op):
+		c.code = typeFloat // until the subgraph has been lowered
+	case c.node.op == classical+"LabelEncoder":
 		c.code = c.labelTable().values.code
+	default:
+		c.code = c.resultType()
 	}
 	c.checkStrings()
 	if c.code != typeString {

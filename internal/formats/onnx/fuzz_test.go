@@ -89,6 +89,9 @@ var uses = map[string]use{
 
 	"ReduceSum ReduceProd ReduceMax ReduceMin ReduceMean Squeeze Unsqueeze": with("z 0"),
 
+	"If":   with("1", graphAttribute("then_branch", step("t", "Neg", of("x")), output("t")), graphAttribute("else_branch", output("x"))),
+	"Loop": with("2 1 m", graphAttribute("body", input("turn"), input("on"), input("a"), step("b", "Mul", of("a", "x")), output("on"), output("b"))),
+
 	classical + "LinearRegressor":  with("x", floatList("coefficients", 1, 2), floatList("intercepts", 3)),
 	classical + "LinearClassifier": with("x", floatList("coefficients", 1, 2), floatList("intercepts", 3), listAttribute("classlabels_ints", 0, 1)),
 	classical + "SVMRegressor":     with("x", floatList("coefficients", 1), floatList("support_vectors", 1, 2), floatList("rho", 3), intAttribute("n_supports", 1)),

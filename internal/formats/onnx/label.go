@@ -48,7 +48,7 @@ func entries[T any](p *pick, table []T) (found []T) {
 func (c *call) followPick(code int) *pick {
 	switch op := c.node.op; {
 	case (op == "ArgMax" || op == "ArgMin") && !c.flag("select_last_index"):
-		p := &pick{scores: c.in(0), least: op == "ArgMin"}
+		p := &pick{scores: c.ranked(), least: op == "ArgMin"}
 		for class := range p.scores.Size() {
 			p.numbers = append(p.numbers, float64(class))
 		}

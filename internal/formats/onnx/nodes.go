@@ -34,7 +34,7 @@ func (m *model) parseFunction(data []byte) {
 		case functionDefault:
 			f.defaults = append(f.defaults, parseAttribute(field.Bytes()))
 		case functionNode:
-			f.nodes = append(f.nodes, parseNode(field.Bytes(), len(f.nodes)))
+			f.nodes = append(f.nodes, parseNode(field.Bytes(), len(f.nodes), 0))
 		case functionOpset:
 			f.opset = cmp.Or(standardVersion(field.Bytes()), f.opset)
 		}
@@ -43,7 +43,7 @@ func (m *model) parseFunction(data []byte) {
 	m.functions[signature{qualified(text(functionDomain), text(functionName)), text(functionOverload)}] = f
 }
 
-// Limits on writing functions out, since a small file can call them exponentially often.
+// Limits on writing functions and loops out, since a small file can run them exponentially often.
 const deepestCall, mostInlined = 64, 1 << 22
 
 // An inliner replaces each call of a function by the function's nodes.
@@ -51,7 +51,13 @@ type inliner struct {
 	functions map[signature]*localFunction
 	nodes     []*node
 	calls     int
-	written   int // nodes, and their operands, results and attributes
+	written   int // the cost of all copies of nodes
+}
+
+func (in *inliner) charge(cost int) {
+	if in.written += cost; in.written > mostInlined {
+		refuse.Now("the network is too large once its functions and loops are written out")
+	}
 }
 
 func (in *inliner) add(n *node, depth int) {
@@ -70,9 +76,8 @@ func (in *inliner) add(n *node, depth int) {
 		copied := *inner
 		copied.inputs, copied.outputs = slice.Map(inner.inputs, rename), slice.Map(inner.outputs, rename)
 		copied.attributes, copied.caller, copied.opset = resolved(inner.attributes, n.attributes, f.defaults), cmp.Or(n.caller, n), f.opset
-		if in.written += 8 + len(f.inputs) + len(f.outputs) + len(inner.inputs) + len(inner.outputs) + len(inner.attributes); in.written > mostInlined {
-			refuse.Now("%v: the network is too large once its functions are written out", copied.caller)
-		}
+		copied.captured = slice.Map(inner.captured, rename)
+		in.charge(inner.cost() + len(f.inputs) + len(f.outputs))
 		in.add(&copied, depth+1)
 	}
 }
@@ -119,9 +124,10 @@ func resolved(attributes, given, defaults []attribute) (found []attribute) {
 
 // needed returns the nodes that the outputs depend on, so that an unsupported operator elsewhere does no harm.
 // Each comes after those that it reads, and otherwise in the order of the file.
-func (m *model) needed() []*node {
-	in := inliner{functions: m.functions}
-	for _, n := range m.nodes {
+func (l *lowering) needed() []*node {
+	in := l.inliner
+	in.nodes = nil
+	for _, n := range l.nodes {
 		in.add(n, 0)
 	}
 	makers := map[string][]*node{} // a name that has several is refused when it is defined again
@@ -132,7 +138,7 @@ func (m *model) needed() []*node {
 	}
 	delete(makers, "")
 	wanted := map[*node]bool{}
-	for _, n := range dependencies(makers, &node{inputs: m.outputs}) {
+	for _, n := range dependencies(makers, &node{inputs: l.outputs}) {
 		wanted[n] = true
 	}
 	return dependencies(makers, slices.DeleteFunc(in.nodes, func(n *node) bool { return !wanted[n] })...)
@@ -151,7 +157,7 @@ func dependencies(makers map[string][]*node, roots ...*node) (order []*node) {
 			continue
 		}
 		state[n] = entered
-		for _, name := range slices.Backward(n.inputs) {
+		for _, name := range slices.Backward(n.reads()) {
 			from := makers[name]
 			if sought[name] {
 				from = from[:min(len(from), 1)]

@@ -72,7 +72,7 @@ func TestFunctionsAreWrittenOut(t *testing.T) {
 		next := fmt.Sprint("F", i+1)
 		bomb = append(bomb, definition(fmt.Sprint("F", i), nil, local("x", next, of("a")), local("b", next, of("x")))...)
 	}
-	wantRefusal(t, bomb, "too large once its functions are written out")
+	wantRefusal(t, bomb, "too large once its functions and loops are written out")
 }
 
 func TestNodesMayComeInAnyOrder(t *testing.T) {
@@ -85,9 +85,9 @@ func TestNodesMayComeInAnyOrder(t *testing.T) {
 
 func TestAllUnsupportedOperatorsAreListed(t *testing.T) {
 	wantRefusal(t, on([]int{2}, step("a", "Det", of("x")), step("b", "Multinomial", of("a")), step("c", "Det", of("b")),
-		step("unused", "STFT", of("x")), step("y", "Loop", of("c"))),
+		step("unused", "STFT", of("x")), step("y", "Scan", of("c"))),
 		"3 operators that are not supported", "node 0 (Det) and 1 more like it\n    Write the step",
-		"node 1 (Multinomial)\n    The model draws random numbers", "deterministic=True", "node 4 (Loop)\n    Export without control flow")
+		"node 1 (Multinomial)\n    The model draws random numbers", "deterministic=True", "node 4 (Scan)\n    Export without control flow")
 }
 
 func TestOpenAxesTakeTheSizesThatAreGiven(t *testing.T) {
@@ -108,4 +108,29 @@ func TestOpenAxesTakeTheSizesThatAreGiven(t *testing.T) {
 			t.Errorf("%+v: want %s, got %v and %v", given, want, n, err)
 		}
 	}
+}
+
+func graphAttribute(name string, fields ...[]byte) protowalk.Message {
+	return protowalk.Message{}.Text(attrName, name).Bytes(attrGraph, slices.Concat(fields...))
+}
+
+func TestLoopsAndBranchesAreWrittenOut(t *testing.T) {
+	// The loop comes before the node whose result its body reads.
+	power := func(turns float64, condition []byte) []byte {
+		body := graphAttribute("body", input("turn"), input("on"), input("a"), integers("last", 2), step("b", "Mul", of("a", "factor")),
+			condition, output("more"), output("b"))
+		return on([]int{1}, integers("turns", turns), integers("true", 1), step("y", "Loop", of("turns", "true", "x"), body), step("factor", "Neg", of("x")))
+	}
+	always := step("more", "Identity", of("on"))
+	wantOutputs(t, power(0, always), []float64{2}, 2)
+	wantOutputs(t, power(4, always), []float64{2}, 32)
+	wantOutputs(t, power(9, step("more", "Less", of("turn", "last"))), []float64{2}, -16)
+	wantRefusal(t, power(9, step("more", "Less", of("a", "x"))), "node 0 (Loop): the condition of a loop must be constant")
+	wantRefusal(t, power(9, step("more", "Det", of("a"))), "node 0 (Loop): body: it has 1 operator", "node 1 (Det)")
+	wantRefusal(t, power(1<<40, always), "too large")
+
+	either := on([]int{1}, reals("zero", nil, 0), step("up", "Greater", of("x", "zero")), step("y", "If", of("up"),
+		graphAttribute("then_branch", step("t", "Mul", of("x", "x")), output("t")), graphAttribute("else_branch", step("t", "Neg", of("x")), output("t"))))
+	wantOutputs(t, either, []float64{3}, 9)
+	wantOutputs(t, either, []float64{-3}, 3)
 }

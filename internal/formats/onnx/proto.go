@@ -3,6 +3,7 @@ package onnx
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/uintlab/uintlab/internal/formats/protowalk"
 	"github.com/uintlab/uintlab/internal/formats/refuse"
@@ -15,7 +16,7 @@ const (
 	graphNode, graphName, graphWeight, graphInput, graphOutput, graphSparse      = 1, 2, 5, 11, 12, 15
 	nodeInput, nodeOutput, nodeName, nodeOp, nodeAttribute, nodeDomain           = 1, 2, 3, 4, 5, 7
 	attrName, attrFloat, attrInt, attrText, attrTensor, attrFloats, attrInts     = 1, 2, 3, 4, 5, 7, 8
-	attrTexts, attrType                                                          = 9, 20
+	attrGraph, attrTexts, attrType                                               = 6, 9, 20
 	valueName, valueType, typeTensor, typeElement, typeShape, shapeDim, dimValue = 1, 2, 1, 1, 2, 1, 1
 	tensorDims, tensorType, tensorFloats, tensorInt32s, tensorInt64s, tensorName = 1, 2, 4, 5, 7, 8
 	tensorRaw, tensorDoubles, tensorUint64s, tensorExternal, tensorLocation      = 9, 10, 11, 13, 14
@@ -41,6 +42,7 @@ type node struct {
 	position        int
 	inputs, outputs []string
 	attributes      []attribute
+	captured        []string // what its subgraphs read from around them, one after the other
 	overload        string
 	// A node of a function has the node of the graph that calls it, and the function's version of the standard operators.
 	caller *node
@@ -49,13 +51,22 @@ type node struct {
 
 // attribute holds a single number as a list of one.
 type attribute struct {
-	name, text string
-	ints       []int
-	floats     []float64
-	texts      []string
-	tensor     []byte
-	refers     string // to an attribute of the function's caller
-	used       bool
+	name, text    string
+	ints          []int
+	floats        []float64
+	texts         []string
+	tensor        []byte
+	refers        string // to an attribute of the function's caller
+	graph         *subgraph
+	firstCaptured int // where the graph's outer names start among the node's
+	used          bool
+}
+
+func (n *node) reads() []string { return slices.Concat(n.inputs, n.captured) }
+
+// cost is about the words of memory and the time that a copy of n takes.
+func (n *node) cost() int {
+	return 8 + len(n.inputs) + len(n.captured) + len(n.outputs) + len(n.attributes)
 }
 
 func (n *node) String() string {
@@ -100,7 +111,7 @@ func parseModel(data []byte) *model {
 		case modelVersion:
 			f.Int() // refuses a TensorFlow GraphDef, whose first field is a message
 		case modelGraph:
-			m.parseGraph(f.Bytes())
+			m.parseGraph(f.Bytes(), 0)
 		case modelOpset:
 			m.opset = cmp.Or(standardVersion(f.Bytes()), m.opset)
 		case modelFunction:
@@ -111,11 +122,11 @@ func parseModel(data []byte) *model {
 	return m
 }
 
-func (m *model) parseGraph(data []byte) {
+func (m *model) parseGraph(data []byte, depth int) {
 	for f := range protowalk.Fields(data) {
 		switch f.Number {
 		case graphNode:
-			m.nodes = append(m.nodes, parseNode(f.Bytes(), len(m.nodes)))
+			m.nodes = append(m.nodes, parseNode(f.Bytes(), len(m.nodes), depth))
 		case graphWeight:
 			s := parseTensor(f.Bytes())
 			m.weights[s.name] = s
@@ -129,7 +140,7 @@ func (m *model) parseGraph(data []byte) {
 	}
 }
 
-func parseNode(data []byte, position int) *node {
+func parseNode(data []byte, position, depth int) *node {
 	n, domain := &node{position: position}, ""
 	for f := range protowalk.Fields(data) {
 		switch f.Number {
@@ -142,7 +153,12 @@ func parseNode(data []byte, position int) *node {
 		case nodeOp:
 			n.op = f.Text()
 		case nodeAttribute:
-			n.attributes = append(n.attributes, parseAttribute(f.Bytes()))
+			a := parseAttribute(f.Bytes())
+			if body := protowalk.Find(f.Bytes(), attrGraph); body != nil {
+				a.graph, a.firstCaptured = parseSubgraph(body, depth+1), len(n.captured)
+				n.captured = append(n.captured, a.graph.outer...)
+			}
+			n.attributes = append(n.attributes, a)
 		case nodeOverload:
 			n.overload = f.Text()
 		case nodeDomain:

@@ -53,6 +53,8 @@ type lowering struct {
 	producers map[string]*node         // of the values so far
 	rotations map[string]tensor.Tensor // weights with their first axis moved to the back
 	strings   []text
+	inliner   *inliner
+	depth     int // of the subgraph that is being lowered
 	// By input: the column of a string, and the values to which an encoder keeps an integer.
 	columns map[int]*column
 	legal   map[int][]float64
@@ -60,17 +62,11 @@ type lowering struct {
 
 func (l *lowering) lower() *graph.Network {
 	network := &graph.Network{}
+	l.inliner = &inliner{functions: l.functions}
 	nodes := l.needed()
 	checkOperators(nodes)
 	l.declareInputs(network)
-	l.checkStored(nodes)
-	l.producers = make(map[string]*node, len(nodes))
-	for _, n := range nodes {
-		refuse.Within(n.String(), func() { (&call{lowering: l, node: n, opset: cmp.Or(n.opset, l.opset)}).lower() })
-		for _, name := range n.outputs {
-			l.producers[name] = n
-		}
-	}
+	l.lowerAll(nodes)
 	network.Choices = l.choices()
 	var outputs []tensor.Tensor
 	for _, name := range l.outputs {
@@ -89,6 +85,21 @@ func (l *lowering) lower() *graph.Network {
 	}
 	network.Graph = l.Finish(outputs...)
 	return network
+}
+
+// lowerAll lowers nodes in turn.
+func (l *lowering) lowerAll(nodes []*node) {
+	l.checkStored(nodes)
+	l.producers = make(map[string]*node, len(nodes))
+	for _, n := range nodes {
+		if l.depth > 0 {
+			l.inliner.charge(n.cost())
+		}
+		refuse.Within(n.String(), func() { (&call{lowering: l, node: n, opset: cmp.Or(n.opset, l.opset)}).lower() })
+		for _, name := range n.outputs {
+			l.producers[name] = n
+		}
+	}
 }
 
 // output returns the elements that an output adds to the graph's, and what is known of it.

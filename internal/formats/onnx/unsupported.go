@@ -16,11 +16,12 @@ var remedies = []struct {
 }{
 	{regexp.MustCompile(`^(Random|Multinomial$|Bernoulli$)`), "The model draws random numbers, so export the deterministic policy: " +
 		"in Stable-Baselines3 call policy(obs, deterministic=True), and in PyTorch return the logits or the mean in place of a sample."},
-	{regexp.MustCompile(`^(If|Loop|Scan)$|Sequence|^Optional`), "Export without control flow and lists: " +
-		"give every input a fixed shape, trace the model (torch.onnx.export of the module, not of a script), and write a branch as torch.where."},
+	{regexp.MustCompile(`^Scan$|Sequence|^Optional`), "Export without control flow and lists: " +
+		"give every input a fixed shape, trace the model (torch.onnx.export of the module, not of a script), and build a Keras layer with unroll=True."},
 	{regexp.MustCompile(`QLinear|Integer|DynamicQuantize|QGemm`), "Quantise statically, to pairs of QuantizeLinear and DequantizeLinear: " +
 		"quantize_static with quant_format=QuantFormat.QDQ in onnxruntime.quantization."},
 	{regexp.MustCompile(`Vectorizer$|Tokenizer$|^String|^Regex`), "Export the steps that come after the text or the dictionary has become numbers, such as pipeline[1:]."},
+	{regexp.MustCompile(`^(Erfc|Expm1)$`), "tf2onnx has left one of TensorFlow's own operators in: export with KERAS_BACKEND=torch, as docs/exporting.md shows."},
 	{regexp.MustCompile(`^com\.microsoft\.`), "Load the model as it was exported, before onnxruntime's optimiser fused its nodes."},
 	{regexp.MustCompile(``), "Write the step with the operators that `uintlab supports --onnx-operators` lists, " +
 		"or cut it off with onnx.utils.extract_model if it comes first or last."},
