@@ -79,7 +79,16 @@ def checkpoint() -> Iterator[Case]:
 
 def sklearn() -> Iterator[Case]:
     import pandas
-    from sklearn import compose, ensemble, linear_model, neural_network, pipeline, preprocessing, svm, tree
+    from sklearn import (
+        compose,
+        ensemble,
+        linear_model,
+        neural_network,
+        pipeline,
+        preprocessing,
+        svm,
+        tree,
+    )
 
     for last in (
         tree.DecisionTreeClassifier(max_depth=4, random_state=0),

@@ -262,6 +262,9 @@ func FuzzDecode(f *testing.F) {
 		f.Add(file, "y")
 	}
 	f.Fuzz(func(t *testing.T, file []byte, output string) {
+		if err := refuse.Catch("net.meta", func() { parse(file).networks() }); errors.Is(err, refuse.ErrUnforeseen) {
+			t.Fatal(err)
+		}
 		g, err := decode("net.pb", file, "", output)
 		if errors.Is(err, refuse.ErrUnforeseen) {
 			t.Fatal(err)
