@@ -15,23 +15,28 @@ import (
 
 // A decider is the outputs that a model's decision is read from.
 type decider struct {
-	outputs []int        // positions among the graph's outputs; nil if the file leaves them open
-	label   *graph.Label // set if the file's label is picked by them
-	whole   bool         // they are integers
+	outputs    []int        // positions among the graph's outputs; nil if the file leaves them open
+	label      *graph.Label // set if the file's label is picked by them
+	whole      bool         // they are integers
+	quantities bool         // they are no scores
 }
 
-// decider returns the tensor that was chosen, else the scores of the file's label, else its only tensor.
+// decider returns the tensor that was chosen, else the scores of the file's label, else an integer that is called label, else its only tensor.
 func (m *Model) decider() (decider, error) {
 	tensors, label := m.OutputTensors, m.file.Network.Label
 	chosen := slices.IndexFunc(tensors, func(t Tensor) bool { return t.Name == m.Decider })
+	if m.Decider == "" && label == nil && m.stated == Automatic && m.Threshold == 0 && m.Tolerance == 0 {
+		chosen = slices.IndexFunc(m.file.Network.Outputs, func(t graph.Tensor) bool { return t.Name == "label" && t.Integer && t.Size == 1 })
+	}
 	switch scalars := !slices.ContainsFunc(tensors, func(t Tensor) bool { return len(t.Indices) != 1 }); {
 	case m.Decider != "" && chosen < 0:
 		return decider{}, fmt.Errorf("there is no output tensor %q; %s", m.Decider, words.Suggest(m.Decider, tensorNames(tensors)))
 	case label != nil && (m.Decider == "" || chosen == label.Tensor || slices.Equal(tensors[chosen].Indices, label.Scores)):
 		return decider{outputs: label.Scores, label: label}, nil
-	case m.Decider != "" || len(tensors) == 1:
+	case m.Decider != "" || len(tensors) == 1 || chosen >= 0 && tensors[chosen].Name != "":
 		chosen = max(chosen, 0)
-		return decider{outputs: tensors[chosen].Indices, whole: m.file.Network.Outputs[chosen].Integer}, nil
+		t := m.file.Network.Outputs[chosen]
+		return decider{outputs: tensors[chosen].Indices, whole: t.Integer, quantities: t.Quantities}, nil
 	case scalars && (m.stated == Argmax || m.stated == Argmin):
 		return decider{outputs: slice.Span(0, len(m.Outputs))}, nil
 	}
@@ -58,7 +63,7 @@ func (m *Model) settleRule() error {
 		if m.Rule = Argmax; d.label.Least {
 			m.Rule = Argmin
 		}
-	case m.Rule == Automatic && len(d.outputs) == 1:
+	case m.Rule == Automatic && (len(d.outputs) == 1 || d.quantities):
 		m.Rule = WithinTolerance
 	case m.Rule == Automatic && d.outputs != nil:
 		m.Rule = Argmax
@@ -195,7 +200,6 @@ func (r *rule) addScores() (err error) {
 	}
 	return err
 }
-
 
 // variables returns the variables of some of the graph's outputs.
 func (r *rule) variables(outputs []int) []int {

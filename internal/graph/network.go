@@ -29,6 +29,7 @@ type Tensor struct {
 	// Least and Greatest bound an integer type.
 	Integer         bool
 	Least, Greatest float64
+	Quantities      bool // its elements each mean something by themselves, and are no scores to be ranked
 }
 
 // Choices are the only values that a runtime can be given for an input, unless there are none. A string is the number of its category.

@@ -87,7 +87,7 @@ func TestAllUnsupportedOperatorsAreListed(t *testing.T) {
 	wantRefusal(t, on([]int{2}, step("a", "Det", of("x")), step("b", "Multinomial", of("a")), step("c", "Det", of("b")),
 		step("unused", "STFT", of("x")), step("y", "Scan", of("c"))),
 		"3 operators that are not supported", "node 0 (Det) and 1 more like it\n    Write the step",
-		"node 1 (Multinomial)\n    The model draws random numbers", "deterministic=True", "node 4 (Scan)\n    Export without control flow")
+		"node 1 (Multinomial)\n    The model draws random numbers", "deterministic=True", "node 4 (Scan)\n    Write the loop out")
 }
 
 func TestOpenAxesTakeTheSizesThatAreGiven(t *testing.T) {

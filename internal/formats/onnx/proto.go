@@ -29,6 +29,7 @@ const (
 
 // model is what matters of a ModelProto.
 type model struct {
+	producer  string
 	opset     int
 	nodes     []*node
 	weights   map[string]*stored
@@ -110,6 +111,8 @@ func parseModel(data []byte) *model {
 		switch f.Number {
 		case modelVersion:
 			f.Int() // refuses a TensorFlow GraphDef, whose first field is a message
+		case modelProducer:
+			m.producer = f.Text()
 		case modelGraph:
 			m.parseGraph(f.Bytes(), 0)
 		case modelOpset:

@@ -8,6 +8,8 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/uintlab/uintlab/internal/formats/refuse"
 	"github.com/uintlab/uintlab/internal/formats/tensor"
@@ -108,7 +110,25 @@ func (l *lowering) output(name string) (tensor.Tensor, graph.Tensor) {
 		return l.Vector(), graph.Tensor{Name: name, Type: "string", Shape: []int{1}}
 	}
 	t := l.finite(name, l.value(name))
-	return t, elementOf(l.typeOf(name)).Describe(name, t.Shape)
+	described := elementOf(l.typeOf(name)).Describe(name, t.Shape)
+	described.Quantities = l.quantities(name)
+	return t, described
+}
+
+// quantities reports whether the file shows that an output's elements are no scores: they are a regressor's
+// targets, or integers too wide to be quantised, such as several actions.
+func (l *lowering) quantities(name string) bool {
+	if e := elementOf(l.typeOf(name)); e.Integer {
+		return e.Width >= tensor.Int32.Width
+	}
+	n := l.producers[name]
+	for n != nil && (n.op == "Cast" || slices.Contains(reshapes, n.op)) {
+		n = l.producers[n.inputs[0]]
+	}
+	if n != nil && strings.HasSuffix(n.op, "Regressor") {
+		return (&call{node: n}).text("post_transform", "NONE") == "NONE"
+	}
+	return l.producer == "skl2onnx" && len(l.outputs) == 1 // whose classifiers give a label too
 }
 
 func (l *lowering) define(name string, t tensor.Tensor, code int) {

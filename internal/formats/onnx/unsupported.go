@@ -16,8 +16,9 @@ var remedies = []struct {
 }{
 	{regexp.MustCompile(`^(Random|Multinomial$|Bernoulli$)`), "The model draws random numbers, so export the deterministic policy: " +
 		"in Stable-Baselines3 call policy(obs, deterministic=True), and in PyTorch return the logits or the mean in place of a sample."},
-	{regexp.MustCompile(`^Scan$|Sequence|^Optional`), "Export without control flow and lists: " +
-		"give every input a fixed shape, trace the model (torch.onnx.export of the module, not of a script), and build a Keras layer with unroll=True."},
+	{regexp.MustCompile(`^Scan$`), "Write the loop out: build a Keras layer with unroll=True, and trace a PyTorch module. " +
+		"scikit-learn's nearest neighbours and Gaussian processes cannot be read; an SVM is their nearest kin that can."},
+	{regexp.MustCompile(`Sequence|^Optional`), "Export without lists: give every input a fixed shape, and trace the model (torch.onnx.export of the module, not of a script)."},
 	{regexp.MustCompile(`QLinear|Integer|DynamicQuantize|QGemm`), "Quantise statically, to pairs of QuantizeLinear and DequantizeLinear: " +
 		"quantize_static with quant_format=QuantFormat.QDQ in onnxruntime.quantization."},
 	{regexp.MustCompile(`Vectorizer$|Tokenizer$|^String|^Regex`), "Export the steps that come after the text or the dictionary has become numbers, such as pipeline[1:]."},

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
@@ -33,9 +34,25 @@ func (n *Nearest) SolveNominal(ctx context.Context, e engine.Engine, nominal []i
 	}
 	err = switched.Solve(ctx, e)
 	if n.Best = switched.Best; n.Witness != nil {
-		n.Witness = slices.Clip(n.Witness[:inputs])
+		n.Witness = n.reverted(ctx, slices.Clip(n.Witness[:inputs]), nominal)
 	}
 	return err
+}
+
+// reverted takes back the changes of categories that the target does not need. Where only the greatest change counts, they are free.
+func (n *Nearest) reverted(ctx context.Context, x []float64, nominal []int) []float64 {
+	for _, i := range nominal {
+		back := slices.Clone(x)
+		back[i] = n.Centre[i]
+		for r, region := range n.Target.Regions {
+			for c := 0; c < len(region.Cases) && x[i] != back[i] && ctx.Err() == nil; c++ {
+				if replay.Until(ctx).Check(n.Graph, n.Target, r, c, back) != nil {
+					x = back
+				}
+			}
+		}
+	}
+	return x
 }
 
 // withSwitches returns q with an input of 0 or 1 for each nominal one, after the others.
