@@ -6,7 +6,6 @@ import (
 
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/simd"
-	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/support/round"
 )
 
@@ -87,7 +86,7 @@ func illegalInput(v *view, most float64) int {
 // selections that depend on it can contradict each other until then.
 func fractionalFloor(v *view) int {
 	for k, y := range v.values {
-		if v.net.Neurons[k].Fn.Kind == graph.Floor && math.Abs(y-math.Round(y)) > 1e-6 {
+		if v.net.Neurons[k].Fn.Kind.Stairs() && math.Abs(y-math.Round(y)) > 1e-6 {
 			return k
 		}
 	}
