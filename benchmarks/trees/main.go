@@ -1,5 +1,5 @@
 // Command trees times UINT Lab on a classifier's first samples, on one thread, for compare.py.
-// It prints a line for each: the verdict of a perturbation or the radius, and the processor time in seconds.
+// It prints a line for each: the verdict of a perturbation or the bracket of the radius, and the processor time in seconds.
 package main
 
 import (
@@ -31,7 +31,7 @@ func main() {
 		case *epsilon == 0:
 			answer = "unknown"
 			if r := uint.Must(uint.Radius(m, m.Sample(k), options)); r.Reason != uint.TimedOut {
-				answer = r.Epsilon.Upper
+				answer = fmt.Sprint(r.Epsilon.Lower, ",", r.Epsilon.Upper)
 			}
 		case *margin:
 			answer = uint.Must(uint.Verify(m, uint.Perturbation(m.Sample(k), *epsilon), options)).Verdict

@@ -10,7 +10,9 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/graph/rewrite"
 	"github.com/uintlab/uintlab/internal/query"
+	"github.com/uintlab/uintlab/internal/support/round"
 )
 
 // Bounder implements engine.Bounder. It bounds each tree by the leaves that a box can reach, and leaves the rest of a graph to another.
@@ -41,6 +43,11 @@ type weightedCut struct {
 	feature int
 	cut     graph.Cut
 	weight  float64
+}
+
+type weightedJump struct {
+	engine.Jump
+	weight float64
 }
 
 // A net is only the question, since narrowing it would cost as much as starting afresh.
@@ -79,6 +86,7 @@ func (r *relaxer) LeastAt(of engine.Net, points simd.Matrix) simd.Matrix {
 
 func (r *relaxer) Relax(box query.Box, free []int, rows []query.Linear, onlySigns bool) (engine.Relaxation, error) {
 	features, whole, varying := r.featuresOn(box), r.backBox(box), slices.Clone(free)
+	r.defineEncoded(features, box)
 	var open []member
 	for _, f := range r.forests {
 		slot := f.firstSlot
@@ -100,6 +108,10 @@ func (r *relaxer) Relax(box query.Box, free []int, rows []query.Linear, onlySign
 		return engine.Relaxation{}, engine.ErrUndefined
 	}
 	found := r.back
+	found.Curved = len(open) > 0 || curved(&found, len(varying), len(rows))
+	if !found.Curved {
+		found.Neurons = 0 // no row depends on any
+	}
 	found.Net, found.Neurons = &net{box.Clone(), free, rows, onlySigns}, found.Neurons+len(open)
 	found.Box, found.Slopes = query.Box{Lo: found.Box.Lo[:len(free)], Hi: found.Box.Hi[:len(free)]}, found.Slopes.RowRange(0, len(free))
 	found.Const, found.Least = slices.Clone(found.Const[:len(rows)]), slices.Clone(found.Least[:len(rows)])
@@ -115,7 +127,7 @@ func (r *relaxer) Relax(box query.Box, free []int, rows []query.Linear, onlySign
 		}
 		found.Least[j] = max(found.Least[j], least)
 	}
-	found.Jumps = r.jumps(found.Box)
+	found.Jumps = r.jumps(box, free)
 	return found, nil
 }
 
@@ -139,10 +151,8 @@ func (r *relaxer) costs(m member, t *graph.Tree, row int, free []int, share floa
 	weight := share*(math.Abs(least-lo)+math.Abs(greatest-hi)+(max(greatest, hi)-min(least, lo))/4) + 0x1p-200
 	f := r.features[m.firstFeature+t.Feature]
 	switch v, isFree := slices.BinarySearch(free, f.input); {
-	case isFree && f.chain != nil:
-		r.tests[v] = append(r.tests[v], weightedCut{m.firstFeature + t.Feature, t.Cuts[len(t.Cuts)/2], weight})
 	case isFree:
-		r.blame[v] += weight
+		r.tests[v] = append(r.tests[v], weightedCut{m.firstFeature + t.Feature, t.Cuts[len(t.Cuts)/2], weight})
 	case f.input == several:
 		r.mixed[m.firstFeature+t.Feature] += weight
 	}
@@ -150,26 +160,41 @@ func (r *relaxer) costs(m member, t *graph.Tree, row int, free []int, share floa
 }
 
 // jumps returns, for each free input, the weighted median of the cuts inside its range.
-func (r *relaxer) jumps(box query.Box) []engine.Jump {
+func (r *relaxer) jumps(box query.Box, free []int) []engine.Jump {
 	jumps := make([]engine.Jump, len(r.tests))
 	for v, tests := range r.tests {
-		type weightedJump struct {
-			engine.Jump
-			weight float64
-		}
-		inside, total := make([]weightedJump, 0, len(tests)), 0.0
-		for _, t := range tests {
-			b := r.features[t.feature].chain.Border(t.cut)
+		i, inside, total := free[v], make([]weightedJump, 0, len(tests)), 0.0
+		add := func(b rewrite.Border, weight float64) {
 			_, before := stretch{to: b.Low}.floats()
 			after, _ := stretch{from: b.High}.floats()
+			// Intervals cannot tell the tiniest numbers from zero.
+			if before < 0 {
+				before = min(before, -round.Tiny)
+			}
+			if after > 0 {
+				after = max(after, round.Tiny)
+			}
 			// A box that lies within the doubt around a border gains nothing from a split.
-			jump := engine.Jump{Before: max(before, box.Lo[v]), After: min(after, box.Hi[v])}
-			if jump.Found() && (jump.Before > box.Lo[v] || jump.After < box.Hi[v]) {
-				inside, total = append(inside, weightedJump{jump, t.weight}), total+t.weight
+			jump := engine.Jump{Before: max(before, box.Lo[i]), After: min(after, box.Hi[i])}
+			if jump.Found() && (jump.Before > box.Lo[i] || jump.After < box.Hi[i]) {
+				inside, total = append(inside, weightedJump{jump, weight}), total+weight
+			}
+		}
+		encoded := 0.0
+		for _, t := range tests {
+			if chain := r.features[t.feature].chain; chain != nil {
+				add(chain.Border(t.cut), t.weight)
+			} else {
+				encoded += t.weight
+			}
+		}
+		if r.blame[v] = total + encoded; encoded > 0 {
+			e := r.encodingOn(i, box)
+			for k := 0; k+1 < len(e.features); k++ {
+				add(e.borders[k], encoded)
 			}
 		}
 		slices.SortFunc(inside, func(a, b weightedJump) int { return cmp.Compare(a.Before, b.Before) })
-		r.blame[v] += total
 		for k, below := 0, 0.0; k < len(inside) && below <= total/2; k++ {
 			jumps[v], below = inside[k].Jump, below+inside[k].weight
 		}

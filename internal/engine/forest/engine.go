@@ -135,7 +135,7 @@ func (d *decision) settle(s *search, p piece) (stop bool) {
 	// Only the outer box proves anything, but on its faces the trees may have other values.
 	for k, box := range []query.Box{r.outer, r.inner} {
 		var answer engine.Answer
-		if answer, d.err = d.Inner.Decide(s.ctx, r.graph, within(d.query, box, r.atoms)); d.err != nil || k == 0 && answer.Status == engine.Unsat {
+		if answer, d.err = r.Decide(s.ctx, r.graph, within(d.query, box, r.atoms)); d.err != nil || k == 0 && answer.Status == engine.Unsat {
 			return d.err != nil
 		}
 		if w := answer.Witness; w != nil && r.constant == engine.Sat {

@@ -10,7 +10,7 @@ import (
 )
 
 // A grid cuts a box into cells, on each of which the trees of the separable forests are constant. A forest is
-// separable if each feature that it still tests is a chain, or depends on just one input, which has few values.
+// separable if each feature that it still tests is a chain, or is encoded from one input.
 type grid struct {
 	*model
 	axes      []axis
@@ -22,7 +22,7 @@ type grid struct {
 	starts     []int32     // the first cell of each variable, and the end of the last
 }
 
-// A variable is an input as some features see it. They share a chain, or else its cells are the input's values.
+// A variable is an input as some features see it. They share a chain, or else its cells are those of an encoding.
 // Where rounding leaves a border in doubt, the cells on both its sides reach across it.
 type variable struct {
 	index, input int
@@ -43,7 +43,7 @@ func newGrid(m *model, axes []axis) *grid {
 		trees, separable := f.within(features), true
 		forks(trees, func(t *graph.Tree) {
 			at := f.firstFeature + t.Feature
-			separable = separable && features.Lo[at] <= features.Hi[at] && g.admit(at, t)
+			separable = (m.features[at].chain == nil || features.Lo[at] <= features.Hi[at]) && g.admit(at, t) && separable
 		})
 		g.trees, g.separable = append(g.trees, trees), append(g.separable, separable)
 	}
@@ -104,16 +104,13 @@ func (g *grid) variableFor(f feature) *variable {
 	}
 	v := &variable{index: len(g.variables), input: f.input, chain: f.chain}
 	if f.chain == nil {
-		values, box := g.axes[f.input].listed(), hullOf(g.axes)
-		if values == nil {
+		var e *encoding
+		if values := g.axes[f.input].listed(); values != nil {
+			e = g.listedEncoding(f.input, values, hullOf(g.axes))
+		} else if e = g.encodingOn(f.input, hullOf(g.axes)); e.features == nil {
 			return nil
 		}
-		for _, value := range values {
-			box.Lo[f.input], box.Hi[f.input] = value, value
-			cut := graph.Cut{At: value, Above: true}
-			v.features, v.borders = append(v.features, g.featuresOn(box)), append(v.borders, rewrite.Border{Low: cut, High: cut})
-		}
-		v.borders = v.borders[1:]
+		v.borders, v.features = e.borders, e.features
 	}
 	g.variables = append(g.variables, v)
 	return v
@@ -168,58 +165,4 @@ func (v *variable) sides(sides [2][]dual.Span, feature int, test *graph.Tree) [2
 func (v *variable) cellAbove(cut graph.Cut) int32 {
 	at, _ := slices.BinarySearchFunc(v.cuts, cut, graph.Cut.Compare)
 	return int32(at + 1)
-}
-
-// A piece is a box of cells on which the separable trees are constant.
-type piece struct {
-	cells []dual.Span     // for each variable
-	trees [][]*graph.Tree // of each forest
-}
-
-// pieceAround returns a piece that holds the given cell of each variable, and is as large as the trees' leaves there allow.
-func (g *grid) pieceAround(cells []int32) piece {
-	p := piece{make([]dual.Span, len(g.variables)), slices.Clone(g.trees)}
-	for k, v := range g.variables {
-		p.cells[k] = v.all()
-	}
-	var sides [2][]dual.Span
-	for k, f := range g.forests {
-		if !g.separable[k] {
-			continue
-		}
-		p.trees[k] = slices.Clone(g.trees[k])
-		for i, t := range p.trees[k] {
-			for !t.IsLeaf() {
-				v := g.variableOf[f.firstFeature+t.Feature]
-				sides = v.sides([2][]dual.Span{sides[0][:0], sides[1][:0]}, f.firstFeature+t.Feature, t)
-				c, own, fork := cells[v.index], &p.cells[v.index], t
-				for side, spans := range sides {
-					for _, s := range spans {
-						if s.From <= c && c < s.To {
-							t, own.From, own.To = fork.Sides[side], max(own.From, s.From), min(own.To, s.To)
-						}
-					}
-				}
-			}
-			p.trees[k][i] = t
-		}
-	}
-	return p
-}
-
-// boxes returns a closed box around the inputs that may lie in some cells, and one of float64s that surely do. Where
-// an input surely lies nowhere, the second box is as wide as the first. It reports false if no input may lie in the cells.
-func (g *grid) boxes(cells []dual.Span) (outer, inner query.Box, ok bool) {
-	may, must := slices.Clone(g.axes), slices.Clone(g.axes)
-	for k, v := range g.variables {
-		may[v.input].stretch = may[v.input].meet(g.outer(v, cells[k]))
-		must[v.input].stretch = must[v.input].meet(g.inner(v, cells[k]))
-	}
-	outer, inner = hullOf(may), hullOf(may)
-	for i := range must {
-		if lo, hi := must[i].floats(); lo <= hi {
-			inner.Lo[i], inner.Hi[i] = lo, hi
-		}
-	}
-	return outer, inner, !slices.ContainsFunc(may, func(a axis) bool { return a.empty() })
 }

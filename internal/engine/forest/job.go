@@ -78,15 +78,19 @@ func (j *job) named(w *engine.Witness) *engine.Witness {
 
 // A rest is what is left of a job on a piece, where the separable trees are constants.
 type rest struct {
-	graph        *graph.Graph
-	outer, inner query.Box
-	atoms        query.Case // those that depend on the inputs
+	engine.Engine // that takes it
+	graph         *graph.Graph
+	outer, inner  query.Box
+	atoms         query.Case // those that depend on the inputs
 	// constant is the verdict on the others, which is Unknown if that hangs on how a runtime rounds.
 	constant engine.Status
 }
 
 func (s *search) restOn(p piece) rest {
-	r := rest{graph: s.with(p.trees), constant: engine.Unsat}
+	r := rest{graph: s.with(p.trees), constant: engine.Unsat, Engine: s.Inner}
+	if len(r.graph.Forests()) < len(s.forests) {
+		r.Engine = s.job.Engine // trees that read the values of others may now be separable
+	}
 	var ok bool
 	if r.outer, r.inner, ok = s.boxes(p.cells); !ok || slices.ContainsFunc(s.ties, func(t *tie) bool { return !t.allows(p.cells[t.first.index], p.cells[t.second.index]) }) {
 		return r

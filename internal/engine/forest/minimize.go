@@ -137,7 +137,7 @@ func (m *minimum) settle(s *search, p piece) (stop bool) {
 	}
 	goal := m.goal
 	goal.Objective, goal.Progress, goal.Gap = s.objective, nil, goal.Gap/16
-	found, err := s.Inner.Minimize(m.ctx, r.graph, within(s.query, r.outer, r.atoms), goal)
+	found, err := r.Minimize(m.ctx, r.graph, within(s.query, r.outer, r.atoms), goal)
 	if m.err, m.Nodes = err, m.Nodes+found.Nodes; err != nil || found.Lower > s.level {
 		return err != nil
 	}
@@ -155,7 +155,7 @@ func (m *minimum) settle(s *search, p piece) (stop bool) {
 		}
 		if !attained() {
 			var inside engine.Optimum
-			inside, m.err = s.Inner.Minimize(m.ctx, r.graph, within(s.query, r.inner, r.atoms), goal)
+			inside, m.err = r.Minimize(m.ctx, r.graph, within(s.query, r.inner, r.atoms), goal)
 			upper = min(upper, m.keep(s, inside.Witness))
 		}
 	}

@@ -13,10 +13,11 @@ import (
 // The features and the slots, which are the trees' values, are numbered through all the forests.
 type model struct {
 	*graph.Graph
-	front    *graph.Graph // its outputs are the features
-	forests  []forest
-	features []feature
-	slots    int
+	front     *graph.Graph // its outputs are the features
+	forests   []forest
+	features  []feature
+	slots     int
+	encodings map[int]*encoding // the last that was found for an input
 }
 
 type forest struct {
@@ -46,7 +47,7 @@ func partOf(g *graph.Graph, rows []query.Linear) *graph.Graph {
 }
 
 func newModel(g *graph.Graph) *model {
-	m, inputs := &model{Graph: g}, inputsOf(g)
+	m, inputs := &model{Graph: g, encodings: map[int]*encoding{}}, inputsOf(g)
 	var features []graph.ID
 	for _, id := range g.Forests() {
 		n := &g.Nodes[id]

@@ -47,6 +47,9 @@ func planesOn(relaxer engine.Relaxer, box query.Box, rows []query.Linear) planes
 
 // curved reports whether some row depends on a neuron.
 func curved(r *engine.Relaxation, free, rows int) bool {
+	if r.Curved {
+		return true
+	}
 	for v := free; v < free+r.Neurons; v++ {
 		if slices.ContainsFunc(r.Slopes.Row(v)[:rows], func(w float64) bool { return w != 0 }) {
 			return true

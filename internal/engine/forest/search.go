@@ -70,7 +70,7 @@ func (j *job) run(ctx context.Context, p probe) (*search, ending) {
 			kept[k] = s.trees[k]
 		}
 	}
-	s.relaxer = j.Bounder.Relaxer(ctx, s.PastTrees(kept))
+	s.relaxer = Bounder{j.Bounder}.Relaxer(ctx, s.PastTrees(kept))
 	cells := make([]dual.Span, len(s.variables))
 	for k, v := range s.variables {
 		cells[k] = v.all()

@@ -38,7 +38,9 @@ func newTrial(seed int) trial {
 	case "odd scaler":
 		x, t.stepped = b.Binary(graph.Div, b.Binary(graph.Add, x, b.Const(s.Normal(inputs, 0.2)...)), b.Const(0.75, -1.25, 3)), false
 	case "encoder":
-		legal[0] = []float64{-0.5, 0, 0.125, 0.5}
+		if s.IntN(2) == 0 {
+			legal[0] = []float64{-0.5, 0, 0.125, 0.5}
+		}
 		first := b.Slice(x, 0, 1)
 		x = b.Concat(b.Select(b.Binary(graph.Mul, b.Apply(graph.Func{Param: -1}, b.Binary(graph.Sub, first, b.Const(0, 0.5))), b.Const(-1)), b.Const(0.625), b.Const(-0.375)), x)
 	case "mixed":

@@ -41,6 +41,7 @@ func treeRegressor(c *call) tensor.Tensor {
 	e := c.listedTrees("target", c.int("n_targets", 0), x.Shape[1])
 	base := c.finiteNumbers("base_values")
 	refuse.Unless(len(base) == 0 || len(base) == e.targets, "it has %d base values for %d targets", len(base), e.targets)
+	refuse.Unless(len(base) < 2 || !slices.Contains(e.alwaysVoted, false), "some inputs give a target no weight at all, and runtimes differ on its base value then")
 	sums := c.aggregate(x, e, c.text("aggregate_function", "SUM"), base)
 	return c.regressed(c.text("post_transform", "NONE"), c.single32(sums, c.code))
 }
@@ -56,7 +57,8 @@ func treeEnsemble(c *call) tensor.Tensor {
 	refuse.Unless(c.typeOf(c.operand(0)) == code, "its input must be float32 or float64")
 	sums := c.aggregate(x, c.linkedTrees(x.Shape[1]), named("aggregate_function", 1, "AVERAGE", "SUM", "MIN", "MAX"), nil)
 	if transform := named("post_transform", 0, "NONE", "SOFTMAX", "LOGISTIC", "SOFTMAX_ZERO", "PROBIT"); transform != "NONE" {
-		refuse.Unless(code == typeFloat || sums.Shape[1] > 1 || transform == "PROBIT", "runtimes differ on a post_transform of one float64 target")
+		refuse.Unless(transform != "SOFTMAX" && transform != "LOGISTIC",
+			"runtimes differ on its post_transform, as onnxruntime swaps the numbers of SOFTMAX and LOGISTIC: put a Softmax or a Sigmoid after it instead")
 		sums = c.regressed(transform, c.single32(sums, code))
 		c.computeIn(code)
 	}

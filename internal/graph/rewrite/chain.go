@@ -5,10 +5,11 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/round"
 )
 
-// Chain is an element that is computed from one input by shifting, scaling and rounding it, as a scaler does.
+// Chain is an element that is computed from one input by shifting, scaling, clipping and rounding it, as a scaler does.
 // So a cut of the element is a cut of the input.
 type Chain struct {
 	Input int
@@ -18,11 +19,12 @@ type Chain struct {
 }
 
 type chainStep struct {
-	op      graph.Op // Round, Add, Mul or Div
-	operand float64
-	format  graph.Format
-	// A runtime may skip a Round that has a node, or else err by the operand as a share of the result.
-	node graph.ID
+	op            graph.Op // Round, Add, Mul, Div, Max or Min
+	operand, most float64  // the least and the greatest that the constant may be
+	format        graph.Format
+	// A step that has a node may differ from run to run. Such a Round may be skipped, or if it has a doubt, err by that share of its result.
+	node  graph.ID
+	doubt float64
 }
 
 // Border says where a cut of an element lies on its input: no lower than Low and no higher than High, in any run.
@@ -40,22 +42,39 @@ func ChainOf(g *graph.Graph, id graph.ID, k int) *Chain {
 		} else if len(n.Args) == 0 || !c.addRounding(id, n) {
 			return nil
 		}
-		id = n.Args[0]
 		if n.Op == graph.Round {
+			id = n.Args[0]
 			continue
-		} else if n.Op < graph.Add || n.Op > graph.Div {
+		} else if n.Op < graph.Add || n.Op > graph.Min {
 			return nil
 		}
-		other, at := g.Source(n.Args[1], k)
-		swapped := g.Nodes[other].Op != graph.Const
-		if swapped {
-			other, at = g.Source(id, k)
-			id = n.Args[1]
+		other := 1
+		lo, hi := fixed(g, n.Args[other], k)
+		if !(lo <= hi) {
+			other = 0
+			lo, hi = fixed(g, n.Args[other], k)
 		}
-		if g.Nodes[other].Op != graph.Const || !c.addStep(n.Op, g.Nodes[other].Data[at], swapped) {
+		step := chainStep{op: n.Op, operand: lo, most: hi}
+		if lo != hi {
+			step.node = id
+		}
+		if id = n.Args[1-other]; !(lo <= hi) || !c.addStep(step, other == 0) {
 			return nil
 		}
 	}
+}
+
+// fixed encloses element k of a node, or returns NaN if it depends on the input.
+func fixed(g *graph.Graph, id graph.ID, k int) (lo, hi float64) {
+	if id, k = g.Source(id, k); g.Nodes[id].Op == graph.Const {
+		return g.Nodes[id].Data[k], g.Nodes[id].Data[k]
+	}
+	part := g.Of(id)
+	if id == 0 || slices.ContainsFunc(part.Nodes, func(n graph.Node) bool { return slices.Contains(n.Args, 0) }) {
+		return math.NaN(), math.NaN()
+	}
+	values := Enclose(part, query.PointBox(make([]float64, g.Inputs())))
+	return values.Lo[k], values.Hi[k]
 }
 
 func (c *Chain) addRounding(id graph.ID, n *graph.Node) bool {
@@ -69,24 +88,27 @@ func (c *Chain) addRounding(id graph.ID, n *graph.Node) bool {
 	case n.Op == graph.Round || n.Extra == 0:
 		c.steps = append(c.steps, chainStep{op: graph.Round, format: n.Format, node: id})
 	default:
-		c.steps = append(c.steps, chainStep{op: graph.Round, format: n.Format, node: id, operand: 2 * relative})
+		c.steps = append(c.steps, chainStep{op: graph.Round, format: n.Format, node: id, doubt: 2 * relative})
 	}
 	return true
 }
 
 // addStep adds an operation with a constant, which is on its left if swapped is set.
-func (c *Chain) addStep(op graph.Op, operand float64, swapped bool) bool {
+func (c *Chain) addStep(s chainStep, swapped bool) bool {
 	switch {
-	case op == graph.Sub && swapped:
-		return c.addStep(graph.Add, operand, false) && c.addStep(graph.Mul, -1, false)
-	case op == graph.Sub:
-		return c.addStep(graph.Add, -operand, false)
-	case op != graph.Add && operand == 0, op == graph.Div && swapped:
+	case s.op == graph.Sub && swapped:
+		s.op = graph.Add
+		return c.addStep(s, false) && c.addStep(chainStep{op: graph.Mul, operand: -1, most: -1}, false)
+	case s.op == graph.Sub:
+		s.op, s.operand, s.most = graph.Add, -s.most, -s.operand
+	case s.op != graph.Add && s.most != s.operand, s.scales() && s.operand == 0, s.op == graph.Div && swapped:
 		return false
 	}
-	c.steps, c.Falls = append(c.steps, chainStep{op: op, operand: operand}), c.Falls != (op != graph.Add && operand < 0)
+	c.steps, c.Falls = append(c.steps, s), c.Falls != (s.scales() && s.operand < 0)
 	return true
 }
+
+func (s chainStep) scales() bool { return s.op == graph.Mul || s.op == graph.Div }
 
 // Alike reports whether two chains are the same function of their inputs in every run.
 func (c *Chain) Alike(other *Chain) bool { return slices.Equal(c.steps, other.steps) }
@@ -95,7 +117,7 @@ func (c *Chain) Alike(other *Chain) bool { return slices.Equal(c.steps, other.st
 func (c *Chain) Border(cut graph.Cut) Border {
 	b := Border{cut, cut}
 	for _, s := range c.steps {
-		if s.op != graph.Round && s.op != graph.Add && s.operand < 0 {
+		if s.scales() && s.operand < 0 {
 			b, s.operand = Border{mirrored(b.High), mirrored(b.Low)}, -s.operand
 		}
 		b = Border{s.before(b.Low).Low, s.before(b.High).High}
@@ -127,10 +149,22 @@ func (s chainStep) before(cut graph.Cut) Border {
 	var at float64
 	var exact bool
 	switch {
+	case math.IsInf(cut.At, 0):
+		return Border{cut, cut}
 	case s.op == graph.Round:
 		return s.beforeRounding(cut)
+	case s.op == graph.Max && cut.Under(s.operand):
+		return around(math.Inf(-1), math.Inf(-1))
+	case s.op == graph.Min && !cut.Under(s.operand):
+		return around(math.Inf(1), math.Inf(1))
+	case s.op == graph.Max || s.op == graph.Min:
+		return Border{cut, cut}
 	case s.op == graph.Add:
-		at, exact = cut.At-s.operand, round.AddDown(cut.At, -s.operand) == round.AddUp(cut.At, -s.operand)
+		at = round.AddUp(cut.At, -s.operand)
+		if lowest := round.AddDown(cut.At, -s.most); lowest != at {
+			return around(lowest, at)
+		}
+		exact = true
 	case s.op == graph.Mul:
 		at = cut.At / s.operand
 		exact = math.FMA(at, s.operand, -cut.At) == 0
@@ -147,8 +181,8 @@ func (s chainStep) before(cut graph.Cut) Border {
 
 func (s chainStep) beforeRounding(cut graph.Cut) Border {
 	b, least := beside(cut.At), s.format.Least()
-	if s.operand != 0 {
-		reach := s.operand*math.Abs(cut.At) + 4*least
+	if s.doubt != 0 {
+		reach := s.doubt*math.Abs(cut.At) + 4*least
 		return b.hull(around(round.AddDown(cut.At, -reach), round.AddUp(cut.At, reach)))
 	}
 	if s.format == graph.Float32 {

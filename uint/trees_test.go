@@ -1,0 +1,304 @@
+package uint_test
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/testkit/random"
+	"github.com/uintlab/uintlab/internal/testkit/testenv"
+	"github.com/uintlab/uintlab/uint"
+)
+
+// An ensemble classifies three features in [-1, 1], with thresholds at multiples of 1/4. So each of
+// its cells holds one multiple of 1/8: an even one alone, or an odd one with all up to its neighbours.
+type ensemble struct {
+	*uint.Model
+	x     []float64
+	own   string // the decision at x
+	cells []uint.Point
+}
+
+func newEnsemble(t testing.TB, seed int, arithmetic ...uint.Option) ensemble {
+	s, b := random.New(seed), graph.NewBuilder(3)
+	g := random.Finish(b, s.Ensemble(b, b.Input(), 2+s.IntN(8), 3, 2+s.IntN(2)))
+	d := uint.Description{Name: "trees", Features: []uint.Feature{{Name: "a", Min: -1, Max: 1}, {Name: "b", Min: -1, Max: 1}, {Name: "c", Min: -1, Max: 1}}}
+	e := ensemble{Model: must(uint.ModelOfGraph(g, d, uint.UserFile, ""))(t), x: []float64{2*s.Float64() - 1, 2*s.Float64() - 1, 2*s.Float64() - 1}}
+	inputs := [][]float64{e.x}
+	for k := range 17 * 17 * 17 {
+		inputs = append(inputs, []float64{float64(k%17-8) / 8, float64(k/17%17-8) / 8, float64(k/17/17-8) / 8})
+	}
+	points := must(e.EvalAll(inputs, arithmetic...))(t)
+	e.own, e.cells = points[0].Decision, points[1:]
+	return e
+}
+
+// away is how far x is from a cell along one feature, as a share of its range.
+func (e ensemble) away(cell uint.Point, i int) float64 {
+	return max(0, math.Abs(cell.Input[i]-e.x[i])-halfWidth(cell.Input[i])) / 2
+}
+
+func halfWidth(v float64) float64 { return math.Abs(math.Mod(v, 0.25)) }
+
+// nearest is the least distance to another decision, when only some features move.
+func (e ensemble) nearest(sum bool, moved ...int) float64 {
+	least := math.Inf(1)
+	for _, cell := range e.cells {
+		distance := 0.0
+		for i := range e.x {
+			if away := e.away(cell, i); away > 0 && !slices.Contains(moved, i) {
+				distance = math.Inf(1)
+			} else if sum {
+				distance += away
+			} else {
+				distance = max(distance, away)
+			}
+		}
+		if cell.Decision != e.own {
+			least = min(least, distance)
+		}
+	}
+	return least
+}
+
+// share is the part of the space of some features, with the others as in x, that keeps the decision.
+func (e ensemble) share(moved ...int) (share float64) {
+	for _, cell := range e.cells {
+		volume := 1.0
+		for i, v := range cell.Input {
+			if slices.Contains(moved, i) {
+				volume *= halfWidth(v)
+			} else if e.away(cell, i) > 0 {
+				volume = 0
+			}
+		}
+		if cell.Decision == e.own {
+			share += volume
+		}
+	}
+	return share
+}
+
+func expectNear(t *testing.T, what string, got uint.Bracket, want, width float64) {
+	t.Helper()
+	const moved = 1e-7 // how far float32 moves a threshold
+	if !(got.Lower <= want+moved && want-moved <= got.Upper && (got.Upper-got.Lower <= width || got.Lower > 1 && math.IsInf(want, 1))) {
+		t.Errorf("%s is %v, but brute force gives %v", what, got, want)
+	}
+}
+
+func TestQuestionsAboutTreesAgreeWithBruteForce(t *testing.T) {
+	for seed := range 18 {
+		arithmetic := uint.Options()
+		if seed%3 == 0 {
+			arithmetic = uint.RealArithmetic()
+		}
+		t.Run(strconv.Itoa(seed), func(t *testing.T) {
+			e := newEnsemble(t, seed, arithmetic)
+			e.checkQuestions(t, arithmetic)
+			expectNear(t, "the probability", must(uint.Probability(e.Model, uint.Perturbation(e.x, 1), arithmetic, uint.Precision(1e-6)))(t).Holds, e.share(0, 1, 2), 1e-6)
+		})
+	}
+}
+
+func TestZ3AnswersQuestionsAboutTreesAlike(t *testing.T) {
+	needZ3(t)
+	newEnsemble(t, 2, uint.RealArithmetic()).checkQuestions(t, uint.Options(uint.Using(uint.Z3), uint.RealArithmetic()))
+}
+
+func (e ensemble) checkQuestions(t *testing.T, o uint.Option) {
+	radius := e.nearest(false, 0, 1, 2)
+	importance := must(uint.Importance(e.Model, e.x, o))(t)
+	expectNear(t, "the radius", importance.Together.Epsilon, radius, 1e-5)
+	for _, attack := range importance.Ranking {
+		expectNear(t, "the importance of "+attack.Name, attack.Epsilon, e.nearest(false, attack.Indices...), 1e-5)
+	}
+	for _, epsilon := range []float64{0.03, 0.1, 0.3} {
+		if got := must(uint.Verify(e.Model, uint.Perturbation(e.x, epsilon), o))(t).Verdict; got != verdict(epsilon < radius) {
+			t.Errorf("a perturbation by %v is %v, but the radius is %v", epsilon, got, radius)
+		}
+	}
+	expectNear(t, "the counterfactual's distance", must(uint.Counterfactual(e.Model, e.x, uint.Not(uint.SameDecision(e.x)), o))(t).Distance, e.nearest(true, 0, 1, 2), 1e-5)
+	e.checkAnchors(t, o)
+	e.checkOutputs(t, o)
+	boundary := must(uint.Boundary(e.Model, e.x, "c", "a", o))(t)
+	if expectNear(t, "the boundary's share", boundary.Share, e.share(0, 2), 1e-8); boundary.Pieces == 0 {
+		t.Error("the boundary is not made of exact rectangles")
+	}
+}
+
+func verdict(holds bool) uint.Verdict {
+	if holds {
+		return uint.Holds
+	}
+	return uint.Violated
+}
+
+func (e ensemble) checkAnchors(t *testing.T, o uint.Option) {
+	fewest := 3
+	for _, free := range [][]int{{0}, {1}, {2}, {0, 1}, {0, 2}, {1, 2}, {0, 1, 2}} {
+		if math.IsInf(e.nearest(false, free...), 1) {
+			fewest = 3 - len(free)
+		}
+	}
+	expectNear(t, "the anchor's size", must(uint.Anchor(e.Model, e.x, o))(t).Size, float64(fewest), 0)
+	spans := must(uint.AnchorRanges(e.Model, e.x, o))(t).Spans
+	for _, cell := range e.cells {
+		outside := func(s uint.Span) bool {
+			v, half := cell.Input[s.Feature], halfWidth(cell.Input[s.Feature])
+			return v+half < s.Min || v-half > s.Max || half > 0 && (v+half == s.Min || v-half == s.Max)
+		}
+		if cell.Decision != e.own && !slices.ContainsFunc(spans, outside) {
+			t.Fatalf("the anchor %v holds %v, whose decision is another", spans, cell.Input)
+		}
+	}
+}
+
+// checkOutputs asks about the first output: its range, its greatest fall along a, and a loop in which its sign sets a.
+func (e ensemble) checkOutputs(t *testing.T, o uint.Option) {
+	least, fall := math.Inf(1), 0.0
+	for k, cell := range e.cells {
+		least = min(least, cell.Output[0])
+		for _, later := range e.cells[k : k+17-k%17] {
+			fall = max(fall, cell.Output[0]-later.Output[0])
+		}
+	}
+	expectNear(t, "the least output", must(uint.OutputRange(e.Model, uint.And(), o))(t).Outputs[0].Least, least, 1e-4)
+	name := e.Outputs[0].Name
+	for _, tolerance := range []float64{0, fall * 0.99, fall*1.01 + 1e-3} {
+		if got := must(uint.Verify(e.Model, uint.Monotone{Raise: "a", Output: name, Tolerance: tolerance}, o))(t).Verdict; got != verdict(fall <= tolerance) {
+			t.Errorf("a fall of at most %v is %v, but the greatest is %v", tolerance, got, fall)
+		}
+	}
+	// The next a is the output itself, within its limits, and the other features stay.
+	step, lowest := uint.Step{Keep: []string{"b", "c"}, Set: map[string]string{"a": name}}, math.Inf(1)
+	for k, cell := range e.cells {
+		for steps := 0; steps < 3 && e.cells[k].Input[0] == 0.625; steps++ {
+			lowest = min(lowest, cell.Output[0])
+			next := min(max(cell.Output[0], -1), 1)
+			cell = e.cells[k-k%17+8+int(math.Floor(4*next)+math.Ceil(4*next))]
+		}
+	}
+	for _, bound := range []float64{lowest - 0.01, lowest + 0.01} {
+		always := uint.Always(uint.Where("a >= 0.55 && a <= 0.7"), step, uint.Where(fmt.Sprintf("%s >= %v", name, bound)), 3)
+		if got := must(uint.Verify(e.Model, always, o))(t); got.Verdict != verdict(bound < lowest) {
+			t.Errorf("%v, but the lowest output is %v", got, lowest)
+		}
+	}
+}
+
+func exportWithLog(t testing.TB, name string) *uint.Model {
+	const folder = "../testdata/cases/exports/"
+	return must(must(uint.Load(folder + name + ".onnx"))(t).WithData(folder + "log.csv"))(t)
+}
+
+// checkRadiiOfXGBoost compares with the optima of a mixed-integer program, which have seven decimals.
+func checkRadiiOfXGBoost(t testing.TB, m *uint.Model, options ...uint.Option) {
+	for k, row := range testenv.Rows(t, "../testdata/cases/exports/xgboost_radii.csv") {
+		got, want := must(uint.Radius(m, m.Sample(k), options...))(t), must(strconv.ParseFloat(row["radius"], 64))(t)
+		if got.Reason != uint.Settled || max(got.Epsilon.Upper-want, want-got.Epsilon.Lower) > 1e-6 {
+			t.Errorf("the radius of sample %d is %v, and not %v", k, got.Epsilon, want)
+		}
+	}
+}
+
+func TestRadiiOfXGBoost(t *testing.T) {
+	checkRadiiOfXGBoost(t, exportWithLog(t, "xgboost"))
+	checkRadiiOfXGBoost(t, exportWithLog(t, "xgboost"), uint.RealArithmetic())
+}
+
+// BenchmarkRadiiOfXGBoost finds all six radii of 60 boosted trees.
+func BenchmarkRadiiOfXGBoost(b *testing.B) {
+	m := exportWithLog(b, "xgboost")
+	for b.Loop() {
+		checkRadiiOfXGBoost(b, m, uint.Threads(1))
+	}
+}
+
+// BenchmarkPerturbationOf500Trees verifies one perturbation of 500 random trees of depth 6 over 30 features.
+// The folder benchmarks/trees has trained ones.
+func BenchmarkPerturbationOf500Trees(b *testing.B) {
+	s := random.New(1)
+	var grow func(depth int) *graph.Tree
+	grow = func(depth int) *graph.Tree {
+		if depth == 0 {
+			return &graph.Tree{Values: s.Normal(1, 0.1)}
+		}
+		return graph.Fork(s.IntN(30), []graph.Cut{{At: float64(s.IntN(256)) / 256}}, grow(depth-1), grow(depth-1))
+	}
+	trees := make([]*graph.Tree, 500)
+	for k := range trees {
+		trees[k] = grow(6)
+	}
+	g := graph.NewBuilder(30)
+	d := uint.Description{Name: "trees", Features: slices.Repeat([]uint.Feature{{Max: 1}}, 30), Rule: uint.AboveThreshold}
+	m := must(uint.ModelOfGraph(random.Finish(g, g.Sum(g.Forest(g.Input(), trees), len(trees))).In(graph.Float32), d, uint.UserFile, ""))(b)
+	for b.Loop() {
+		x := make([]float64, 30)
+		for i := range x {
+			x[i] = s.Float64()
+		}
+		must(uint.Verify(m, uint.Perturbation(x, 0.02), uint.Threads(1)))(b)
+	}
+}
+
+func TestExportedTreesHaveProvedRadii(t *testing.T) {
+	for name, tolerance := range map[string]float64{"tree": 0, "forest": 0, "lightgbm": 0, "boosted_regressor": 50, "lightgbm_regressor": 50} {
+		m, options := exportWithLog(t, name), []uint.Option{}
+		if tolerance > 0 {
+			options = append(options, uint.Tolerance(tolerance))
+		}
+		r := must(uint.Radius(m, m.Sample(1), options...))(t)
+		if r.Reason != uint.Settled || !(r.Epsilon.Upper-r.Epsilon.Lower <= 1e-5) {
+			t.Errorf("%s: %v", name, r)
+		}
+		if needZ3(t); name == "tree" || name == "boosted_regressor" {
+			expectNear(t, name+"'s radius by Z3", must(uint.Radius(m, m.Sample(1), append(options, uint.Using(uint.Z3))...))(t).Epsilon, r.Epsilon.Upper, 1e-4)
+		}
+	}
+}
+
+func TestANetworkIsComparedWithATree(t *testing.T) {
+	// The network says 1 where u + v > 0, and the tree where u > 0. They differ on a quarter of the square.
+	network := squareOf(t, uint.Description{}, func(b *graph.Builder) graph.ID {
+		return b.Dense(b.Apply(graph.Func{Kind: graph.Tanh}, b.Dense(b.Input(), []float64{1, 1}, []float64{0})), []float64{-1, 1}, []float64{0, 0})
+	})
+	tree := squareOf(t, uint.Description{}, func(b *graph.Builder) graph.ID {
+		return b.Forest(b.Input(), []*graph.Tree{graph.Fork(0, []graph.Cut{{}}, &graph.Tree{Values: []float64{1, 0}}, &graph.Tree{Values: []float64{0, 1}})})
+	})
+	expectNear(t, "their agreement", must(uint.Probability(network, uint.Agrees(tree)))(t).Holds, 0.75, 1e-3)
+	for region, holds := range map[string]bool{"u >= 0.5 && v >= -0.4": true, "u >= 0.5 && v >= -0.6": false} {
+		if got := must(uint.Verify(network, uint.Agrees(tree, uint.Where(region))))(t).Verdict; got != verdict(holds) {
+			t.Errorf("where %s, that they agree is %v", region, got)
+		}
+	}
+}
+
+func TestClassifiersOfTwoKindsAreComparedByTheirClasses(t *testing.T) {
+	network, trees := exportWithLog(t, "relu"), exportWithLog(t, "xgboost")
+	r := must(uint.Verify(network, uint.Agrees(trees)))(t)
+	if r.Verdict != uint.Violated || slices.Index(network.Classes, r.Witness.Decision) == slices.Index(trees.Classes, r.Other.Decision) {
+		t.Errorf("a network against an ensemble: %v", r)
+	}
+	if _, err := uint.Verify(network, uint.Agrees(exportWithLog(t, "tree"))); err == nil {
+		t.Error("labels that count from 1 were matched with positions")
+	}
+	if _, err := uint.Verify(network, uint.Agrees(trees), uint.Tolerance(1)); err == nil {
+		t.Error("outputs of two kinds were compared within a tolerance")
+	}
+}
+
+func TestAMissingValueIsRefused(t *testing.T) {
+	m := exportWithLog(t, "xgboost")
+	x := m.Sample(0)
+	x[2] = math.NaN()
+	if _, err := m.EvalAll([][]float64{x}); err == nil {
+		t.Error("NaN was evaluated")
+	}
+	if _, err := uint.Radius(m, x); err == nil {
+		t.Error("NaN was explained")
+	}
+}
