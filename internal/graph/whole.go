@@ -18,6 +18,7 @@ func (b *Builder) Whole(a ID) bool {
 		switch n := b.nodes[a]; {
 		case n.Op == Apply && n.Func.Kind.Stairs():
 		case n.Op == Const && !slices.ContainsFunc(n.Data, func(v float64) bool { return v != math.Floor(v) }):
+		case n.Op == Mul && slices.ContainsFunc(n.Args, b.zero):
 		case n.Op == Select:
 			pending = append(pending, n.Args[1:]...)
 		case slices.Contains([]Op{Gather, Sum, Add, Sub, Mul, Max, Min, Round}, n.Op), n.Op == Apply && n.Func == Func{}:
@@ -27,6 +28,11 @@ func (b *Builder) Whole(a ID) bool {
 		}
 	}
 	return true
+}
+
+func (b *Builder) zero(a ID) bool {
+	data, known := b.Constant(a)
+	return known && !slices.ContainsFunc(data, func(v float64) bool { return v != 0 })
 }
 
 // Clipped reports whether a is the Max or the Min of another node and a constant limit.
