@@ -21,7 +21,7 @@ const defaultSharePrecision = 0.01
 // with all other features as in x. The rectangle is their ranges, unless
 // [Window] says otherwise.
 //
-// A piecewise-linear network gets exact polygons. Any other gets rectangles in
+// A piecewise-linear network gets exact polygons, and trees exact rectangles. Any other gets rectangles in
 // which a decision is proved, and an undecided rest. A discrete feature gets a strip for each value.
 // With [Given], which must be one conjunction, the shares are of the part that meets it.
 func Boundary(m *Model, x []float64, a, b string, options ...Option) (*BoundaryResult, error) {
@@ -40,6 +40,9 @@ func Boundary(m *Model, x []float64, a, b string, options ...Option) (*BoundaryR
 			return nil, err
 		}
 		plane.Graph = rewrite.DropUnused(c.graph, explain.Decision{Graph: c.graph, Changed: plane.Decisions}.Query(plane.Window))
+		if plane.Graph.HasForest() {
+			r.piece = "rectangle"
+		}
 		tiles, window, err := plane.Tiles(&c.domain, given)
 		if err != nil {
 			return nil, err

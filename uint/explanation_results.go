@@ -127,6 +127,8 @@ type BoundaryResult struct {
 	Areas     []Area
 	Undecided []Polygon // where the decision is not proved; none if Pieces is positive
 	Share     Bracket   // of the window that keeps the decision
-	Pieces    int       // linear pieces of the network in the window; 0 if it was subdivided instead
+	Pieces    int       // linear pieces of the network in the window, or rectangles of trees; 0 if it was subdivided instead
 	Reason    Reason
+
+	piece string // what one is, unless it is a linear piece
 }

@@ -190,6 +190,15 @@ func (e ensemble) checkOutputs(t *testing.T, o uint.Option) {
 	}
 }
 
+func TestABoundaryOfTreesCountsWholeNumbers(t *testing.T) {
+	d := uint.Description{Features: []uint.Feature{{Name: "n", Max: 999, Whole: true}, {Name: "v", Max: 1}}}
+	m := build(t, 2, d, func(b *graph.Builder) graph.ID {
+		first, second := &graph.Tree{Values: []float64{1, 0}}, &graph.Tree{Values: []float64{0, 1}}
+		return b.Forest(b.Input(), []*graph.Tree{graph.Fork(0, []graph.Cut{{At: 100, Above: true}}, graph.Fork(1, []graph.Cut{{At: 0.5}}, first, second), second)})
+	})
+	expectNear(t, "the share", must(uint.Boundary(m, []float64{0, 0}, "n", "v"))(t).Share, 0.05, 1e-8)
+}
+
 func exportWithLog(t testing.TB, name string) *uint.Model {
 	const folder = "../testdata/cases/exports/"
 	return must(must(uint.Load(folder + name + ".onnx"))(t).WithData(folder + "log.csv"))(t)

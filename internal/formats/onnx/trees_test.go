@@ -10,6 +10,20 @@ import (
 	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
+// stump has the attributes of one test, for the older operators.
+func stump(prefix string, more ...protowalk.Message) []protowalk.Message {
+	return append(more, textList("nodes_modes", "BRANCH_LEQ", "LEAF", "LEAF"), floatList("nodes_values", 1, 0, 0), listAttribute("nodes_treeids", 0, 0, 0),
+		listAttribute("nodes_nodeids", 0, 1, 2), listAttribute("nodes_featureids", 1, 0, 0), listAttribute("nodes_truenodeids", 1, 0, 0),
+		listAttribute("nodes_falsenodeids", 2, 0, 0), listAttribute(prefix+"_treeids", 0, 0), listAttribute(prefix+"_nodeids", 1, 2),
+		listAttribute(prefix+"_ids", 0, 0), floatList(prefix+"_weights", -1, 2))
+}
+
+var linkedStump = []protowalk.Message{
+	listAttribute("nodes_modes", branchMember), floatList("nodes_splits", 0), floatList("membership_values", 1, 2), listAttribute("nodes_featureids", 1),
+	listAttribute("nodes_truenodeids", 0), listAttribute("nodes_trueleafs", 1), listAttribute("nodes_falsenodeids", 1), listAttribute("nodes_falseleafs", 1),
+	listAttribute("leaf_targetids", 0, 0), floatList("leaf_weights", -1, 2), listAttribute("tree_roots", 0), listAttribute("n_targets", 1),
+}
+
 func TestTreesAgreeWithOnnxruntime(t *testing.T) {
 	var cases []classicalCase
 	python(t, nil, &cases, "testdata/tree_cases.py", strconv.Itoa(*draws/3))

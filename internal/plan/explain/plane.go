@@ -28,6 +28,9 @@ type Plane struct {
 	Undecided []Polygon
 	Pieces    int
 	Reason    engine.Reason
+
+	// Along an axis, the graph may be constant, or a place may stand for the nearest whole number.
+	constant, counted [2]bool
 }
 
 // Area is where one decision is made, with bounds on its share of the window.
@@ -47,7 +50,7 @@ func (p *Plane) Subdivide(ctx context.Context, pool engine.Pool, precision float
 	cells, undecided := []cell{p.whole()}, 1.0
 	for undecided > precision && p.Reason == engine.Settled {
 		var err error
-		if cells, err = p.settle(ctx, pool, quartered(cells)); err != nil {
+		if cells, err = p.settle(ctx, pool, p.quartered(cells)); err != nil {
 			return err
 		}
 		undecided = 0
@@ -102,7 +105,7 @@ func (p *Plane) owner(ctx context.Context, e engine.Engine, c cell) (int, error)
 	if k < 0 || slices.ContainsFunc(corners[1:], func(corner [2]float64) bool { return p.decisionAt(corner) != k }) {
 		return -1, nil
 	}
-	answer, err := e.Decide(ctx, p.Graph, Decision{Graph: p.Graph, Changed: query.Outside(p.Decisions[k])}.Query(query.Box{Lo: p.input(c[0]), Hi: p.input(c[1])}))
+	answer, err := e.Decide(ctx, p.Graph, Decision{Graph: p.Graph, Changed: query.Outside(p.Decisions[k])}.Query(p.inputsOf(c)))
 	if answer.Status != engine.Unsat {
 		return -1, err
 	}
@@ -113,6 +116,16 @@ func (p *Plane) input(at [2]float64) []float64 {
 	x := slices.Clone(p.Window.Lo)
 	x[p.Axes[0]], x[p.Axes[1]] = at[0], at[1]
 	return x
+}
+
+// inputsOf returns the inputs that a cell stands for.
+func (p *Plane) inputsOf(c cell) query.Box {
+	for axis, counted := range p.counted {
+		if counted {
+			c[0][axis], c[1][axis] = math.Floor(c[0][axis]+0.5), math.Ceil(c[1][axis]-0.5)
+		}
+	}
+	return query.Box{Lo: p.input(c[0]), Hi: p.input(c[1])}
 }
 
 func (p *Plane) decisionAt(at [2]float64) int {
@@ -175,16 +188,20 @@ type cell [2][2]float64
 
 func (c cell) polygon() Polygon { return Polygon{c[0], {c[1][0], c[0][1]}, c[1], {c[0][0], c[1][1]}} }
 
-func quartered(cells []cell) []cell {
-	var quarters []cell
-	for _, c := range cells {
-		mid := [2]float64{c[0][0]/2 + c[1][0]/2, c[0][1]/2 + c[1][1]/2}
-		for _, corner := range c.polygon() {
-			quarters = append(quarters, cell{
-				{min(corner[0], mid[0]), min(corner[1], mid[1])},
-				{max(corner[0], mid[0]), max(corner[1], mid[1])},
-			})
+// quartered halves the cells along each axis that the graph reads, or if it reads neither, along both.
+func (p *Plane) quartered(cells []cell) []cell {
+	for axis, constant := range p.constant {
+		if constant && !p.constant[1-axis] {
+			continue
 		}
+		var halves []cell
+		for _, c := range cells {
+			below, above := c, c
+			below[1][axis] = c[0][axis]/2 + c[1][axis]/2
+			above[0][axis] = below[1][axis]
+			halves = append(halves, below, above)
+		}
+		cells = halves
 	}
-	return quarters
+	return cells
 }

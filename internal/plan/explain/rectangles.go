@@ -2,6 +2,7 @@ package explain
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine"
@@ -23,7 +24,8 @@ func (p *Plane) rectangles(ctx context.Context, bounder engine.Bounder) bool {
 	for open := []query.Box{p.Window}; len(open) > 0; {
 		box := open[len(open)-1]
 		open = open[:len(open)-1]
-		polygon, outputs := p.cellOf(box).polygon(), replay.Over(p.Graph, box.Lo, box.Hi)
+		polygon, inputs := p.cellOf(box).polygon(), p.inputsOf(p.cellOf(box))
+		outputs := replay.Over(p.Graph, inputs.Lo, inputs.Hi)
 		if found.Pieces++; ctx.Err() != nil || found.Pieces > mostCells {
 			return false
 		}
@@ -32,7 +34,7 @@ func (p *Plane) rectangles(ctx context.Context, bounder engine.Bounder) bool {
 			area.Polygons, area.Lower = p.keep(area.Polygons, polygon), area.Lower+p.share(polygon)
 			continue
 		}
-		bounds, err := relaxer.Relax(box, free, rows, true)
+		bounds, err := relaxer.Relax(inputs, free, rows, true)
 		if err != nil {
 			return false
 		}
@@ -52,6 +54,10 @@ func (p *Plane) rectangles(ctx context.Context, bounder engine.Bounder) bool {
 		}
 		// What lies between the two sides of a jump is at most a rounding wide, and is too thin to draw.
 		i, jump := free[v], bounds.Jumps[v]
+		if p.counted[slices.Index(p.Axes[:], i)] {
+			jump.Before = math.Floor(jump.Before) + 0.5
+			jump.After = jump.Before
+		}
 		below, between, above := box.Clone(), box.Clone(), box.Clone()
 		below.Hi[i], between.Lo[i], between.Hi[i], above.Lo[i] = jump.Before, jump.Before, jump.After, jump.After
 		undecided, found.Pieces = undecided+p.share(p.cellOf(between).polygon()), found.Pieces-1

@@ -15,8 +15,9 @@ import (
 // A boundary over a discrete feature is drawn in strips, one around each legal value, and its shares count those values alike.
 
 const (
-	// mostStrips is the most whole numbers that get a strip each. More are as good as continuous.
-	mostStrips = 64
+	// mostStrips is the most whole numbers that get a strip each, and fewStrips that many beside another discrete feature.
+	// More are as good as continuous.
+	mostStrips, fewStrips = 512, 64
 	// mostTiles limits the strips of both features together.
 	mostTiles = 1 << 13
 )
@@ -28,14 +29,14 @@ type strip struct {
 }
 
 // stripsOf cuts input i from lo to hi. The strips reach half a step past its first and its last value.
-func stripsOf(d *domain.Domain, i int, lo, hi float64) (strips []strip, err error) {
+func stripsOf(d *domain.Domain, i int, lo, hi, most float64) (strips []strip, err error) {
 	var values []float64
 	switch {
 	case d.ValuesOf(i) != nil:
 		values = slices.DeleteFunc(slices.Clone(d.ValuesOf(i)), func(v float64) bool { return v < lo || v > hi })
 	case !d.Whole(i):
 		return []strip{{lo, hi, math.NaN()}}, nil
-	case hi-lo >= mostStrips || max(-lo, hi) >= 1<<52:
+	case hi-lo >= most || max(-lo, hi) >= 1<<52:
 		return []strip{{math.Ceil(lo) - 0.5, math.Floor(hi) + 0.5, math.NaN()}}, nil
 	default:
 		for v := math.Ceil(lo); v <= hi; v++ {
@@ -57,7 +58,13 @@ func stripsOf(d *domain.Domain, i int, lo, hi float64) (strips []strip, err erro
 func (p Plane) Tiles(d *domain.Domain, given query.Case) (tiles []*Plane, window [2][2]float64, err error) {
 	var strips [2][]strip
 	for axis, i := range p.Axes {
-		if strips[axis], err = stripsOf(d, i, p.Window.Lo[i], p.Window.Hi[i]); err != nil {
+		most := float64(mostStrips)
+		if other := p.Axes[1-axis]; p.Graph.HasForest() {
+			most = 2 // trees are cut between whole numbers anyway
+		} else if d.Whole(other) || d.ValuesOf(other) != nil {
+			most = fewStrips
+		}
+		if strips[axis], err = stripsOf(d, i, p.Window.Lo[i], p.Window.Hi[i], most); err != nil {
 			return nil, window, err
 		}
 		window[axis] = [2]float64{strips[axis][0].lo, strips[axis][len(strips[axis])-1].hi}
@@ -97,8 +104,8 @@ func (p Plane) tile(d *domain.Domain, strips [2]strip, given query.Case) (_ *Pla
 		s := strips[axis]
 		p.Window.Lo[i], p.Window.Hi[i], x[i] = s.lo, s.hi, s.value
 		if !math.IsNaN(s.value) {
-			read[i] = int32(n + axis)
-		} else if d.Whole(i) {
+			read[i], p.constant[axis] = int32(n+axis), true
+		} else if p.counted[axis] = d.Whole(i) && p.Graph.HasForest(); d.Whole(i) && !p.counted[axis] {
 			blur[i] = 0.5 // to the nearest whole number
 		}
 	}
