@@ -19,6 +19,7 @@ import (
 
 var (
 	exports     = flag.Int("exports", 120, "exported models on which each kind of question is compared with onnxruntime")
+	networks    = flag.Int("networks", 11, "the same, of recurrent, quantised and other networks")
 	firstExport = flag.Int("first-export", 0, "the seed of the first of them")
 	exportTime  = flag.Duration("export-time", 100*time.Millisecond, "the time limit of each question")
 )
@@ -55,9 +56,18 @@ type output struct {
 type box = []uint.Interval
 
 func TestNoAnswerContradictsOnnxruntime(t *testing.T) {
+	askEverything(t, "exports.py", *exports, 120, wantedAnswers)
+}
+
+func TestNoAnswerOnRarerLayersContradictsOnnxruntime(t *testing.T) {
+	askEverything(t, "networks.py", *networks, 11, []string{"perturbation holds", "perturbation violated", "bound holds", "witness"})
+}
+
+// askEverything puts every kind of question to so many of a script's models. If they are enough, each wanted answer must occur.
+func askEverything(t *testing.T, script string, models, enough int, wanted []string) {
 	soon = uint.TimeLimit(*exportTime)
-	ask, seen, path := exporter(t, "exports.py"), map[string]int{}, filepath.Join(t.TempDir(), "export")
-	for seed := *firstExport; seed < *firstExport+*exports; seed++ {
+	ask, seen, path := exporter(t, script), map[string]int{}, filepath.Join(t.TempDir(), "export")
+	for seed := *firstExport; seed < *firstExport+models; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			e := &export{T: t, Rand: rand.New(rand.NewPCG(uint64(seed), 13)), ask: ask, seen: seen}
 			ask(map[string]any{"seed": seed, "path": path}, e)
@@ -72,8 +82,8 @@ func TestNoAnswerContradictsOnnxruntime(t *testing.T) {
 		})
 	}
 	t.Log(seen)
-	for _, kind := range wantedAnswers {
-		if seen[kind] == 0 && len(seen) > 0 && *exports >= 120 && flag.Lookup("test.run").Value.String() == "" {
+	for _, kind := range wanted {
+		if seen[kind] == 0 && len(seen) > 0 && models >= enough && flag.Lookup("test.run").Value.String() == "" {
 			t.Errorf("no answer was %q", kind)
 		}
 	}

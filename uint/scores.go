@@ -48,4 +48,3 @@ func logitsOf(b *graph.Builder, softmax graph.ID, places []int) graph.ID {
 	}
 	return b.Binary(graph.Sub, b.Elements(b.Logits(softmax), open), b.Const(drops...))
 }
-

@@ -22,7 +22,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 Array = NDArray[Any]
-HEADS = ["value", "values", "score", "logits", "softmax", "relu", "saturated", "actor", "argmax", "labels", "names", "regressor"]
 
 
 @dataclass
@@ -39,9 +38,12 @@ class Feature:
 class Draw:
     """One model, with what the test must know of it."""
 
+    heads: tuple[str, ...] = ("value", "values", "score", "logits", "softmax", "relu", "saturated", "actor", "argmax", "labels", "names", "regressor")
+    opset = 17
+
     def __init__(self, seed: int) -> None:
         self.rng = np.random.default_rng(seed)
-        self.head = HEADS[seed % len(HEADS)]
+        self.head = self.heads[seed % len(self.heads)]
         self.coarse = self.one_in(4)
         self.features = [self.feature() for _ in range(self.rng.integers(1, 5))]
         if self.one_in(5):
@@ -135,7 +137,7 @@ class Draw:
             self.classes = ["0", "1", "2"]
         self.nodes += [helper.make_node("Identity", [value], [name]) for value, name, _, _ in outputs]
         graph = helper.make_graph(self.nodes, "main_graph", declared, [helper.make_tensor_value_info(*o[1:]) for o in outputs], self.weights)
-        return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+        return helper.make_model(graph, opset_imports=[helper.make_opsetid("", self.opset)], ir_version=9)
 
     def from_sklearn(self) -> Any:
         for f in self.features:
@@ -175,6 +177,8 @@ def session(model: bytes, optimised: bool) -> onnxruntime.InferenceSession:
 
 def run(runtime: onnxruntime.InferenceSession, rows: Array, draw: Draw) -> list[dict[str, Any]]:
     """Returns each row's numeric outputs, and the position of its class."""
+    if len(rows) > 1 and any(node.op_type == "DynamicQuantizeLinear" for node in draw.nodes):  # its scale spans the batch
+        return [run(runtime, row[None], draw)[0] for row in rows]
     feed, first = {}, 0
     for tensor in runtime.get_inputs():
         feed[tensor.name] = rows[:, first : first + tensor.shape[1]].astype(np.int64 if "int64" in tensor.type else np.float32)
@@ -192,13 +196,13 @@ def run(runtime: onnxruntime.InferenceSession, rows: Array, draw: Draw) -> list[
     return [{"y": y, "class": c} for y, c in zip(np.hstack(numbers).tolist(), classes, strict=True)]
 
 
-def main() -> None:
+def main(kind: type[Draw]) -> None:
     warnings.simplefilter("ignore")
     for line in sys.stdin:
         request = json.loads(line)
         answer: Any
         if "seed" in request:
-            draw = Draw(request["seed"])
+            draw = kind(request["seed"])
             model = draw.model.SerializeToString()
             Path(request["path"] + ".onnx").write_bytes(model)
             Path(request["path"] + ".json").write_text(json.dumps(draw.description()))
@@ -211,4 +215,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(Draw)
