@@ -3,14 +3,11 @@ package onnx
 // The operators in this file are read only where their operands do not depend on the network's input.
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"github.com/uintlab/uintlab/internal/formats/refuse"
 	"github.com/uintlab/uintlab/internal/formats/tensor"
 	"github.com/uintlab/uintlab/internal/graph"
-	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // tabulated returns the operator of a function that the engines do not know. It is allowed the same error as a sine.
@@ -20,9 +17,9 @@ func tabulated(f func(float64) float64) operator {
 		data, stored := c.Constant(x)
 		spread := make([]float64, x.Size())
 		if !stored {
-			var lo, hi []float64
+			refuse.Unless(c.Fixed(x), "the input must be constant; compute this function outside the model, or build it from Exp, Log, Sin and Cos")
 			data = c.Known(x, "input")
-			lo, hi = c.Enclosed(x)
+			lo, hi := c.Enclosed(x)
 			for i, v := range data {
 				spread[i] = max(math.Abs(f(lo[i])-f(v)), math.Abs(f(hi[i])-f(v)))
 				refuse.Unless(spread[i] < 1e-2*(1+math.Abs(f(v))) && hi[i]-lo[i] < 1e-2, "runtimes differ on its result at %v", v)
@@ -73,26 +70,6 @@ func compress(c *call) tensor.Tensor {
 		x = x.Reshape(-1)
 	}
 	return c.Take(x, kept, c.int("axis", 0))
-}
-
-func topK(c *call) tensor.Tensor {
-	x, sign := c.in(0), 1.0
-	axis, count := x.Axis(c.int("axis", -1)), c.required("k", 1)
-	if c.int("largest", 1) != 0 {
-		sign = -1
-	}
-	refuse.Unless(len(count) == 1 && count[0] >= 1 && count[0] <= x.Shape[axis], "k is %v, for shape %v", count, x.Shape)
-	refuse.Unless(c.int("sorted", 1) != 0, "runtimes differ on the order of results that are not sorted")
-	rows := c.MoveAxis(x, axis, -1)
-	var best []int
-	for row := range slices.Chunk(c.Known(rows, "input"), x.Shape[axis]) {
-		order := slice.Span(0, len(row))
-		slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(sign*row[i], sign*row[j]) })
-		best = append(best, order[:count[0]]...)
-	}
-	index := c.MoveAxis(c.Vector(best...).Reshape(append(slices.Clone(rows.Shape[:x.Rank()-1]), count[0])...), -1, axis)
-	c.resultAs(1, index, typeInt64)
-	return c.TakeElements(x, index, axis)
 }
 
 // eyeLike reads only the shape of its operand.

@@ -88,3 +88,14 @@ func groupNormalization(c *call) tensor.Tensor {
 	scale, shift := c.in(1).Reshape(groups, -1, 1), c.in(2).Reshape(groups, -1, 1)
 	return c.Noise(c.Binary(graph.Add, c.Binary(graph.Mul, y, scale), shift), shift, 2).Reshape(x.Shape...)
 }
+
+// lpNormalization leaves a vector of zeros as it is.
+func lpNormalization(c *call) tensor.Tensor {
+	x, p := c.in(0), c.int("p", 2)
+	measure, ok := map[int]reduction{1: sumOfMagnitudes, 2: euclidean}[p]
+	refuse.Unless(ok, "p is %d, and must be 1 or 2", p)
+	norm := measure(c.Builder, x, []int{c.int("axis", -1)})
+	zero := c.AtLeast(c.Scalar(0), norm)
+	y := c.Where(zero, c.Scalar(0), c.Binary(graph.Div, x, c.Where(zero, c.Scalar(1), norm)))
+	return c.Noise(y, y, 3) // a runtime may multiply by the reciprocal
+}

@@ -66,6 +66,7 @@ var standardOperators = map[string]operator{
 	"LayerNormalization":    layerNormalization,
 	"InstanceNormalization": groupNormalization,
 	"GroupNormalization":    groupNormalization,
+	"LpNormalization":       lpNormalization,
 	"RMSNormalization":      rmsNormalization,
 	"Dropout":               dropout,
 	"Softmax":               alongAxis(softmax),
@@ -138,6 +139,7 @@ var standardOperators = map[string]operator{
 	"IsNaN":           isNaN,
 	"IsInf":           isInf,
 	"ArgMax":          func(c *call) tensor.Tensor { return argMax(c, c.ranked()) },
+	"TopK":            topK,
 	"ArgMin":          func(c *call) tensor.Tensor { return argMax(c, c.Neg(c.in(0))) },
 	"Gather":          func(c *call) tensor.Tensor { return c.Take(c.in(0), c.in(1), c.int("axis", 0)) },
 	"GatherElements":  func(c *call) tensor.Tensor { return c.TakeElements(c.in(0), c.in(1), c.int("axis", 0)) },
@@ -183,7 +185,6 @@ var standardOperators = map[string]operator{
 	// Operators on constants.
 	"NonZero":    nonZero,
 	"Compress":   compress,
-	"TopK":       topK,
 	"EyeLike":    eyeLike,
 	"Tan":        tabulated(math.Tan),
 	"Asin":       tabulated(math.Asin),

@@ -65,10 +65,16 @@ func dynamicQuantizeLinear(c *call) tensor.Tensor {
 	end := func(op graph.Op) tensor.Tensor {
 		return c.Binary(op, c.Reduce(op, x.Reshape(-1), []int{0}), zero).Reshape()
 	}
-	least := end(graph.Min)
+	least := zero
+	if !c.NeverNegative(x) {
+		least = end(graph.Min)
+	}
 	span := c.Binary(graph.Sub, end(graph.Max), least)
 	scale := c.Where(c.AtLeast(zero, span), c.Scalar(1), c.Binary(graph.Div, span, c.Scalar(math.MaxUint8)))
-	point := c.Quantise(c.Binary(graph.Div, c.Neg(least), scale), c.Vector(0).Reshape(), tensor.Uint8)
+	point := c.Vector(0).Reshape()
+	if least.ID != zero.ID {
+		point = c.Quantise(c.Binary(graph.Div, c.Neg(least), scale), point, tensor.Uint8)
+	}
 	c.resultAs(1, scale, typeFloat)
 	c.result(2, point)
 	return c.Quantise(c.Binary(graph.Div, x, scale), point, tensor.Uint8)

@@ -78,3 +78,20 @@ func argMax(c *call, x tensor.Tensor) tensor.Tensor {
 	}
 	return best
 }
+
+func topK(c *call) tensor.Tensor {
+	x, largest := c.in(0), c.int("largest", 1) != 0
+	axis, count := x.Axis(c.int("axis", -1)), c.required("k", 1)
+	refuse.Unless(len(count) == 1 && count[0] >= 1 && count[0] <= x.Shape[axis], "k is %v, for shape %v", count, x.Shape)
+	refuse.Unless(c.int("sorted", 1) != 0 || count[0] == 1, "runtimes differ on the order of results that are not sorted")
+	c.ComputeIn(tensor.Element{})
+	signed := func(t tensor.Tensor) tensor.Tensor {
+		if largest {
+			return t
+		}
+		return c.Neg(t)
+	}
+	values, index := c.Greatest(c.MoveAxis(signed(x), axis, -1), count[0])
+	c.resultAs(1, c.MoveAxis(index, -1, axis), typeInt64)
+	return signed(c.MoveAxis(values, -1, axis))
+}

@@ -1,10 +1,12 @@
 package tensor
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/formats/refuse"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // A comparison is true exactly where test >= 0. If it is negated, it is true exactly where test < 0.
@@ -89,6 +91,31 @@ func (b *Builder) Where(condition, then, otherwise Tensor) Tensor {
 func (b *Builder) ArgMax(t Tensor, axis int) Tensor {
 	moved, width, shape := b.runs(t, []int{axis}, choiceBytes)
 	return Tensor{ID: b.g.ArgMax(moved.ID, width), Shape: shape, Integer: true}
+}
+
+// Greatest returns so many of the greatest elements along the last axis, in falling order, and their positions. Of equals, the
+// first comes first.
+func (b *Builder) Greatest(t Tensor, count int) (values, index Tensor) {
+	width := t.Shape[t.Axis(-1)]
+	if data, known := b.Constant(t); known {
+		var best []int
+		for row := range slices.Chunk(data, width) {
+			order := slice.Span(0, width)
+			slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(row[j], row[i]) })
+			best = append(best, order[:count]...)
+		}
+		index = b.Vector(best...).Reshape(with(t.Shape, t.Axis(-1), count)...)
+		return b.TakeElements(t, index, -1), index
+	}
+	tops, places, last, integer := make([]Tensor, count), make([]Tensor, count), []int{-1}, t.Integer
+	b.Unroll(count)
+	for k := range count {
+		tops[k], places[k] = b.Reduce(graph.Max, t, last), b.ArgMax(t, -1)
+		t = b.Lowered(t, b.Equal(places[k], b.Vector(slice.Span(0, width)...)), last)
+	}
+	values = b.Concat(-1, tops...)
+	values.Integer = integer
+	return values, b.Concat(-1, places...)
 }
 
 // forward turns negative positions, which count from the end of an axis of that size, into positions from its start.

@@ -124,6 +124,9 @@ func (b *Builder) Wrap(t Tensor, e Element) Tensor {
 	return t
 }
 
+// NeverNegative reports whether t plainly has no negative element.
+func (b *Builder) NeverNegative(t Tensor) bool { return b.inside(t, 0, math.Inf(1)) }
+
 // inside reports whether t plainly lies from least to most.
 func (b *Builder) inside(t Tensor, least, most float64) bool {
 	lo, hi := b.g.Hull(t.ID)

@@ -43,7 +43,7 @@ func (b *budget) Reserve(bytes int) {
 	}
 }
 
-// Unroll charges the nodes of that many steps of a recurrent layer.
+// Unroll charges the nodes of that many steps of a loop, such as a recurrent layer.
 func (b *budget) Unroll(steps int) {
 	const stepBytes = 8 << 10
 	refuse.Unless(steps <= b.left/stepBytes, "the network is too large: a sequence of %d steps is unrolled, and at most %d fit", steps, b.left/stepBytes)

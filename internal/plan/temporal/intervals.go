@@ -15,8 +15,9 @@ import (
 // small, which is what keeps a recurrent state bounded.
 func enclosures(g *graph.Graph, box query.Box) []replay.Enclosure {
 	forms := []*graph.Graph{g}
-	if slices.ContainsFunc(g.Nodes, func(n graph.Node) bool { _, ok := blendOf(g, n); return ok }) {
-		forms = append(forms, blendedAbout(g, -1), blendedAbout(g, 1))
+	if starts := blendStarts(g); starts != nil {
+		least, greatest := ends(replay.Over(starts, box.Lo, box.Hi), starts)
+		forms = append(forms, blendedAbout(g, least), blendedAbout(g, greatest))
 	}
 	return slice.Map(forms, func(form *graph.Graph) replay.Enclosure { return replay.Over(form, box.Lo, box.Hi) })
 }
@@ -25,13 +26,23 @@ func enclosures(g *graph.Graph, box query.Box) []replay.Enclosure {
 func enclosed(g *graph.Graph, box query.Box) query.Box {
 	found := query.Box{Lo: slices.Repeat([]float64{math.Inf(-1)}, g.Outputs()), Hi: slices.Repeat([]float64{math.Inf(1)}, g.Outputs())}
 	for _, values := range enclosures(g, box) {
-		for j := range found.Lo {
-			if lo, hi := values.Range(logic.Var(g.Inputs() + j)); lo <= hi {
-				found.Lo[j], found.Hi[j] = max(found.Lo[j], lo), min(found.Hi[j], hi)
+		lo, hi := ends(values, g)
+		for j := range lo {
+			if lo[j] <= hi[j] {
+				found.Lo[j], found.Hi[j] = max(found.Lo[j], lo[j]), min(found.Hi[j], hi[j])
 			}
 		}
 	}
 	return found
+}
+
+// ends lists the bounds on g's outputs. They are NaN for one that may be undefined.
+func ends(values replay.Enclosure, g *graph.Graph) (lo, hi []float64) {
+	lo, hi = make([]float64, g.Outputs()), make([]float64, g.Outputs())
+	for j := range lo {
+		lo[j], hi[j] = values.Range(logic.Var(g.Inputs() + j))
+	}
+	return lo, hi
 }
 
 // A blend is a sum from + share*(to - from), as in a GRU.
@@ -53,16 +64,33 @@ func blendOf(g *graph.Graph, sum graph.Node) (blend, bool) {
 	return blend{}, false
 }
 
-// blendedAbout restates each blend as c + share*(to-c) + (1-share)*(from-c). Intervals lose that a blend lies between its ends.
-// In this form they keep that on the side of c, as long as from does not pass c.
-func blendedAbout(g *graph.Graph, c float64) *graph.Graph {
+// blendStarts returns the graph of every blend's from, or nil if g has no blend.
+func blendStarts(g *graph.Graph) *graph.Graph {
+	var starts []graph.ID
+	for _, n := range g.Nodes {
+		if found, ok := blendOf(g, n); ok {
+			starts = append(starts, found.from)
+		}
+	}
+	if starts == nil {
+		return nil
+	}
+	b := g.Extend()
+	all, _ := b.Finish(b.Concat(starts...)) // joining sound nodes cannot fail
+	return all
+}
+
+// blendedAbout restates each blend as c + share*(to-c) + (1-share)*(from-c), for the next of the centres c. Intervals lose that
+// a blend moves towards from. In this form they keep it on one side, if c is the end of from on that side.
+func blendedAbout(g *graph.Graph, centres []float64) *graph.Graph {
 	return g.Rebuild(func(b *graph.Builder, _ graph.ID, n graph.Node, renamed []graph.ID) graph.ID {
 		sum := b.Copy(n, renamed)
 		found, ok := blendOf(g, n)
 		if !ok {
 			return sum
 		}
-		share, centre := renamed[found.share], b.Const(c)
+		share, centre := renamed[found.share], b.Const(centres[:n.Size]...)
+		centres = centres[n.Size:]
 		part := func(share, end graph.ID) graph.ID {
 			return b.Binary(graph.Mul, share, b.Binary(graph.Sub, renamed[end], centre))
 		}
@@ -75,6 +103,6 @@ func blendedAbout(g *graph.Graph, c float64) *graph.Graph {
 		exact = b.Binary(graph.Min, exact, b.Binary(graph.Add, b.Binary(graph.Max, from, to), over))
 		// The first two steps round the product, and the last the sum. Each may flush its result to zero.
 		rounded := b.Noise(b.Noise(exact, renamed[found.product], n.Format.Gamma(3)), sum, n.Format.Gamma(2))
-		return b.Noise(b.Noise(rounded, share, 2*n.Format.Least()), centre, 4*n.Format.Least())
+		return b.Noise(b.Noise(rounded, share, 2*n.Format.Least()), b.Const(1), 4*n.Format.Least())
 	})
 }

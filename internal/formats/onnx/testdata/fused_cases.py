@@ -170,7 +170,7 @@ def masked(_: Path) -> tuple[str, onnx.ModelProto]:
         ]
     )
     x = pick([x, n.node("Div", x, n.constant(0.7)), n.node("LogSoftmax", x), n.node("Sub", x, n.node("ReduceLogSumExp", x)), n.node("Tile", x, n.constant([2, 1], np.int64))])
-    return "masked", needed(n, pick([n.node("Softmax", x), n.node("Softmax", x), n.node("Cast", n.node("ArgMax", n.node("Tile", x, n.constant([2, 1], np.int64)), axis=1, keepdims=0), to=TensorProto.FLOAT)]))
+    return "masked", needed(n, pick([n.node("Softmax", x), n.node("Softmax", x), n.node("Cast", n.node("ArgMax", x, axis=1, keepdims=0), to=TensorProto.FLOAT)]))
 
 
 def half(_: Path) -> tuple[str, onnx.ModelProto]:

@@ -92,6 +92,7 @@ def normalisation(_: int) -> Draw:
     draws: list[Draw] = [
         ("InstanceNormalization", [x, small(4), small(4)], {"epsilon": 0.5}, 1),
         ("GroupNormalization", [x, small(4), small(4)], {"epsilon": 0.5, "num_groups": 2}, 1),
+        ("LpNormalization", [x * np.float32(pick([0, 1, 1]))], some(p=1, axis=1), 1),
         ("RMSNormalization", [x, small(x.shape[-1])], some(epsilon=0.5), 1),
     ]
     return pick(draws)
