@@ -90,6 +90,10 @@ func (b *Builder) Where(condition, then, otherwise Tensor) Tensor {
 // ArgMax returns the position of the first greatest element along an axis, which stays, with size 1.
 func (b *Builder) ArgMax(t Tensor, axis int) Tensor {
 	moved, width, shape := b.runs(t, []int{axis}, choiceBytes)
+	if _, known := b.Constant(moved); !known && (moved.Integer || b.g.Whole(moved.ID)) {
+		// Whole numbers tie often, and no bound decides a tie. Less than a half off each later one keeps the winner.
+		moved = b.exact(graph.Sub, moved, b.Generate([]int{width}, false, func(i int) float64 { return float64(i) / float64(2*width) }))
+	}
 	return Tensor{ID: b.g.ArgMax(moved.ID, width), Shape: shape, Integer: true}
 }
 
