@@ -34,7 +34,11 @@ type Robust struct {
 
 // String states the property in words.
 func (p Robust) String() string {
-	return fmt.Sprintf("%s changes by at most %s %s", cmp.Or(p.Output, "the decision"), stated(p.Change), p.when())
+	change := "changes by at most " + stated(p.Change)
+	if p.Change == 0 {
+		change = "stays the same, or within the model's tolerance,"
+	}
+	return fmt.Sprintf("%s %s %s", cmp.Or(p.Output, "the decision"), change, p.when())
 }
 
 func (p Robust) when() string {

@@ -18,6 +18,10 @@ import (
 // a region then share one net, and a node is a stack of problems of package batch.
 
 const (
+	// halvable is the number of inputs up to which halving them does better than batches.
+	halvable = 16
+	// If the first neurons read no more than fewRead inputs each, a split clips the box and settles many more, but only in a net of its own.
+	fewRead = 8
 	// deepest is the number of literals at which a problem gets a net of its own, and the exact methods that go with that.
 	deepest = 96
 	// The first round of tightening comes after stepsFirst steps for each neuron. Each round gives a bound roundGrowth
@@ -40,17 +44,29 @@ type shared struct {
 }
 
 // wantsBatches reports whether n is a whole case to decide that batches serve best.
-func (w *worker) wantsBatches(n *node) bool {
+func (w *worker) wantsBatches(n *node, first choice) bool {
 	whole := w.goal == nil && n.depth == 0 && !n.net.HasDifferences() && len(n.net.Neurons) > 0
-	return whole && (w.alwaysBatched || suitsBatches(n))
+	return whole && (w.alwaysBatched || first.variable >= n.net.Inputs && suitsBatches(n))
 }
 
 func suitsBatches(n *node) bool {
-	if n.region.halved <= manyInputs || n.region.legal != nil || tableauWork(n.net) <= roughTableau {
+	if n.region.halved <= halvable || n.region.legal != nil || tableauWork(n.net) <= roughTableau {
 		return false
 	}
 	kinks := slice.Count(n.net.Neurons, func(neuron reduced.Neuron) bool { return batch.Splittable(&neuron) })
-	return 4*kinks > 3*len(n.net.Neurons)
+	return 4*kinks > 3*len(n.net.Neurons) && meanRead(n.net) > fewRead
+}
+
+// meanRead returns how many inputs a neuron reads on average, among those that read nothing else.
+func meanRead(n *reduced.Net) float64 {
+	neurons, weights := 0, 0
+	for _, layer := range n.Layers {
+		if layer.W.Rows <= n.Inputs {
+			neurons += layer.Len()
+			weights += slice.Count(layer.W.Data, func(weight float64) bool { return weight != 0 })
+		}
+	}
+	return float64(weights) / float64(neurons)
 }
 
 // startBatches attacks v, and then searches it in batches.

@@ -52,11 +52,11 @@ func (w *worker) visit(n *node) {
 		w.visit(n)
 		return
 	}
-	if w.wantsBatches(n) {
+	choice := w.choose(v)
+	if w.wantsBatches(n, choice) {
 		w.startBatches(v)
 		return
 	}
-	choice := w.choose(v)
 	if choice.wantsRelaxation(v) && !w.stopped() {
 		if w.closedByRelaxation(v) {
 			return
