@@ -34,6 +34,8 @@ func (m *Model) domain(unlimited, discrete bool) domain.Domain {
 		}
 		if len(f.Values) > 0 && discrete {
 			values = f.Values
+		} else if values != nil {
+			d.Ranges.Lo[i], d.Ranges.Hi[i] = d.Types.Lo[i], d.Types.Hi[i]
 		}
 		if f.Categories != nil && values != nil {
 			d.Nominal = append(d.Nominal, i)

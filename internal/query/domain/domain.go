@@ -41,10 +41,14 @@ type Set struct {
 
 // stated returns the declared limits that apply.
 func (d *Domain) stated(x []float64) query.Box {
-	if d.Unlimited {
-		return query.Unbounded(len(d.Names))
+	if !d.Unlimited {
+		return d.Declared.Including(x)
 	}
-	return d.Declared.Including(x)
+	limits := query.Unbounded(len(d.Names))
+	for _, i := range d.Nominal { // nothing lies beyond the last category
+		limits.Lo[i], limits.Hi[i] = d.Values[i][0], d.Values[i][len(d.Values[i])-1]
+	}
+	return limits.Including(x)
 }
 
 // Limits returns the box that no input leaves. It may have infinite ends.
