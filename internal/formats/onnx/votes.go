@@ -31,8 +31,8 @@ func (c *call) standings(margins tensor.Tensor, n int) tensor.Tensor {
 
 // ownMargins returns, for each class and each of its rivals, a number that is positive if the class gets their vote, and otherwise negative.
 func (c *call) ownMargins(margins tensor.Tensor, n int) tensor.Tensor {
-	// A margin of zero is a vote for the second class.
-	margins = c.Binary(graph.Sub, margins, c.Where(c.positive(margins), c.Scalar(0), c.Scalar(0x1p-149)))
+	// A margin of zero is a vote for the second class. No float32 lies between that and this shift.
+	margins = c.Binary(graph.Sub, margins, c.Scalar(0x1p-150))
 	duels, places := duelsOf(n), make([]int, n*(n-1))
 	for k, d := range duels {
 		places[d.first*(n-1)+d.second-1], places[d.second*(n-1)+d.first] = k, len(duels)+k
