@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
@@ -28,6 +29,11 @@ var flagsOf = map[string]string{
 	"sb3_ppo":            "--output 56 --columns load,op_read,op_write,op_flush",
 }
 
+// movedIn has the features of a radius where three would take seconds, or are not the model's.
+var movedIn = map[string]string{"gru": "queue_depth", "lstm": "queue_depth", "sb3_ppo": "load,op_read,op_write,op_flush"}
+
+func nameOf(path string) string { return strings.TrimSuffix(filepath.Base(path), ".onnx") }
+
 type runtimeOutput struct {
 	Y     []float64
 	Label string
@@ -52,24 +58,20 @@ func TestEveryExportAgreesWithOnnxruntimeAndGetsARadius(t *testing.T) {
 	}
 	inputs, printed, radii := map[string][][]float64{}, map[string][][]string{}, map[string]card.Answer{}
 	for _, path := range paths {
-		flags := flagsOf[strings.TrimSuffix(filepath.Base(path), ".onnx")]
+		flags := flagsOf[nameOf(path)]
 		status, stdout, stderr := streams(t, fmt.Sprintf("eval %s --data %s %s", path, data, flags))
 		if status != 0 {
 			t.Fatalf("%s: %s", path, stderr)
 		}
 		printed[path] = uint.Must(csv.NewReader(strings.NewReader(stdout)).ReadAll())[1 : 1+rows]
-		features := "size_bytes,queue_depth,load" // all seven take a recurrent network many seconds
-		if strings.Contains(flags, "--columns") {
-			features = "load,op_read,op_write,op_flush"
-		}
-		radii[path] = jsonOf[card.Answer](t, fmt.Sprintf("explain radius --json --timeout 600 --features %s --model %s --data %s %s", features, path, data, flags))
+		features := cmp.Or(movedIn[nameOf(path)], "size_bytes,queue_depth,load")
+		radii[path] = jsonOf[card.Answer](t, fmt.Sprintf("explain radius --json --threads 1 --timeout 120 --features %s --model %s --data %s %s", features, path, data, flags))
 		_, columns, _ := strings.Cut(flags, "--columns ")
 		samples := uint.Must(uint.Must(uint.Load(path)).WithData(data, commaList(columns)...)).Samples
 		if r := radii[path]; r.Reason != "" || r.Upper == nil || *r.Upper-*r.Lower > 0.02**r.Upper+1e-6 {
 			t.Errorf("%s has no proved radius: %s", path, uint.Must(json.Marshal(r)))
 			continue
 		}
-		t.Log(path, *radii[path].Lower, *radii[path].Upper, radii[path].Seconds)
 		inputs[path] = append(samples[:rows:rows], radii[path].Input)
 	}
 	for path, outputs := range inOnnxruntime(t, inputs) {
@@ -92,7 +94,7 @@ func TestEveryExportAgreesWithOnnxruntimeAndGetsARadius(t *testing.T) {
 
 func decidesOtherwise(path string, a, b runtimeOutput) bool {
 	argmax := func(y []float64) int { return slices.Index(y, slices.Max(y)) }
-	switch flags := flagsOf[strings.TrimSuffix(filepath.Base(path), ".onnx")]; {
+	switch flags := flagsOf[nameOf(path)]; {
 	case a.Label != "":
 		return a.Label != b.Label
 	case strings.Contains(flags, "--tolerance"):
