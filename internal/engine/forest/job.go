@@ -20,6 +20,7 @@ type job struct {
 	regionIndex int
 	caseIndex   int
 	part        *model
+	logits      map[int]int // the variable of each subtracted sigmoid's argument
 
 	atoms     query.Case // the constraints
 	objective query.Objective
@@ -42,7 +43,8 @@ func (e Engine) jobsOf(ctx context.Context, g *graph.Graph, q *query.Query, goal
 			for _, atom := range j.atoms {
 				rows = append(rows, atom.Linear)
 			}
-			j.part, jobs = newModel(partOf(g, rows)), append(jobs, j)
+			part, logits := withLogits(partOf(g, rows), rows)
+			j.part, j.logits, j.query.Outputs, jobs = newModel(part), logits, part.Outputs(), append(jobs, j)
 		}
 	}
 	return jobs

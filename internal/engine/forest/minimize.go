@@ -169,7 +169,7 @@ func (m *minimum) settle(s *search, p piece) (stop bool) {
 		// A witness that is far from the best of its piece comes from another side of a border that is in doubt.
 		if m.doubted = !(upper <= found.Upper+m.goal.Gap) || upper == inf; !m.doubted && s.distance == nil && slices.ContainsFunc(s.objective, s.readsOutputs) {
 			m.blur = found.Upper - found.Lower
-			for i := s.constraints; i < len(s.rows) && !s.planes.signs; i++ {
+			for i := s.constraints; i < len(s.rows) && !s.planes.signs && s.logits == nil; i++ {
 				m.blur = max(m.blur, 2*s.planes.err[i])
 			}
 		}

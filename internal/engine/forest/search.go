@@ -46,6 +46,7 @@ type search struct {
 	pairs       query.Case // the atoms of two inputs
 	ties        []*tie
 	planes      planes
+	onlyLogits  bool // stand for the sigmoids that are subtracted
 
 	problems []*dual.Problem // for each depth
 	point    dual.Point
@@ -55,14 +56,34 @@ type search struct {
 	least float64
 }
 
-// run makes one search.
+// run answers a probe. It first tries logits in place of their sigmoids, as long as that leaves few pieces to settle in vain.
 func (j *job) run(ctx context.Context, p probe) (*search, ending) {
-	s := &search{job: j, probe: p, ctx: ctx, settled: map[string]bool{}, least: -inf, nodes: 1}
+	settled, nodes := map[string]bool{}, 1
+	if j.logits != nil {
+		const mostInVain = 8
+		first, gaveUp := p, false
+		first.settle = func(s *search, piece piece) bool {
+			stop := p.settle(s, piece)
+			gaveUp = !stop && len(settled) >= mostInVain
+			return stop || gaveUp
+		}
+		s := &search{job: j, probe: first, ctx: ctx, settled: settled, nodes: nodes, onlyLogits: true}
+		if end := s.start(); !gaveUp {
+			return s, end
+		}
+		nodes = s.nodes
+	}
+	s := &search{job: j, probe: p, ctx: ctx, settled: settled, nodes: nodes}
+	return s, s.start()
+}
+
+func (s *search) start() ending {
+	s.least = -inf
 	axes, ok := s.sortAtoms()
 	if !ok {
-		return s, exhausted
+		return exhausted
 	}
-	s.grid = newGrid(j.part, axes)
+	s.grid = newGrid(s.part, axes)
 	s.ties, s.rows = s.tiesOf(s.pairs), s.behind(s.rows)
 	kept := make([][]*graph.Tree, len(s.forests))
 	for k, separable := range s.separable {
@@ -70,12 +91,12 @@ func (j *job) run(ctx context.Context, p probe) (*search, ending) {
 			kept[k] = s.trees[k]
 		}
 	}
-	s.relaxer = Bounder{j.Bounder}.Relaxer(ctx, s.PastTrees(kept))
+	s.relaxer = Bounder{s.Bounder}.Relaxer(s.ctx, s.PastTrees(kept))
 	cells := make([]dual.Span, len(s.variables))
 	for k, v := range s.variables {
 		cells[k] = v.all()
 	}
-	return s, s.visit(0, s.relax(cells), dual.Span{})
+	return s.visit(0, s.relax(cells), dual.Span{})
 }
 
 // sortAtoms makes rows of the probe's atoms, except that those of one input narrow its axis, and those of two are set aside.
@@ -92,7 +113,13 @@ func (s *search) sortAtoms() (axes []axis, ok bool) {
 		case inputs && len(atom.Terms) == 2:
 			s.pairs = append(s.pairs, atom)
 		default:
-			s.rows = append(s.rows, atom.Linear)
+			implied, ok := s.betweenLogits(atom.Linear)
+			if ok {
+				s.rows = append(s.rows, implied)
+			}
+			if !ok || !s.onlyLogits {
+				s.rows = append(s.rows, atom.Linear)
+			}
 		}
 	}
 	for _, atom := range s.atoms {
@@ -133,7 +160,11 @@ func (s *search) visit(depth int, wider *dual.Problem, without dual.Span) ending
 		return exhausted
 	}
 	if s.planes.curved && without.From < without.To {
-		return s.visit(depth+1, s.relax(s.liveCells(p)), dual.Span{})
+		afresh := s.relax(s.liveCells(p))
+		if afresh != nil {
+			afresh.Inherit(p)
+		}
+		return s.visit(depth+1, afresh, dual.Span{})
 	}
 	const entriesPerMoment = 20_000
 	resource.BudgetOf(s.ctx).Spend(20 + resource.Work(p.Size())*resource.Moment/entriesPerMoment)
@@ -142,7 +173,7 @@ func (s *search) visit(depth int, wider *dual.Problem, without dual.Span) ending
 	}
 	p.Ascend(min(firstSweeps+2*depth, mostSweeps))
 	bound, ruledOut := p.Certify()
-	if depth == 0 && s.constraints == 0 && len(p.Constant) == 1 && len(s.rows) == 1 && !s.planes.signs {
+	if depth == 0 && s.constraints == 0 && len(p.Constant) == 1 && len(s.rows) == 1 && !s.planes.signs && s.logits == nil {
 		s.least = s.levelOf(bound)
 	}
 	if bound > 0 {

@@ -201,6 +201,16 @@ func (p *Problem) Finish() {
 	}
 }
 
+// Inherit takes what another problem on the same cells has learnt: which are ruled out, and how much each row matters.
+func (p *Problem) Inherit(other *Problem) {
+	for c, live := range other.Live {
+		p.Live[c] = p.Live[c] && live
+	}
+	for r := 0; r < p.rows && p.rows > 1; r++ {
+		p.weights[r] = other.weights[r] * other.spreads[r] / p.spreads[r]
+	}
+}
+
 func (p *Problem) variables() int { return len(p.starts) - 1 }
 
 // Size counts the entries that a sweep goes through.
