@@ -45,7 +45,14 @@ const firstBudget = 50 * resource.Moment
 func (a *Anchor) Solve(ctx context.Context, e engine.Engine) error {
 	a.engine, a.Pinned = e, slices.Repeat([]bool{true}, len(a.Parts))
 	a.proved, a.order = [][]bool{a.Pinned}, a.byInfluence(ctx)
-	for a.budget = firstBudget; ctx.Err() == nil; {
+	a.budget = firstBudget
+	// Trees have so many small counterexamples that the lower bound might take all the time, and their proofs are quick.
+	if a.Graph.HasForest() {
+		if err := a.lowerUpper(ctx, make([]bool, len(a.Parts))); err != nil {
+			return err
+		}
+	}
+	for ctx.Err() == nil {
 		a.outOfBudget = false
 		candidate, err := a.raiseLower(ctx)
 		// The larger budget goes to larger anchors first. Their proofs are easier, and may lower the upper bound to the candidate's size.

@@ -65,7 +65,9 @@ func (n *Nearest) start(ctx context.Context, e engine.Engine) (err error) {
 	if n.searched, n.distance, err = n.measured(); err != nil {
 		return err
 	}
-	if n.summed() {
+	if n.Graph.HasForest() { // whose search has its own way to find near witnesses
+		return n.narrow(ctx, e, smallBudget)
+	} else if n.summed() {
 		if err := n.seed(ctx, e); err != nil {
 			return err
 		}

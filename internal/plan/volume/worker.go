@@ -179,6 +179,33 @@ func (w *worker) truthOf(v *view, a int) truth {
 		return always
 	case least(2*a) >= -noise*b.Slack[2*a] && least(2*a+1) >= -noise*b.Slack[2*a+1]:
 		return w.judged(v.Box, v.cell.atoms[a], fromRuntime)
+	case b.Jumps != nil && b.Neurons >= manyTrees:
+		return w.searched(v.Box, v.cell.atoms[a])
+	}
+	return varying
+}
+
+const (
+	// manyTrees is how many must be open for a search to pay, and searchWork limits it.
+	manyTrees  = 100
+	searchWork = 20 * resource.Moment
+)
+
+// searched asks the judge whether an atom is all over a box as it is in the middle. With
+// many trees open, its search proves that on far larger boxes than their leaves' extremes do.
+func (w *worker) searched(b query.Box, atom query.Atom) truth {
+	whole, found := w.whole(b), never
+	x := make([]float64, len(whole.Lo))
+	for i := range x {
+		x[i] = middle(whole.Lo[i], whole.Hi[i])
+	}
+	if (query.Case{atom}).SeemsMet(append(x, replay.Eval(w.graph, x)...)) {
+		atom, found = atom.Not(), always
+	}
+	ctx, cancel := resource.LimitWork(w.ctx, searchWork)
+	defer cancel()
+	if w.ask(ctx, b, logic.Atoms(atom)).Status == engine.Unsat {
+		return found
 	}
 	return varying
 }
