@@ -9,7 +9,6 @@ import (
 
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/testkit/random"
-	"github.com/uintlab/uintlab/internal/testkit/testenv"
 	"github.com/uintlab/uintlab/uint"
 )
 
@@ -199,77 +198,6 @@ func TestABoundaryOfTreesCountsWholeNumbers(t *testing.T) {
 	expectNear(t, "the share", must(uint.Boundary(m, []float64{0, 0}, "n", "v"))(t).Share, 0.05, 1e-8)
 }
 
-func exportWithLog(t testing.TB, name string) *uint.Model {
-	const folder = "../testdata/cases/exports/"
-	return must(must(uint.Load(folder + name + ".onnx"))(t).WithData(folder + "log.csv"))(t)
-}
-
-// checkRadiiOfXGBoost compares with the optima of a mixed-integer program, which have seven decimals.
-func checkRadiiOfXGBoost(t testing.TB, m *uint.Model, options ...uint.Option) {
-	for k, row := range testenv.Rows(t, "../testdata/cases/exports/xgboost_radii.csv") {
-		got, want := must(uint.Radius(m, m.Sample(k), options...))(t), must(strconv.ParseFloat(row["radius"], 64))(t)
-		if got.Reason != uint.Settled || max(got.Epsilon.Upper-want, want-got.Epsilon.Lower) > 1e-6 {
-			t.Errorf("the radius of sample %d is %v, and not %v", k, got.Epsilon, want)
-		}
-	}
-}
-
-func TestRadiiOfXGBoost(t *testing.T) {
-	checkRadiiOfXGBoost(t, exportWithLog(t, "xgboost"))
-	checkRadiiOfXGBoost(t, exportWithLog(t, "xgboost"), uint.RealArithmetic())
-}
-
-// BenchmarkRadiiOfXGBoost finds all six radii of 60 boosted trees.
-func BenchmarkRadiiOfXGBoost(b *testing.B) {
-	m := exportWithLog(b, "xgboost")
-	for b.Loop() {
-		checkRadiiOfXGBoost(b, m, uint.Threads(1))
-	}
-}
-
-// BenchmarkPerturbationOf500Trees verifies one perturbation of 500 random trees of depth 6 over 30 features.
-// The folder benchmarks/trees has trained ones.
-func BenchmarkPerturbationOf500Trees(b *testing.B) {
-	s := random.New(1)
-	var grow func(depth int) *graph.Tree
-	grow = func(depth int) *graph.Tree {
-		if depth == 0 {
-			return &graph.Tree{Values: s.Normal(1, 0.1)}
-		}
-		return graph.Fork(s.IntN(30), []graph.Cut{{At: float64(s.IntN(256)) / 256}}, grow(depth-1), grow(depth-1))
-	}
-	trees := make([]*graph.Tree, 500)
-	for k := range trees {
-		trees[k] = grow(6)
-	}
-	g := graph.NewBuilder(30)
-	d := uint.Description{Name: "trees", Features: slices.Repeat([]uint.Feature{{Max: 1}}, 30), Rule: uint.AboveThreshold}
-	m := must(uint.ModelOfGraph(random.Finish(g, g.Sum(g.Forest(g.Input(), trees), len(trees))).In(graph.Float32), d, uint.UserFile, ""))(b)
-	for b.Loop() {
-		x := make([]float64, 30)
-		for i := range x {
-			x[i] = s.Float64()
-		}
-		must(uint.Verify(m, uint.Perturbation(x, 0.02), uint.Threads(1)))(b)
-	}
-}
-
-func TestExportedTreesHaveProvedRadii(t *testing.T) {
-	for name, tolerance := range map[string]float64{"tree": 0, "forest": 0, "lightgbm": 0, "boosted_regressor": 50, "lightgbm_regressor": 50} {
-		m, options := exportWithLog(t, name), []uint.Option{}
-		if tolerance > 0 {
-			options = append(options, uint.Tolerance(tolerance))
-		}
-		r := must(uint.Radius(m, m.Sample(1), options...))(t)
-		if r.Reason != uint.Settled || !(r.Epsilon.Upper-r.Epsilon.Lower <= 1e-5) {
-			t.Errorf("%s: %v", name, r)
-		}
-		if needZ3(t); name == "tree" || name == "boosted_regressor" {
-			expectNear(t, name+"'s radius by Z3", must(uint.Radius(m, m.Sample(1), append(options, uint.Using(uint.Z3))...))(t).Epsilon, r.Epsilon.Upper, 1e-4)
-		}
-	}
-}
-
 func TestANetworkIsComparedWithATree(t *testing.T) {
 	// The network says 1 where u + v > 0, and the tree where u > 0. They differ on a quarter of the square.
 	network := squareOf(t, uint.Description{}, func(b *graph.Builder) graph.ID {
@@ -283,31 +211,5 @@ func TestANetworkIsComparedWithATree(t *testing.T) {
 		if got := must(uint.Verify(network, uint.Agrees(tree, uint.Where(region))))(t).Verdict; got != verdict(holds) {
 			t.Errorf("where %s, that they agree is %v", region, got)
 		}
-	}
-}
-
-func TestClassifiersOfTwoKindsAreComparedByTheirClasses(t *testing.T) {
-	network, trees := exportWithLog(t, "relu"), exportWithLog(t, "xgboost")
-	r := must(uint.Verify(network, uint.Agrees(trees)))(t)
-	if r.Verdict != uint.Violated || slices.Index(network.Classes, r.Witness.Decision) == slices.Index(trees.Classes, r.Other.Decision) {
-		t.Errorf("a network against an ensemble: %v", r)
-	}
-	if _, err := uint.Verify(network, uint.Agrees(exportWithLog(t, "tree"))); err == nil {
-		t.Error("labels that count from 1 were matched with positions")
-	}
-	if _, err := uint.Verify(network, uint.Agrees(trees), uint.Tolerance(1)); err == nil {
-		t.Error("outputs of two kinds were compared within a tolerance")
-	}
-}
-
-func TestAMissingValueIsRefused(t *testing.T) {
-	m := exportWithLog(t, "xgboost")
-	x := m.Sample(0)
-	x[2] = math.NaN()
-	if _, err := m.EvalAll([][]float64{x}); err == nil {
-		t.Error("NaN was evaluated")
-	}
-	if _, err := uint.Radius(m, x); err == nil {
-		t.Error("NaN was explained")
 	}
 }

@@ -83,7 +83,8 @@ def verdict(towards: Any, x: Any, reach: Any, deadline: float) -> str:
     config.ignore_state_when_worse_than, config.stop_when_num_solutions_exceeds = 0.0, 1
     config.focal_eps, config.max_focal_size, config.max_memory = 0.2, 1000, 1 << 30
     lo, hi = np.float32(x - reach), np.nextafter(np.float32(x + reach), np.float32(np.inf))
-    search = config.get_search(towards, [veritas.Interval(a, b) for a, b in zip(lo, hi)])
+    box = [veritas.Interval(a, b) for a, b in zip(lo, hi)]
+    search = config.get_search(towards.prune(box), box)
     while search.num_solutions() == 0:
         reason = search.steps(100)
         if reason == veritas.StopReason.NO_MORE_OPEN and search.num_solutions() == 0:

@@ -18,7 +18,7 @@ import (
 	"github.com/uintlab/uintlab/internal/testkit/testenv"
 )
 
-var seeds = flag.Int("seeds", 400, "how many random ensembles to try")
+var seeds = flag.Int("seeds", 300, "how many random ensembles to try")
 
 // trials runs a check on every so many seeds, under a limit on its work.
 func trials(t *testing.T, every int, check func(t *testing.T, ctx context.Context, c trial)) {

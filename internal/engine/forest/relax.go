@@ -70,7 +70,7 @@ func (s *search) relax(cells []dual.Span) *dual.Problem {
 		g.enclose(box, s.Inputs())
 	}
 	s.planes = planesOn(s.relaxer, box, s.rows)
-	// There is always one more row, for the distance. Without one it is left out, unless there is no other.
+	// The ball is one more row. A problem that would have none gets one that is always met.
 	rows := len(s.rows)
 	if s.ball != nil || rows == 0 {
 		rows++

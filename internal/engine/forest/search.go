@@ -113,11 +113,11 @@ func (s *search) sortAtoms() (axes []axis, ok bool) {
 		case inputs && len(atom.Terms) == 2:
 			s.pairs = append(s.pairs, atom)
 		default:
-			implied, ok := s.betweenLogits(atom.Linear)
-			if ok {
+			implied, follows := s.betweenLogits(atom.Linear)
+			if follows {
 				s.rows = append(s.rows, implied)
 			}
-			if !ok || !s.onlyLogits {
+			if !follows || !s.onlyLogits {
 				s.rows = append(s.rows, atom.Linear)
 			}
 		}
@@ -197,9 +197,11 @@ func (s *search) visit(depth int, wider *dual.Problem, without dual.Span) ending
 	if again*ruledOut > slice.Count(p.Live, func(live bool) bool { return live }) {
 		return s.visit(depth+1, p, dual.Span{})
 	}
+	own := s.planes
 	if end := s.visit(depth+1, p, halves[1]); end != exhausted {
 		return end
 	}
+	s.planes = own
 	return s.visit(depth+1, p, halves[0])
 }
 

@@ -3,6 +3,7 @@ package onnx
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/uintlab/uintlab/internal/formats/refuse"
 	"github.com/uintlab/uintlab/internal/formats/tensor"
@@ -27,7 +28,24 @@ func (c *call) features() tensor.Tensor {
 	c.computeIn(code)
 	x := c.finite(c.operand(0), c.converted(code))
 	refuse.Unless(x.Size() > 0 && (x.Rank() == 1 || x.Rank() == 2), "its input has the shape %v, and must be a row or a table of features", x.Shape)
+	if c.stepwise(c.operand(0), map[string]bool{}) {
+		x = c.Pinned(x) // the least doubt about a rounding would leave a test open at its threshold
+	}
 	return x.Reshape(-1, x.Shape[x.Rank()-1])
+}
+
+// stepwiseOperators round after each step of their arithmetic, or have none. So do those of a classical pipeline.
+var stepwiseOperators = strings.Fields(`Add Sub Mul Div Neg Abs Cast Identity Reshape Flatten Squeeze Unsqueeze Concat Gather Slice Split Transpose
+	Constant Shape Max Min Clip Where Equal Less LessOrEqual Greater GreaterOrEqual Not And Or IsNaN ArgMax`)
+
+// stepwise reports whether only such operators lead to a value.
+func (c *call) stepwise(name string, seen map[string]bool) bool {
+	n := c.producers[name]
+	if n == nil || seen[name] {
+		return true
+	}
+	seen[name] = true
+	return (!isStandard(n.op) || slices.Contains(stepwiseOperators, n.op)) && !slices.ContainsFunc(n.inputs, func(in string) bool { return !c.stepwise(in, seen) })
 }
 
 // single32 converts a result to float32, in which the older operators give theirs, and every post_transform is computed.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/formats/protowalk"
 	"github.com/uintlab/uintlab/internal/support/slice"
 )
@@ -43,6 +44,21 @@ func TestTreesAgreeWithOnnxruntime(t *testing.T) {
 	}
 	if standard < 2 || enclosed < len(cases)*95/100 {
 		t.Errorf("%d cases were the standard's, and %d of %d were enclosed", standard, enclosed, len(cases))
+	}
+}
+
+// XGBoost's thresholds are values of the scaled data. A sample is then on the right side only if the scaler rounds as the runtime's does.
+func TestAScalerBeforeTreesLeavesNoDoubt(t *testing.T) {
+	offset, scale := float32(0.1), float32(0.3)
+	for x := float32(1); x < 50; x++ {
+		tests := stump("target", listAttribute("n_targets", 1))
+		tests[1], tests[2] = textList("nodes_modes", "BRANCH_LT", "LEAF", "LEAF"), floatList("nodes_values", (x-offset)*scale, 0, 0)
+		g := decoded(t, modelOf(13, input("x", 1, 2), output("y"),
+			step("z", classical+"Scaler", of("x"), floatList("offset", offset), floatList("scale", scale)),
+			step("y", classical+"TreeEnsembleRegressor", of("z"), tests...)))
+		if lo, hi, _ := replay.Enclose(g, []float64{0, float64(x)}); !slices.Equal(lo, []float64{2}) || !slices.Equal(hi, lo) {
+			t.Errorf("at its threshold %v the tree gives %v to %v, and not 2", x, lo, hi)
+		}
 	}
 }
 

@@ -59,7 +59,7 @@ func (p Plane) Tiles(d *domain.Domain, given query.Case) (tiles []*Plane, window
 	var strips [2][]strip
 	for axis, i := range p.Axes {
 		most := float64(mostStrips)
-		if other := p.Axes[1-axis]; p.Graph.HasForest() {
+		if other := p.Axes[1-axis]; p.Graph.HasForest() && given == nil {
 			most = 2 // trees are cut between whole numbers anyway
 		} else if d.Whole(other) || d.ValuesOf(other) != nil {
 			most = fewStrips
