@@ -82,7 +82,7 @@ def verdict(towards: Any, x: Any, reach: Any, deadline: float) -> str:
     config = veritas.Config(veritas.HeuristicType.MAX_OUTPUT)
     config.ignore_state_when_worse_than, config.stop_when_num_solutions_exceeds = 0.0, 1
     config.focal_eps, config.max_focal_size, config.max_memory = 0.2, 1000, 1 << 30
-    lo, hi = np.float32(x - reach), np.nextafter(np.float32(x + reach), np.float32(np.inf))
+    lo, hi = (x - reach).astype(np.float32), np.nextafter((x + reach).astype(np.float32), np.float32(np.inf))
     box = [veritas.Interval(a, b) for a, b in zip(lo, hi)]
     search = config.get_search(towards.prune(box), box)
     while search.num_solutions() == 0:

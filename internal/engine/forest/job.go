@@ -91,7 +91,7 @@ type rest struct {
 func (s *search) restOn(p piece) rest {
 	r := rest{graph: s.with(p.trees), constant: engine.Unsat, Engine: s.Inner}
 	if len(r.graph.Forests()) < len(s.forests) {
-		r.Engine = s.job.Engine // trees that read the values of others may now be separable
+		r.Engine = s.Engine // trees that read the values of others may now be separable
 	}
 	var ok bool
 	if r.outer, r.inner, ok = s.boxes(p.cells); !ok || slices.ContainsFunc(s.ties, func(t *tie) bool { return !t.allows(p.cells[t.first.index], p.cells[t.second.index]) }) {

@@ -53,10 +53,13 @@ func TestAScalerBeforeTreesLeavesNoDoubt(t *testing.T) {
 	for x := float32(1); x < 50; x++ {
 		tests := stump("target", listAttribute("n_targets", 1))
 		tests[1], tests[2] = textList("nodes_modes", "BRANCH_LT", "LEAF", "LEAF"), floatList("nodes_values", (x-offset)*scale, 0, 0)
-		g := decoded(t, modelOf(13, input("x", 1, 2), output("y"),
+		n, err := Decode("scaled", modelOf(13, input("x", 1, 2), output("y"),
 			step("z", classical+"Scaler", of("x"), floatList("offset", offset), floatList("scale", scale)),
 			step("y", classical+"TreeEnsembleRegressor", of("z"), tests...)))
-		if lo, hi, _ := replay.Enclose(g, []float64{0, float64(x)}); !slices.Equal(lo, []float64{2}) || !slices.Equal(hi, lo) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		if lo, hi, _ := replay.Enclose(n.Graph, []float64{0, float64(x)}); !slices.Equal(lo, []float64{2}) || !slices.Equal(hi, lo) {
 			t.Errorf("at its threshold %v the tree gives %v to %v, and not 2", x, lo, hi)
 		}
 	}
