@@ -100,9 +100,30 @@ func (n *Nearest) narrow(ctx context.Context, e engine.Engine, effort int) error
 			return err
 		}
 		n.learn(ctx, found, radius, reach)
+		if effort > 0 && radius <= firstRadius {
+			if err := n.retreat(ctx, e, radius); err != nil {
+				return err
+			}
+		}
 		if radius == last || found.Witness != nil {
 			break
 		}
+	}
+	return nil
+}
+
+// retreat tries smaller balls while nothing at all is proved, as where bounds are loose even in the first.
+func (n *Nearest) retreat(ctx context.Context, e engine.Engine, radius float64) error {
+	const shrinkage, tries, effort = 4, 4, 16
+	for try := 0; try < tries && n.Lower <= 0 && n.Upper > n.Gap && ctx.Err() == nil; try++ {
+		radius = min(radius, n.Upper) / shrinkage
+		found, err := e.Minimize(ctx, n.searched, n.within(radius, n.ball(n.Centre, radius)), n.goal(radius, effort))
+		if err != nil {
+			return err
+		} else if math.IsInf(found.Lower, 1) {
+			n.Lower = radius
+		}
+		n.keep(ctx, found)
 	}
 	return nil
 }
