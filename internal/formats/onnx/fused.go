@@ -91,11 +91,12 @@ func (c *call) asFusedBias(bias tensor.Tensor, product *node) tensor.Tensor {
 		raw = c.Known(l.Raw, "bias")
 	}
 	return c.GiveOrTake(bias, c.Generate(bias.Shape, false, func(i int) float64 {
-		if step := step * steps[i%len(steps)]; raw == nil {
-			return math.Abs(step)/2 + graph.Float32.Gamma(8)*math.Abs(values[i])
-		} else {
-			return math.Abs(raw[i]*step-values[i]) + graph.Float32.Gamma(8)*math.Abs(values[i])
+		unit := step * steps[i%len(steps)]
+		off := unit / 2
+		if raw != nil {
+			off = raw[i]*unit - values[i]
 		}
+		return math.Abs(off) + graph.Float32.Gamma(8)*math.Abs(values[i])
 	}), 1+0x1p-20)
 }
 

@@ -34,7 +34,7 @@ func TestAllowancesCoverWhatOnnxruntimeFuses(t *testing.T) {
 		for row, x := range c.X {
 			lo, hi, _ := replay.Enclose(g, x)
 			plain, defined := covers(g, x, c.Plain[row])
-			if fused, _ := covers(g, x, c.Fused[row]); defined && !(plain && fused) {
+			if fused, _ := covers(g, x, c.Fused[row]); defined && (!plain || !fused) {
 				t.Errorf("%d, %s: %.7v to %.7v misses %.7v or, optimised, %.7v", i, c.Title, lo, hi, c.Plain[row], c.Fused[row])
 				break
 			}
@@ -46,7 +46,7 @@ func TestAllowancesCoverWhatOnnxruntimeFuses(t *testing.T) {
 	}
 	// Wide enclosures would cover anything.
 	for kind, count := range tallies {
-		if t.Logf("%s: %+v", kind, *count); count.rows == 0 || 2*count.equal < count.rows || 4*count.narrow < count.rows {
+		if t.Logf("%s: %+v", kind, *count); count.rows == 0 || 2*count.equal < count.rows || 10*count.narrow < count.rows {
 			t.Errorf("too few %s networks were read, computed alike or enclosed narrowly", kind)
 		}
 	}

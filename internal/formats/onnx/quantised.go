@@ -32,7 +32,7 @@ func quantizeLinear(c *call) tensor.Tensor {
 	refuse.Unless(e.Integer && e.Width <= 2, "it can quantise only to integers of 8 or 16 bits")
 	c.ComputeIn(elementOf(c.typeOr("precision", 1)))
 	to := tensor.Levels{Scale: c.perLevel(1, x), Zero: c.perLevel(2, x), Element: e}
-	if from, ok := c.Levels(x); ok && c.sameLevels(from, to) {
+	if from, ok := c.Levels(x); ok && c.Requantises(from, to) {
 		return from.Raw
 	}
 	c.refuseRewritten()
@@ -44,18 +44,6 @@ func dequantizeLinear(c *call) tensor.Tensor {
 	raw := c.in(0)
 	refuse.Unless(raw.Integer, "it can dequantise only integers")
 	return c.Dequantise(tensor.Levels{Raw: raw, Scale: c.perLevel(1, raw), Zero: c.perLevel(2, raw), Element: elementOf(c.typeOf(c.operand(0)))})
-}
-
-// sameLevels reports whether quantising to b gives back the very levels of a.
-func (c *call) sameLevels(a, b tensor.Levels) bool {
-	same := func(x, y tensor.Tensor) bool {
-		xs, known := c.Constant(x)
-		ys, _ := c.Constant(y)
-		return known && slices.Equal(xs, ys)
-	}
-	scale, _ := c.Constant(a.Scale)
-	return a.PerTensor() && a.Element.Type == b.Element.Type && same(a.Scale, b.Scale) && same(a.Zero, b.Zero) &&
-		scale[0] >= graph.Float32.Least() && c.typeOf(c.operand(0)) == typeFloat
 }
 
 // dynamicQuantizeLinear spreads 256 levels over the span of the values and zero.

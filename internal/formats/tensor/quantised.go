@@ -12,6 +12,8 @@ type Levels struct {
 	// Zero and Scale are laid out for the tensor as it was dequantised, and do not follow when it is moved.
 	Raw, Zero, Scale Tensor
 	Element          Element
+	// ordered says that one positive scale gave values in float32, which therefore tell all the levels apart, in their order.
+	ordered bool
 }
 
 // PerTensor reports whether all the levels have one scale.
@@ -57,8 +59,19 @@ func (b *Builder) Dequantise(l Levels) Tensor {
 	} else {
 		t = b.Binary(graph.Mul, steps, scale)
 	}
+	l.ordered = l.PerTensor() && known && len(scales) > 0 && f == graph.Float32 && l.Element.Width <= 2 && scales[0] >= f.Least() && scales[0] < 0x1p100
 	b.levels[t.ID] = l
 	return t
+}
+
+// Requantises reports whether quantising values to the levels to gives back those that they came from.
+func (b *Builder) Requantises(from, to Levels) bool {
+	same := func(x, y Tensor) bool {
+		xs, known := b.Constant(x)
+		ys, _ := b.Constant(y)
+		return known && slices.Equal(xs, ys)
+	}
+	return from.ordered && b.element.Format == graph.Float32 && from.Element.Type == to.Element.Type && same(from.Scale, to.Scale) && same(from.Zero, to.Zero)
 }
 
 // requantising counts the roundings by which an integer kernel may differ from a product of dequantised values: those of a

@@ -157,7 +157,7 @@ func (b *Builder) MaxPool(t Tensor, slides []Slide) Tensor {
 	pool := func(t Tensor) Tensor {
 		return b.Reduce(graph.Max, b.patches(t, w), []int{3}).Reshape(slices.Concat(t.Shape[:2], w.shape)...)
 	}
-	if l, ok := b.Levels(t); ok && l.PerTensor() {
+	if l, ok := b.Levels(t); ok && l.ordered && b.element.Format == graph.Float32 {
 		l.Raw = pool(l.Raw)
 		return b.Dequantise(l)
 	}

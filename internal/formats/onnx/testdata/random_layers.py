@@ -4,7 +4,21 @@ import random
 from typing import Any
 
 import numpy as np
-from random_cases import Array, Draw, axes_of, axis_of, between, listed, main, pick, reals, sizes, some, thinned, whole
+from random_cases import (
+    Array,
+    Draw,
+    axes_of,
+    axis_of,
+    between,
+    listed,
+    main,
+    pick,
+    reals,
+    sizes,
+    some,
+    thinned,
+    whole,
+)
 
 
 def smooth(*shape: int) -> Array:
