@@ -119,7 +119,7 @@ func (w *walker) walk(member int, t *graph.Tree) {
 // room returns the slice, or if so many more elements would not fit, a new one. What points into the old one stays valid.
 func room[T any](chunk []T, more int) []T {
 	if len(chunk)+more > cap(chunk) {
-		return make([]T, 0, max(more, 1024))
+		return make([]T, 0, max(more, 64, min(2*cap(chunk), 4096)))
 	}
 	return chunk
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/engine/forest/dual"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/query"
@@ -25,13 +26,16 @@ type job struct {
 	atoms     query.Case // the constraints
 	objective query.Objective
 	distance  *engine.Distance
+
+	problems *[]*dual.Problem // the memory for each depth, which all of a query's searches share
 }
 
 // jobsOf lists the jobs of a query. The goal is nil for a decision.
 func (e Engine) jobsOf(ctx context.Context, g *graph.Graph, q *query.Query, goal *engine.Goal) (jobs []*job) {
+	problems := new([]*dual.Problem)
 	for r, region := range q.Regions {
 		for c := 0; c < len(region.Cases) && !region.Box().Empty(q.Legal) && ctx.Err() == nil; c++ {
-			j := &job{Engine: e, graph: g, regionIndex: r, caseIndex: c, atoms: region.Cases[c]}
+			j := &job{Engine: e, graph: g, regionIndex: r, caseIndex: c, atoms: region.Cases[c], problems: problems}
 			if goal != nil && goal.Objective == nil {
 				j.objective, j.atoms = j.atoms.Margin(q.Inputs)
 			} else if goal != nil {

@@ -48,10 +48,9 @@ type search struct {
 	planes      planes
 	onlyLogits  bool // stand for the sigmoids that are subtracted
 
-	problems []*dual.Problem // for each depth
-	point    dual.Point
-	settled  map[string]bool
-	nodes    int
+	point   dual.Point
+	settled map[string]bool
+	nodes   int
 	// least bounds the objective from below, unless that is over the level.
 	least float64
 }
@@ -152,10 +151,10 @@ const (
 
 // visit searches a problem without some cells.
 func (s *search) visit(depth int, wider *dual.Problem, without dual.Span) ending {
-	if depth == len(s.problems) {
-		s.problems = append(s.problems, &dual.Problem{})
+	if depth == len(*s.problems) {
+		*s.problems = append(*s.problems, &dual.Problem{})
 	}
-	p := s.problems[depth]
+	p := (*s.problems)[depth]
 	if wider == nil || !p.Restrict(wider, without) {
 		return exhausted
 	}

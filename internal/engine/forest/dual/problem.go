@@ -121,6 +121,9 @@ func New(starts []int32, rows int) *Problem {
 
 // Add adds a factor. Cells that none of its leaves allows are no solution.
 func (p *Problem) Add(leaves []Leaf) {
+	if len(leaves) == 1 && len(leaves[0].Limits) == 0 && !slices.ContainsFunc(leaves[0].Costs, func(cost float64) bool { return cost != 0 }) {
+		return // as a tree that the box decides is
+	}
 	f := factor{costs: p.floats.take(len(leaves) * p.rows), worth: p.floats.take(len(leaves))}
 	variables := make([]int32, 0, 64)
 	for l, leaf := range leaves {
