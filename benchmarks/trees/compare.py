@@ -4,8 +4,7 @@ From the repository's root, with numpy, scikit-learn, xgboost, onnxmltools and d
 
     python benchmarks/trees/compare.py FOLDER
 
-The folder keeps the models that are trained. Times are processor times, without reading the model.
-UINT Lab's limit is on the clock, so on a busy machine it gets less time than Veritas.
+The folder keeps the models that are trained. Times and limits are in processor time, without reading the model.
 """
 
 import argparse
