@@ -65,6 +65,24 @@ func TestGlobalNotebook(t *testing.T) {
 	}
 }
 
+func TestModelKindsNotebook(t *testing.T) {
+	for _, p := range pages(t, "11-model-kinds.ipynb") {
+		p.says(t, "violated holds", "holds: 1 of 3", "that boosted decides alike", "that int8 decides alike", "change: [0.")
+		var verdicts []string
+		for _, row := range p.table(t, "The same rules") {
+			verdicts = append(verdicts, row["a short queue is fast"], row["a long queue is slow"], row["longer is never faster"])
+		}
+		if got := strings.Join(verdicts, " "); got != "holds violated violated holds violated violated violated holds violated" {
+			t.Errorf("the rules are %s", got)
+		}
+		for _, row := range p.table(t, "The same request") {
+			if lower, upper := ends(t, row["radius"]); row["decision"] != "slow" || lower < 0.02 || upper > 0.04 {
+				t.Errorf("the request is not as the text says: %v", row)
+			}
+		}
+	}
+}
+
 func TestWorkshopLessons(t *testing.T) {
 	for name, want := range map[string][]string{
 		"1-testing": {"violated", "100000 tests is -", "gives a rate of 3.50"},
