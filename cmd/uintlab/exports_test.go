@@ -106,3 +106,33 @@ func decidesOtherwise(path string, a, b runtimeOutput) bool {
 	}
 	return argmax(a.Y) != argmax(b.Y)
 }
+
+func TestASpecificationGivesTheOpenSizes(t *testing.T) {
+	spec := filepath.Join(t.TempDir(), "spec.vnnlib")
+	network := func(input, output, assertions string) string {
+		return fmt.Sprintf(`(vnnlib-version <2.0>) (declare-network f (declare-input X real %s) (declare-output Y real %s)) %s`, input, output, assertions)
+	}
+	box := func(indices ...string) (text string) {
+		for _, at := range indices {
+			text += fmt.Sprintf("(assert (and (>= X%s -1) (<= X%[1]s 2)))", at)
+		}
+		return text
+	}
+	// The model is a ReLU.
+	for text, want := range map[string]string{
+		network("[2,2]", "[2,2]", box("[0,0]", "[0,1]", "[1,0]", "[1,1]")+"(assert (>= Y[1,1] 1.5))"):                                                   "sat",
+		"(declare-const X_0 Real) (declare-const X_1 Real) (declare-const Y_0 Real) (declare-const Y_1 Real)" + box("_0", "_1") + "(assert (>= Y_1 3))": "unsat",
+	} {
+		uint.Must(0, os.WriteFile(spec, []byte(text), 0o600))
+		if got := jsonOf[card.Answer](t, "verify --json "+cases+"odd/open_axes.onnx "+spec); got.Verdict != want {
+			t.Errorf("%s: got %+v", text, got)
+		}
+	}
+	wantCommand(t, "eval "+cases+"odd/open_axes.onnx --data "+cases+"exports/log.csv", 1, `"x" has shape [batch, n]`, `"input_shape": [1, 8]`)
+	var rows []string // of a batch of two
+	for i := range 14 {
+		rows = append(rows, fmt.Sprintf("[%d,%d]", i/7, i%7))
+	}
+	uint.Must(0, os.WriteFile(spec, []byte(network("[2,7]", "[2,1]", box(rows...)+"(assert (>= Y[1,0] 1e9))")), 0o600))
+	wantCommand(t, "verify "+cases+"exports/boosted_regressor.onnx "+spec, 0, "unsat")
+}

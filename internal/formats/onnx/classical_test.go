@@ -133,3 +133,21 @@ func TestAnImputerThatMendsAPowerIsRefused(t *testing.T) {
 	imputer := classicalStep("y", "Imputer", of("l"), floatList("imputed_value_floats", 0), floatList("replaced_value_float", float32(math.NaN())))
 	wantRefusal(t, on([]int{2}, step("l", "Log", of("x")), imputer), "node 1 (ai.onnx.ml.Imputer)", "NaN that node 0 (Log) may give")
 }
+
+func TestOnlyScoresAreRanked(t *testing.T) {
+	regressor := func(transform string) []byte {
+		return classicalStep("r", "LinearRegressor", of("x"), floatList("coefficients", 1, 2), intAttribute("targets", 2),
+			protowalk.Message{}.Text(attrName, "post_transform").Text(attrText, transform))
+	}
+	const typeInt8 = 3
+	for k, c := range []struct {
+		transform  string
+		code       int
+		quantities bool
+	}{{"NONE", typeFloat, true}, {"SOFTMAX", typeFloat, false}, {"SOFTMAX", typeInt64, true}, {"SOFTMAX", typeInt8, false}} {
+		n, err := Decode("net", on([]int{1, 1}, regressor(c.transform), step("y", "Cast", of("r"), castTo(c.code))))
+		if err != nil || n.Outputs[0].Quantities != c.quantities {
+			t.Errorf("case %d: got %+v and %v", k, n, err)
+		}
+	}
+}

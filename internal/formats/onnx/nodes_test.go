@@ -14,7 +14,7 @@ import (
 )
 
 func local(result, op string, inputs []string, attributes ...protowalk.Message) protowalk.Message {
-	return protowalk.Message(written{op, result, inputs, attributes}.encode()).Text(nodeDomain, "my")
+	return written{op, result, inputs, attributes}.encode().Text(nodeDomain, "my")
 }
 
 func inGraph(n protowalk.Message) []byte { return protowalk.Message{}.Bytes(graphNode, n) }
