@@ -56,14 +56,15 @@ func SizedBy(spec string) Option { return Option{kind: optSizedBy, names: []stri
 
 // readNetwork turns to the specification, if there is one, only for sizes that nothing else gives.
 func readNetwork(ctx context.Context, path string, s *description.File, spec string) (formats.File, error) {
-	f, err := s.ReadNetwork(path)
+	f, err := s.ReadNetwork(path, 0)
 	if spec == "" || !errors.Is(err, onnx.ErrOpenAxis) {
 		return f, err
 	}
-	if s.InputShapes, s.Inputs, err = vnnlib.InputSizes(ctx, spec); err != nil {
+	var inputs int
+	if s.InputShapes, inputs, err = vnnlib.InputSizes(ctx, spec); err != nil {
 		return f, err
 	}
-	return s.ReadNetwork(path)
+	return s.ReadNetwork(path, inputs)
 }
 
 func load(ctx context.Context, path, spec string) (*Model, error) {

@@ -13,7 +13,7 @@ import (
 	"github.com/uintlab/uintlab/uint"
 )
 
-var pipelines = flag.Int("pipelines", 18, "linear models, SVMs and pipelines on which questions are compared with onnxruntime")
+var pipelines = flag.Int("pipelines", 26, "linear models, SVMs, trees and pipelines on which questions are compared with onnxruntime")
 
 func TestNoAnswerOnAPipelineContradictsOnnxruntime(t *testing.T) {
 	soon = uint.TimeLimit(*exportTime)
@@ -36,7 +36,7 @@ func TestNoAnswerOnAPipelineContradictsOnnxruntime(t *testing.T) {
 	}
 	t.Log(seen)
 	for _, kind := range []string{"perturbation holds", "perturbation violated", "category holds", "category violated", "witness"} {
-		if seen[kind] == 0 && len(seen) > 0 && *pipelines >= 18 && flag.Lookup("test.run").Value.String() == "" {
+		if seen[kind] == 0 && len(seen) > 0 && *pipelines >= 26 && flag.Lookup("test.run").Value.String() == "" {
 			t.Errorf("no answer was %q", kind)
 		}
 	}

@@ -1,4 +1,4 @@
-"""Draws linear models, SVMs and pipelines, exports them with skl2onnx, and runs them in onnxruntime.
+"""Draws linear models, SVMs, trees and pipelines, exports them with skl2onnx, and runs them in onnxruntime.
 
 It answers as exports.py does. An input that is a string is given by name.
 """
@@ -13,13 +13,17 @@ from typing import Any
 import numpy as np
 from exports import Array, Feature, session
 from skl2onnx import convert_sklearn
-from skl2onnx.common.data_types import FloatTensorType, Int64TensorType, StringTensorType
-from sklearn import linear_model, preprocessing, svm
+from skl2onnx.common.data_types import (
+    FloatTensorType,
+    Int64TensorType,
+    StringTensorType,
+)
+from sklearn import ensemble, linear_model, preprocessing, svm, tree
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 
-KINDS = ["logistic", "margin", "rbf", "poly", "linear kernel", "platt", "svr", "ridge", "sigmoid"]
+KINDS = ["logistic", "margin", "rbf", "poly", "linear kernel", "platt", "svr", "ridge", "sigmoid", "tree", "forest", "boosted", "boosted regressor"]
 NAMES = ["read", "write", "flush", "None"]
 
 
@@ -29,7 +33,7 @@ class Draw:
     def __init__(self, seed: int) -> None:
         self.rng = np.random.default_rng(seed)
         kind = KINDS[seed % len(KINDS)]
-        self.head = "regressor" if kind in ("svr", "ridge") else "labels"
+        self.head = "regressor" if kind in ("svr", "ridge", "boosted regressor") else "labels"
         self.features: list[Feature] = []
         self.inputs: list[tuple[str, Any]] = []
         self.strings: list[int] = []
@@ -87,6 +91,14 @@ class Draw:
         return np.array(values, object)[codes, None], step, self.rng.normal(size=count)[codes]
 
     def estimator(self, kind: str) -> Any:
+        trees = {
+            "tree": tree.DecisionTreeClassifier(random_state=0),
+            "forest": ensemble.RandomForestClassifier(8, random_state=0),
+            "boosted": ensemble.GradientBoostingClassifier(n_estimators=10, random_state=0),
+            "boosted regressor": ensemble.GradientBoostingRegressor(n_estimators=10, random_state=0),
+        }
+        if kind in trees:
+            return trees[kind]
         kernel = {"poly": "poly", "linear kernel": "linear", "sigmoid": "sigmoid"}.get(kind, "rbf")
         shape = {"degree": self.one_of(2, 3, 4), "coef0": self.one_of(0.0, 1.0), "C": self.one_of(1.0, 10.0)}
         if kind == "svr":

@@ -37,8 +37,6 @@ type File struct {
 	Tolerance   float64   `json:"tolerance,omitempty"`
 	Samples     []Numbers `json:"samples,omitempty"`
 	Data        string    `json:"data,omitempty"`
-
-	Inputs int `json:"-"` // their number, if it is known from elsewhere
 }
 
 // Feature describes one input. An end that is not declared is nil.
@@ -113,9 +111,9 @@ func placed(text []byte, err error) error {
 	return nil
 }
 
-// ReadNetwork reads the network that s describes, and brings s to the current format.
-func (s *File) ReadNetwork(path string) (formats.File, error) {
-	hints := formats.Hints{InputNode: s.InputNode, OutputNode: s.OutputNode, InputShapes: s.InputShapes, Inputs: cmp.Or(len(s.Features), s.Inputs)}
+// ReadNetwork reads the network that s describes, and brings s to the current format. Inputs is their number, or zero if only s may say.
+func (s *File) ReadNetwork(path string, inputs int) (formats.File, error) {
+	hints := formats.Hints{InputNode: s.InputNode, OutputNode: s.OutputNode, InputShapes: s.InputShapes, Inputs: cmp.Or(len(s.Features), inputs)}
 	if s.InputShape != nil && s.InputShapes != nil {
 		return formats.File{}, fmt.Errorf(`%s: its description has both "input_shape" and "input_shapes": give one`, path)
 	} else if s.InputShape != nil {
