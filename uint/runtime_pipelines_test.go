@@ -69,7 +69,14 @@ func (e *export) values() {
 		if len(e.Classes) > 0 && p.Decision != e.Classes[o.Class] {
 			return true
 		}
-		return !slices.EqualFunc(p.Output, o.Y, func(a, b float64) bool { return math.Abs(a-b) <= 1e-3*max(1, math.Abs(b)) })
+		if slices.EqualFunc(p.Output, o.Y, func(a, b float64) bool { return math.Abs(a-b) <= 1e-3*max(1, math.Abs(b)) }) {
+			return false
+		}
+		// The terms of a polynomial kernel can cancel so far that two runs differ by more. Both must then lie in the proved range.
+		ranges := must(uint.OutputRange(e.m, uint.Near(x, 0)))(e).Outputs
+		return e.Head != "poly" || slices.ContainsFunc(slice.Span(0, len(o.Y)), func(j int) bool {
+			return !(ranges[j].Least.Lower <= min(p.Output[j], o.Y[j]) && max(p.Output[j], o.Y[j]) <= ranges[j].Greatest.Upper)
+		})
 	})
 }
 

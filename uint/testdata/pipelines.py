@@ -33,7 +33,7 @@ class Draw:
     def __init__(self, seed: int) -> None:
         self.rng = np.random.default_rng(seed)
         kind = KINDS[seed % len(KINDS)]
-        self.head = "regressor" if kind in ("svr", "ridge", "boosted regressor") else "labels"
+        self.head = "regressor" if kind in ("svr", "ridge", "boosted regressor") else kind
         self.features: list[Feature] = []
         self.inputs: list[tuple[str, Any]] = []
         self.strings: list[int] = []
