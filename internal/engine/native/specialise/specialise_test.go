@@ -55,7 +55,9 @@ func checkNet(t *testing.T, s random.Source, g *graph.Graph, n *reduced.Net, lo,
 			if !(b.Lo[j] <= above[j] && below[j] <= b.Hi[j] && plane <= above[j] && planes.Least[j] <= above[j]) {
 				t.Fatalf("output %d is %v at %v, outside [%v, %v] or under %v", j, below[j], x, b.Lo[j], b.Hi[j], plane)
 			}
-			if math.Abs(got[j]-below[j]) > 1e-7*(1+b.Size[j]) {
+			// Within a rounding of a jump, float64 may take either side.
+			least, greatest := replay.Over(g, x, x).Range(query.Scaled(g.Inputs()+j, 1, 0))
+			if max(least-got[j], got[j]-greatest) > 1e-7*(1+b.Size[j]) {
 				t.Fatalf("output %d is %v at %v, but the net gives %v", j, below[j], x, got[j])
 			}
 			mixed += max(mix[j]*below[j], mix[j]*above[j])
