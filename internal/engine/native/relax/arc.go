@@ -121,6 +121,10 @@ func (a arc) touchingPoint(slope, from, to, guess float64) float64 {
 		return from
 	case a.slope(to) <= slope:
 		return to
+	case a.Traits == graph.Exp.Traits():
+		return min(max(math.Log(slope), from), to)
+	case a.Traits == graph.Pow.Traits() && a.param == 2:
+		return min(max(slope/2, from), to)
 	}
 	for range 40 {
 		if middle := from/2 + to/2; a.slope(middle) < slope {
