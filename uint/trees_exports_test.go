@@ -108,3 +108,23 @@ func TestAMissingValueIsRefused(t *testing.T) {
 		t.Error("NaN was explained")
 	}
 }
+
+func TestTablesAboutTreesAgreeWithEvaluation(t *testing.T) {
+	m := exportWithLog(t, "boosted_regressor")
+	keys, positions, worst, above := m.Samples, [][]float64(nil), 0.0, 0
+	for k, p := range must(m.EvalAll(keys))(t) {
+		positions, worst = append(positions, []float64{float64(k)}), max(worst, math.Abs(p.Output[0]-float64(k)))
+		if p.Output[0] > 300 {
+			above++
+		}
+	}
+	expectNear(t, "the worst error", must(uint.WorstError(m, keys, positions))(t).OnKeys.Error, worst, 0.1)
+	if rate := must(uint.FilterRates(m, uint.Where("y0 > 300"), nil, keys))(t).FalsePositives; len(rate.Wrong) != above || rate.Undecided > 0 {
+		t.Errorf("%d inputs are let in and %d undecided, but %d are above the threshold", len(rate.Wrong), rate.Undecided, above)
+	}
+	region := uint.Implies(uint.Near(m.Sample(1), 0.3, "queue_depth", "load"), uint.Where("y0 <= 120"))
+	units, chance := must(uint.CountUnits(m, region, 16))(t).Share, must(uint.Probability(m, region))(t).Holds
+	if units.Lower > chance.Upper || chance.Lower > units.Upper || units.Lower == 0 || chance.Upper == 1 {
+		t.Errorf("the units give %v, and the probability is %v", units, chance)
+	}
+}
