@@ -1,6 +1,7 @@
 package uint_test
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -118,11 +119,15 @@ func TestTablesAboutTreesAgreeWithEvaluation(t *testing.T) {
 			above++
 		}
 	}
-	expectNear(t, "the worst error", must(uint.WorstError(m, keys, positions))(t).OnKeys.Error, worst, 0.1)
+	for _, bound := range []float64{worst - 0.1, worst + 0.1} {
+		if got := must(uint.Verify(m, uint.ErrorBound(keys, positions, bound)))(t).Verdict; got != verdict(bound > worst) {
+			t.Errorf("an error of at most %v is %v, but the worst is %v", bound, got, worst)
+		}
+	}
 	if rate := must(uint.FilterRates(m, uint.Where("y0 > 300"), nil, keys))(t).FalsePositives; len(rate.Wrong) != above || rate.Undecided > 0 {
 		t.Errorf("%d inputs are let in and %d undecided, but %d are above the threshold", len(rate.Wrong), rate.Undecided, above)
 	}
-	region := uint.Implies(uint.Near(m.Sample(1), 0.3, "queue_depth", "load"), uint.Where("y0 <= 120"))
+	region := uint.Implies(uint.Near(m.Sample(1), 0.3, "queue_depth", "load"), uint.Where(fmt.Sprint("y0 <= ", must(m.EvalAll(keys[1:2]))(t)[0].Output[0]+1)))
 	units, chance := must(uint.CountUnits(m, region, 16))(t).Share, must(uint.Probability(m, region))(t).Holds
 	if units.Lower > chance.Upper || chance.Lower > units.Upper || units.Lower == 0 || chance.Upper == 1 {
 		t.Errorf("the units give %v, and the probability is %v", units, chance)

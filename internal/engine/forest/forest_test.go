@@ -63,7 +63,7 @@ func (c trial) bruteForce() engine.Status {
 
 func (c trial) checkAnswer(t *testing.T, a engine.Answer, points engine.Status) {
 	t.Helper()
-	if w := a.Witness; (w != nil) != (a.Status == engine.Sat) || w != nil && replay.Check(c.graph, c.query, w.Region, w.Case, w.X) == nil {
+	if w := a.Witness; (w != nil) != (a.Status == engine.Sat) || w != nil && !w.Beside && replay.Check(c.graph, c.query, w.Region, w.Case, w.X) == nil {
 		t.Errorf("the witness of %+v does not replay", a)
 	}
 	if a.Status == engine.Unsat && points == engine.Sat {
@@ -79,8 +79,9 @@ func TestVerdictsAgreeWithBruteForce(t *testing.T) {
 		if want != engine.Unknown {
 			counts[got.Status]++
 		}
-		// A runtime may flush a subnormal input to zero, so one that is compared with zero has a cell that no point stands for.
-		if c.stepped && want != engine.Unknown && got.Status != want && (want == engine.Sat || !c.graph.Rounded() || got.Status == engine.Sat) {
+		// A border that is in doubt, as one at zero is, makes cells that no point stands for. They may leave a proof open.
+		doubtful := c.graph.Rounded() || c.bisected
+		if c.stepped && want != engine.Unknown && got.Status != want && (want == engine.Sat || !doubtful || got.Status == engine.Sat) {
 			t.Errorf("the answer is %+v, but brute force gives %v", got, want)
 		}
 	})

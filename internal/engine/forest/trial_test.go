@@ -20,6 +20,7 @@ type trial struct {
 	query *query.Query
 	// stepped says that the query depends only on the cell, so that the points answer it. Z3 can decide a linear one.
 	stepped, linear bool
+	bisected        bool // an encoder reads a continuous input
 	points          [][]float64
 }
 
@@ -38,7 +39,7 @@ func newTrial(seed int) trial {
 	case "odd scaler":
 		x, t.stepped = b.Binary(graph.Div, b.Binary(graph.Add, x, b.Const(s.Normal(inputs, 0.2)...)), b.Const(0.75, -1.25, 3)), false
 	case "encoder":
-		if s.IntN(2) == 0 {
+		if t.bisected = s.IntN(2) != 0; !t.bisected {
 			legal[0] = []float64{-0.5, 0, 0.125, 0.5}
 		}
 		first := b.Slice(x, 0, 1)
