@@ -15,7 +15,7 @@ import (
 func dataCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:       "data list|fetch [PATTERN...]",
-		Short:     "list the published files of the papers and of VNN-COMP, or fetch them into the cache",
+		Short:     "list the published files of the papers, VNN-COMP and diffRL, or fetch them into the cache",
 		Args:      argumentCount(1, math.MaxInt),
 		ValidArgs: []string{"list", "fetch"},
 	}
