@@ -99,7 +99,8 @@ func (m *minimum) keep(near *engine.Witness) bool {
 
 // findRobust looks for a witness whose margin covers the rounding, in ever larger boxes around the best input.
 func (m *minimum) findRobust(near *engine.Witness) error {
-	if m.Witness != nil && slices.Equal(m.Witness.X, near.X) && !m.graph.Deep() || m.keep(near) || m.goal.Objective == nil || m.nudge(near) {
+	kept := m.Witness != nil && slices.Equal(m.Witness.X, near.X) && !m.graph.Deep() || m.keep(near)
+	if kept && m.goal.Effort > 0 || m.nudge(near) || kept || m.goal.Objective == nil {
 		return nil
 	}
 	m.real = m.graph.Real()
