@@ -50,6 +50,8 @@ func pictureOf(c card.Card) *draw.Figure {
 		return errorFigure(r)
 	case *uint.Model:
 		return modelFigure(r)
+	default:
+		return dataPicture(c)
 	}
 	return nil
 }
