@@ -41,7 +41,7 @@ func Boundary(m *Model, x []float64, a, b string, options ...Option) (*BoundaryR
 		}
 		plane.Graph = rewrite.DropUnused(c.graph, explain.Decision{Graph: c.graph, Changed: plane.Decisions}.Query(plane.Window))
 		if plane.Graph.HasForest() {
-			r.piece = "rectangle"
+			r.Piece = "rectangle"
 		}
 		tiles, window, err := plane.Tiles(&c.domain, given)
 		if err != nil {

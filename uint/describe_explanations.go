@@ -206,7 +206,7 @@ func (r *BoundaryResult) Summary() card.Card {
 	c.Add("decision", r.Reference.Decision)
 	c.Add("kept on", percents(r.Share)+" of the window")
 	if r.Pieces > 0 {
-		c.Add("exact, from", count(r.Pieces, cmp.Or(r.piece, "linear piece")))
+		c.Add("exact, from", count(r.Pieces, cmp.Or(r.Piece, "linear piece")))
 	}
 	c.Table = card.NewTable("decision", "share of the window").With(card.Share, "share of the window")
 	c.Table.Phrase = "%s\t%s"

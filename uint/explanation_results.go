@@ -130,5 +130,5 @@ type BoundaryResult struct {
 	Pieces    int       // linear pieces of the network in the window, or rectangles of trees; 0 if it was subdivided instead
 	Reason    Reason
 
-	piece string // what one is, unless it is a linear piece
+	Piece string // what one piece is, unless it is a linear piece
 }
