@@ -29,6 +29,15 @@ func TestCellsNeedNoBoilerplate(t *testing.T) {
 	}
 }
 
+func TestACallStandsForItsValue(t *testing.T) {
+	n, dir := open(t), t.TempDir()
+	n.run("%cd " + strconv.Quote(dir) + "\nm := models.Aurora()\nx := m.Sample(0)\n" + `viz.Save(uint.Sensitivity(m, x, 0.01), "a.pdf")`)
+	contains(t, read(t, dir, "a.pdf"), "%PDF")
+	contains(t, strings.Join(n.run("viz.Show(uint.Verify(m, uint.Perturbation(x, 0.001)))").Displays, ""), "holds")
+	n.fails("for _, name := range []string{`a.csv`, `a.xyz`} {\n\tviz.Save(m, name)\n}", "must end in", "line 2")
+	n.fails("\nm := uint.Load(`absent.onnx`)", "absent.onnx", "line 2")
+}
+
 func TestValuesAreKept(t *testing.T) {
 	n := open(t)
 	if a := n.run("func load() []int { fmt.Println(\"loading\"); return []int{1, 2, 3} }\nvar all = load()\ntail := all[1:]"); a.Stdout != "loading\n" {

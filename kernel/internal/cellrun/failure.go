@@ -39,6 +39,14 @@ func Check(values ...any) {
 	}
 }
 
+// Value gives the value of a call, or fails the cell with its error.
+func Value[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
 // failureOf must be called while the panic's frames are still on the stack.
 func failureOf(cause any) *Failure {
 	failure := &Failure{Name: "Panic", Message: fmt.Sprint(cause)}

@@ -19,6 +19,11 @@ func (d *draft) assemble() (*Program, []CompileError) {
 	if err != nil {
 		return nil, syntaxError(err)
 	}
+	for _, decl := range c.file.Decls { // only now do the cell's functions see its variables
+		if it := c.itemAt(decl.Pos()); it != nil && it.fresh {
+			d.findGuards(c, decl)
+		}
+	}
 	if errs := d.explain(c.errors); errs != nil {
 		return nil, errs
 	}

@@ -30,7 +30,7 @@ func newCompileError(at token.Position, message string) CompileError {
 	if !ok {
 		place = cellrun.Place{}
 	}
-	return CompileError{Tidy(message), place}
+	return CompileError{Tidy(unguard(message)), place}
 }
 
 // syntaxError keeps only the first error, from which the rest tend to follow.
@@ -48,8 +48,6 @@ func (d *draft) explain(errs []types.Error) (explained []CompileError) {
 			message += " (" + d.next.gone[name] + ")"
 		} else if ok && d.dormant[name] != "" {
 			message += " (its declaration no longer compiles: " + d.dormant[name] + ")"
-		} else if strings.Contains(message, "1 variable but") && strings.HasSuffix(message, "returns 2 values") {
-			message += " (if the second is an error, uint.Must(...) takes it)"
 		}
 		explained = append(explained, newCompileError(err.Fset.Position(err.Pos), message))
 	}

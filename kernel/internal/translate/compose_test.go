@@ -148,7 +148,7 @@ func TestMistakesAreAtTheirPlace(t *testing.T) {
 	b.expect(
 		"x := 1\nfunc f() {\n\tmath.Sqrt(x)\n}", "1:3:12: cannot use x (variable of type int) as float64 value in argument to math.Sqrt",
 		"%env A b\nx := strings.Nothing", "2:2:14: undefined: strings.Nothing",
-		"n := strconv.Atoi(\"1\")", "3:1:6: assignment mismatch: 1 variable but strconv.Atoi returns 2 values (if the second is an error, uint.Must(...) takes it)",
+		`n := strconv.Atoi("1") + len(strconv.Unquote(")")); math.Sqrt(strconv.Atoi(")"))`, `3:1:63: cannot use strconv.Atoi(")") (value of type int) as float64 value in argument to math.Sqrt`,
 		"x := (1 +\n)", "4:2:1: expected operand, found ')'",
 		"f := func() int {\n\treturn []int{}[len(os.Args)]\n}\nf()", "runtime error: index out of range [1] with length 0[{5 2 0} {5 4 0}]")
 	if len(b.items) > 0 {

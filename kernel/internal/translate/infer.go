@@ -19,6 +19,7 @@ type draft struct {
 	cell    *Cell
 	number  int
 	next    memory            // what the notebook will remember if the cell succeeds
+	guards  guards            // shared by all drafts of the cell
 	dormant map[string]string // earlier declarations that do not compile now, and why
 
 	fset *token.FileSet
@@ -41,6 +42,7 @@ func (d *draft) infer() []CompileError {
 		return errs
 	}
 	var header strings.Builder
+	fmt.Fprintf(&header, "import %s %q\n", d.Packages.alias(cellrunPath), cellrunPath)
 	for _, it := range ofKind(d.next.items, bareImport) {
 		header.WriteString(it.text + "\n")
 	}
@@ -49,18 +51,22 @@ func (d *draft) infer() []CompileError {
 		if d.source, err = d.cell.parse(d.fset, d.number, header.String()); err != nil {
 			return syntaxError(err)
 		}
+		if err := d.wrapCalls(); err != nil {
+			return syntaxError(err)
+		}
 		d.makeRoom()
 		if d.first, err = d.check(d.next.items, d.countsAtFirst, d.file); err != nil {
 			return syntaxError(err)
 		}
-		before := len(imported)
+		before := len(imported) + len(d.guards)
+		d.findGuards(d.first, d.body)
 		for name, members := range d.unresolved() {
 			if path := d.resolve(name, members); path != "" && !imported[name] {
 				imported[name] = true
 				fmt.Fprintf(&header, "import %s %q\n", name, path)
 			}
 		}
-		if len(imported) == before && !d.moveVarUp() {
+		if len(imported)+len(d.guards) == before && !d.moveVarUp() {
 			return d.explain(d.first.errors)
 		}
 	}

@@ -39,7 +39,7 @@ func (d *draft) linkObject(name *ast.Ident) {
 	if pkg, ok := object.(*types.PkgName); ok {
 		d.linkVariables(pkg.Imported().Path())
 	}
-	if object == nil || object.Pkg() == nil || object.Parent() != object.Pkg().Scope() {
+	if object == nil || object.Pkg() == nil || object.Parent() != object.Pkg().Scope() || object.Pkg().Path() == cellrunPath {
 		return
 	}
 	expr, ours := name.Name, object.Pkg() == d.first.pkg

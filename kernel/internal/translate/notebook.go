@@ -94,13 +94,22 @@ type Program struct {
 // Prepare rewrites the cell that has the given number in the notebook.
 func (n *Notebook) Prepare(ctx context.Context, c *Cell, number int) (*Program, []CompileError) {
 	n.Packages.begin(ctx)
-	d := &draft{Notebook: n, cell: c, number: number, dormant: map[string]string{}}
-	d.next = memory{slices.Clone(n.items), maps.Clone(n.imports), maps.Clone(n.gone)}
-	if errs := d.infer(); errs != nil {
-		return nil, errs
+	for found := (guards{}); ; {
+		d := n.newDraft(c, number, found)
+		if errs := d.infer(); errs != nil {
+			return nil, errs
+		}
+		d.translate()
+		before := len(found)
+		if program, errs := d.assemble(); len(found) == before {
+			return program, errs
+		}
 	}
-	d.translate()
-	return d.assemble()
+}
+
+func (n *Notebook) newDraft(c *Cell, number int, found guards) *draft {
+	next := memory{slices.Clone(n.items), maps.Clone(n.imports), maps.Clone(n.gone)}
+	return &draft{Notebook: n, cell: c, number: number, next: next, guards: found, dormant: map[string]string{}}
 }
 
 // Commit remembers what a program declared and saved, and returns what the

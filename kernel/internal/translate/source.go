@@ -58,6 +58,10 @@ func (c *Cell) parse(fset *token.FileSet, number int, header string) (*source, e
 		text += "func main() {" + start(number) + name + "() }\n"
 	}
 	text += "func " + bodyName + "() {" + start(number) + c.statements + "\n}\n"
+	return parseSource(fset, text)
+}
+
+func parseSource(fset *token.FileSet, text string) (*source, error) {
 	file, err := parser.ParseFile(fset, "cell.go", text, parser.ParseComments|parser.SkipObjectResolution)
 	if err != nil {
 		return nil, err

@@ -116,15 +116,11 @@ func (d *draft) declareFunc(decl *ast.FuncDecl) {
 // evaluate makes a statement of any expression. An error that it returns fails
 // the cell, and the last one shows its values.
 func (d *draft) evaluate(expr ast.Expr, last bool) {
-	results, ok := d.first.TypeOf(expr).(*types.Tuple)
-	if !ok {
-		results = types.NewTuple(types.NewVar(0, nil, "", d.first.TypeOf(expr)))
-	}
-	n := results.Len()
-	if n == 0 || results.At(0).Type() == nil {
+	results := resultsOf(d.first.TypeOf(expr))
+	n, fails := results.Len(), endsInError(results)
+	if n == 0 {
 		return
 	}
-	fails := types.Identical(results.At(n-1).Type(), errorType)
 	_, isCall := ast.Unparen(expr).(*ast.CallExpr)
 	wrap := func(function string) {
 		d.insert(expr.Pos(), d.Packages.alias(cellrunPath)+"."+function+"(")
@@ -143,8 +139,6 @@ func (d *draft) evaluate(expr ast.Expr, last bool) {
 		d.insert(expr.Pos(), "_ = ")
 	}
 }
-
-var errorType = types.Universe.Lookup("error").Type()
 
 // hoistLiterals makes a named function of each literal that uses no local
 // variable, since only a function with a name can be kept.
