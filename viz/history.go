@@ -72,9 +72,10 @@ func historyFigure(m uint.Info, lanes [][]int, given, witness *uint.Point, regio
 }
 
 func drawLane(f *draw.Figure, row int, tracks []track, allowedStyle draw.Style) {
-	var e draw.Extent
+	e, scale := draw.Extent{}, tracks[0].scale
 	for _, t := range tracks {
 		e.See(t.extent().Lo, t.extent().Hi)
+		scale = uint.Interval{Min: min(scale.Min, t.scale.Min), Max: max(scale.Max, t.scale.Max)}
 	}
 	y := func(v float64) float64 { return -float64(row) + 0.68*(e.Place(v)-0.5) }
 	allowed := draw.Mark{Style: allowedStyle}
@@ -90,7 +91,7 @@ func drawLane(f *draw.Figure, row int, tracks []track, allowedStyle draw.Style) 
 	f.Add(allowed)
 	f.Mark(draw.Style{Colour: draw.Grey, Width: 0.7, Shape: draw.Ring, Radius: 2.4}, given...)
 	f.Mark(draw.Style{Colour: draw.Vermilion, Width: 1.3, Shape: draw.Diamond, Radius: 2.6}, found...)
-	low, high := e.Ends()
+	low, high := scaleEnds(e, scale)
 	f.Label(draw.XY{0.5, y(e.Lo)}, draw.Right, low)
 	if e.Lo < e.Hi {
 		f.Label(draw.XY{0.5, y(e.Hi)}, draw.Right, high)

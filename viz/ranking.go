@@ -3,6 +3,8 @@ package viz
 import (
 	"math"
 
+	"gonum.org/v1/plot/vg"
+
 	"github.com/uintlab/uintlab/internal/support/card"
 	"github.com/uintlab/uintlab/internal/support/decimal"
 	"github.com/uintlab/uintlab/internal/support/slice"
@@ -24,12 +26,13 @@ func barFigure(bars []bar, xLabel, openLabel string) *draw.Figure {
 	bars, xLabel = draw.FirstRows(bars, xLabel)
 	var names []string
 	var e draw.Extent
+	longest := 0
 	for _, b := range bars {
-		names = append(names, b.name)
+		names, longest = append(names, b.name), max(longest, len([]rune(b.label)))
 		e.See(b.sure.Min, b.sure.Max, b.open.Min, b.open.Max)
 	}
 	f := draw.RowFigure(names, draw.HeightOfRows(len(names)), xLabel)
-	f.Width, f.X.Tick.Marker = f.Width+25, draw.NarrowTicks{}
+	f.Width += max(25, 3*vg.Length(longest))
 	e.Fit(&f.X, false, 0)
 	hair := (f.X.Max - f.X.Min) / 300
 	if base, ok := logBase(bars); ok {

@@ -59,13 +59,16 @@ func wellFormed(t *testing.T, markup string) string {
 	}
 }
 
-func TestEveryResultShowsAndSaves(t *testing.T) {
+// A specimen is a result, with words that its card and its plot must have.
+type specimen struct {
+	value         any
+	card, plotted []string
+}
+
+func specimens() map[string]specimen {
 	m, x := toy()
-	for name, c := range map[string]struct {
-		value         any
-		card, plotted []string
-	}{
-		"holds":          {uint.Must(uint.Verify(m, uint.Perturbation(x, 0.1, "load"))), []string{"holds", "margin [0.04999"}, []string{"load", "covered"}},
+	return map[string]specimen{
+		"holds":          {uint.Must(uint.Verify(m, uint.Perturbation(x, 0.1, "load"))), []string{"holds", "margin the worst input has 0.04999"}, []string{"load", "covered"}},
 		"violated":       {uint.Must(uint.Verify(m, uint.Formula("load > 0.9", "rate < 1.9"))), []string{"violated", "counterexample", "delay"}, []string{"delay (ms" + hostile + ")"}},
 		"vacuous":        {uint.Must(uint.Verify(m, uint.Formula("load > 0.9 && load < 0.1", "rate < 0"))), []string{"vacuous", "says nothing"}, nil},
 		"unknown":        {uint.Result{Run: uint.Run{Model: m.Info}, Outcome: uint.Outcome{Reason: uint.TimedOut, Margin: uint.Bracket{Lower: math.Inf(-1), Upper: 2}}}, []string{"unknown", "time limit", "at most 2"}, nil},
@@ -89,7 +92,11 @@ func TestEveryResultShowsAndSaves(t *testing.T) {
 		"sweep":          {uint.Must(uint.SweepEpsilon(m, x, []float64{0.1, 0.2})), []string{"holds 5 of 6", "violated 1 of 6"}, []string{"idle", "0.2"}},
 		"list":           {uint.Must(uint.VerifyAll(m, []uint.Property{uint.Missing(x, "idle")})), []string{"holds 1 of 1"}, []string{"holds"}},
 		"model":          {m, []string{"tolerance 0.25", "rate (Mbit/s)"}, []string{"sample 0"}},
-	} {
+	}
+}
+
+func TestEveryResultShowsAndSaves(t *testing.T) {
+	for name, c := range specimens() {
 		t.Run(name, func(t *testing.T) {
 			html, text, ok := Render(c.value)
 			if !ok || len(html) > 30<<10 {
@@ -121,6 +128,20 @@ func TestLongHistoryIsDrawnWhole(t *testing.T) {
 	}
 	if rows := len(uint.Must(TableOf(r)).Rows); rows != len(m.Features) {
 		t.Errorf("the table has %d rows", rows)
+	}
+}
+
+func TestAStretchedTrackMarksItsRange(t *testing.T) {
+	m, _ := toy()
+	attack := func(load float64) string {
+		r := uint.RadiusResult{Run: uint.Run{Model: m.Info}, Reference: uint.Point{Input: m.Sample(0)}}
+		r.Witness = &uint.Point{Input: []float64{load, 0.5, 0.5}}
+		return wellFormed(t, saved(t, r, ".svg"))
+	}
+	wantParts(t, attack(2.5), "2.5 (past 1)", "outside", "on and past its range")
+	wantParts(t, attack(-1), "-1 (past 0)")
+	if text := attack(1); strings.Contains(text, "past") || strings.Contains(text, "outside") {
+		t.Errorf("a value in its range is drawn with %q", text)
 	}
 }
 
@@ -167,9 +188,11 @@ func TestBusyPictureStaysSmall(t *testing.T) {
 	for i := range 20000 {
 		s.Y = append(s.Y, math.Sin(float64(i)/500))
 	}
-	if html, _, _ := Render(uint.Must(Scatter(Chart{}, s))); len(html) > 150<<10 || !strings.Contains(html, "data:image/png") {
+	html, _, _ := Render(uint.Must(Scatter(Chart{Title: "延迟"}, s)))
+	if len(html) > 150<<10 {
 		t.Errorf("%d bytes", len(html))
 	}
+	wantParts(t, string(uint.Must(base64.StdEncoding.DecodeString(picture.FindStringSubmatch(html)[1]))), "data:image/png", ">延迟</text>")
 }
 
 func TestGonumPlot(t *testing.T) {

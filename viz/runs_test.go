@@ -33,7 +33,7 @@ func TestATraceShowsOnlyTheNewestOfAHistory(t *testing.T) {
 		trace.Points = append(trace.Points, uint.Point{Input: []float64{float64(i), float64(i + 1), 7}, Output: []float64{0, 0}, Decision: decision})
 	}
 	r := &uint.Result{Run: uint.Run{Model: info}, Outcome: uint.Outcome{Verdict: uint.Violated, Witness: &trace.Points[2], Trace: trace}}
-	wantParts(t, saved(t, r, ".csv"), "step,decision,condition,newer\n", "3,slow,not met,3")
+	wantParts(t, saved(t, r, ".csv"), "step,decision,condition,newer,verdict", "3,slow,not met,3")
 	picture := saved(t, r, ".svg")
 	if wantParts(t, picture, "newer", "fast", "slow"); strings.Contains(picture, "older") || strings.Contains(picture, "steady") {
 		t.Error("the picture has a lane that tells nothing")

@@ -1,10 +1,7 @@
 package viz
 
 import (
-	"math"
-
 	"gonum.org/v1/plot/vg"
-	vgdraw "gonum.org/v1/plot/vg/draw"
 
 	"github.com/uintlab/uintlab/internal/support/words"
 	"github.com/uintlab/uintlab/uint"
@@ -30,13 +27,12 @@ func sweepFigure(s *uint.Sweep) *draw.Figure {
 		}
 		return width
 	}
-	across, below := min(max(side, widest(columns)+6), 520/vg.Length(len(columns))), draw.LineHeight
-	if across < widest(columns)+6 {
-		f.X.Tick.Label.Rotation, f.X.Tick.Label.XAlign, f.X.Tick.Label.YAlign = math.Pi/2, vgdraw.XRight, vgdraw.YCenter
-		across, below = side, widest(columns)
+	across := max(side, widest(columns)+8)
+	if across*vg.Length(len(columns)) > 520 { // the names of the columns are then turned upright
+		across = side
 	}
 	f.Width = max(240, 40+widest(s.RowLabels)+across*vg.Length(len(columns)))
-	f.Height = 30 + below + side*vg.Length(len(s.RowLabels))
+	f.Height = 30 + draw.LineHeight + side*vg.Length(len(s.RowLabels))
 	for _, v := range []uint.Verdict{uint.Holds, uint.Violated, uint.Unknown, uint.Vacuous} {
 		drawCells(f, s, v, side)
 	}

@@ -19,7 +19,7 @@ type Table struct {
 	Rows    [][]any
 	Note    string // below the table, such as where its figures come from
 
-	formats map[string]card.Format // by column
+	from card.Table // the result's own, which says how its columns are printed and which rows tell nothing
 }
 
 // NewTable starts a table with no rows.
@@ -43,11 +43,18 @@ func (t *Table) String() string {
 }
 
 func (t *Table) inner() *card.Table {
-	return &card.Table{Title: t.Title, Columns: t.Columns, Rows: t.Rows, Note: t.Note, Formats: t.formats}
+	inner := t.from
+	inner.Title, inner.Columns, inner.Rows, inner.Note = t.Title, t.Columns, t.Rows, t.Note
+	// The quiet rows are known by their place, so they count only while the user has left them there.
+	last := func(rows [][]any) [][]any { return rows[max(0, len(rows)-inner.Quiet):] }
+	if !slices.EqualFunc(last(t.Rows), last(t.from.Rows), func(a, b []any) bool { return len(a) > 0 && &a[0] == &b[0] }) {
+		inner.Quiet = 0
+	}
+	return &inner
 }
 
 func publicTable(t *card.Table) *Table {
-	return &Table{Title: t.Title, Columns: t.Columns, Rows: t.Rows, Note: t.Note, formats: t.Formats}
+	return &Table{Title: t.Title, Columns: t.Columns, Rows: slices.Clone(t.Rows), Note: t.Note, from: *t}
 }
 
 // RanOn returns what it takes to repeat a notebook: the versions of UINT Lab and

@@ -7,17 +7,19 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/uintlab/uintlab/internal/testkit/testenv"
 	"github.com/uintlab/uintlab/uint"
 )
 
-func saved(t *testing.T, v any, extension string) string {
+func saved(t *testing.T, v any, extension string, options ...Option) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "new folder", "out"+extension)
-	if err := Save(v, path); err != nil {
+	if err := Save(v, path, options...); err != nil {
 		t.Fatal(err)
 	}
 	data, err := os.ReadFile(path)
@@ -54,6 +56,33 @@ func TestCSVKeepsNumbersAndDisarmsText(t *testing.T) {
 	}
 	if err != nil || !slices.EqualFunc(got, want, slices.Equal) {
 		t.Errorf("error %v, got\n%q\nwant\n%q", err, got, want)
+	}
+}
+
+func TestACSVHasTheAnswerOnEveryRow(t *testing.T) {
+	m, x := toy()
+	verified := func(p uint.Property) *uint.Result { return uint.Must(uint.Verify(m, p, uint.RealArithmetic())) }
+	for _, c := range []struct {
+		result        any
+		rows          int
+		verdict, name string
+		value         float64
+	}{
+		{verified(uint.Formula("load > 0.9", "rate < 1.75")), 3, "violated", "margin", -0.25},
+		{verified(uint.Formula("load > 0.9", "rate < 2.5")), 3, "holds", "margin", 0.5},
+		{verified(uint.ErrorBound([][]float64{x}, [][]float64{{0.5}}, 0.125)), 1, "holds", "margin", 0.125},
+		{verified(uint.Formula("load > 0.9 && load < 0.1", "rate < 0")), 1, "vacuous", "", 0},
+		{uint.Must(uint.Radius(m, x, uint.Features("load"), uint.RealArithmetic())), 3, "", "least ε", 0.125},
+	} {
+		path := filepath.Join(t.TempDir(), "answer.csv")
+		rows := testenv.Rows(t, uint.Must(path, Save(c.result, path)))
+		for _, row := range rows {
+			lower, _ := strconv.ParseFloat(row[c.name+" lower"], 64)
+			upper, _ := strconv.ParseFloat(row[c.name+" upper"], 64)
+			if len(rows) != c.rows || row["verdict"] != c.verdict || lower > c.value || upper < c.value || upper-lower > 1e-6 {
+				t.Errorf("one of %d rows is %v for %v", len(rows), row, c.result)
+			}
+		}
 	}
 }
 

@@ -2,8 +2,10 @@ package viz
 
 import (
 	"math"
+	"strings"
 
 	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
 
 	"github.com/uintlab/uintlab/internal/support/decimal"
 	"github.com/uintlab/uintlab/internal/support/slice"
@@ -16,6 +18,9 @@ var (
 	bandStyle  = draw.Fill(draw.Translucent(draw.Blue, 0.5))
 	givenStyle = draw.Dot(draw.Ring, draw.Ink)
 	foundStyle = draw.Dot(draw.Diamond, draw.Vermilion)
+
+	scaleStyle   = draw.Fill(draw.Translucent(draw.Grey, 0.3))
+	outsideStyle = draw.Style{Colour: draw.Amber, Width: 1.2, Dashes: []vg.Length{1.5, 1.5}}
 )
 
 // A track is one feature's row in a plot, on a scale of its own.
@@ -77,10 +82,37 @@ func (t track) extent() draw.Extent {
 	return e
 }
 
+// outside says whether e reaches visibly below and above a scale.
+func outside(e draw.Extent, scale uint.Interval) (below, above bool) {
+	const visible = 1e-3
+	return e.Lo < e.Hi && e.Place(scale.Min) > visible, e.Lo < e.Hi && e.Place(scale.Max) < 1-visible
+}
+
+// scaleEnds labels the ends of e. One that is not the scale's own says where that is, or has dots if there is none.
+func scaleEnds(e draw.Extent, scale uint.Interval) (low, high string) {
+	past := func(v, end float64) string {
+		n := max(draw.DigitsApart(v, end), draw.DigitsApart(e.Lo, e.Hi))
+		return words.Number(v, n) + " (past " + words.Number(end, n) + ")"
+	}
+	low, high = e.Ends()
+	below, above := outside(e, scale)
+	if below {
+		low = past(e.Lo, scale.Min)
+	} else if math.IsInf(scale.Min, -1) {
+		low = "… " + low
+	}
+	if above {
+		high = past(e.Hi, scale.Max)
+	} else if math.IsInf(scale.Max, 1) {
+		high += " …"
+	}
+	return low, high
+}
+
 // ends labels the scale. Categories have no ends, so it names those that are marked, each on its own side.
 func (t track) ends(e draw.Extent) (low, high string) {
 	if t.category == nil {
-		return e.Ends()
+		return scaleEnds(e, t.scale)
 	}
 	name := func(v float64) string {
 		text, _ := t.category(v)
@@ -100,7 +132,7 @@ func (t track) ends(e draw.Extent) (low, high string) {
 
 // nameCategories ticks an axis with the names of a feature's legal values, if it has any.
 func nameCategories(a *plot.Axis, f uint.Feature, most int) {
-	var ticks plot.ConstantTicks
+	var ticks draw.Names
 	for k := 0; k < len(f.Values) && f.Categories != nil; k += (len(f.Values) + most - 1) / most {
 		name, _ := f.Category(f.Values[k])
 		ticks = append(ticks, plot.Tick{Value: f.Values[k], Label: words.Clip(name, max(8, 48/min(len(f.Values), most)))})
@@ -108,6 +140,22 @@ func nameCategories(a *plot.Axis, f uint.Feature, most int) {
 	if ticks != nil {
 		a.Tick.Marker = ticks
 	}
+}
+
+// drawScale draws the scale as a bar, and dots where the track goes past it. It reports whether that is so.
+func (t track) drawScale(f *draw.Figure, row int) (stretched bool) {
+	e, from, to := t.extent(), 0.0, 1.0
+	below, above := outside(e, t.scale)
+	if below {
+		from = e.Place(t.scale.Min)
+		f.Mark(outsideStyle, draw.InRow(row, 0), draw.InRow(row, from))
+	}
+	if above {
+		to = e.Place(t.scale.Max)
+		f.Mark(outsideStyle, draw.InRow(row, to), draw.InRow(row, 1))
+	}
+	f.Mark(scaleStyle, draw.Band(row, from-0.003, to+0.003, 0.24)...)
+	return below || above
 }
 
 func trackFigure(tracks []track, key trackKey) *draw.Figure {
@@ -120,14 +168,14 @@ func trackFigure(tracks []track, key trackKey) *draw.Figure {
 	f.X.Min, f.X.Max, f.X.Width, f.X.Tick.Marker = 0, 1, 0, plot.ConstantTicks{}
 	f.Height -= draw.LineHeight
 	f.Y.Padding = 8
-	var hasBand, hasGiven, hasFound bool
+	var hasBand, hasGiven, hasFound, stretched bool
 	for row, t := range tracks {
 		e := t.extent()
 		place := e.Place
 		low, high := t.ends(e)
 		f.Label(draw.InRow(row, 0), draw.Left, low)
 		f.Label(draw.InRow(row, 1), draw.Right, high)
-		f.Mark(draw.Fill(draw.Translucent(draw.Grey, 0.25)), draw.Band(row, 0, 1, 0.2)...)
+		stretched = t.drawScale(f, row) || stretched
 		if t.band != nil {
 			hasBand = true
 			f.Mark(bandStyle, draw.Band(row, place(t.band.Min)-0.003, place(t.band.Max)+0.003, 0.5)...)
@@ -143,6 +191,11 @@ func trackFigure(tracks []track, key trackKey) *draw.Figure {
 			hasFound = true
 			f.Mark(foundStyle, draw.InRow(row, place(t.found)))
 		}
+	}
+	if stretched {
+		f.Width, f.X.Label.Text = f.Width+45, strings.Replace(f.X.Label.Text, " on its ", " on and past its ", 1)
+		f.Explain("inside", scaleStyle)
+		f.Explain("outside", outsideStyle)
 	}
 	f.ExplainIf(hasBand, key.band, bandStyle)
 	f.ExplainIf(hasGiven, key.given, givenStyle)

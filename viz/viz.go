@@ -7,18 +7,17 @@
 package viz
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"path"
-	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 
 	"gonum.org/v1/plot"
 
 	"github.com/uintlab/uintlab/internal/support/card"
-	"github.com/uintlab/uintlab/internal/support/files"
 	"github.com/uintlab/uintlab/internal/support/notebook"
 	"github.com/uintlab/uintlab/viz/internal/draw"
 	"github.com/uintlab/uintlab/viz/internal/tabular"
@@ -130,16 +129,31 @@ func TableOf(v any) (*Table, error) {
 	}
 	var t *Table
 	err := withView(v, func(w view) error {
-		if w.Table == nil {
+		if w.Table == nil && w.Verdict == "" {
 			return fmt.Errorf("this %T has no table", v)
 		}
-		t = publicTable(w.Table)
-		if w.Source != "" {
-			t.Title, t.Note = w.caption(), w.Source
-		}
+		t = publicTable(w.table())
 		return nil
 	})
 	return t, err
+}
+
+// table returns the card's table with all that it needs to stand alone.
+func (w view) table() *card.Table {
+	t := *cmp.Or(w.Table, card.NewTable("verdict").Add(w.Verdict))
+	if t.Whole = w.Values; w.Verdict != "" && !slices.Contains(t.Columns, "verdict") {
+		t.Whole = append([]card.Value{{Name: "verdict", Value: w.Verdict}}, w.Values...)
+	}
+	if w.Source != "" {
+		var notes []string
+		for _, f := range w.Facts {
+			if !f.Detail {
+				notes = append(notes, f.String())
+			}
+		}
+		t.Title, t.Note = w.caption(), strings.Join(append(notes, w.Source), " · ")
+	}
+	return &t
 }
 
 // PlotOf returns the plot of a result or a model, to be changed, shown or saved.
@@ -159,38 +173,4 @@ func PlotOf(v any) (*Figure, error) {
 		return nil
 	})
 	return f, err
-}
-
-// Save writes v to a file. The extension chooses the form: .svg, .png or .pdf
-// for its plot; .csv, .md or .tex for its whole table; .html for its card.
-func Save(v any, path string) error {
-	err := files.Write(path, func(w io.Writer) error { return write(w, v, strings.ToLower(filepath.Ext(path))) })
-	if _, named := errors.AsType[*files.WriteError](err); err == nil || named {
-		return err
-	}
-	return fmt.Errorf("saving %s: %w", path, err)
-}
-
-func write(w io.Writer, v any, extension string) error {
-	switch extension {
-	case ".svg", ".png", ".pdf":
-		f, err := PlotOf(v)
-		if err != nil {
-			return err
-		}
-		return withView(f, func(shown view) error { return shown.figure.Write(w, extension) })
-	case ".csv", ".md", ".tex":
-		t, err := TableOf(v)
-		if err != nil {
-			return err
-		}
-		return tabular.Write(w, t.inner(), extension)
-	case ".html":
-		html, _, err := render(v)
-		if err == nil {
-			_, err = io.WriteString(w, pageStart+html+"\n")
-		}
-		return err
-	}
-	return errors.New("the name must end in .svg, .png, .pdf, .csv, .md, .tex or .html")
 }

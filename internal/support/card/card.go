@@ -12,6 +12,7 @@ type Card struct {
 	Unfinished bool
 	Headline   string
 	Facts      []Fact
+	Values     []Value // of the whole result; CSV has them beside the table, with every digit
 	Table      *Table
 	Layout     Layout
 	Source     string // which model and whose, and how long it took
@@ -39,6 +40,12 @@ type Fact struct {
 
 func (f Fact) String() string { return f.Label + ": " + f.Value }
 
+// A Value is a number, a bracket or a word that a fact is about.
+type Value struct {
+	Name  string
+	Value any
+}
+
 // A Layout says which of its table and its picture a card shows. Either can always be saved.
 type Layout uint8
 
@@ -55,6 +62,9 @@ func (c *Card) Add(label, value string) { c.add(Fact{label, value, false}) }
 
 // AddDetail is Add for a fact that only a notebook shows.
 func (c *Card) AddDetail(label, value string) { c.add(Fact{label, value, true}) }
+
+// Record adds a value.
+func (c *Card) Record(name string, value any) { c.Values = append(c.Values, Value{name, value}) }
 
 func (c *Card) add(f Fact) {
 	if f.Value != "" {

@@ -19,8 +19,12 @@ type Table struct {
 	Rows        [][]any
 	Formats     map[string]Format // by the column's name
 
-	Quiet int // so many of the last rows tell nothing, and are only saved
-	Shown int // the most rows in a notebook, if not [Rows]
+	Quiet    int    // so many of the last rows are features that tell nothing, and are only saved
+	QuietAre string // why, in words that follow "3 features"
+	Shown    int    // the most rows in a notebook, if not [Rows]
+
+	// Whole has the card's Values, once the table is taken from it.
+	Whole []Value
 
 	// Lead is a line above the rows, in the text.
 	Lead string
@@ -36,6 +40,7 @@ type Format uint8
 const (
 	Plain      Format = iota
 	Witness           // a value keeps every digit, or it might not replay
+	Shortened         // a witness in print, which is marked if it has lost digits
 	LowerBound        // a value rounds down
 	Score             // a value has three digits, or as many as tell a percentage from 100
 	Share             // a bracket is a percentage
@@ -100,6 +105,8 @@ func (f Format) number(v float64) string {
 	switch f {
 	case Witness:
 		return decimal.Exact(v)
+	case Shortened:
+		return decimal.Outward(v, v)
 	case LowerBound:
 		return decimal.Down(v, digits)
 	case Score:

@@ -4,6 +4,7 @@ package words
 import (
 	"fmt"
 	"math"
+	"sort"
 	"strconv"
 	"strings"
 	"time"
@@ -96,6 +97,21 @@ func Clip(text string, n int) string {
 		text = string(runes[:n-1]) + "…"
 	}
 	return OneLine(text)
+}
+
+// Fitting returns the longest start of text that fits, and at least one character. If that is not all
+// of it, it ends after the last of the ASCII characters in breaks that it has.
+func Fitting(text, breaks string, fits func(string) bool) string {
+	if fits(text) {
+		return text
+	}
+	runes := []rune(text)
+	n := sort.Search(len(runes), func(n int) bool { return !fits(string(runes[:n+1])) })
+	start := string(runes[:min(max(n, 1), len(runes))])
+	if at := strings.LastIndexAny(start, breaks); at > 0 {
+		return start[:at+1]
+	}
+	return start
 }
 
 // InertCell returns text as a CSV cell that a spreadsheet will not run as a formula.

@@ -3,7 +3,6 @@ package draw
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -38,25 +37,6 @@ func (roundTicks) Ticks(lo, hi float64) []plot.Tick {
 	for i, first := 0.0, math.Ceil(lo/step-1e-9); i < 12 && (first+i)*step <= hi+step*1e-9; i++ {
 		v := (first + i) * step
 		ticks = append(ticks, plot.Tick{Value: min(max(v, lo), hi), Label: words.Number(v, precision)})
-	}
-	return ticks
-}
-
-// NarrowTicks is roundTicks for a short axis: if the labels would collide, every other one goes.
-type NarrowTicks struct{}
-
-// Ticks implements plot.Ticker.
-func (NarrowTicks) Ticks(lo, hi float64) []plot.Tick {
-	const room = 32 // characters
-	ticks, longest := roundTicks{}.Ticks(lo, hi), 0
-	for _, t := range ticks {
-		longest = max(longest, len(t.Label))
-	}
-	if longest*len(ticks) > room {
-		zero := slices.IndexFunc(ticks, func(t plot.Tick) bool { return t.Value == 0 })
-		for i := (max(zero, 0) + 1) % 2; i < len(ticks); i += 2 {
-			ticks[i].Label = ""
-		}
 	}
 	return ticks
 }
@@ -136,6 +116,12 @@ func (e Extent) Fit(a *plot.Axis, logarithmic bool, margin float64) {
 	a.Min, a.Max = e.Lo-room, e.Hi+room
 }
 
+// Names are ticks that stand for rows, columns or categories, so that none follows from its neighbours.
+type Names []plot.Tick
+
+// Ticks implements plot.Ticker.
+func (n Names) Ticks(_, _ float64) []plot.Tick { return n }
+
 // NameTicks labels the whole numbers of an axis. If there are more names than most, it picks evenly spaced ones.
 // A falling axis counts 0, -1, -2 from the top.
 func NameTicks(a *plot.Axis, names []string, most int, falling bool) {
@@ -144,7 +130,7 @@ func NameTicks(a *plot.Axis, names []string, most int, falling bool) {
 	if falling {
 		sign, a.Min, a.Max = -1, -a.Max, -a.Min
 	}
-	var ticks plot.ConstantTicks
+	var ticks Names
 	for i := 0; i < len(names); i += every {
 		ticks = append(ticks, plot.Tick{Value: sign * float64(i), Label: words.Clip(names[i], 40) + " "})
 	}

@@ -176,8 +176,8 @@ const (
 // Label adds a label in the usual ink.
 func (f *Figure) Label(at XY, s Side, caption string) { f.Add(Label{at, caption, s, Ink}) }
 
-func (l Label) style() (text.Style, vg.Point) {
-	s := textStyle(smallSize + 0.5)
+func (l Label) style(p *plot.Plot) (text.Style, vg.Point) {
+	s := textStyle(p, smallSize+0.5)
 	s.Color, s.XAlign, s.YAlign = l.Colour, vgdraw.XCenter+vgdraw.XAlignment(l.Side)/2, vgdraw.YCenter
 	return s, vg.Point{X: 7 * vg.Length(l.Side), Y: capShift}
 }
@@ -185,7 +185,7 @@ func (l Label) style() (text.Style, vg.Point) {
 // Plot implements plot.Plotter.
 func (l Label) Plot(c vgdraw.Canvas, p *plot.Plot) {
 	x, y := p.Transforms(&c)
-	s, offset := l.style()
+	s, offset := l.style(p)
 	c.FillText(s, vg.Point{X: x(l.At[0]), Y: y(l.At[1])}.Add(offset), l.Text)
 }
 
@@ -194,7 +194,7 @@ func (l Label) GlyphBoxes(p *plot.Plot) []plot.GlyphBox {
 	if l.Side == Centre {
 		return nil
 	}
-	s, offset := l.style()
+	s, offset := l.style(p)
 	return []plot.GlyphBox{{X: p.X.Norm(l.At[0]), Y: p.Y.Norm(l.At[1]), Rectangle: s.Rectangle(l.Text).Add(offset)}}
 }
 

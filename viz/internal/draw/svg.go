@@ -37,11 +37,12 @@ type svgState struct {
 	matrix [6]float64 // from gonum's coordinates to the picture's, as in SVG's matrix()
 }
 
-func newSVG(width, height vg.Length, style string) *svgCanvas {
+// newSVG starts a canvas of the given size, which is shown at that size times scale.
+func newSVG(width, height, scale vg.Length, style string) *svgCanvas {
 	c := &svgCanvas{svgState: svgState{colour: RGB(0), width: 1, matrix: [6]float64{1, 0, 0, -1, 0, height.Points()}}}
-	fmt.Fprintf(&c.out, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]spt" height="%[2]spt" viewBox="0 0 %[1]s %[2]s" `+
+	fmt.Fprintf(&c.out, `<svg xmlns="http://www.w3.org/2000/svg" width="%spt" height="%spt" viewBox="0 0 %s %s" `+
 		`color="%s" font-family="Arial,'Liberation Sans',Helvetica,sans-serif" stroke-linejoin="round">%s`,
-		short(width.Points()), short(height.Points()), Hex(Ink), style)
+		short((scale * width).Points()), short((scale * height).Points()), short(width.Points()), short(height.Points()), Hex(Ink), style)
 	return c
 }
 

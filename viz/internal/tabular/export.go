@@ -13,26 +13,47 @@ import (
 	"time"
 
 	"github.com/uintlab/uintlab/internal/support/card"
+	"github.com/uintlab/uintlab/internal/support/slice"
 	"github.com/uintlab/uintlab/internal/support/words"
 	"github.com/uintlab/uintlab/uint"
 )
 
-// Write writes the whole table in the form that the extension names: .csv, .md, or else LaTeX.
-func Write(w io.Writer, t *card.Table, extension string) error {
+// Write writes the table in the form that the extension names: .csv, .md, or else LaTeX.
+func Write(w io.Writer, t *card.Table, extension string, page Page) error {
 	if width(t) == 0 {
 		return errors.New("the table has no columns")
 	}
 	var text string
 	switch extension {
 	case ".csv":
-		return csv.NewWriter(w).WriteAll(records(t))
+		return csv.NewWriter(w).WriteAll(records(withAnswer(t)))
 	case ".md":
 		text = markdown(t)
 	default:
-		text = latex(t)
+		text = latex(t, page)
 	}
 	_, err := io.WriteString(w, text)
 	return err
+}
+
+// withAnswer repeats on every row what holds for the whole result, so that the file stands alone.
+func withAnswer(t *card.Table) *card.Table {
+	if len(t.Whole) == 0 {
+		return t
+	}
+	n := width(t)
+	padded := func(row []any) []any { return append(slices.Clone(row), make([]any, n-len(row))...) }
+	wide := &card.Table{Columns: append(slices.Clone(t.Columns), make([]string, n-len(t.Columns))...), Rows: slice.Map(t.Rows, padded)}
+	if len(wide.Rows) == 0 {
+		wide.Add(padded(nil)...)
+	}
+	for _, v := range t.Whole {
+		wide.Columns = append(wide.Columns, v.Name)
+		for r, row := range wide.Rows {
+			wide.Rows[r] = append(row, v.Value)
+		}
+	}
+	return wide
 }
 
 // records gives a column of brackets or intervals as two columns of numbers.
@@ -101,38 +122,4 @@ func markdown(t *card.Table) string {
 		fmt.Fprintf(&text, "\n*%s*\n", note)
 	}
 	return text.String()
-}
-
-// latex needs no package. Brackets and stars go in braces, since \\ would take
-// them for its own arguments.
-func latex(t *card.Table) string {
-	replacer := strings.NewReplacer(
-		`\`, `\textbackslash{}`, "{", `\{`, "}", `\}`, "$", `\$`, "&", `\&`, "#", `\#`, "%", `\%`, "_", `\_`,
-		"~", `\textasciitilde{}`, "^", `\textasciicircum{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
-		"[", "{[}", "]", "{]}", "*", "{*}", "`", "{`}", "–", "--", "…", `\ldots{}`, "·", `$\cdot$`,
-		"∞", `$\infty$`, "≤", `$\le$`, "≥", `$\ge$`, "≠", `$\ne$`, "±", `$\pm$`, "≈", `$\approx$`, "×", `$\times$`, "−", "$-$", "∈", `$\in$`,
-		"→", `$\to$`, "⇒", `$\Rightarrow$`, "ε", `$\varepsilon$`, "α", `$\alpha$`, "β", `$\beta$`, "Δ", `$\Delta$`)
-	escaped := func(text string) string { return replacer.Replace(words.OneLine(text)) }
-	g := newGrid(t, len(t.Rows), width(t), escaped)
-	var text strings.Builder
-	text.WriteString("\\begin{table}\n\\centering\n")
-	if t.Title != "" {
-		fmt.Fprintf(&text, "\\caption{%s}\n", escaped(t.Title))
-	}
-	text.WriteString(`\begin{tabular}{`)
-	for _, numeric := range g.Numeric {
-		text.WriteString(map[bool]string{false: "l", true: "r"}[numeric])
-	}
-	text.WriteString("}\n\\hline\n")
-	for r, row := range g.padded(0) {
-		fmt.Fprintf(&text, "%s \\\\\n", strings.Join(row, " & "))
-		if r == 0 || r == len(g.Rows) {
-			text.WriteString("\\hline\n")
-		}
-	}
-	text.WriteString("\\end{tabular}\n")
-	if t.Note != "" {
-		fmt.Fprintf(&text, "\\par\\smallskip{\\footnotesize %s}\n", escaped(t.Note))
-	}
-	return text.String() + "\\end{table}\n"
 }
