@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -46,8 +47,8 @@ var exercises = map[string]func(any) error{
 
 func takes[T any](kind string, judge func(T) error) func(any) error {
 	return func(answer any) error {
-		if whole, ok := answer.(int); ok {
-			answer = float64(whole)
+		if v := reflect.ValueOf(answer); v.CanInt() || v.CanUint() || v.CanFloat() {
+			answer = v.Convert(reflect.TypeFor[float64]()).Float()
 		}
 		if typed, ok := answer.(T); ok {
 			return judge(typed)

@@ -76,6 +76,7 @@ func TestCheck(t *testing.T) {
 		want     string
 	}{
 		{"1.1", 3_000_000, right}, {"1.1", 1e6, "0.05"}, {"1.1", math.NaN(), "Hint"}, {"1.1", "many", "a number, and not a string"},
+		{"1.1", int64(3_000_000), right}, {"1.1", uint32(3_000_000), right}, {"2.2", float32(0.25), right}, {"3.1", uint8(1), right},
 		{"1.2", witness("send_ratio > 2 && send_ratio <= 3", "rate < 0"), right},
 		{"1.2", witness("send_ratio > 2 && send_ratio <= 3", "rate > -1"), "does slow down"},
 		{"1.2", witness("send_ratio > 4", "rate > 0"), "send_ratio_1 is"}, {"1.2", []float64{1}, "Hint"},
