@@ -140,6 +140,7 @@ func (r *ChangeResult) Summary() card.Card {
 		c.Table, c.Layout = card.NewTable("change of", "greatest").Add(r.Statement, r.Change), card.Neither
 		return c
 	}
+	c.Record("greatest change", r.Change)
 	c.Add("decision", r.First.Decision+" → "+r.Second.Decision)
 	if r.OneInput() {
 		r.Model.describeWitness(&c, "worst input", nil, r.First, nil)

@@ -26,6 +26,7 @@ const (
 	condWhere
 	condBetween
 	condNear
+	condVarying
 	condAtMost
 	condAtLeast
 	condDecides
@@ -52,6 +53,12 @@ func Between(name string, lo, hi float64) Condition {
 // Near is the condition that the input is in the region of [Perturbation] with the same arguments.
 func Near(x []float64, epsilon float64, features ...string) Condition {
 	return Condition{kind: condNear, names: slices.Clone(features), numbers: []float64{epsilon}, x: slices.Clone(x)}
+}
+
+// Varying is the condition that the named features are from lo to hi, and that all others are as in x.
+// An infinite end is left to the feature's range.
+func Varying(x []float64, features string, lo, hi float64) Condition {
+	return Condition{kind: condVarying, names: []string{features}, numbers: []float64{lo, hi}, x: slices.Clone(x)}
 }
 
 // AtMost is the condition that a weighted sum of features and outputs is at most
@@ -102,6 +109,8 @@ func (c Condition) String() string {
 		return fmt.Sprintf("%s is in %s", c.names[0], Interval{c.numbers[0], c.numbers[1]})
 	case condNear:
 		return perturbation{epsilon: c.numbers[0], features: c.names}.change()
+	case condVarying:
+		return Between(c.names[0], c.numbers[0], c.numbers[1]).String() + " and the other features are as given"
 	case condAtMost:
 		return c.sum() + " <= " + stated(c.numbers[0])
 	case condAtLeast:
@@ -139,7 +148,7 @@ func (c Condition) junction(word, empty string) string {
 	parts := make([]string, len(c.parts))
 	for i, part := range c.parts {
 		parts[i] = part.String()
-		if len(parts) > 1 && (len(part.parts) > 1 || part.kind == condWhere) {
+		if len(parts) > 1 && (len(part.parts) > 1 || part.kind == condWhere || part.kind == condVarying) {
 			parts[i] = "(" + parts[i] + ")"
 		}
 	}
@@ -154,22 +163,25 @@ func (c Condition) reference() []float64 {
 	return nil
 }
 
-// centre returns the input of a Near that all of c is within, or nil.
-func (c Condition) centre() []float64 {
-	if c.kind == condNear {
-		return c.x
+// centred returns the Near or the Varying that all of c is within, or else the zero condition.
+func (c Condition) centred() Condition {
+	if c.kind == condNear || c.kind == condVarying {
+		return c
 	}
 	for _, part := range c.parts {
-		if x := part.centre(); x != nil && c.kind == condAnd {
-			return x
+		if found := part.centred(); found.x != nil && c.kind == condAnd {
+			return found
 		}
 	}
-	return nil
+	return Condition{}
 }
 
-// around says that the features which c does not move stay as they are, if that is so.
+// centre returns the input that c is about, or nil.
+func (c Condition) centre() []float64 { return c.centred().x }
+
+// around says that the features which c does not move stay as they are, if that is so and c does not say it.
 func (c Condition) around() string {
-	if c.centre() == nil {
+	if c.centred().kind != condNear {
 		return ""
 	}
 	return ", around the given input"

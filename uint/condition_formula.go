@@ -38,6 +38,8 @@ func (c Condition) formula(at *call) (*logic.Formula, error) {
 			return nil, err
 		}
 		return logic.Box(box.Lo, box.Hi), nil
+	case condVarying:
+		return c.varying(at)
 	case condAtMost, condAtLeast:
 		return c.comparison(m)
 	case condDecides, condSameDecision:
@@ -92,6 +94,19 @@ func (c Condition) box(at *call) (query.Box, error) {
 	}
 	box, _, err := at.near(c.x, c.numbers[0], features)
 	return box, err
+}
+
+func (c Condition) varying(at *call) (*logic.Formula, error) {
+	free, err := at.model.Select(c.names...)
+	if err = cmp.Or(err, at.model.checkInput(c.x), at.checkOneHot(c.names)); err != nil {
+		return nil, err
+	}
+	within, err := c.interval(at.model)
+	if err != nil {
+		return nil, err
+	}
+	held := query.Unbounded(len(c.x)).Around(c.x, free)
+	return logic.And(logic.Box(held.Lo, held.Hi), within), nil
 }
 
 func (c Condition) comparison(m *Model) (*logic.Formula, error) {

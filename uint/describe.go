@@ -74,7 +74,14 @@ func (info Info) describeWitness(c *card.Card, what string, reference, witness *
 	order, telling := info.tellingFirst(reference, witness, region)
 	c.Features = order[:telling]
 	c.Table = info.witnessTable(what, order, reference, witness, region)
-	c.Table.Quiet = len(order) - telling
+	switch c.Table.Quiet = len(order) - telling; {
+	case reference != nil:
+		c.Table.QuietAre = "with no change"
+	case region != nil:
+		c.Table.QuietAre = heldByProperty
+	default:
+		c.Table.QuietAre = "with the value 0"
+	}
 }
 
 // tellingFirst orders the features of a witness, and says how many of them tell something. With a
@@ -126,7 +133,10 @@ func (info Info) witnessTable(what string, features []int, reference, witness *P
 	return t
 }
 
-const changePhrase = "%[1]s\t%[2]s → %[3]s"
+const (
+	changePhrase   = "%[1]s\t%[2]s → %[3]s"
+	heldByProperty = "that the property holds still"
+)
 
 // describeDecision adds the decision at the reference and at the witness. Either may be nil.
 func describeDecision(c *card.Card, reference, witness *Point) {

@@ -33,6 +33,7 @@ func (r *RadiusResult) Summary() card.Card {
 	c.Add("ε, as a share of each range", power)
 	describeDecision(&c, &r.Reference, r.Witness)
 	if r.Witness != nil {
+		c.Record("least ε", r.Epsilon)
 		r.Model.describeWitness(&c, "attack", &r.Reference, r.Witness, nil)
 	} else {
 		c.Table, c.Layout = card.NewTable("features", "least ε").Add(r.Name, r.Epsilon), card.Neither
@@ -143,6 +144,7 @@ func (r *AnchorResult) Summary() card.Card {
 	c.Opening = fmt.Sprintf("%s\ndecision: %s\nleast size: %s", c.Headline, r.Reference.Decision, r.Size)
 	c.Add("decision", r.Reference.Decision)
 	c.Add("fewest pins", r.Size.String())
+	c.Record("fewest pins", r.Size)
 	c.Table = t
 	c.Answer.Bracket, c.Answer.Anchor = jsonBracket(r.Size), pinned
 	return c
@@ -184,6 +186,7 @@ func (r *CounterfactualResult) Summary() card.Card {
 		return c
 	}
 	c.Add("distance", fmt.Sprintf("%s (%s)", knownEnds(r.Distance), r.Metric))
+	c.Record("distance", r.Distance)
 	if r.Witness == nil {
 		c.Add("found", "none yet")
 		return c

@@ -34,7 +34,7 @@ func TestAMarginIsSaidInWords(t *testing.T) {
 
 func TestTheWitnessMarginIsThatOfItsOutput(t *testing.T) {
 	aurora, pensieve := must(models.Aurora())(t), must(models.Pensieve())(t)
-	backsOff := uint.Formula("send_ratio > 2 && latency_ratio < 1.01", "rate < 0")
+	backsOff := uint.Formula("send_ratio >= 2 && latency_ratio <= 1.01", "rate < 0")
 	lead := func(y []float64) float64 { return y[0] - max(y[1], y[2], y[3], y[4], y[5]) }
 	for says, c := range map[string]struct {
 		m        *uint.Model
@@ -43,7 +43,7 @@ func TestTheWitnessMarginIsThatOfItsOutput(t *testing.T) {
 		marginAt func(y []float64) float64
 	}{
 		"is not the worst":       {aurora, backsOff, uint.Threads(1), func(y []float64) float64 { return -y[0] }},
-		"is the worst to within": {aurora, backsOff, uint.ExactMargin(), func(y []float64) float64 { return -y[0] }},
+		"is the worst to within": {aurora, uint.Implies(uint.Near(aurora.Sample(0), 0.05), uint.Where("rate > 0")), uint.ExactMargin(), func(y []float64) float64 { return y[0] }},
 		"the input shown":        {pensieve, uint.Formula("true", "argmax == 0"), uint.Threads(1), lead},
 	} {
 		r := must(uint.Verify(c.m, c.p, c.option))(t)

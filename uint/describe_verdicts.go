@@ -52,8 +52,9 @@ func (r *Result) describeAnswer(c *card.Card) {
 func (r *Result) describeParts(c *card.Card) {
 	c.Table = card.NewTable("part", "verdict", "margin")
 	c.Table.Phrase = "%[2]s:\t%[1]s"
+	c.Record("verdict of all", r.Verdict)
 	for _, part := range r.Parts {
-		c.Table.Add(part.Statement, part.Verdict, knownEnds(part.Margin))
+		c.Table.Add(part.Statement, part.Verdict, part.marginCell())
 		if part.Verdict == Violated && c.Listed == nil {
 			c.Listed = append([]*card.Table{c.Table}, (&Result{r.Run, part}).Summary().TablesInText()...)
 		}
@@ -92,13 +93,7 @@ func (r *Result) describeRegion(c *card.Card) {
 		c.AddDetail("replayed", r.replayed())
 		r.Model.describeWitness(c, "counterexample", r.Reference, r.Witness, r.Region)
 	} else {
-		c.Table, c.Layout = card.NewTable("feature", "covered", "range").With(card.Proved, "covered"), card.Neither
-		for i, f := range r.Model.Features[:min(len(r.Region), len(r.Model.Features))] {
-			c.Table.Add(f.label(), f.span(r.Region[i]), f.span(Interval{f.Min, f.Max}))
-			if r.Region[i].Min < r.Region[i].Max {
-				c.Features = append(c.Features, i)
-			}
-		}
+		r.describeCovered(c)
 	}
 	if r.Curve != nil {
 		r.describeCurve(c)
@@ -108,12 +103,21 @@ func (r *Result) describeRegion(c *card.Card) {
 	}
 }
 
-// describeMargin keeps the margin out of the text if it says no more than the verdict, as "at least 0" does.
-func (r *Result) describeMargin(c *card.Card) {
-	if m := r.Margin; m.Lower != 0 && decimal.Finite(m.Lower) || m.Upper != 0 && decimal.Finite(m.Upper) {
-		c.Add("margin", knownEnds(m))
-	} else {
-		c.AddDetail("margin", knownEnds(m))
+// describeCovered gives a row to each feature, with those that the property leaves free first.
+func (r *Result) describeCovered(c *card.Card) {
+	var held []int
+	for i, side := range r.Region[:min(len(r.Region), len(r.Model.Features))] {
+		if side.Min < side.Max {
+			c.Features = append(c.Features, i)
+		} else {
+			held = append(held, i)
+		}
+	}
+	c.Table, c.Layout = card.NewTable("feature", "covered", "range").With(card.Proved, "covered"), card.Neither
+	c.Table.Quiet, c.Table.QuietAre = len(held), heldByProperty
+	for _, i := range slices.Concat(c.Features, held) {
+		f := r.Model.Features[i]
+		c.Table.Add(f.label(), f.span(r.Region[i]), f.span(Interval{f.Min, f.Max}))
 	}
 }
 
@@ -167,14 +171,10 @@ func (s *Sweep) Summary() card.Card {
 	reason := Settled
 	for _, cell := range s.Cells {
 		reason = max(reason, cell.Reason)
-		var margin any
-		if decimal.Finite(cell.Margin.Lower) || decimal.Finite(cell.Margin.Upper) {
-			margin = cell.Margin
-		}
 		if len(s.ColumnLabels) > 1 {
-			c.Table.Add(s.RowLabels[cell.Row], s.ColumnLabels[cell.Column], cell.Verdict, margin)
+			c.Table.Add(s.RowLabels[cell.Row], s.ColumnLabels[cell.Column], cell.Verdict, cell.marginCell())
 		} else {
-			c.Table.Add(s.RowLabels[cell.Row], cell.Verdict, margin)
+			c.Table.Add(s.RowLabels[cell.Row], cell.Verdict, cell.marginCell())
 		}
 	}
 	c.Listed, c.Closing = []*card.Table{s.signs()}, s.closing(reason)

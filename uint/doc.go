@@ -22,6 +22,7 @@
 // Wherever features are asked for, each string is one of
 //
 //	send_ratio_3        a feature
+//	download_time_7     a feature by its group and its step
 //	8                   a feature by its position, from 0
 //	send_ratio          a group, in order of history, oldest first
 //	send_ratio[-5:]     its newest five; also [:5], [2:4] and [-1]

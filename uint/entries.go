@@ -148,6 +148,9 @@ func (p entryTable) settle(c *call, e engine.Engine) (Outcome, error) {
 		} else {
 			o.Witness = c.point(excesses[worst].At)
 		}
+		if slices.Equal(o.Witness.Input, excesses[worst].At) {
+			o.WitnessMargin = new(negated(excesses[worst].Bracket))
+		}
 	case len(o.Table.Undecided) > 0:
 		o.Verdict, o.Reason = Unknown, c.reason(reason)
 		if o.Reason == Rounding {

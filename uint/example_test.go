@@ -20,7 +20,7 @@ func ExampleVerify() {
 	fmt.Println(r)
 	// Output:
 	// holds: rate stays within 0.5 of -4.38362 when send_ratio moves by up to 0.005 of its range
-	// margin: [0.309515, 0.309776]
+	// margin: the worst input has 0.309515 to 0.309776 to spare
 	// model aurora (trained by UINT Lab), native engine
 }
 
@@ -38,7 +38,7 @@ func ExampleImplies() {
 	fmt.Println(uint.Must(uint.Verify(m, p)))
 	// Output:
 	// holds: rate <= 0 whenever latency_ratio[-3:] moves by up to 0.01 of its range, around the given input
-	// margin: [4.34329, 4.34343]
+	// margin: the worst input has 4.34329 to 4.34343 to spare
 	// model aurora (trained by UINT Lab), native engine
 }
 

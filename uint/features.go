@@ -47,6 +47,9 @@ func (info Info) lookUp(name string) ([]int, error) {
 	if indices := info.namedByFile(name); indices != nil {
 		return indices, nil
 	}
+	if i := info.atStep(name); i >= 0 {
+		return []int{i}, nil
+	}
 	if i, err := strconv.Atoi(name); err == nil {
 		if i < 0 || i >= len(info.Features) {
 			return nil, fmt.Errorf("%s has no feature %d: they count from 0 to %d", info.Name, i, len(info.Features)-1)
@@ -95,6 +98,35 @@ func (info Info) namedByFile(name string) []int {
 		}
 	}
 	return elementsOf(info.InputTensors, name)
+}
+
+// atStep returns the position of the feature that has this among its [Info.stepNames], or -1.
+func (info Info) atStep(name string) int {
+	if !strings.HasSuffix(strings.TrimRight(name, "0123456789"), "_") || elementsOf(info.OutputTensors, name) != nil {
+		return -1
+	}
+	return slices.Index(info.stepNames(), name)
+}
+
+// stepNames gives each feature a second name of its group and its step, such as download_time_7. That is empty if it
+// could mean another feature: in a group where steps repeat, or where some name is numbered otherwise than by its step.
+func (info Info) stepNames() []string {
+	names := make([]string, len(info.Features))
+	for _, group := range info.groups() {
+		plain := true
+		for k, i := range group.Indices {
+			f := info.Features[i]
+			names[i] = f.Group + "_" + strconv.Itoa(f.Step)
+			_, err := strconv.Atoi(strings.TrimPrefix(f.Name, f.Group+"_"))
+			plain = plain && f.Group != "" && (err != nil || f.Name == names[i]) && (k == 0 || names[i] != names[group.Indices[k-1]])
+		}
+		for _, i := range group.Indices {
+			if !plain {
+				names[i] = ""
+			}
+		}
+	}
+	return names
 }
 
 func (info Info) oldestFirst(members []int) {
@@ -172,9 +204,13 @@ func (info Info) outputNames() []string {
 // inputNames returns the names of the groups, and then of the features in them.
 func (info Info) inputNames() []string {
 	names := slice.Map(info.groups(), func(g FeatureSet) string { return g.Name })
-	for _, f := range info.Features {
+	for i, byStep := range info.stepNames() {
+		f := info.Features[i]
 		if f.Group != "" && f.Group != f.Name {
 			names = append(names, f.Name)
+		}
+		if byStep != "" && byStep != f.Name {
+			names = append(names, byStep)
 		}
 	}
 	return names

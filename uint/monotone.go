@@ -209,6 +209,9 @@ func (p Monotone) settle(c *call, e engine.Engine) (Outcome, error) {
 		o.RoundingBound = prover.Jitter
 	}
 	o.Margin.Lower, o.Margin.Upper = prover.Margin(c.ctx, found)
+	if o.Verdict == Violated && prover.HasMargin() {
+		o.WitnessMargin = new(o.Margin) // whose upper end is the witness's
+	}
 	if !c.wantsExactMargin() || !prover.HasMargin() || o.Margin.Upper-o.Margin.Lower <= c.gap() {
 		return o, nil
 	}
@@ -222,6 +225,7 @@ func (p Monotone) settle(c *call, e engine.Engine) (Outcome, error) {
 		if w := posed.Confirm(c.ctx, worst.Witness); w != nil {
 			o.Verdict, o.Reason = Violated, Settled
 			c.show(monotoneProblem(c, posed), w, &o)
+			o.WitnessMargin = new(o.Margin)
 		}
 	}
 	return o, nil

@@ -38,6 +38,8 @@ type problem struct {
 
 	statement string // if it says more than the property's String
 	reference *Point
+
+	shown *engine.Witness // the one that is in the outcome
 }
 
 func (c *call) plan(p Property) (*problem, error) {

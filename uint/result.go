@@ -93,6 +93,8 @@ type Outcome struct {
 	// unbounded if it was not computed.
 	Margin  Bracket
 	Witness *Point // an input that breaks the property, if it is Violated
+	// WitnessMargin is the margin at the Witness alone, which need not be the worst input. It is nil if it was not computed.
+	WitnessMargin *Bracket
 	// Float32 says that the witness breaks the property in the file's own number types. By default every
 	// witness does, but one for an equality. In real arithmetic it is what our own evaluation in float32 gives.
 	Float32 bool

@@ -18,17 +18,17 @@ func TestPrintedNumbersStayTrue(t *testing.T) {
 	table := &uint.TableOutcome{Excess: []uint.Bracket{wide}, Failures: []uint.Failure{{}}}
 	none := uint.Attack{Epsilon: uint.Bracket{Lower: 0.9999999, Upper: math.Inf(1)}}
 	for want, printed := range map[string]fmt.Stringer{
-		"margin: [0.123456, 0.765433]": &uint.Result{Outcome: uint.Outcome{Margin: wide}},
-		"margin: 0.25\n":               &uint.Result{Outcome: uint.Outcome{Margin: uint.Bracket{Lower: 0.25, Upper: 0.25}}},
-		"by at least 0.123456\n":       &uint.Result{Outcome: uint.Outcome{Table: table}},
-		"none up to 0.999999\n":        &uint.RadiusResult{Attack: none},
-		"is in [0.123457, 0.765432]":   &uint.AnchorRangesResult{Run: run, Spans: []uint.Span{{Interval: uint.Interval{Min: 0.1234561, Max: 0.7654329}}}},
-		"probability 99.9999998% to":   &uint.ProbabilityResult{Holds: nearlyAll},
-		"at least 0.9999999:":          &uint.ProbabilityResult{Threshold: 0.9999999},
-		"12.34% to 76.55%":             &uint.UnitsResult{Share: wide},
-		"  1e-7%\n":                    &uint.BoundaryResult{Run: run, Areas: []uint.Area{{Same: true, Share: uint.Bracket{Lower: 1e-9, Upper: 1e-9}}}},
-		"out <= 0.1234567":             uint.AtMost(map[string]float64{"out": 1}, 0.1234567),
-		"up to ≈0.333333 of":           uint.Perturbation(x, 1.0/3),
+		"has 0.123456 to 0.765433 to": &uint.Result{Outcome: uint.Outcome{Margin: wide}},
+		"has 0.25 to spare\n":         &uint.Result{Outcome: uint.Outcome{Margin: uint.Bracket{Lower: 0.25, Upper: 0.25}}},
+		"by at least 0.123456\n":      &uint.Result{Outcome: uint.Outcome{Table: table}},
+		"none up to 0.999999\n":       &uint.RadiusResult{Attack: none},
+		"is in [0.123457, 0.765432]":  &uint.AnchorRangesResult{Run: run, Spans: []uint.Span{{Interval: uint.Interval{Min: 0.1234561, Max: 0.7654329}}}},
+		"probability 99.9999998% to":  &uint.ProbabilityResult{Holds: nearlyAll},
+		"at least 0.9999999:":         &uint.ProbabilityResult{Threshold: 0.9999999},
+		"12.34% to 76.55%":            &uint.UnitsResult{Share: wide},
+		"  1e-7%\n":                   &uint.BoundaryResult{Run: run, Areas: []uint.Area{{Same: true, Share: uint.Bracket{Lower: 1e-9, Upper: 1e-9}}}},
+		"out <= 0.1234567":            uint.AtMost(map[string]float64{"out": 1}, 0.1234567),
+		"up to ≈0.333333 of":          uint.Perturbation(x, 1.0/3),
 	} {
 		if got := printed.String(); !strings.Contains(got, want) {
 			t.Errorf("%q is not in:\n%s", want, got)

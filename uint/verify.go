@@ -12,6 +12,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/portfolio"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/plan"
+	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
 )
 
@@ -137,6 +138,7 @@ func (c *call) decide(p *problem, e engine.Engine, o *Outcome) error {
 }
 
 func (c *call) show(p *problem, w *engine.Witness, o *Outcome) {
+	p.shown, o.WitnessMargin = w, nil
 	// In real arithmetic the witness was tried in plain float32, which says nothing of a file with narrower types.
 	switch o.Float32 = w.Float32 && (!c.exact || !c.model.file.Network.Graph.Narrow()); {
 	case p.show != nil:
@@ -154,7 +156,7 @@ func (c *call) show(p *problem, w *engine.Witness, o *Outcome) {
 // measure narrows the margin, whose sign the verdict has given.
 func (c *call) measure(p *problem, e engine.Engine, progress func(lower, upper float64), o *Outcome) error {
 	choice, _ := c.option(marginOptions...)
-	if choice.kind == optNoMargin || c.ctx.Err() != nil {
+	if choice.kind == optNoMargin || c.ctx.Err() != nil || o.Verdict == Violated && !readsOutputs(p.query) {
 		return nil
 	}
 	ctx, goal := c.ctx, engine.Goal{Gap: c.gap(), Progress: progress}
@@ -174,7 +176,36 @@ func (c *call) measure(p *problem, e engine.Engine, progress func(lower, upper f
 			c.show(p, w, o)
 		}
 	}
-	return nil
+	return c.measureWitness(p, o)
+}
+
+// readsOutputs says whether q has a margin at all, which is in units of the output.
+func readsOutputs(q *query.Query) bool {
+	reads := func(atom query.Atom) bool { return atom.Reads(q.Inputs) }
+	return slices.ContainsFunc(slices.Concat(append(slices.Clip(q.Also), q.Regions)...), func(r query.Region) bool {
+		return slices.ContainsFunc(r.Cases, func(c query.Case) bool { return slices.ContainsFunc(c, reads) })
+	})
+}
+
+// measureWitness finds the margin of the region that has only the witness.
+func (c *call) measureWitness(p *problem, o *Outcome) error {
+	if p.shown == nil || p.shown.Beside {
+		return nil
+	}
+	alone, x := *p.query, p.shown.X
+	alone.Regions = nil
+	for _, r := range p.query.Regions {
+		if r.Contains(x) {
+			alone.Regions = append(alone.Regions, query.Region{Lo: x, Hi: x, Cases: r.Cases})
+		}
+	}
+	ctx, cancel := context.WithTimeout(c.ctx, marginTime)
+	defer cancel()
+	found, err := portfolio.Quick().Minimize(ctx, p.graph, &alone, engine.Goal{Gap: c.gap(), Effort: marginEffort})
+	if at := engine.Tighter(found.Bracket, Bracket{Lower: o.Margin.Lower}); err == nil && !notFinite(at.Upper-at.Lower) && at.Lower <= at.Upper {
+		o.WitnessMargin, o.Margin.Upper = &at, min(o.Margin.Upper, at.Upper)
+	}
+	return err
 }
 
 // unsettled is the outcome of a property for which there was no time.

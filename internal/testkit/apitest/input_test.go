@@ -74,7 +74,8 @@ func makers(ctx context.Context) []use {
 		{func(p uint.Monotone) uint.Property { return p }, uint.Monotone{Raise: "a"}},
 		{func(p uint.TwoRuns) uint.Property { return p }, uint.TwoRuns{Vary: "a", Then: "first_y - second_y < 0.5"}},
 
-		{uint.Where, "y < 1"}, {uint.Between, "a", 0.0, 0.5}, {uint.Near, x, 0.1, names}, {uint.AtMost, weights, 1.0}, {uint.AtLeast, weights, 1.0},
+		{uint.Where, "y < 1"}, {uint.Between, "a", 0.0, 0.5}, {uint.Near, x, 0.1, names}, {uint.Varying, x, "a", 0.0, 0.5},
+		{uint.AtMost, weights, 1.0}, {uint.AtLeast, weights, 1.0},
 		{uint.Decides, 1.0}, {uint.SameDecision, x}, {uint.And, parts}, {uint.Or, parts}, {uint.Not, condition},
 
 		{uint.TimeLimit, time.Second}, {uint.Context, ctx}, {uint.Threads, 1}, {uint.Using, uint.Native}, {uint.Precision, 0.1},
@@ -99,6 +100,7 @@ func others(ended context.Context) []use {
 
 		{viz.Lines, chart, series}, {viz.Scatter, chart, series}, {viz.Bars, chart, []string{"p", "q"}, series},
 		{viz.NewTable, "title", names}, {(*viz.Table).Add, viz.NewTable("", "a").Add(1), []any{1}}, {viz.RanOn, 0, []*uint.Model{m}},
+		{viz.Bare}, {viz.Width, 240.0}, {viz.Label, "tab:toy"},
 		{viz.Show, m}, {viz.TableOf, m}, {viz.PlotOf, m}, {viz.Save, m, "toy.csv"}, {viz.Explore, m, x, "a", "g_1", []uint.Option{soon}},
 
 		{models.Names}, {models.Load, "bloom"}, {models.Aurora}, {models.Pensieve}, {models.Index}, {models.RecursiveIndex},
@@ -282,6 +284,8 @@ func usesOf(made any) []use {
 		return []use{{uint.Implies, made, made}, {uint.Counterfactual, m, x, made, []uint.Option{soon}}}
 	case uint.Option:
 		return questions(made)
+	case viz.Option:
+		return []use{{viz.Save, m, "toy.svg", []viz.Option{made}}, {viz.Save, m, "toy.tex", []viz.Option{made}}}
 	case *viz.Figure:
 		return []use{{viz.Save, made, "figure.svg"}}
 	}
