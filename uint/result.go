@@ -104,7 +104,7 @@ type Outcome struct {
 	// verdict hangs on that or allows for it. Otherwise it is zero.
 	RoundingBound float64
 	RealVerdict   Verdict       // the verdict in real arithmetic, if the Reason is Rounding
-	Reference     *Point        // the input whose decision is to be kept, if the property has one
+	Reference     *Point        // the input whose decision is to be kept, or around which runs start, if the property has one
 	Other         *Point        // what the other model of an [Agrees] makes of the witness
 	Region        []Interval    // for each feature, the values that the property covers; nil if there are several boxes
 	Curve         *Curve        // through the two inputs that break a [Monotone]

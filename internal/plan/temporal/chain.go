@@ -27,6 +27,8 @@ type Loop struct {
 	// Legal and Also are as in a query whose inputs are the choices.
 	Legal [][]float64
 	Also  []query.Either
+	// Whole lists, in order, the elements of the state and the choices, laid end to end, that are whole numbers in every run.
+	Whole []int
 }
 
 // Chain is a loop unrolled. Its inputs are the first state, and then the choices before each later step.

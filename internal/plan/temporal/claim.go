@@ -36,10 +36,16 @@ type Finding struct {
 	Reason engine.Reason // if the status is Unknown
 	// Run has each step's state and outputs, laid end to end.
 	Run     [][]float64
+	Chosen  []float64 // what the environment picked before each step but the first, end to end
 	Float32 bool
 	// Proved is the number of steps for which the claim is proved, or zero.
 	Proved    int
 	Induction int // the depth of the induction that proved it, or zero
+}
+
+// Record makes the run of a witness that of the finding.
+func (f *Finding) Record(q *Question, w *engine.Witness) {
+	f.Run, f.Chosen, f.Float32 = q.Run(w), slices.Clone(w.X[len(q.chain.loop.Source):]), w.Float32
 }
 
 // Run reads the steps off a witness.
@@ -107,7 +113,8 @@ func (c *Claim) Always(ctx context.Context, e engine.Engine) (Finding, error) {
 		cancel()
 		switch answer.Status {
 		case engine.Sat:
-			f.Status, f.Run, f.Float32 = engine.Sat, q.Run(answer.Witness), answer.Witness.Float32
+			f.Status = engine.Sat
+			f.Record(q, answer.Witness)
 			return f, nil
 		case engine.Unknown:
 			f.Reason = answer.Reason
@@ -147,7 +154,8 @@ func (c *Claim) simulateBreak(ctx context.Context, f *Finding) error {
 		return err
 	}
 	if w := q.confirm(ctx, shortest.x); w != nil {
-		f.Status, f.Run, f.Float32 = engine.Sat, q.Run(w), w.Float32
+		f.Status = engine.Sat
+		f.Record(q, w)
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ func (t *stepper) conform(i int, a graph.ID) graph.ID {
 	} else {
 		lo, hi := t.limits.Lo[i], t.limits.Hi[i]
 		least, most := b.Hull(a)
-		if t.domain.Whole(i) && !b.Whole(a) {
+		if t.domain.Whole(i) && !b.Whole(a) && !t.isWhole(a) {
 			a = b.Apply(graph.Func{Kind: graph.Floor}, b.Binary(graph.Add, a, b.Const(0.5)))
 		}
 		if t.domain.Whole(i) {

@@ -84,7 +84,7 @@ func (c *Claim) searchWait(ctx context.Context, e engine.Engine, steps int, limi
 	if answer.Status == engine.Unsat {
 		f.Status, f.Proved = engine.Unsat, steps
 	} else if w := answer.Witness; w != nil {
-		f.Run, f.Float32 = q.Run(w), w.Float32
+		f.Record(q, w)
 		choices := c.anyChoices()
 		if steps > 1 {
 			choices = w.X[len(w.X)-len(choices):]
@@ -104,7 +104,7 @@ func (c *Claim) lengthen(ctx context.Context, f *Finding, r rollout) error {
 		return err
 	}
 	if w := q.confirm(ctx, r.x); w != nil {
-		f.Run, f.Float32 = q.Run(w), w.Float32
+		f.Record(q, w)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"go/token"
 	"go/types"
 	"strconv"
+	"strings"
 
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/support/slice"
@@ -17,7 +18,12 @@ import (
 type scope struct {
 	// Value returns the members of a name at this step, or in the next state.
 	Value func(name string, next bool) (graph.ID, error)
-	// Clip keeps a value within the range of what is being computed.
+	// Named returns the number of the class or category that a name has, and the position of a label among those.
+	// The position is negative if the label is to be read as a number instead.
+	Named func(name, label string, next bool) (graph.ID, int, error)
+	// IsWhole reports whether a value is always a whole number.
+	IsWhole func(graph.ID) bool
+	// Clip keeps a value within the range of what is being computed. It is nil if that can have none.
 	Clip func(graph.ID) graph.ID
 }
 
@@ -25,14 +31,16 @@ type scope struct {
 const longestExpression = 10_000
 
 // compileExpression adds to b the number that text computes. The text is a Go expression with
-// + - * /, min, max, abs, clip(a), next(name), name[index] and pick(index, a, b, …).
+// + - * /, min, max, abs, clip(a), next(name), name[index], pick(index, a, b, …) and ifelse(condition, a, b).
 // A name with several members stands for its last.
 func compileExpression(b *graph.Builder, text string, names scope) (graph.ID, error) {
 	if len(text) > longestExpression {
 		return 0, fmt.Errorf("it is longer than %d characters", longestExpression)
 	}
 	e, err := parser.ParseExpr(text)
-	if err != nil {
+	if err != nil && (strings.Contains(text, "?") || strings.Contains(err.Error(), "'if'")) {
+		return 0, errors.New("a conditional is written ifelse(condition, a, b)")
+	} else if err != nil {
 		return 0, err
 	}
 	c := &compiler{Builder: b, scope: names}
@@ -79,7 +87,7 @@ func (c *compiler) number(e ast.Expr, next bool) graph.ID {
 		members := c.members(e, next)
 		return c.Slice(members, c.Size(members)-1, c.Size(members))
 	}
-	return c.fail(e, errors.New("expected numbers and names, joined by + - * /"))
+	return c.fail(e, errors.New("expected numbers and names, joined by + - * /; a comparison stands in ifelse(condition, a, b)"))
 }
 
 func literal(e ast.Expr) (float64, bool) {
@@ -94,11 +102,19 @@ func literal(e ast.Expr) (float64, bool) {
 	return 0, false
 }
 
-func (c *compiler) members(e ast.Expr, next bool) graph.ID {
+// nameOf returns the name that e spells, bare or in quotes, or "".
+func nameOf(e ast.Expr) string {
 	name := types.ExprString(ast.Unparen(e))
-	if unquoted, err := strconv.Unquote(name); err == nil {
-		name = unquoted
-	} else if !token.IsIdentifier(name) {
+	if token.IsIdentifier(name) {
+		return name
+	}
+	name, _ = strconv.Unquote(name)
+	return name
+}
+
+func (c *compiler) members(e ast.Expr, next bool) graph.ID {
+	name := nameOf(e)
+	if name == "" {
 		return c.fail(e, errors.New("expected a name or a finite number"))
 	}
 	members, err := c.Value(name, next)
@@ -133,6 +149,10 @@ func (c *compiler) call(e *ast.CallExpr, next bool) graph.ID {
 		return c.number(e.Args[0], true)
 	case name == "abs" && n == 1:
 		return c.Apply(graph.Func{Kind: graph.Relu, Param: -1}, each(e.Args))
+	case name == "ifelse" && n == 3:
+		return c.either(e.Args[0], c.number(e.Args[1], next), c.number(e.Args[2], next), next)
+	case name == "clip" && c.Clip == nil:
+		return c.fail(e, errors.New("a hidden state has no range to clip to: write min and max"))
 	case name == "clip" && n == 1:
 		return c.Clip(each(e.Args))
 	case name == "min" && n > 0:
@@ -142,7 +162,7 @@ func (c *compiler) call(e *ast.CallExpr, next bool) graph.ID {
 	case name == "pick" && n > 1:
 		return c.element(each(e.Args[1:]), e.Args[0], next)
 	}
-	return c.fail(e, errors.New("the functions are min(a, b, …), max(a, b, …), abs(a), clip(a), next(a) and pick(index, a, b, …)"))
+	return c.fail(e, errors.New("the functions are min(a, b, …), max(a, b, …), abs(a), clip(a), next(a), pick(index, a, b, …) and ifelse(condition, a, b)"))
 }
 
 // mentions reports whether an expression may read the name. Text that does not parse counts

@@ -65,7 +65,7 @@ func (p *induction) follows(ctx context.Context, e engine.Engine, depth int, las
 	if err != nil {
 		return false
 	}
-	answer, err := engine.Attempt(ctx, e, q.Graph.OverReals(), q.Query, 4*last+resource.Work(depth)*leastBudget) // a step may compute a fraction
+	answer, err := engine.Attempt(ctx, e, q.Graph.WithIntegers(p.wholeInputs(depth+1)), q.Query, 4*last+resource.Work(depth)*leastBudget)
 	return err == nil && answer.Status == engine.Unsat
 }
 
@@ -96,6 +96,7 @@ func (c *Claim) invariant(ctx context.Context, e engine.Engine) *query.Box {
 		for i := range guess.Lo {
 			guess.Lo[i], guess.Hi[i] = -widen(-guess.Lo[i], -reached.Lo[i], round), widen(guess.Hi[i], reached.Hi[i], round)
 		}
+		guess = c.inward(guess)
 	}
 	return nil
 }
@@ -138,7 +139,7 @@ func (c *Claim) reach(computed query.Box) query.Box {
 			}
 		}
 	}
-	return query.Box{Lo: lo[:n], Hi: hi[:n]}
+	return c.inward(query.Box{Lo: lo[:n], Hi: hi[:n]})
 }
 
 // computedFrom bounds the computed values over a box of states.

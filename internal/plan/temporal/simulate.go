@@ -97,5 +97,8 @@ func (l *Loop) anyChoices() []float64 {
 	return corner(rand.New(rand.NewPCG(1, 2)), l.Choices, l.Legal, l.Also)
 }
 
-// After returns a step that may follow the given one.
-func (l *Loop) After(step []float64) []float64 { return l.decide(l.next(step, l.anyChoices())) }
+// Extend adds to the run of a finding a step that may follow its last.
+func (l *Loop) Extend(f *Finding) {
+	choices := l.anyChoices()
+	f.Run, f.Chosen = append(f.Run, l.decide(l.next(f.Run[len(f.Run)-1], choices))), append(f.Chosen, choices...)
+}
