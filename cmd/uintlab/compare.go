@@ -23,7 +23,11 @@ func compareCommand() *cobra.Command {
 		if err == nil {
 			other, err = loadModel(cmd.Context(), args[1])
 		}
-		return judge(cmd, flags, claim{args[0], m, uint.Agrees(other, uint.Where(*when)), started}, err, options)
+		r, err := claim{args[0], m, uint.Agrees(other, uint.Where(*when)), started}.verify(err, options)
+		if err != nil {
+			return err
+		}
+		return announce(cmd, flags, r, r.Verdict)
 	})
 	return cmd
 }

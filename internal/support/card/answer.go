@@ -7,6 +7,7 @@ const Version = 1
 
 // An Answer is the JSON form of a result. Fields that do not apply are left out.
 type Answer struct {
+	Name      string `json:"name,omitempty"` // of a property in a file
 	Verdict   string `json:"verdict,omitempty"`
 	Statement string `json:"statement,omitempty"`
 	*Bracket
@@ -24,6 +25,7 @@ type Answer struct {
 
 	Anchor     []int    `json:"anchor,omitempty"`
 	Importance []Attack `json:"importance,omitempty"`
+	Properties []Answer `json:"properties,omitempty"`
 
 	// What is known of a question that hangs on rounding.
 	RoundingBound float64 `json:"rounding_bound,omitempty"`
