@@ -3,6 +3,7 @@ package card
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"strings"
 	"text/tabwriter"
 
@@ -11,6 +12,9 @@ import (
 
 // Text is the String method of a result. The result may be nil, or have fields that a user has changed.
 func Text(r Result) (text string) {
+	if v := reflect.ValueOf(r); v.Kind() == reflect.Pointer && v.IsNil() {
+		return "nil: no result, as from a call that returned an error"
+	}
 	defer func() {
 		if recover() != nil {
 			text = "an incomplete result"
