@@ -2,6 +2,7 @@ package uint
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/uintlab/uintlab/internal/support/card"
 	"github.com/uintlab/uintlab/internal/support/decimal"
@@ -23,7 +24,7 @@ func (o Outcome) describeMargin(c *card.Card) {
 		c.Add("margin", o.marginText())
 	case m.Lower == 0 && m.Upper == 0:
 		c.AddDetail("margin", "the worst input is exactly on the edge")
-	case o.Witness != nil:
+	case m.Upper == 0 && o.Witness != nil:
 		c.AddDetail("margin", "not measured, so the input shown may not be the worst")
 	}
 }
@@ -59,8 +60,8 @@ func witnessText(shown, worst Bracket) string {
 		return fmt.Sprintf("the input shown misses by %s, and is not the worst, which misses by %s", amount(shown), amount(worst))
 	case shown.Lower > 0 && shown != worst:
 		return fmt.Sprintf("the input shown misses by %s, and may not be the worst, which misses by %s", amount(shown), amount(worst))
-	case shown.Lower > 0:
-		return fmt.Sprintf("the input shown misses by %s, as does the worst, which may be another", amount(shown))
+	case shown.Lower > 0 && decimal.Finite(worst.Upper):
+		return fmt.Sprintf("the input shown misses by %s, and the worst, which may be another, by %s", amount(Bracket{Lower: shown.Lower, Upper: math.Inf(1)}), amount(Bracket{Upper: worst.Upper}))
 	}
 	return "the worst input misses by " + amount(worst) + ", and may not be the one shown"
 }

@@ -15,15 +15,16 @@ func TestAMarginIsSaidInWords(t *testing.T) {
 		margin, atWitness *uint.Bracket
 		witness           *uint.Point
 	}{
-		"the worst input has at most 1.68 to spare, and perhaps nothing":                     {between(0, 1.68), nil, nil},
-		"the worst input has at least 2 to spare":                                            {between(2, math.Inf(1)), nil, nil},
-		"the worst input may miss by up to 1, or have up to 2 to spare":                      {between(-1, 2), nil, nil},
-		"no input misses by more than 1":                                                     {between(-1, math.Inf(1)), nil, nil},
-		"the worst input misses by at least 3, and may not be the one shown":                 {between(math.Inf(-1), -3), nil, &uint.Point{}},
-		"the input shown misses by 0.03, and is not the worst, which misses by 3.5 to 13.8":  {between(-13.8, -3.5), between(-0.03, -0.03), &uint.Point{}},
-		"the input shown misses by 3.5, and may not be the worst, which misses by 3.5 to 14": {between(-14, -3.5), between(-3.5, -3.5), &uint.Point{}},
-		"the input shown is the worst to within 0.016, and misses by 2":                      {between(-2.015625, -2), between(-2, -2), &uint.Point{}},
-		"the input shown is the worst, and misses by 2":                                      {between(-2, -2), between(-2, -2), &uint.Point{}},
+		"the worst input has at most 1.68 to spare, and perhaps nothing":                          {between(0, 1.68), nil, nil},
+		"the worst input has at least 2 to spare":                                                 {between(2, math.Inf(1)), nil, nil},
+		"the worst input may miss by up to 1, or have up to 2 to spare":                           {between(-1, 2), nil, nil},
+		"no input misses by more than 1":                                                          {between(-1, math.Inf(1)), nil, nil},
+		"the worst input misses by at least 3, and may not be the one shown":                      {between(math.Inf(-1), -3), nil, &uint.Point{}},
+		"the input shown misses by 0.03, and is not the worst, which misses by 3.5 to 13.8":       {between(-13.8, -3.5), between(-0.03, -0.03), &uint.Point{}},
+		"the input shown misses by 3.5, and may not be the worst, which misses by 3.5 to 14":      {between(-14, -3.5), between(-3.5, -3.5), &uint.Point{}},
+		"the input shown is the worst to within 0.016, and misses by 2":                           {between(-2.015625, -2), between(-2, -2), &uint.Point{}},
+		"the input shown misses by at least 1, and the worst, which may be another, by at most 2": {between(-2, -1), between(-2, -1), &uint.Point{}},
+		"the input shown is the worst, and misses by 2":                                           {between(-2, -2), between(-2, -2), &uint.Point{}},
 	} {
 		r := &uint.Result{Outcome: uint.Outcome{Margin: *c.margin, WitnessMargin: c.atWitness, Witness: c.witness}}
 		if !strings.Contains(r.String(), "\nmargin: "+want+"\n") {
