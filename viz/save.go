@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/uintlab/uintlab/internal/support/files"
+	"github.com/uintlab/uintlab/uint"
 	"github.com/uintlab/uintlab/viz/internal/draw"
 	"github.com/uintlab/uintlab/viz/internal/tabular"
 )
@@ -36,8 +37,12 @@ func Width(points float64) Option { return Option{name: "Width", width: points} 
 func Label(name string) Option { return Option{name: "Label", label: name} }
 
 // Save writes v to a file. The extension chooses the form: .svg, .png or .pdf
-// for its plot; .csv, .md or .tex for its table; .html for its card.
+// for its plot; .csv, .md or .tex for its table; .html for its card; .json for
+// all of a result, as [uint.SaveResult] writes it.
 func Save(v any, path string, options ...Option) error {
+	if r, ok := v.(uint.AnyResult); ok && len(options) == 0 && strings.EqualFold(filepath.Ext(path), ".json") {
+		return uint.SaveResult(r, path)
+	}
 	err := files.Write(path, func(w io.Writer) error { return write(w, v, filepath.Base(path), options) })
 	if _, named := errors.AsType[*files.WriteError](err); err == nil || named {
 		return err
@@ -80,10 +85,12 @@ func write(w io.Writer, v any, name string, options []Option) error {
 	extension := strings.ToLower(filepath.Ext(name))
 	s, err := settingsOf(options, extension)
 	switch {
-	case !slices.Contains([]string{".svg", ".png", ".pdf", ".csv", ".md", ".tex", ".html"}, extension):
-		return errors.New("the name must end in .svg, .png, .pdf, .csv, .md, .tex or .html")
+	case !slices.Contains([]string{".svg", ".png", ".pdf", ".csv", ".md", ".tex", ".html", ".json"}, extension):
+		return errors.New("the name must end in .svg, .png, .pdf, .csv, .md, .tex, .html or .json")
 	case err != nil:
 		return err
+	case extension == ".json":
+		return fmt.Errorf("only a result can be saved as JSON, and not this %T", v)
 	case extension == ".html":
 		return writePage(w, v)
 	case extension == ".csv" || extension == ".md" || extension == ".tex":

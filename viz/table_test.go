@@ -86,6 +86,17 @@ func TestACSVHasTheAnswerOnEveryRow(t *testing.T) {
 	}
 }
 
+func TestJSONIsTheWholeResult(t *testing.T) {
+	m, x := toy()
+	r, path := uint.Must(uint.Radius(m, x)), filepath.Join(t.TempDir(), "r.JSON")
+	if loaded, err := uint.LoadResult(uint.Must(path, Save(r, path))); err != nil || loaded.String() != r.String() {
+		t.Errorf("error %v, loaded %v", err, loaded)
+	}
+	if err := Save(NewTable("", "a"), path); err == nil || !strings.Contains(err.Error(), "only a result") {
+		t.Errorf("error %v", err)
+	}
+}
+
 func TestTextStaysText(t *testing.T) {
 	table := NewTable("50% & $5", "a_b", "ε").Add("[x] | <b>\\input{y}\nz", 1)
 	table.Note = "*#1*"
