@@ -126,3 +126,10 @@ func TestIndependentAlternativesAreNotMultipliedOut(t *testing.T) {
 		}
 	}
 }
+
+func TestAnExactMarginIsAboutAsNarrowAsTheRounding(t *testing.T) {
+	rule := uint.Formula("send_ratio > 2 && latency_ratio < 1.01", "rate < 0")
+	if r := must(uint.Verify(must(models.Aurora())(t), rule, uint.ExactMargin(), uint.Threads(1)))(t); r.Margin.Upper-r.Margin.Lower > 1e-3*-r.Margin.Upper {
+		t.Errorf("the margin is %v", r.Margin)
+	}
+}

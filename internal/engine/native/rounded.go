@@ -102,7 +102,8 @@ func (w *worker) closed(v *view) bool {
 	if v.bound > w.cutoff() {
 		return true
 	}
-	if !w.rounded || w.goal == nil || !(v.errorless+w.errorTolerance()*v.errors > w.cutoff() || math.IsInf(v.errorless, 1)) {
+	// A warm tableau may give a degenerate cut a huge multiplier, whose errors say nothing of the subproblem's own.
+	if !w.rounded || w.goal == nil || len(v.cuts) > 0 || !(v.errorless+w.errorTolerance()*v.errors > w.cutoff() || math.IsInf(v.errorless, 1)) {
 		return false
 	}
 	w.mu.Lock()

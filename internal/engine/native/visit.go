@@ -74,6 +74,9 @@ func (w *worker) visit(n *node) {
 		w.push(n)
 	case choice.score > 0 && !w.tied(v):
 		w.split(v, choice)
+	case slices.Equal(v.lo, v.hi) && !slices.Equal(v.net.Lo[:v.net.Inputs], v.net.Hi[:v.net.Inputs]):
+		n.net, n.uncut = nil, nil // clipping left one input, which a net of its own decides
+		w.push(n)
 	case w.rounded:
 		w.undecided(n, v.point)
 	default:
