@@ -5,7 +5,6 @@ package delimited
 import (
 	"encoding/csv"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/support/slice"
@@ -44,27 +43,28 @@ func isComment(line string) bool {
 	return strings.HasPrefix(line, "#") && !spreadsheetError.MatchString(line) || strings.HasPrefix(line, "```")
 }
 
-// Split cuts text whose lines end in a line feed. A line with a stray quote spoils no other.
+// withoutRemark drops the mark of a comment, or a remark after the last number.
+func withoutRemark(line string, comment bool) string {
+	if comment {
+		return strings.Replace(line, "#", "", 1)
+	} else if !strings.Contains(line, "#") {
+		return line
+	} else if at := remark.FindStringIndex(line); at != nil {
+		return line[:at[0]+1]
+	}
+	return line
+}
+
+// Split cuts text whose lines end in a line feed.
 func Split(text string) Table {
-	lines := strings.Split(text, "\n")
-	t := Table{Separator: separatorOf(lines)}
-	for i := 0; i < len(lines); i++ {
-		row, line := Row{Line: i + 1, Comment: isComment(lines[i])}, lines[i]
-		if row.Comment {
-			line = strings.Replace(line, "#", "", 1)
-		} else if strings.Contains(line, "#") {
-			if at := remark.FindStringIndex(line); at != nil {
-				line = line[:at[0]+1]
-			}
-		}
-		if cells, more := t.spanning(lines[i:]); more > 0 && !row.Comment {
-			row.Cells, i = cells, i+more
-		} else {
-			row.Cells, _ = t.cut(line, true)
-		}
-		if len(row.Cells) > 0 {
-			t.Rows = append(t.Rows, row)
-		}
+	s := NewScanner(func() (line string, ok bool) {
+		ok = text != ""
+		line, text, _ = strings.Cut(text, "\n")
+		return line, ok
+	})
+	t := Table{Separator: s.Separator}
+	for row := range s.Rows {
+		t.Rows = append(t.Rows, row.Clone())
 	}
 	return t
 }
@@ -92,35 +92,28 @@ func separatorOf(lines []string) rune {
 	return ' '
 }
 
-// spanning reads the first row if a quoted cell of it has line breaks, and returns how many more lines it takes.
-func (t Table) spanning(lines []string) (cells []string, more int) {
-	const longest = 32
-	for quotes := strings.Count(lines[0], `"`); quotes%2 == 1 && more+1 < min(len(lines), longest); {
-		more++
-		quotes += strings.Count(lines[more], `"`)
-		if quotes%2 == 0 {
-			if cells, err := t.cut(strings.Join(lines[:more+1], "\n"), false); err == nil {
-				return cells, more
-			}
-		}
-	}
-	return nil, 0
-}
-
-func (t Table) cut(line string, lazyQuotes bool) (cells []string, err error) {
+func (s *Scanner) cut(line string, lazyQuotes bool) (cells []string, err error) {
 	line = strings.TrimRight(line, " \t;,|")
-	if t.Separator == ' ' {
+	if s.Separator == ' ' {
 		line = strings.ReplaceAll(strings.TrimSpace(line), "\t", " ")
 	}
 	switch {
 	case strings.Contains(line, `"`):
 		reader := csv.NewReader(strings.NewReader(line))
-		reader.Comma, reader.LazyQuotes, reader.TrimLeadingSpace = t.Separator, lazyQuotes, t.Separator != '\t'
+		reader.Comma, reader.LazyQuotes, reader.TrimLeadingSpace = s.Separator, lazyQuotes, s.Separator != '\t'
 		cells, err = reader.Read()
-	case t.Separator == ' ':
-		cells = strings.Fields(line)
+	case s.Separator == ' ':
+		s.cells = s.cells[:0]
+		for cell := range strings.FieldsSeq(line) {
+			s.cells = append(s.cells, cell)
+		}
+		cells = s.cells
 	default:
-		cells = strings.Split(line, string(t.Separator))
+		s.cells = s.cells[:0]
+		for cell := range strings.SplitSeq(line, string(s.Separator)) {
+			s.cells = append(s.cells, cell)
+		}
+		cells = s.cells
 	}
 	filled := 0
 	for i := range cells {
@@ -129,5 +122,5 @@ func (t Table) cut(line string, lazyQuotes bool) (cells []string, err error) {
 			filled = i + 1
 		}
 	}
-	return slices.Clip(cells[:filled]), err
+	return cells[:filled], err
 }

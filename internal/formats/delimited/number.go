@@ -10,11 +10,56 @@ import (
 	"github.com/uintlab/uintlab/internal/support/decimal"
 )
 
-var (
-	numeric = regexp.MustCompile(`^[-+\x{2212}]?[.,]?\d[\d.,\p{Zs}]*([eE][-+]?\d+)?$`)
-	// thousands matches a number whose mark may as well separate thousands.
-	thousands = regexp.MustCompile(`^[-+\x{2212}]?[1-9]\d{0,2}[,.]\d{3}$`)
+var numeric = regexp.MustCompile(`^[-+\x{2212}]?[.,]?\d[\d.,\p{Zs}]*([eE][-+]?\d+)?$`)
+
+const typesetMinus = "\u2212"
+
+// mayBeThousands reports whether a cell is a number such as 2,500, whose mark may as well separate thousands.
+func mayBeThousands(cell string) bool {
+	mark := len(cell) - 4
+	if mark < 1 || cell[mark] != '.' && cell[mark] != ',' {
+		return false
+	}
+	digits := func(text string) bool {
+		return !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+	}
+	whole := strings.TrimLeft(strings.TrimPrefix(cell[:mark], typesetMinus), "+-")
+	return whole != "" && len(whole) <= 3 && whole[0] != '0' && digits(whole) && digits(cell[mark+1:])
+}
+
+// Form sorts numbers by their marks. Of two numbers of one form, a [Spelling] learns the same, and reads both or neither.
+type Form uint8
+
+// The parts of a form.
+const (
+	hasPoint Form = 1 << iota
+	hasComma
+	hasThousands
 )
+
+// Loosely reads a cell before the table's spelling is known. If that reads the cell at all, it gives the same value.
+func Loosely(cell string) (v float64, form Form, ok bool) {
+	if cell == "" || cell[0] > '9' && cell[0] != typesetMinus[0] {
+		return 0, 0, false
+	}
+	if mayBeThousands(cell) {
+		form = hasThousands
+	}
+	if cell[0] == typesetMinus[0] {
+		cell = strings.Replace(cell, typesetMinus, "-", 1)
+	}
+	var buffer [32]byte // spares the heap
+	if strings.IndexByte(cell, '.') >= 0 {
+		form |= hasPoint
+	} else if at := strings.IndexByte(cell, ','); at >= 0 {
+		spelt := append(buffer[:0], cell...)
+		spelt[at] = '.'
+		v, err := strconv.ParseFloat(string(spelt), 64)
+		return v, form | hasComma, err == nil && decimal.Finite(v)
+	}
+	v, err := strconv.ParseFloat(cell, 64)
+	return v, form, err == nil && decimal.Finite(v)
+}
 
 // LooksNumeric reports whether a cell is a number in some spelling, though perhaps not one that can be read for sure.
 func LooksNumeric(cell string) bool { return numeric.MatchString(cell) }
@@ -30,7 +75,7 @@ type Spelling struct {
 func (t Table) SpellingOf(cells iter.Seq[string]) Spelling {
 	var comma, point bool
 	for cell := range cells {
-		if strings.ContainsAny(cell, ".,") && !thousands.MatchString(cell) {
+		if strings.ContainsAny(cell, ".,") && !mayBeThousands(cell) {
 			comma, point = comma || strings.Count(cell, ",") == 1, point || strings.Contains(cell, ".")
 		}
 	}
@@ -39,9 +84,8 @@ func (t Table) SpellingOf(cells iter.Seq[string]) Spelling {
 
 // Number reads a cell as a finite number.
 func (s Spelling) Number(cell string) (float64, error) {
-	const typesetMinus = "\u2212"
 	spelt := strings.Replace(cell, typesetMinus, "-", 1)
-	ambiguous := strings.Contains(cell, ".") && (s.decimalComma || s.ambiguousPoint) && thousands.MatchString(cell)
+	ambiguous := strings.Contains(cell, ".") && (s.decimalComma || s.ambiguousPoint) && mayBeThousands(cell)
 	if s.decimalComma {
 		spelt = strings.Replace(spelt, ",", ".", 1)
 	}

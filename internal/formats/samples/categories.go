@@ -67,16 +67,29 @@ func (l *lookup) value(cell string, spelling delimited.Spelling) (float64, error
 	return 0, fmt.Errorf("%.40q is none of its categories; %s", cell, words.Suggest(cell, l.Names))
 }
 
-// isCategory reports whether a cell that is not empty names a category of any input.
-func (l *layout) isCategory(cell string) bool { return l.categories[cell] && cell != "" }
+// A categorySet has the names of the categories of all inputs.
+type categorySet map[string]bool
 
-// noteUnlisted says which names the network does not know, unless it ignores their whole column.
-func (l *layout) noteUnlisted() {
-	for i, from := range l.lookups {
-		if from != nil && len(from.unlisted) > 0 && len(from.Names) > 1 {
-			names := slice.Map(slices.Sorted(maps.Keys(from.unlisted)), strconv.Quote)
-			l.leftOut = append(l.leftOut, fmt.Sprintf("the names %s in column %s, which the network does not know and reads as %s",
-				words.List(names, 5), l.label(l.columns[i]), from.Names[len(from.Names)-1]))
+func (want Columns) categories() categorySet {
+	set := categorySet{}
+	for _, input := range want {
+		for _, name := range input.Categories.Names {
+			set[strings.TrimSpace(name)] = true
 		}
 	}
+	return set
+}
+
+func (s categorySet) has(cell string) bool { return s[cell] && cell != "" }
+
+// noteUnlisted says which names the network does not know, unless it ignores their whole column.
+func (s *Selection) noteUnlisted() (notes []string) {
+	for i, from := range s.lookups {
+		if from != nil && len(from.unlisted) > 0 && len(from.Names) > 1 {
+			names := slice.Map(slices.Sorted(maps.Keys(from.unlisted)), strconv.Quote)
+			notes = append(notes, fmt.Sprintf("the names %s in column %s, which the network does not know and reads as %s",
+				words.List(names, 5), s.frame.Title(s.columns[i]), from.Names[len(from.Names)-1]))
+		}
+	}
+	return notes
 }

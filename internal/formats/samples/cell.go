@@ -25,6 +25,26 @@ func cutPercent(cell string) (string, bool) {
 	return strings.TrimSpace(digits), found
 }
 
+// A form is how a cell spells its value: the form of its number, and whether that is a percentage.
+type form struct {
+	delimited.Form
+	percent bool
+}
+
+// looseValue reads a cell before the table's spelling is known.
+func looseValue(cell string) (v float64, f form, ok bool) {
+	digits := cell
+	if strings.HasSuffix(cell, "%") {
+		digits, f.percent = cutPercent(cell)
+	}
+	if v, f.Form, ok = delimited.Loosely(digits); ok && f.percent {
+		return v / 100, f, true
+	} else if !ok && len(cell) <= len("false") {
+		v, ok = truths[strings.ToLower(cell)]
+	}
+	return v, f, ok
+}
+
 func value(cell string, spelling delimited.Spelling) (float64, error) {
 	if digits, percent := cutPercent(cell); percent && delimited.LooksNumeric(digits) {
 		v, err := spelling.Number(digits)

@@ -1,57 +1,36 @@
 package samples
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/uintlab/uintlab/internal/formats/delimited"
 	"github.com/uintlab/uintlab/internal/support/slice"
-	"github.com/uintlab/uintlab/internal/support/words"
 )
 
-// A layout says where in a file the numbers are.
+// A layout says where the header is, and where the numbers start, among the first rows of a file.
 type layout struct {
-	table      delimited.Table
+	rows       []delimited.Row
 	header     *delimited.Row // nil if there is none
 	body       []delimited.Row
-	columns    []int
-	leftOut    []string
-	lookups    []*lookup       // for each input; nil unless it has categories
-	categories map[string]bool // of all inputs
+	categories categorySet
 }
 
 // preamble is how many lines are searched for the header.
 const preamble = 50
 
-func layOut(table delimited.Table, want Columns) (*layout, error) {
-	l := &layout{table: table, categories: map[string]bool{}}
-	for _, input := range want {
-		l.lookups = append(l.lookups, lookupOf(input.Categories))
-		for _, name := range input.Categories.Names {
-			l.categories[strings.TrimSpace(name)] = true
-		}
+// layOut knows the header by the wanted names, if it has any.
+func layOut(rows []delimited.Row, want Columns) (*layout, error) {
+	l := &layout{rows: rows, categories: want.categories()}
+	if l.headedBy(want) {
+		return l, nil
 	}
-	named := l.headedBy(want)
-	if !named {
-		if err := l.headedByText(); err != nil {
-			return nil, err
-		}
-	}
-	l.dropOtherRows()
-	if len(l.body) == 0 {
-		return nil, errors.New("there are no rows of numbers")
-	}
-	if l.header != nil && !named && countsColumns(*l.header) {
-		want = make(Columns, len(want))
-	}
-	return l, l.chooseColumns(want)
+	return l, l.headedByText()
 }
 
 func (l *layout) hasValue(r delimited.Row) bool {
-	return !r.Comment && (slices.ContainsFunc(r.Cells, isValue) || slices.ContainsFunc(r.Cells, l.isCategory))
+	return !r.Comment && (slices.ContainsFunc(r.Cells, isValue) || slices.ContainsFunc(r.Cells, l.categories.has))
 }
 
 // headedBy takes the line with the most of the names for the header.
@@ -60,7 +39,7 @@ func (l *layout) headedBy(want Columns) (found bool) {
 	for _, column := range want {
 		wanted[plain(column.Name)] = column.Name != "" && !delimited.LooksNumeric(column.Name)
 	}
-	most, rows := 0, l.table.Rows
+	most, rows := 0, l.rows
 	for i, r := range rows[:min(len(rows), preamble)] {
 		matches := slice.Count(r.Cells, func(cell string) bool { return wanted[plain(cell)] })
 		if matches > most || matches == most && most > 0 && l.header.Comment && !slices.ContainsFunc(rows[:i+1], l.hasValue) {
@@ -73,7 +52,7 @@ func (l *layout) headedBy(want Columns) (found bool) {
 // headedByText takes the line before the first numbers for the header, unless it is a title.
 // NumPy's savetxt writes the header as a comment.
 func (l *layout) headedByText() error {
-	rows := l.table.Rows
+	rows := l.rows
 	first := slices.IndexFunc(rows, l.hasValue)
 	if first < 0 {
 		return nil
@@ -110,32 +89,19 @@ func countsColumns(r delimited.Row) bool {
 	return len(r.Cells) > 2
 }
 
-// dropOtherRows takes out comments, a header that is repeated, a row of units, and the rows that sum the others up at the end.
-func (l *layout) dropOtherRows() {
-	l.body = slices.DeleteFunc(slices.Clone(l.body), func(r delimited.Row) bool {
-		return r.Comment || l.header != nil && slices.Equal(r.Cells, l.header.Cells) && !countsColumns(r)
-	})
-	if len(l.body) > 1 && !l.hasValue(l.body[0]) && givesUnits(l.body[0], l.body[1]) {
-		l.leftOut, l.body = append(l.leftOut, fmt.Sprintf("line %d, which has no numbers", l.body[0].Line)), l.body[1:]
-	}
-	summary := func(r delimited.Row) string {
-		if at := slices.IndexFunc(r.Cells, func(cell string) bool { return cell != "" }); summaryLabel.MatchString(plain(r.Cells[at])) && !l.isCategory(r.Cells[at]) {
-			return r.Cells[at]
-		}
+// isData is false for a comment, and for a header that is repeated.
+func (l *layout) isData(r delimited.Row) bool {
+	return !r.Comment && (l.header == nil || !slices.Equal(r.Cells, l.header.Cells) || countsColumns(r))
+}
+
+// summary returns the word, such as Total, by which a row seems to sum up the others.
+func (l *layout) summary(r delimited.Row) string {
+	const longest = 24
+	cell := r.Cells[slices.IndexFunc(r.Cells, func(cell string) bool { return cell != "" })]
+	if last := cell[len(cell)-1]; len(cell) > longest || '0' <= last && last <= '9' || !summaryLabel.MatchString(plain(cell)) || l.categories.has(cell) {
 		return ""
 	}
-	end := len(l.body)
-	for end > 1 && summary(l.body[end-1]) != "" {
-		end--
-	}
-	// A word that names earlier rows too, such as max, is a category.
-	if end == len(l.body) || slices.ContainsFunc(l.body[:end], func(r delimited.Row) bool { return summary(r) != "" }) {
-		return
-	}
-	for _, r := range l.body[end:] {
-		l.leftOut = append(l.leftOut, fmt.Sprintf("line %d, which sums up the others as %q", r.Line, summary(r)))
-	}
-	l.body = l.body[:end]
+	return cell
 }
 
 // givesUnits reports whether a row has text where the next has a number.
@@ -146,30 +112,4 @@ func givesUnits(r, next delimited.Row) bool {
 		}
 	}
 	return false
-}
-
-func (l *layout) heading(column int) string {
-	if l.header == nil || countsColumns(*l.header) {
-		return ""
-	}
-	return l.header.Cell(column)
-}
-
-func (l *layout) names() []string {
-	if l.header == nil || countsColumns(*l.header) {
-		return nil
-	}
-	names := slice.Map(l.columns, func(column int) string { return strings.TrimSpace(strings.TrimPrefix(l.heading(column), "#")) })
-	return names
-}
-
-func (l *layout) label(column int) string {
-	if l.heading(column) != "" {
-		return strconv.Quote(l.heading(column))
-	}
-	return strconv.Itoa(column + 1)
-}
-
-func (l *layout) labels(columns []int) string {
-	return words.First(len(columns), 12, func(k int) string { return l.label(columns[k]) })
 }

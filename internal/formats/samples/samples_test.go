@@ -1,7 +1,6 @@
 package samples
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -29,6 +28,14 @@ func readText(t testing.TB, content string, names []string) (Table, error) {
 		t.Fatal(err)
 	}
 	return Read(path, columnsOf(names))
+}
+
+func decoded(content string, want Columns) (Table, error) {
+	f, err := decode(strings.NewReader(content), want, Roles{})
+	if err != nil {
+		return Table{}, err
+	}
+	return f.consume(want)
 }
 
 // columnsOf asks for the named columns, or for any two.
@@ -108,7 +115,7 @@ func TestNoColumnFillsInForAnother(t *testing.T) {
 	}
 	defaults := Columns{{Name: "x0", Optional: true}, {Name: "x1", Optional: true}}
 	for content, want := range map[string][]float64{"x1,x2\n1,2\n": {1, 2}, "x1,x0\n1,2\n": {2, 1}} {
-		if got, err := decode([]byte(content), defaults); err != nil || !slices.Equal(got.Rows[0], want) {
+		if got, err := decoded(content, defaults); err != nil || !slices.Equal(got.Rows[0], want) {
 			t.Errorf("%q: got %+v, %v", content, got, err)
 		}
 	}
@@ -151,6 +158,7 @@ func TestDoubtfulTablesAreRefusedWithTheCause(t *testing.T) {
 		"PK\x03\x04":                              "Excel",
 		"\x08\x00\x01":                            "binary",
 		array("<f8", "1, 3"):                      "each sample needs 2",
+		array("<f8", "2, 2"):                      "cut short",
 		array("<f8", "99999999999999999999,2"):    "cut short",
 		array("|O", "1, 2"):                       "astype",
 	} {
@@ -169,7 +177,7 @@ func FuzzRead(f *testing.F) {
 		if !named {
 			wanted = nil
 		}
-		table, err := decode([]byte(content), columnsOf(wanted))
+		table, err := decoded(content, columnsOf(wanted))
 		if err != nil {
 			return
 		}
@@ -179,20 +187,70 @@ func FuzzRead(f *testing.F) {
 		if strings.HasPrefix(content, npyMagic) || !utf8.ValidString(content) || strings.ContainsAny(content, "\r\ufeff") {
 			return
 		}
-		if again, err := decode([]byte("\ufeff"+strings.ReplaceAll(content, "\n", "\r\n")), columnsOf(wanted)); err != nil || !reflect.DeepEqual(again, table) {
+		if again, err := decoded("\ufeff"+strings.ReplaceAll(content, "\n", "\r\n"), columnsOf(wanted)); err != nil || !reflect.DeepEqual(again, table) {
 			t.Errorf("got %v, but as Windows saves it %v, %v", table, again, err)
 		}
 	})
 }
 
 func TestHugeTablesAreRefusedBeforeTheyTakeMemory(t *testing.T) {
-	for want, content := range map[string][]byte{
-		"5000001 cells on average": bytes.Repeat([]byte("0,"), 5_000_000),
-		"use a part of the data":   bytes.Repeat([]byte(",\n"), mostCells/2),
+	for want, content := range map[string]string{
+		"line 1 has 5000001 cells": strings.Repeat("0,", 5_000_000) + "0",
+		"use a part of the data":   npy("{'descr': '<f8', 'shape': (200000000, 2)}", binary.LittleEndian, []float64{1}),
+		"no rows":                  strings.Repeat(",\n", 1<<22),
 	} {
 		var err error
-		if used := testenv.Allocated(func() { _, err = decode(content, columnsOf(nil)) }); err == nil || !strings.Contains(err.Error(), want) || used > 1<<20 {
+		if used := testenv.Allocated(func() { _, err = decoded(content, columnsOf(nil)) }); err == nil || !strings.Contains(err.Error(), want) || used > 8<<20+8*len(content) {
 			t.Errorf("want %q, got %v after allocating %d MiB", want, err, used>>20)
 		}
+	}
+}
+
+// longTable has more rows than a block, and more numbers in a column than keep their spelling.
+func longTable(rows int) (content string, want [][]float64) {
+	var text strings.Builder
+	text.WriteString("id,buffer,send_ratio\n")
+	for k := range rows {
+		want = append(want, []float64{float64(k) / 8, -float64(k % 7)})
+		fmt.Fprintf(&text, "r%d,%.4f,%d\n", k%100, want[k][0], -(k % 7))
+	}
+	return text.String(), want
+}
+
+func TestALongTableIsReadAsAShortOneAndLeavesNoGarbage(t *testing.T) {
+	const rows = 400_000
+	content, want := longTable(rows)
+	for name, spelt := range map[string]string{
+		"plain":          content,
+		"decimal commas": strings.NewReplacer(",", ";", ".", ",", "\n", "\r\n").Replace(content),
+		"with a total":   content + "id,buffer,send_ratio\n# the end\nTotal,\"1,5\",2\n",
+	} {
+		var got Table
+		var err error
+		used := testenv.Allocated(func() { got, err = decoded(spelt, columnsOf(names)) })
+		if err != nil || !slices.EqualFunc(got.Rows, want, slices.Equal) || used > 16<<20+rows*(3*8+24) {
+			t.Errorf("%s: got %d rows and %v, after allocating %d MiB", name, len(got.Rows), err, used>>20)
+		}
+	}
+	content, _ = longTable(30_000)
+	for last, cause := range map[string]string{
+		"r,1.5,two\n":     `line 30002, column "send_ratio": "two" is not a finite number`,
+		"r,\"1,5\",2\n":   `line 30002, column "buffer": "1,5" cannot be read for sure`,
+		"r,50%,2\n":       "a percentage on line 30002",
+		"r,1,2,3\n":       "line 30002 has 4 cells",
+		"caf\xe9,1,2\n":   "line 30002 is not UTF-8",
+		"r,1,2\x00\x00\n": "binary",
+	} {
+		if _, err := decoded(content+last, columnsOf(names)); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%q: got %v, want %q", last, err, cause)
+		}
+	}
+}
+
+func TestCategoriesThatLookLikeNumbersKeepTheirSpelling(t *testing.T) {
+	want := Columns{{Name: "kernel", Categories: Categories{Names: []string{"5.1", "5.10", "None"}, OnlyByName: true}}}
+	got, err := decoded("kernel\n5.10\n5.1\nNone\n", want)
+	if err != nil || !reflect.DeepEqual(got.Rows, [][]float64{{1}, {0}, {2}}) {
+		t.Errorf("got %v, %v", got.Rows, err)
 	}
 }

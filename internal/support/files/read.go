@@ -23,12 +23,12 @@ const (
 	Model Kind = "model" // in a binary format
 	NNet  Kind = "model in the .nnet format"
 	Spec  Kind = "specification"
-	Table Kind = "table in CSV or .npy"
+	Table Kind = "table in CSV, .npy or .npz"
 )
 
 // The most bytes that a file may hold.
 const (
-	// Limit is for a Model or a Spec. Protocol buffers end there too.
+	// Limit is for a Model, a Spec or a Table. Protocol buffers end there too.
 	Limit = 1<<31 - 1
 	// smallLimit is for the other kinds. Gzip and pipes, whose length shows only
 	// at their end, keep to it too, so that a refusal comes soon and takes little memory.
@@ -98,12 +98,12 @@ func (f *File) measure(want Kind) error {
 	}
 	f.left, f.tooLong = smallLimit, fmt.Errorf("the content exceeds the limit of %d MiB", smallLimit>>20)
 	switch {
-	case want != Model && want != Spec:
+	case want != Model && want != Spec && want != Table:
 	case !info.Mode().IsRegular():
 		f.tooLong = fmt.Errorf("%w for a pipe; save it as a file first", f.tooLong)
 	case f.packed && mostGrowth*info.Size() < Limit:
 		f.left = max(smallLimit, mostGrowth*info.Size())
-		most := map[Kind]int{Model: sparseLimit, Spec: smallLimit}[want]
+		most := map[Kind]int{Model: sparseLimit, Spec: smallLimit, Table: smallLimit}[want]
 		f.tooLong = fmt.Errorf("it unpacks to over %d MiB and %d times its size, or to more than it says; if that is meant, unpack it first", most>>20, mostGrowth)
 	default:
 		f.left, f.tooLong = Limit, errors.New("the content exceeds the limit of 2 GiB")

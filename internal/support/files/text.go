@@ -37,9 +37,15 @@ func Text(data []byte, want Kind) (string, error) {
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
 	if slices.Contains(text, 0) {
-		return "", fmt.Errorf("this is a binary file, not a %s; if it is text, save it as UTF-8", want)
+		return "", binaryFile(want)
 	} else if err != nil {
-		return "", fmt.Errorf("line %d is not UTF-8: save the file as UTF-8", 1+bytes.Count(text, []byte("\n")))
+		return "", notUTF8(1 + bytes.Count(text, []byte("\n")))
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x1a", "").Replace(string(text)), nil
 }
+
+func binaryFile(want Kind) error {
+	return fmt.Errorf("this is a binary file, not a %s; if it is text, save it as UTF-8", want)
+}
+
+func notUTF8(line int) error { return fmt.Errorf("line %d is not UTF-8: save the file as UTF-8", line) }
