@@ -2,6 +2,8 @@ package snapshot
 
 import (
 	"encoding/binary"
+	"io"
+	"maps"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -30,7 +32,7 @@ type decoder struct {
 }
 
 // restore makes every block first and then fills them, so order does not matter.
-func restore(img image, variables Variables, linked Linked) (stale map[string]string) {
+func restore(img image, data io.Reader, variables Variables, linked Linked) (stale map[string]string, _ error) {
 	d := &decoder{ids: img.Types, places: map[int]*place{}, linked: linked}
 	d.types = slice.Map(img.Types, typeID.lookUp)
 	stale = map[string]string{}
@@ -46,8 +48,10 @@ func restore(img image, variables Variables, linked Linked) (stale map[string]st
 	for i, b := range img.Blocks {
 		d.places[i] = d.allocate(b, homes[i])
 	}
-	for i, b := range img.Blocks {
-		d.fill(d.places[i], b)
+	for _, i := range slices.Sorted(maps.Keys(img.Blocks)) {
+		if err := d.fill(d.places[i], img.Blocks[i], data); err != nil {
+			return nil, err
+		}
 	}
 	for name, pointer := range variables {
 		reached := reach(img.Roots[name].Block, func(i int) []int { return d.places[i].edges })
@@ -56,7 +60,7 @@ func restore(img image, variables Variables, linked Linked) (stale map[string]st
 			reflect.ValueOf(pointer).Elem().SetZero()
 		}
 	}
-	return stale
+	return stale, nil
 }
 
 func (d *decoder) allocate(b block, home unsafe.Pointer) *place {
@@ -73,19 +77,28 @@ func (d *decoder) allocate(b block, home unsafe.Pointer) *place {
 	return p
 }
 
-func (d *decoder) fill(p *place, b block) {
-	d.place, d.data = p, b.data
+// fill reads a block. One with no pointers goes straight into its place.
+func (d *decoder) fill(p *place, b block, from io.Reader) error {
+	if p.stale == "" && !b.IsMap && shapeOf(p.elem).flat {
+		_, err := io.ReadFull(from, unsafe.Slice((*byte)(p.start), b.Size))
+		return err
+	}
+	d.place, d.data = p, make([]byte, b.Size)
+	if _, err := io.ReadFull(from, d.data); err != nil {
+		return err
+	}
 	switch {
 	case p.stale != "":
 	case b.IsMap:
 		for i := 0; i < b.Count && p.stale == ""; i++ {
 			p.table.SetMapIndex(d.fresh(p.elem.Key()), d.fresh(p.elem.Elem()))
 		}
-	case shapeOf(p.elem).flat:
-		copy(unsafe.Slice((*byte)(p.start), len(b.data)), b.data)
+	case isRow(p.elem):
+		d.rows(p.elem.Elem(), unsafe.Slice((*row)(p.start), b.Count))
 	default:
 		d.values(p.elem, p.start, b.Count)
 	}
+	return nil
 }
 
 func (d *decoder) number() int {

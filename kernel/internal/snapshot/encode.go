@@ -23,6 +23,9 @@ type encoder struct {
 	data    []byte
 }
 
+// A span of rows may be several allocations that happen to lie end to end.
+//
+//go:nocheckptr
 func (e *encoder) encodeSpan() {
 	s := e.span
 	switch {
@@ -36,6 +39,8 @@ func (e *encoder) encodeSpan() {
 		}
 	case shapeOf(s.elem).flat:
 		e.data = unsafe.Slice((*byte)(s.start), s.size())
+	case isRow(s.elem):
+		e.rows(s.elem.Elem(), unsafe.Slice((*row)(s.start), s.count))
 	default:
 		e.values(s.elem, s.start, s.count)
 	}

@@ -12,7 +12,6 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"encoding/gob"
 	"fmt"
 	"hash/crc32"
@@ -167,23 +166,35 @@ func reach(first int, edges func(int) []int) []int {
 // Load sets the variables from their group's file. One that needs a type or a
 // function which has since changed is left zero, and stale says which.
 func Load(path string, variables Variables, linked Linked) (stale map[string]string, err error) {
-	content, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	end := len(content) - crc32.Size
-	if end < 0 || crc32.ChecksumIEEE(content[:end]) != binary.BigEndian.Uint32(content[end:]) {
-		return nil, fmt.Errorf("%s is not as it was written", path)
+	defer func() { _ = file.Close() }()
+	content, err := checked(file)
+	if err != nil {
+		return nil, err
 	}
 	var img image
-	rest := bytes.NewBuffer(content[:end])
-	if err := gob.NewDecoder(rest).Decode(&img); err != nil {
+	if err = gob.NewDecoder(content).Decode(&img); err == nil {
+		stale, err = restore(img, content, variables, linked)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	for _, i := range slices.Sorted(maps.Keys(img.Blocks)) {
-		b := img.Blocks[i]
-		b.data = rest.Next(b.Size)
-		img.Blocks[i] = b
+	return stale, nil
+}
+
+// checked returns what comes before a file's checksum, if that fits it.
+func checked(file *os.File) (*bufio.Reader, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
 	}
-	return restore(img, variables, linked), nil
+	sum, end := crc32.NewIEEE(), info.Size()-crc32.Size
+	_, err = io.CopyBuffer(sum, io.LimitReader(file, end), make([]byte, min(1<<18, info.Size()+1)))
+	if stored, _ := io.ReadAll(file); err == nil && !bytes.Equal(stored, sum.Sum(nil)) {
+		err = fmt.Errorf("%s is not as it was written", file.Name())
+	}
+	return bufio.NewReader(io.NewSectionReader(file, 0, end)), err
 }

@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -170,5 +171,21 @@ func BenchmarkCarry(b *testing.B) {
 	b.SetBytes(8 * 1000 * int64(len(rows)))
 	for b.Loop() {
 		carry(b, &rows)
+	}
+}
+
+func TestRowsKeepTheirLengthsAndWhatTheyShare(t *testing.T) {
+	all := []float64{0, 1, 2, 3, 4, 5, 6, 7, 8}
+	type table struct {
+		rows  [][]float64
+		third *float64
+	}
+	v := table{append(slices.Collect(slices.Chunk(all, 2)), nil, nil, []float64{}, all[1:2:4], all[4:5:7], all[1:2:4]), &all[2]}
+	back := carry(t, &v)
+	if !reflect.DeepEqual(*back, v) || !slices.EqualFunc(back.rows, v.rows, func(a, b []float64) bool { return cap(a) == cap(b) }) {
+		t.Fatalf("got %v", back.rows)
+	}
+	if *back.third = -1; back.rows[1][0] != -1 || back.rows[8][:2][1] != -1 || back.rows[10][:2][1] != -1 || all[2] != 2 {
+		t.Errorf("a change of one element gives %v", back.rows)
 	}
 }
