@@ -58,8 +58,8 @@ func beside(c *call, other *Model) (*call, error) {
 	} else if err := inOneOrder(m, other, (*Model).outputNames, "output", "outputs"); err != nil && alike {
 		return nil, err
 	}
-	d := m.Description()
-	d.Name, d.Samples = other.Name, nil
+	d := m.meaning()
+	d.Name = other.Name
 	if !alike {
 		d.Outputs, d.Rule, d.Decider, d.Threshold = slices.Clone(other.Outputs), other.stated, other.Decider, other.Threshold
 	} else if at := slices.Index(tensorNames(m.OutputTensors), d.Decider); at >= 0 && !slices.Contains(tensorNames(other.OutputTensors), d.Decider) &&

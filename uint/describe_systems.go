@@ -3,6 +3,7 @@ package uint
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/uintlab/uintlab/internal/support/card"
 )
@@ -46,16 +47,44 @@ func (r *ProbabilityResult) Summary() card.Card {
 		c.Verdict, c.Headline = r.Verdict.String(), fmt.Sprintf("With probability at least %s, %s", stated(r.Threshold), r.Statement)
 		c.Opening += fmt.Sprintf("\nat least %s: %s", stated(r.Threshold), r.Verdict)
 	}
-	c.Opening += "\ninputs: " + cmp.Or(r.Distribution, "not read")
+	c.Opening += "\ninputs: " + cmp.Or(r.drawnHow(), "not read")
 	c.Add("holds with", percents(r.Holds))
-	c.Add("inputs", r.Distribution)
+	c.Add("inputs", r.drawnHow())
+	if rows := r.onRows(); rows != "" {
+		c.Opening += "\nin the data: " + rows
+		c.Add("in the data", rows)
+	}
 	c.Add("from", fmt.Sprintf("%d boxes", r.Boxes))
-	if r.Map != nil && r.Map.Others > 0 {
-		c.Add("map", "a slice through the middle of "+count(r.Map.Others, "other feature"))
+	if m := r.Map; m != nil && m.Counterexample != nil {
+		c.Add("map", "a slice, with "+count(m.Others, "other feature")+" as in a counterexample")
+	} else if m != nil && m.Others > 0 {
+		c.Add("map", "a slice through the middle of "+count(m.Others, "other feature"))
 	}
 	c.Table = card.NewTable("the property", "probability").With(card.Share, "probability").Add("holds", r.Holds).Add("fails", r.Fails)
 	c.Listed = []*card.Table{} // the opening has the chance
 	return c
+}
+
+// drawnHow says how far the distribution is from that of any data.
+func (r *ProbabilityResult) drawnHow() string {
+	if r.Distribution == "" {
+		return ""
+	} else if strings.HasPrefix(r.Distribution, joint) {
+		return r.Distribution + "; spread evenly within each bin"
+	}
+	return r.Distribution + "; each feature is drawn on its own, and not from data"
+}
+
+func (r *ProbabilityResult) onRows() string {
+	switch {
+	case r.Rows == 0:
+		return ""
+	case r.Matching == 0:
+		return "none of " + count(r.Rows, "row") + " meets its premise"
+	case r.Matching == r.Rows:
+		return "it holds on " + percents(ratio(r.OnRows)) + " of " + count(r.Rows, "row")
+	}
+	return "it holds on " + percents(ratio(r.OnRows)) + " of the " + count(r.Matching, "matching row")
 }
 
 // String gives the share, and the number of units of each kind.

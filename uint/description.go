@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -36,7 +37,14 @@ func (m *Model) Description() Description {
 	if m == nil {
 		return Description{}
 	}
-	d := Description{m.Name, slices.Clone(m.Features), slices.Clone(m.Outputs), m.stated, m.Tolerance, cloneRows(m.Samples), m.Decider, m.Threshold}
+	d := m.meaning()
+	d.Samples = cloneRows(m.Samples)
+	return d
+}
+
+// meaning is the description without the samples.
+func (m *Model) meaning() Description {
+	d := Description{m.Name, slices.Clone(m.Features), slices.Clone(m.Outputs), m.stated, m.Tolerance, nil, m.Decider, m.Threshold}
 	for i, f := range d.Features {
 		d.Features[i] = f.declared()
 	}
@@ -48,7 +56,10 @@ func (m *Model) Describe(d Description) (*Model, error) {
 	if err := m.check(); err != nil {
 		return nil, err
 	}
-	d.Name = cmp.Or(d.Name, m.Name)
+	if d.Name = cmp.Or(d.Name, m.Name); !resource.MemoryFits(8 * len(d.Samples) * len(m.Features)) {
+		return nil, fmt.Errorf("%s: %w", d.Name, resource.ErrOutOfMemory)
+	}
+	d.Samples = cloneRows(d.Samples)
 	described, err := newModel(m.file, d, m.Origin, m.SHA256)
 	if err == nil && slices.EqualFunc(d.Samples, m.Samples, slices.Equal) {
 		described.LeftOut = m.LeftOut
@@ -74,18 +85,19 @@ const mostFeatures = tensor.MaxInputs
 // featureBytes is about the memory that a feature takes while its model is being checked.
 const featureBytes = 256
 
+// newModel keeps the samples of d, and copies the rest.
 func newModel(f formats.File, d Description, origin Origin, sha256 string) (*Model, error) {
 	g := f.Network.Graph
 	if g.Inputs()+g.Outputs() > mostFeatures {
 		return nil, fmt.Errorf("%s: it has %s and %s; the limit is %d together",
 			d.Name, count(g.Inputs(), "input"), count(g.Outputs(), "output"), mostFeatures)
 	}
-	if !resource.MemoryFits(featureBytes*(g.Inputs()+g.Outputs()) + 8*len(d.Samples)*g.Inputs()) {
+	if !resource.MemoryFits(featureBytes * (g.Inputs() + g.Outputs())) {
 		return nil, fmt.Errorf("%s: %w", d.Name, resource.ErrOutOfMemory)
 	}
 	m := &Model{
 		Info:    Info{Name: d.Name, Origin: origin, SHA256: sha256, Decider: d.Decider, Rule: d.Rule, Tolerance: d.Tolerance, Threshold: d.Threshold},
-		Samples: cloneRows(d.Samples),
+		Samples: d.Samples,
 		file:    f,
 		stated:  d.Rule,
 	}
@@ -121,7 +133,7 @@ func (m *Model) setFeatures(given []Feature) error {
 	}
 	m.Features = make([]Feature, n)
 	copy(m.Features, given)
-	inFile := m.fileNames()
+	inFile, extremes := m.fileNames(), extremeRows(slices.Values(m.Samples))
 	for i, t := range m.types {
 		f := &m.Features[i]
 		if f.Name = strings.TrimSpace(f.Name); f.Name == "" && len(m.InputTensors) > 1 {
@@ -129,7 +141,7 @@ func (m *Model) setFeatures(given []Feature) error {
 		}
 		f.Name, f.Group, f.OneHot = cmp.Or(f.Name, defaultName("x", i)), strings.TrimSpace(f.Group), strings.TrimSpace(f.OneHot)
 		lo, hi := m.file.Header(i)
-		if err := cmp.Or(f.settleChoices(m.file.Network.Choices[i]), f.settle(column(m.Samples, i), Interval{lo, hi}, t)); err != nil {
+		if err := cmp.Or(f.settleChoices(m.file.Network.Choices[i]), f.settle(column(extremes, i), Interval{lo, hi}, t)); err != nil {
 			return fmt.Errorf("feature %q: %w", f.Name, err)
 		}
 	}
@@ -177,10 +189,30 @@ func column(rows [][]float64, i int) []float64 {
 	return slice.Map(rows, func(row []float64) float64 { return row[i] })
 }
 
+// extremeRows returns the least values of some rows, and then the greatest. One row gives only itself, since it spans no range.
+func extremeRows(rows iter.Seq[[]float64]) (extremes [][]float64) {
+	for x := range rows {
+		if len(extremes) < 2 {
+			extremes = append(extremes, slices.Clone(x))
+			if len(extremes) == 1 {
+				continue
+			}
+			copy(extremes[1], extremes[0])
+		}
+		for i, v := range x {
+			extremes[0][i], extremes[1][i] = min(extremes[0][i], v), max(extremes[1][i], v)
+		}
+	}
+	return extremes
+}
+
+// cloneRows lays the copies end to end, so that a notebook keeps them as one block.
 func cloneRows(rows [][]float64) [][]float64 {
-	rows = slices.Clone(rows)
-	for i := range rows {
-		rows[i] = slices.Clone(rows[i])
+	all, rows := slices.Concat(rows...), slices.Clone(rows)
+	for i, x := range rows {
+		if x != nil {
+			rows[i], all = all[:len(x):len(x)], all[len(x):]
+		}
 	}
 	return rows
 }

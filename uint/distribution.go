@@ -160,6 +160,8 @@ func (o Option) marginal() (volume.Marginal, string, error) {
 	return volume.Histogram{Edges: edges, Weights: weights}, "from a histogram of " + count(len(weights), "bin"), nil
 }
 
+const joint = "a joint histogram"
+
 func jointDistribution(c *call, space *volume.Space, o Option) (volume.Law, string, error) {
 	bins := o.numbers[0]
 	switch {
@@ -170,6 +172,6 @@ func jointDistribution(c *call, space *volume.Space, o Option) (volume.Law, stri
 	case len(o.values) == 0:
 		return nil, "", errors.New("the option JointHistogram was given no inputs")
 	}
-	words := fmt.Sprintf("a joint histogram of %s, with %s a side", count(len(o.values), "input"), count(int(bins), "bin"))
+	words := fmt.Sprintf("%s of %s, with %s a side", joint, count(len(o.values), "input"), count(int(bins), "bin"))
 	return space.Joint(o.values, int(bins)), words, nil
 }

@@ -13,6 +13,7 @@ import (
 // ModelOfGraph is for UINT Lab's own packages. It makes a model that runs g in float32.
 // The checksum is that of the file that g came from, in hexadecimal.
 func ModelOfGraph(g *graph.Graph, d Description, origin Origin, sha256 string) (*Model, error) {
+	d.Samples = cloneRows(d.Samples)
 	return newModel(formats.File{Network: graph.Plain(g, graph.Float32)}, d, origin, sha256)
 }
 

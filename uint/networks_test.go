@@ -11,7 +11,6 @@ import (
 	"github.com/uintlab/uintlab/uint"
 )
 
-
 func nearlyEqual(a, b []float64) bool {
 	return slices.EqualFunc(a, b, func(u, v float64) bool { return math.Abs(u-v) <= 1e-5 })
 }

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/plan/dataset"
 	"github.com/uintlab/uintlab/internal/plan/volume"
 	"github.com/uintlab/uintlab/internal/query/logic"
 	"github.com/uintlab/uintlab/internal/support/resource"
@@ -38,6 +41,10 @@ type ProbabilityResult struct {
 	Reason    Reason // why the work ended short of its precision or threshold
 	Boxes     int    // how many were bounded
 	Map       *Map   // nil if no feature varies
+	// Rows counts the model's samples, or the inputs of a JointHistogram, and Matching those that meet the premise.
+	// OnRows is the share of these on which the property holds: what happened, beside what the distribution makes likely.
+	Rows, Matching int
+	OnRows         Bracket
 }
 
 // Probability brackets the chance that a property holds at a random input among
@@ -97,6 +104,17 @@ func measureProbability(c *call, p Property, r *ProbabilityResult) error {
 	if err != nil {
 		return err
 	}
+	failing, err := r.countRows(c, p)
+	if err == nil && len(goal.Axes) < len(space.Free) {
+		goal.Through, err = counterexampleFor(c, asked, space, failing)
+	}
+	var section *Map
+	if err == nil && goal.Through != nil {
+		section, err = sliceThrough(c, asked, space, goal)
+	}
+	if err != nil {
+		return err
+	}
 	width := c.number(optPrecision, defaultWidth)
 	if c.has(optThreshold) {
 		width = c.number(optPrecision, 0)
@@ -113,7 +131,10 @@ func measureProbability(c *call, p Property, r *ProbabilityResult) error {
 	if err != nil {
 		return err
 	}
-	r.Reason, r.Map = c.reason(found.Reason), mapOf(space, found.Picture)
+	r.Reason, r.Map = c.reason(found.Reason), cmp.Or(section, mapOf(space, found.Picture))
+	if r.Map != nil {
+		r.Map.Counterexample = c.point(goal.Through)
+	}
 	if found.Empty {
 		return volume.ErrEmpty
 	}
@@ -121,6 +142,43 @@ func measureProbability(c *call, p Property, r *ProbabilityResult) error {
 		r.Reason = c.reason(c.tie()) // every box is decided, and only rounding is left
 	}
 	return nil
+}
+
+// countRows finds the share of the rows on which p holds, and returns some on which it fails.
+func (r *ProbabilityResult) countRows(c *call, p Property) (failing [][]float64, _ error) {
+	const mostFailing = 100
+	rows, limits := c.model.Samples, c.domain.Limits(nil)
+	if o, ok := c.option(optJointHistogram); ok {
+		rows = o.values
+	}
+	r.Rows, r.OnRows = len(rows), Bracket{Upper: 1}
+	rows = slices.DeleteFunc(slices.Clone(rows), func(x []float64) bool { return slices.ContainsFunc(x, notFinite) || c.breaksLimits(x, limits) != nil })
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	own := *c
+	asked, err := planAnywhere(&own, p, rows)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := engine.Share(c.ctx, 4)
+	defer cancel()
+	matches, err := asked.matches(ctx, c, rows)
+	if err != nil {
+		return nil, err
+	}
+	fails, err := dataset.Meets(ctx, c.engines, asked.graph, asked.query, rows)
+	var t dataset.Tally
+	for k, status := range matches {
+		if status != engine.Unsat {
+			t.Add(1, status == engine.Sat && fails[k] == engine.Unsat, fails[k] == engine.Sat)
+		}
+		if fails[k] == engine.Sat && len(failing) < mostFailing {
+			failing = append(failing, rows[k])
+		}
+	}
+	r.Matching, r.OnRows = t.For+t.Against+t.Open, t.Share()
+	return failing, err
 }
 
 func (r *ProbabilityResult) take(e volume.Estimate) {

@@ -13,13 +13,14 @@ import (
 
 var questions = []func(*export){
 	(*export).attacks, (*export).extremes, (*export).classes, (*export).sensitivity, (*export).anchors, (*export).counterfactual,
-	(*export).shares, (*export).pairs, (*export).runs, (*export).tables, (*export).robust,
+	(*export).shares, (*export).pairs, (*export).runs, (*export).tables, (*export).robust, (*export).rows,
 }
 
 var wantedAnswers = []string{
 	"perturbation holds", "perturbation violated", "missing holds", "bound holds", "bound violated", "bound unknown", "class holds", "class violated",
 	"monotone holds", "monotone violated", "two runs holds", "two runs violated", "always holds", "always violated", "eventually holds",
 	"table holds", "table violated", "anchor", "counterfactual", "boundary", "probability", "worst error", "robust holds", "robust violated",
+	"certified row", "fragile row", "envelope",
 }
 
 // answered reports whether a question was taken. Only an input whose own decision hangs on rounding may be refused.

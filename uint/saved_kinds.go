@@ -11,23 +11,26 @@ import (
 // resultKinds returns a new result of each kind. Each also has the two methods below.
 func resultKinds() map[string]AnyResult {
 	return map[string]AnyResult{
-		"verify":         new(Result),
-		"sweep":          new(Sweep),
-		"check":          new(CheckResult),
-		"replay":         new(ReplayResult),
-		"range":          new(RangeResult),
-		"change":         new(ChangeResult),
-		"radius":         new(RadiusResult),
-		"importance":     new(ImportanceResult),
-		"sensitivity":    new(SensitivityResult),
-		"anchor":         new(AnchorResult),
-		"anchor_ranges":  new(AnchorRangesResult),
-		"counterfactual": new(CounterfactualResult),
-		"boundary":       new(BoundaryResult),
-		"probability":    new(ProbabilityResult),
-		"units":          new(UnitsResult),
-		"rates":          new(RatesResult),
-		"worst_error":    new(WorstErrorResult),
+		"verify":            new(Result),
+		"sweep":             new(Sweep),
+		"check":             new(CheckResult),
+		"replay":            new(ReplayResult),
+		"range":             new(RangeResult),
+		"change":            new(ChangeResult),
+		"radius":            new(RadiusResult),
+		"importance":        new(ImportanceResult),
+		"sensitivity":       new(SensitivityResult),
+		"anchor":            new(AnchorResult),
+		"anchor_ranges":     new(AnchorRangesResult),
+		"counterfactual":    new(CounterfactualResult),
+		"boundary":          new(BoundaryResult),
+		"probability":       new(ProbabilityResult),
+		"units":             new(UnitsResult),
+		"rates":             new(RatesResult),
+		"worst_error":       new(WorstErrorResult),
+		"share":             new(ShareResult),
+		"global_importance": new(GlobalImportanceResult),
+		"envelope":          new(EnvelopeResult),
 	}
 }
 
@@ -148,3 +151,21 @@ func (r WorstErrorResult) MarshalJSON() ([]byte, error) { return marshalResult(&
 
 // UnmarshalJSON reads the format of [SaveResult].
 func (r *WorstErrorResult) UnmarshalJSON(text []byte) error { return unmarshalResult(text, r) }
+
+// MarshalJSON gives the format of [SaveResult].
+func (r ShareResult) MarshalJSON() ([]byte, error) { return marshalResult(&r) }
+
+// UnmarshalJSON reads the format of [SaveResult].
+func (r *ShareResult) UnmarshalJSON(text []byte) error { return unmarshalResult(text, r) }
+
+// MarshalJSON gives the format of [SaveResult].
+func (r GlobalImportanceResult) MarshalJSON() ([]byte, error) { return marshalResult(&r) }
+
+// UnmarshalJSON reads the format of [SaveResult].
+func (r *GlobalImportanceResult) UnmarshalJSON(text []byte) error { return unmarshalResult(text, r) }
+
+// MarshalJSON gives the format of [SaveResult].
+func (r EnvelopeResult) MarshalJSON() ([]byte, error) { return marshalResult(&r) }
+
+// UnmarshalJSON reads the format of [SaveResult].
+func (r *EnvelopeResult) UnmarshalJSON(text []byte) error { return unmarshalResult(text, r) }

@@ -38,7 +38,7 @@ func pictureOf(c card.Card) *draw.Figure {
 		return boundaryFigure(r)
 	case *uint.ProbabilityResult:
 		if r.Verdict != uint.Vacuous && r.Map != nil {
-			return mapFigure(r.Model, r.Map)
+			return sliceFigure(r.Model, r.Map)
 		}
 	case *uint.UnitsResult:
 		if len(r.Cells) > 0 {

@@ -59,6 +59,23 @@ func mapFigure(model uint.Info, m *uint.Map) *draw.Figure {
 	return f
 }
 
+// sliceFigure is a map that says so if other features are held still, since it may be saved without its card.
+func sliceFigure(model uint.Info, m *uint.Map) *draw.Figure {
+	f := mapFigure(model, m)
+	if m.Others > 0 {
+		f.X.Label.Text += " (a slice, with " + words.Count(m.Others, "other feature") + " fixed)"
+	}
+	if m.Counterexample != nil {
+		at := draw.XY{0, 0.5}
+		for k, i := range m.Features {
+			at[k] = m.Counterexample.Input[i]
+		}
+		f.Mark(draw.Dot(draw.Cross, draw.InkOnFill), at)
+		f.Explain("a counterexample", draw.Dot(draw.Cross, draw.Ink))
+	}
+	return f
+}
+
 // mostDots is how many inputs of one kind a plot shows.
 const mostDots = 1500
 

@@ -72,7 +72,7 @@ func rootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		labCommand(), runCommand(), installCommand(), doctorCommand(), uninstallCommand(), kernelCommand(),
-		evalCommand(), checkCommand(), compareCommand(), verifyCommand(), supportsCommand(), probabilityCommand(), explainCommand(),
+		evalCommand(), checkCommand(), compareCommand(), certifyCommand(), verifyCommand(), supportsCommand(), probabilityCommand(), explainCommand(),
 		benchCommand(), workerCommand(), mergeCommand(), generateCommand(), dataCommand(), trainCommand(),
 	)
 	// A misspelt command is reported as that, whatever flags follow it.

@@ -37,7 +37,7 @@ func addModelFlags(cmd *cobra.Command) *modelFlags {
 			return nil
 		}
 	}
-	cmd.Flags().StringVar(&f.data, "data", "", "a CSV or .npy `file` of inputs, which are the samples and give the observed ranges")
+	cmd.Flags().StringVar(&f.data, "data", "", "a CSV, .npy or .npz `file` of inputs, which are the samples and give the observed ranges")
 	cmd.Flags().StringVar(&f.columns, "columns", "", "the `names` of the data's columns, one for each input, separated by commas")
 	cmd.Flags().StringVar(&f.output, "output", "", "the `name` of the output tensor that decides")
 	cmd.Flags().Func("tolerance", "the decision is the same while no output moves by more than this `number`", number(&f.tolerance))
@@ -65,8 +65,8 @@ func loadModel(ctx context.Context, name string) (*uint.Model, error) {
 	return files.Await(ctx, func() (*uint.Model, error) { return models.Load(name) })
 }
 
-// load reads the named model as the flags describe it, and says what was left out of its data.
-func (f *modelFlags) load(cmd *cobra.Command, name string) (m *uint.Model, err error) {
+// withoutData reads the named model with the rule that the flags give it.
+func (f *modelFlags) withoutData(ctx context.Context, name string) (*uint.Model, error) {
 	switch {
 	case f.tolerance != nil && f.threshold != nil:
 		return nil, usagef("give either --tolerance or --threshold")
@@ -75,11 +75,17 @@ func (f *modelFlags) load(cmd *cobra.Command, name string) (m *uint.Model, err e
 	case f.columns != "" && f.data == "":
 		return nil, usagef("--columns needs --data")
 	}
-	ctx := cmd.Context()
-	m, err = loadModel(ctx, name)
-	if err == nil {
-		m, err = f.withRule(m)
+	m, err := loadModel(ctx, name)
+	if err != nil {
+		return nil, err
 	}
+	return f.withRule(m)
+}
+
+// load reads the named model as the flags describe it, and says what was left out of its data.
+func (f *modelFlags) load(cmd *cobra.Command, name string) (*uint.Model, error) {
+	ctx := cmd.Context()
+	m, err := f.withoutData(ctx, name)
 	if described := m; err == nil && f.data != "" {
 		m, err = files.Await(ctx, func() (*uint.Model, error) { return described.WithData(f.data, commaList(f.columns)...) })
 	}

@@ -187,3 +187,15 @@ func (q *Query) AboutInputs() *Query {
 	}
 	return stripped
 }
+
+// Within returns the part of q that lies in a box.
+func (q *Query) Within(b Box) *Query {
+	part := *q
+	part.Regions = nil
+	for _, r := range q.Regions {
+		if both := b.Meet(r.Box()); !both.Empty(nil) {
+			part.Regions = append(part.Regions, Region{both.Lo, both.Hi, r.Cases})
+		}
+	}
+	return &part
+}

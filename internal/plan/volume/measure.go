@@ -27,7 +27,8 @@ const (
 // Goal says how to measure.
 type Goal struct {
 	Law     Law
-	Axes    []int // of the picture: up to two positions in Free
+	Axes    []int     // of the picture: up to two positions in Free
+	Through []float64 // an input that the picture passes through, or nil for the centre
 	Threads int
 	// Bytes is the memory at which the work ends. Past half of it, new parts share their parents' nets.
 	Bytes int
@@ -119,7 +120,7 @@ func (s *Space) Measure(ctx context.Context, goal Goal) (Measurement, error) {
 	if err != nil {
 		return Measurement{}, err
 	}
-	r := &run{Goal: goal, ctx: ctx, picture: s.slice(goal.Axes, pictureSize)}
+	r := &run{Goal: goal, ctx: ctx, picture: s.slice(goal.Axes, goal.Through, pictureSize)}
 	r.wake.L = &r.mu
 	if err := r.start(cells); err != nil {
 		return Measurement{}, err

@@ -3,6 +3,7 @@ package volume
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/query"
@@ -41,15 +42,19 @@ func newPicture(axes []int, size int) *Picture {
 	return p
 }
 
-// slice returns a picture of points, through the centre of the hull, that are all outside so far.
-func (s *Space) slice(axes []int, size int) *Picture {
+// slice returns a picture of points, through an input or else the centre of the hull, that are all outside so far.
+func (s *Space) slice(axes []int, through []float64, size int) *Picture {
 	if len(axes) == 0 {
 		return nil
 	}
 	p, hull := newPicture(axes, size), s.hull()
 	values := s.values(hull)
-	for v := range hull.Lo {
-		p.through = append(p.through, s.lattice(v).place(middle(values.Lo[v], values.Hi[v])))
+	for v, i := range s.Free {
+		at := middle(values.Lo[v], values.Hi[v])
+		if through != nil {
+			at = through[i]
+		}
+		p.through = append(p.through, min(s.lattice(v).place(at), math.Nextafter(hull.Hi[v], hull.Lo[v])))
 	}
 	for k, v := range axes {
 		edges := grid(values.Lo[v], values.Hi[v], size)

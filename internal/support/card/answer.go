@@ -27,6 +27,11 @@ type Answer struct {
 	Importance []Attack `json:"importance,omitempty"`
 	Properties []Answer `json:"properties,omitempty"`
 
+	// Of a question about rows of data.
+	Rows     int        `json:"rows,omitempty"`
+	Accuracy []Accuracy `json:"accuracy,omitempty"`
+	Fragile  []Fragile  `json:"fragile,omitempty"`
+
 	// What is known of a question that hangs on rounding.
 	RoundingBound float64 `json:"rounding_bound,omitempty"`
 	RealVerdict   string  `json:"real_verdict,omitempty"`
@@ -67,4 +72,21 @@ type Attack struct {
 	Rank    int    `json:"rank"`
 	*Bracket
 	Reason string `json:"reason,omitempty"`
+}
+
+// An Accuracy is the share of the rows that is proved within one epsilon.
+type Accuracy struct {
+	Epsilon   float64 `json:"epsilon"`
+	Lower     float64 `json:"lower"`
+	Upper     float64 `json:"upper"`
+	Proved    int     `json:"proved"`
+	Refuted   int     `json:"refuted"`
+	Undecided int     `json:"undecided"`
+}
+
+// A Fragile is a row with the least epsilon at which it is refuted.
+type Fragile struct {
+	Row  int `json:"row"`
+	Line int `json:"line,omitempty"`
+	*Bracket
 }

@@ -44,6 +44,7 @@ var (
 	soon      = uint.TimeLimit(30 * time.Millisecond) // for the questions that a huge number makes hard
 	condition = uint.Where("y < 1")
 	property  = uint.Formula("a < 0.75", "y < 1")
+	rows      = uint.Must(uint.NewData([]string{"a", "g_1", "g_2", "y"}, [][]float64{{0.5, 0.25, 0.25, 0.5}, {1, 0, 0.5, 2}}, uint.Label("y")))
 	step      = uint.Step{Shift: []string{"g"}, Choose: map[string]uint.Interval{"g": unit}, Set: map[string]string{"a": "y / 2"}}
 )
 
@@ -57,6 +58,8 @@ func questions(option uint.Option) []use {
 		{uint.Counterfactual, m, x, uint.Decides(1)}, {uint.Boundary, m, x, "a", "g_1"},
 		{uint.Probability, m, uint.Formula("true", "a < 0.5")}, {uint.CountUnits, m, property, 2},
 		{uint.FilterRates, m, condition, m.Samples, m.Samples}, {uint.WorstError[float64], toy(1), keys, keys},
+		{uint.CertifiedAccuracy, m, rows, keys}, {uint.CertifiedRobustness, m, rows, keys}, {uint.Share, m, rows, property, keys},
+		{uint.GlobalImportance, m, rows}, {uint.Envelope, m, rows, property},
 	}
 	for i := range all {
 		all[i] = append(all[i], []uint.Option{soon, option})
@@ -84,6 +87,7 @@ func makers(ctx context.Context) []use {
 		{uint.OnlyDown, names}, {uint.Window, "a", 0.0, 0.5}, {uint.Decision, 1.0}, {uint.Threshold, 0.5}, {uint.Normal, "a", 0.5, 0.1},
 		{uint.Histogram, "a", []float64{0, 1}, []float64{1}}, {uint.JointHistogram, m.Samples, 2},
 		{uint.Options, []uint.Option{soon}}, {uint.RealArithmetic}, {uint.Unlimited}, {uint.Given, uint.Where("a <= 0.75")},
+		{uint.SizedBy, "absent.vnnlib"}, {uint.Label, "y"}, {uint.Weight, "y"}, {uint.Columns, names}, {uint.MostRules, 1},
 	}
 }
 
@@ -91,12 +95,17 @@ func makers(ctx context.Context) []use {
 func others(ended context.Context) []use {
 	aurora, pensieve, scheduler := uint.Must(models.Aurora()), uint.Must(models.Pensieve()), uint.Must(models.Scheduler())
 	chart, series := viz.Chart{LogX: true}, []viz.Series{{X: keys, Y: keys}}
+	envelope := uint.Must(uint.Envelope(m, rows, property))
 	data := models.Data{X: m.Samples, Y: [][]float64{{0}, {0}}}
 	return []use{
 		{uintlab.Source}, {viz.Render, m}, {uint.Load, "absent.onnx"}, {uint.Dual, m}, {uint.Chain, m, step, 2}, {uint.IndexEntries[float64], keys, keys, 0.5},
 		{(*uint.Model).EvalAll, m, m.Samples}, {(*uint.Model).Eval, m, x}, {(*uint.Model).Sample, m, 0}, {(*uint.Model).Select, m, names}, {uint.Info.Select, m.Info, names},
 		{(*uint.Model).Describe, m, m.Description()}, {(*uint.Model).Description, m}, {(*uint.Model).String, m},
-		{(*uint.Model).WithData, m, "absent.csv", names}, {(*uint.Model).SaveDescription, m, "toy.json"},
+		{(*uint.Model).WithData, m, "absent.csv", names}, {(*uint.Model).SaveDescription, m, "toy.json"}, {(*uint.Model).WithRows, m, rows},
+		{uint.ReadData, "trace.txt", []uint.Option{uint.Label("1")}}, {uint.NewData, []string{"a", "b", "c"}, m.Samples, []uint.Option{uint.Label("c")}},
+		{(*uint.Data).Where, rows, "a > 0"}, {(*uint.Data).Sample, rows, 1, 0}, {(*uint.Data).Complete, rows, names}, {(*uint.Data).Column, rows, "a"},
+		{(*uint.Data).Inputs, rows, m}, {(*uint.EnvelopeResult).Contains, envelope, x}, {(*uint.EnvelopeResult).SaveGuard, envelope, "guard.h"},
+		{viz.Curves, []*uint.ShareResult{uint.Must(uint.CertifiedAccuracy(m, rows, keys))}},
 
 		{viz.Lines, chart, series}, {viz.Scatter, chart, series}, {viz.Bars, chart, []string{"p", "q"}, series},
 		{viz.NewTable, "title", names}, {(*viz.Table).Add, viz.NewTable("", "a").Add(1), []any{1}}, {viz.RanOn, 0, []*uint.Model{m}},
@@ -125,6 +134,7 @@ var withMethods = []any{
 	uint.Trace{}, uint.Map{}, uint.Result{}, uint.Sweep{}, uint.RadiusResult{}, uint.ImportanceResult{}, uint.SensitivityResult{},
 	uint.RangeResult{}, uint.AnchorResult{}, uint.AnchorRangesResult{}, uint.CounterfactualResult{}, uint.BoundaryResult{},
 	uint.ProbabilityResult{}, uint.UnitsResult{}, uint.RatesResult{}, uint.WorstErrorResult{},
+	uint.Data{}, uint.DataInfo{}, uint.ShareResult{}, uint.GlobalImportanceResult{}, uint.EnvelopeResult{}, uint.Feature{},
 	uint.LeftOut{}, uint.Outcome{}, uint.Run{}, uint.Native, uint.L1, uint.UserFile, uint.Settled, uint.Argmax, uint.Safe, uint.Holds,
 	viz.Table{}, viz.Figure{}, models.Card{}, models.Claim{}, models.Data{}, models.Repaired{},
 	datasets.Case{}, datasets.File{}, datasets.Generated{},
