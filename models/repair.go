@@ -50,7 +50,8 @@ type Round struct {
 
 // Repair verifies a property, adds its counterexamples to the data, and trains on,
 // until the property holds or the rounds run out. Only the weights and biases of
-// dense layers change, and m itself stays as it is.
+// dense layers change, and m itself stays as it is. If m was read from ONNX, the repaired
+// model is that file with other values in its initialisers, and [Save] writes it.
 //
 // The function label gives the right output for a counterexample, as in [Data]. If
 // it is nil, a counterexample takes the output of the nearest input in the data.
@@ -59,7 +60,7 @@ func Repair(m *uint.Model, p uint.Property, data Data, label func(x []float64) [
 	if err := check(m); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(checkEffort(t.Effort), checkOneTensor(m), data.check(m)); err != nil {
+	if err := cmp.Or(checkEffort(t.Effort), train.CheckNoTrees(uint.GraphOf(m)), checkOneTensor(m), data.check(m)); err != nil {
 		return nil, fmt.Errorf("repairing %s: %w", m.Name, err)
 	}
 	if t.Rounds < 0 {
@@ -146,18 +147,21 @@ func counterexamples(o uint.Outcome) (inputs [][]float64) {
 	return inputs
 }
 
-func (r *repair) retrain(run *system.Run) error {
+func (r *repair) retrain(run *system.Run) (err error) {
 	plan := train.Plan{Loss: r.loss, Steps: 2000, Batch: 128, Rate: 4e-4, Relative: true, Stressed: train.Examples(r.Added)}
-	g, err := run.Fit(uint.GraphOf(r.Model), r.data, plan)
-	if err != nil {
-		return err
-	}
 	d, origin := r.Model.Description(), r.Model.Origin
 	d.Name = strings.TrimSuffix(d.Name, " (repaired)") + " (repaired)"
 	if origin != uint.Shipped {
 		origin = uint.UserFile // it is no longer the authors', nor untrained
 	}
-	r.Model, err = trained(g, d, origin)
+	if hasOwnFile(r.Model) {
+		r.Model, err = fitOwnFile(run, r.Model, r.data, plan, d, origin)
+		return err
+	}
+	g, err := run.Fit(uint.GraphOf(r.Model), r.data, plan)
+	if err == nil {
+		r.Model, err = trained(g, d, origin)
+	}
 	return err
 }
 

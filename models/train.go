@@ -114,12 +114,20 @@ func encode(g *graph.Graph, name string, origin uint.Origin) ([]byte, error) {
 	return onnx.Encode(g, onnx.Meta{Producer: "UINT Lab", Doc: name})
 }
 
-// Save writes m's network as ONNX, with float32 weights, from an "input" of shape
-// [1, features] to an "output" of shape [1, outputs]. It refuses a model whose
-// decision is a label or one of several tensors, since that file would lose it.
+// Save writes m's network as ONNX. For a model that was read from ONNX, and perhaps repaired, that is its
+// own file with its names, shapes and nodes, and with any external weights inside.
+//
+// Any other gets float32 weights, from an "input" of shape [1, features] to an "output" of shape [1, outputs].
+// It is refused if its decision is a label or one of several tensors, since that file would lose it.
 func Save(m *uint.Model, path string) error {
 	if err := check(m); err != nil {
 		return err
+	} else if hasOwnFile(m) {
+		source, err := ownFile(progress.Context(), m)
+		if err != nil {
+			return fmt.Errorf("saving %s: %w", m.Name, err)
+		}
+		return files.WriteBytes(path, source.Content)
 	} else if err := checkOneTensor(m); err != nil {
 		return fmt.Errorf("saving %s: %w", m.Name, err)
 	}

@@ -17,6 +17,14 @@ func ModelOfGraph(g *graph.Graph, d Description, origin Origin, sha256 string) (
 	return newModel(formats.File{Network: graph.Plain(g, graph.Float32)}, d, origin, sha256)
 }
 
+// ModelOfFile is for UINT Lab's own packages. It is [ModelOfGraph] for a network as a reader gave it.
+func ModelOfFile(f formats.File, d Description, origin Origin, sha256 string) (*Model, error) {
+	return newModel(f, d, origin, sha256)
+}
+
+// FileOf is for UINT Lab's own packages. It returns what m keeps of its file.
+func FileOf(m *Model) formats.File { return m.file }
+
 // GraphOf is for UINT Lab's own packages. It returns m's network in real arithmetic, or nil if it has none.
 func GraphOf(m *Model) *graph.Graph {
 	if m.file.Network == nil {

@@ -24,6 +24,7 @@ import (
 type File struct {
 	Network    *graph.Network
 	NNet       *nnet.Network // if it is in that format
+	ONNX       *onnx.Source  // if it is in that one
 	Normalised bool          // Network has a .nnet file's normalised inputs and outputs
 	Path       string        // set if the file lists inputs that have stored values, or leaves a size open
 	Shapes     [][]int       // of its inputs, if they were given
@@ -53,10 +54,12 @@ func Read(path string, hints Hints) (f File, err error) {
 	case ".nnet":
 		f.NNet, err = nnet.Read(path)
 	default:
-		f.Network, err = onnx.ReadWith(path, onnx.Inputs{Shapes: hints.InputShapes, Count: hints.Inputs})
+		f.ONNX = &onnx.Source{Given: onnx.Inputs{Shapes: hints.InputShapes, Count: hints.Inputs}}
+		if f.Network, err = onnx.ReadWith(path, f.ONNX.Given); err == nil {
+			f.ONNX.Path, err = filepath.Abs(path)
+		}
 		if err == nil && (f.Network.Defaults || f.Network.Open) {
-			f.Shapes = hints.InputShapes
-			f.Path, err = filepath.Abs(path)
+			f.Shapes, f.Path = hints.InputShapes, f.ONNX.Path
 		}
 	}
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/support/decimal"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Examples are inputs, each with the target that its loss reads.
@@ -32,15 +33,28 @@ type Plan struct {
 	// Stressed holds examples to oversample, such as counterexamples. If there are any, they fill a quarter of every batch.
 	Stressed Examples
 	Rand     *rand.Rand
+	// Stored, if it has any, is what is trained, and its values change in place.
+	Stored []Stored
 	// Report, if set, is told the share of the steps that is done and the recent mean loss.
 	Report func(done, loss float64)
 }
 
+// CheckNoTrees refuses a graph with decision trees, which this package can neither train nor run.
+func CheckNoTrees(g *graph.Graph) error {
+	if g.HasForest() {
+		return errors.New("decision trees cannot be trained by gradient descent: fit them again with the library that made them")
+	}
+	return nil
+}
+
 // Fit returns a copy of g with its dense layers fitted to data, which must not be empty.
 func Fit(ctx context.Context, g *graph.Graph, data Examples, plan Plan) (*graph.Graph, error) {
-	ps := parameters(g)
-	if g.HasForest() {
-		return nil, errors.New("decision trees cannot be trained by gradient descent: fit them again with the library that made them")
+	ps := slice.Map(plan.Stored, Stored.parameter)
+	if len(ps) == 0 {
+		ps = parameters(g)
+	}
+	if err := CheckNoTrees(g); err != nil {
+		return nil, err
 	} else if len(ps) == 0 {
 		return nil, errors.New("the network has no dense layer to train")
 	}
@@ -115,12 +129,7 @@ func newAdam(p *parameter, relative bool) adam {
 
 func (a *adam) step(t *tape, step int, rate, decay float64) {
 	const keepMean, keepSquare = 0.9, 0.995
-	clear(a.grad)
-	for _, id := range a.nodes {
-		for row := range slices.Chunk(t.grads[id], len(a.grad)) {
-			simd.Axpy(a.grad, 1, row)
-		}
-	}
+	a.collect(t)
 	unbiased := math.Sqrt(1-math.Pow(keepSquare, float64(step))) / (1 - math.Pow(keepMean, float64(step)))
 	for k, grad := range a.grad {
 		grad += 1e-30 // keeps a dead neuron's moments clear of subnormal numbers, which are slow
@@ -128,9 +137,40 @@ func (a *adam) step(t *tape, step int, rate, decay float64) {
 		a.square[k] += (1 - keepSquare) * (grad*grad - a.square[k])
 		a.values[k] -= rate * (unbiased*a.unit[k]*a.mean[k]/(math.Sqrt(a.square[k])+1e-12) + decay*a.values[k])
 	}
-	for _, id := range a.nodes {
-		for row := range slices.Chunk(t.values[id], len(a.values)) {
-			copy(row, a.values)
+	a.spread(t)
+}
+
+// collect sums the gradients of all the places that hold each value.
+func (a *adam) collect(t *tape) {
+	clear(a.grad)
+	for use, id := range a.nodes {
+		if a.at == nil {
+			for row := range slices.Chunk(t.grads[id], len(a.grad)) {
+				simd.Axpy(a.grad, 1, row)
+			}
+			continue
+		}
+		for k, at := range a.at[use] {
+			if at >= 0 {
+				a.grad[at] += t.grads[id][k]
+			}
+		}
+	}
+}
+
+// spread puts each value in all its places.
+func (a *adam) spread(t *tape) {
+	for use, id := range a.nodes {
+		if a.at == nil {
+			for row := range slices.Chunk(t.values[id], len(a.values)) {
+				copy(row, a.values)
+			}
+			continue
+		}
+		for k, at := range a.at[use] {
+			if at >= 0 {
+				t.values[id][k] = a.values[at]
+			}
 		}
 	}
 }

@@ -1,9 +1,11 @@
 package train
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // A parameter is a block of numbers that training moves. Each of its constants
@@ -11,6 +13,27 @@ import (
 type parameter struct {
 	values []float64
 	nodes  []graph.ID
+	at     [][]int32 // for each node, as in the Uses of a Stored; nil unless it is one
+}
+
+// Stored is a block of numbers in a file, which the constants of its graph may hold in any order, in part, and many times.
+type Stored struct {
+	Values []float64
+	// Uses has, for each element of some constants, the position of its value among the Values, or -1 if it has none of them.
+	Uses map[graph.ID][]int32
+}
+
+func (s Stored) parameter() *parameter {
+	nodes := slices.Sorted(maps.Keys(s.Uses))
+	return &parameter{s.Values, nodes, slice.Map(nodes, func(id graph.ID) []int32 { return s.Uses[id] })}
+}
+
+// Learnable returns the constants of g that training moves.
+func Learnable(g *graph.Graph) (constants []graph.ID) {
+	for _, p := range parameters(g) {
+		constants = append(constants, p.nodes...)
+	}
+	return constants
 }
 
 // parameters finds what there is to learn: the constant factor of each product,
@@ -78,8 +101,12 @@ func withParameters(g *graph.Graph, ps []*parameter) *graph.Graph {
 	for _, p := range ps {
 		for _, id := range p.nodes {
 			n := &out.Nodes[id]
-			n.Data = p.values
-			if n.Size > len(p.values) {
+			switch {
+			case p.at != nil:
+				n.Data = slices.Clone(n.Data)
+			case n.Size == len(p.values):
+				n.Data = p.values
+			default:
 				n.Data = slices.Repeat(p.values, n.Size/len(p.values))
 			}
 		}

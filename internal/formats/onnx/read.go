@@ -38,6 +38,9 @@ func load(name string, data []byte, l *lowering) (n *graph.Network, err error) {
 	l.types, l.picks = map[string]int{}, map[string]*pick{}
 	err = refuse.Catch(name, func() {
 		refuse.Within("not a readable ONNX model", func() { l.model = parseModel(data) })
+		if l.prepare != nil {
+			l.prepare(l)
+		}
 		n = l.lower()
 	})
 	return n, err
@@ -49,6 +52,7 @@ type lowering struct {
 	*tensor.Builder
 	folder    string
 	given     Inputs
+	prepare   func(*lowering) // if set, may change the model once it is parsed
 	types     map[string]int
 	picks     map[string]*pick
 	values    map[string]tensor.Tensor

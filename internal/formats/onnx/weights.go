@@ -21,6 +21,7 @@ type stored struct {
 	strings  []string
 	external bool
 	entries  map[string]string // where external data is
+	marked   []byte            // if set, float64s that stand in for the data
 }
 
 func parseTensor(data []byte) *stored {
@@ -67,18 +68,27 @@ func (l *lowering) checkStored(nodes []*node) {
 
 // decode adds s to the graph, with its first axis moved to the back if rotated is set.
 func (l *lowering) decode(s *stored, rotated bool) tensor.Tensor {
-	e, size, raw := elementOf(s.code), tensor.Count(s.shape), s.raw
-	if s.external {
-		raw = l.readExternal(s, size*e.Width)
-	} else if s.listed != nil {
-		raw = e.Pack(s.listed)
-	}
+	size := tensor.Count(s.shape)
+	e, raw := l.bytesOf(s)
 	l.Reserve(len(raw) / e.Width * tensor.Float64.Width)
 	if rotated && len(s.shape) > 1 {
 		data := e.Decode(raw, s.shape[0], tensor.Count(s.shape[1:]))
 		return l.Store(data, append(s.shape[1:len(s.shape):len(s.shape)], s.shape[0]), e.Integer)
 	}
 	return l.Store(e.Decode(raw, 1, size), s.shape, e.Integer)
+}
+
+func (l *lowering) bytesOf(s *stored) (tensor.Element, []byte) {
+	switch e := elementOf(s.code); {
+	case s.marked != nil:
+		return tensor.Float64, s.marked
+	case s.external:
+		return e, l.readExternal(s, tensor.Count(s.shape)*e.Width)
+	case s.listed != nil:
+		return e, e.Pack(s.listed)
+	default:
+		return e, s.raw
+	}
 }
 
 // readExternal reads from a file in the model's folder. Neither ".." nor a link leads out of it.

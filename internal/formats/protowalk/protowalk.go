@@ -143,3 +143,23 @@ func (m Message) Bytes(number protowire.Number, v []byte) Message {
 
 // Text appends a string.
 func (m Message) Text(number protowire.Number, v string) Message { return m.Bytes(number, []byte(v)) }
+
+// Field appends a field of another message.
+func (m Message) Field(f Field) Message {
+	if f.kind == protowire.BytesType {
+		return m.Bytes(f.Number, f.value)
+	}
+	return append(protowire.AppendTag(m, f.Number, f.kind), f.value...)
+}
+
+// Replace returns a copy of message in which renew has replaced each nested message with the given number.
+func Replace(message []byte, number protowire.Number, renew func([]byte) []byte) []byte {
+	var copied Message
+	for f := range Fields(message) {
+		if f.Number == number {
+			f.value = renew(f.Bytes())
+		}
+		copied = copied.Field(f)
+	}
+	return copied
+}
