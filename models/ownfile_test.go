@@ -141,3 +141,11 @@ func TestWhatCannotBeWrittenBackIsRefused(t *testing.T) {
 		wantError(t, Save(m, path), cause)
 	}
 }
+
+// The simulators run a user's model in this way.
+func TestTreesCanBeRunThoughNotTrained(t *testing.T) {
+	m := uint.Must(uint.Must(uint.Load(sharedExports + "boosted_regressor.onnx")).WithData(sharedExports + "log.csv"))
+	if got, want := train.Predictor(uint.GraphOf(m))(m.Sample(0))[0], uint.Must(m.Eval(m.Sample(0)))[0]; math.Abs(got-want) > 1e-4*math.Abs(want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

@@ -96,7 +96,7 @@ func (r *CheckResult) Summary() card.Card {
 	if at := slices.IndexFunc(r.Checks, func(p Checked) bool { return p.Result.Verdict == Violated }); at >= 0 {
 		first := r.Checks[at].Result.Summary()
 		c.Subject, c.Features, c.Layout = first.Subject, first.Features, card.Both
-		c.AddDetail("shown", "the counterexample to "+words.OneLine(r.Checks[at].Name))
+		c.AddDetail("shown", "the counterexample to “"+words.OneLine(r.Checks[at].Name)+"”")
 	}
 	if details != nil {
 		details = append(details, "")

@@ -77,7 +77,7 @@ func TestAMistakeInAFileOfPropertiesHasItsPlace(t *testing.T) {
 	const good = `{"name": "first", "formula": {"then": "out <= 6"}}`
 	for entry, cause := range map[string]string{
 		good: `line 3, "first": the property on line 2 has the same name`,
-		`{"name": "b", "formula": {"wehn": "a < 1", "then": "out < 1"}}`: `line 3, properties[1].formula: there is no key "wehn"; the nearest names are when`,
+		`{"name": "b", "formula": {"whenn": "a < 1", "then": "out < 1"}}`: `line 3, properties[1].formula: there is no key "whenn"; the nearest names are when`,
 		`{"name": "b", "formula": {"when": "", "then": "out < 1"}}`:      `line 3, "b": the formula "": column 1: the formula is empty`,
 		`{"name": "b", "formula": {"then": "out < 1", "then": "true"}}`:  `the key "then" is given twice`,
 		`{"name": "b", "formula": {"when": "a < 1"}}`:                    `line 3, properties[1].formula: the key "then" is missing`,

@@ -152,7 +152,7 @@ func (r *ReplayResult) Summary() card.Card {
 	c.Add("file", file)
 	c.Table, c.Layout = card.NewTable("input", "stored decision", "decision now", "outputs", "greatest difference"), card.TableOnly
 	for _, p := range r.Points {
-		row := []any{p.Field, p.Stored.Decision, p.Now.Decision, map[bool]string{true: "the same", false: "others"}[p.Same]}
+		row := []any{p.Field, p.Stored.Decision, p.Now.Decision, map[bool]string{true: "the same", false: "different"}[p.Same]}
 		if len(p.Stored.Output) == len(p.Now.Output) {
 			difference := 0.0
 			for j, y := range p.Stored.Output {

@@ -153,7 +153,8 @@ func (l *loop) formula(c Condition) (*logic.Formula, error) {
 	}
 	if c.kind == condNot {
 		return logic.Not(parts[0]), nil
-	} else if c.kind == condOr {
+	}
+	if c.kind == condOr {
 		return logic.Or(parts...), nil
 	}
 	return logic.And(parts...), nil

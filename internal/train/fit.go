@@ -39,7 +39,7 @@ type Plan struct {
 	Report func(done, loss float64)
 }
 
-// CheckNoTrees refuses a graph with decision trees, which this package can neither train nor run.
+// CheckNoTrees refuses a graph with decision trees, which have no gradient.
 func CheckNoTrees(g *graph.Graph) error {
 	if g.HasForest() {
 		return errors.New("decision trees cannot be trained by gradient descent: fit them again with the library that made them")

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
 )
@@ -123,6 +124,9 @@ func (t *tape) gather(id graph.ID, n *graph.Node) {
 // Predictor returns g as a function. Its result is overwritten by the next
 // call, so it serves one goroutine.
 func Predictor(g *graph.Graph) func(x []float64) []float64 {
+	if g.HasForest() {
+		return func(x []float64) []float64 { return replay.Eval(g, x) }
+	}
 	t := newTape(g, 1, nil)
 	return func(x []float64) []float64 {
 		copy(t.values[0], x)

@@ -73,7 +73,7 @@ EXPORTERS: dict[str, dict[str, Any]] = {
 def snippet() -> Any:
     page = (ROOT / "docs/models.md").read_text()
     names: dict[str, Any] = {}
-    exec(re.findall(r"```python\n(.*?)\n\nload_repaired", page, re.DOTALL)[0], names)
+    exec(re.findall(r"```python\n(.*?)\n\nload_repaired", page, re.DOTALL)[0], names)  # noqa: S102
     return names["load_repaired"]
 
 

@@ -156,8 +156,10 @@ func parse(text []byte) ([]Property, error) {
 		return nil, fmt.Errorf(`this is no file of properties, which starts with {"uintlab": %d, "properties": [`, Version)
 	case keys["uintlab"] == nil:
 		return nil, fmt.Errorf(`a file of properties states its format: add "uintlab": %d`, Version)
+	case version > Version:
+		return nil, fmt.Errorf("its format is %v, and this release reads up to %d: it needs a newer release", version, Version)
 	case version != Version:
-		return nil, fmt.Errorf(`its format is %.20s, and this release reads only "uintlab": %d; a later one needs a newer release`, keys["uintlab"], Version)
+		return nil, fmt.Errorf(`%.20s is no format: write "uintlab": %d`, keys["uintlab"], Version)
 	}
 	var f file
 	if err := strictjson.Unmarshal(text, &f, nil); err != nil {

@@ -27,7 +27,7 @@ func (c *compiler) either(condition ast.Expr, then, otherwise graph.ID, next boo
 			return c.compare(e, negations[e.Op], otherwise, then, next)
 		}
 	}
-	return c.fail(condition, errors.New("expected a condition: comparisons, joined by &&, || and !"))
+	return c.fail(condition, errors.New("expected a condition: &&, || and ! may join comparisons"))
 }
 
 var negations = map[token.Token]token.Token{token.LSS: token.GEQ, token.GTR: token.LEQ, token.NEQ: token.EQL}

@@ -104,6 +104,7 @@ func (r *reader) scalar(token json.Token, v reflect.Value) bool {
 	text, isText := token.(string)
 	digits, _ := token.(json.Number)
 	number, err := digits.Float64()
+	digits = json.Number(strings.TrimSuffix(string(digits), ".0")) // as Python writes a whole number that was a float
 	switch names, kind := r.names[v.Type()], v.Kind(); {
 	case names != nil:
 		v.SetUint(uint64(max(slices.Index(names, text), 0)))

@@ -63,6 +63,10 @@ func TestAValueComesBackWhole(t *testing.T) {
 	if err := Unmarshal([]byte(stored), &got, colours); err != nil || !reflect.DeepEqual(got, want) || !math.Signbit(got.Corner[0]) {
 		t.Errorf("%v, and the value %+v", err, got)
 	}
+	var whole []int
+	if err := Unmarshal([]byte("[3.0]"), &whole, nil); err != nil || whole[0] != 3 || Unmarshal([]byte("[3.5]"), &whole, nil) == nil {
+		t.Errorf("%v, and the whole numbers %v", err, whole)
+	}
 	var nan float64
 	if text, _ := Marshal(math.NaN(), nil); Unmarshal(text, &nan, nil) != nil || !math.IsNaN(nan) {
 		t.Errorf("NaN is stored as %s, and comes back as %v", text, nan)
