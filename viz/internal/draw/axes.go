@@ -45,10 +45,12 @@ func (roundTicks) Ticks(lo, hi float64) []plot.Tick {
 type decadeTicks struct{}
 
 func (decadeTicks) Ticks(lo, hi float64) []plot.Tick {
-	if hi < 10*lo {
+	if !(0 < lo && lo < hi) || math.IsInf(hi, 1) {
+		return nil
+	} else if hi < 10*lo {
 		return roundTicks{}.Ticks(lo, hi)
 	}
-	decade := func(v float64) int { return int(min(max(math.Floor(math.Log10(v)), -324), 309)) } // the ends may be 0 or ∞
+	decade := func(v float64) int { return int(math.Floor(math.Log10(v))) }
 	first, last := decade(lo), decade(hi)
 	every := 1 + (last-first)/8
 	var ticks []plot.Tick

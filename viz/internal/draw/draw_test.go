@@ -1,6 +1,7 @@
 package draw
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -27,6 +28,14 @@ func TestJoinedPolygonsKeepTheirHole(t *testing.T) {
 	}
 	if area != 8 || corners != 12+4 {
 		t.Errorf("area %v, with %d corners", area, corners)
+	}
+}
+
+func TestALogarithmicAxisWithNoLengthHasNoTicks(t *testing.T) {
+	for _, ends := range [][2]float64{{-1, 1}, {0, 1}, {1, 1}, {1, math.Inf(1)}, {math.NaN(), 1}} {
+		if ticks := (decadeTicks{}).Ticks(ends[0], ends[1]); ticks != nil {
+			t.Errorf("%v has the ticks %v", ends, ticks)
+		}
 	}
 }
 
