@@ -71,6 +71,20 @@ first := dice.Intn(100)`)
 	n.shows("ring := &node{3}\nring.weight + k", "8")
 }
 
+func TestAVariableSaysWhyItIsNil(t *testing.T) {
+	n := open(t)
+	const why = "m is nil, since its call failed: "
+	contains(t, n.run("m, err := uint.Load(`absent.onnx`)\nm").Text, why, "absent.onnx")
+	n.run("_, err = strconv.Atoi(`other`)")
+	contains(t, n.run("m").Text, why, "absent.onnx")
+	n.fails("m.Name", why, "absent.onnx")
+	n.run("m, _ = models.Bloom()")
+	n.shows("m = nil\nm == nil", "true")
+	if text := n.run("m").Text; strings.Contains(text, why) {
+		t.Errorf("a call that is long past is blamed: %s", text)
+	}
+}
+
 func TestWhatCannotBeKeptSaysSo(t *testing.T) {
 	n := open(t)
 	a := n.run("ch := make(chan int)\nf, err := os.Open(os.DevNull)\nfine := 1\nnext := func() func() int { i := 0; return func() int { i++; return i } }()")
@@ -101,7 +115,6 @@ func TestFailuresPointAtTheLineAndLoseNothing(t *testing.T) {
 func TestCompletionAndHelpKnowKeptValues(t *testing.T) {
 	n := open(t)
 	n.run("// Link is a wire.\ntype Link struct{ Bandwidth int }\nuplink := Link{}\nvar model *uint.Model")
-	n.ask(request{Do: "complete", Code: "‸"}) // on a busy computer, gopls may not load in time for the first
 	for code, want := range map[string]string{
 		"upl‸": "uplink", "x := \"𝛆\" + uplink.B‸": "Bandwidth", "uint.Ver‸": "Verify", "for range 3 {\n\tmodel.‸\n}": "Sample",
 		"func f() {\n\tstrings.ToU‸\n}": "ToUpper", "%%\nuplink.‸": "Bandwidth",
@@ -142,6 +155,7 @@ func TestPlainGoNBCellsWork(t *testing.T) {
 	if a := n.ask(request{Do: "execute", Code: "gonbui.RequestInput(\"?\", false)\nvar typed int\nfmt.Scan(&typed)\ntyped", Input: "17"}); a.Text != "17" {
 		t.Errorf("input: %+v", a)
 	}
+	contains(t, n.run("%goflags -buildvcs=false -tags=mine\ninfo, _ := debug.ReadBuildInfo()\ninfo.Settings").Text, "-tags mine")
 	n.fails("%wasm\n%%\ngreet()", "%wasm does not work")
 	n.run("%reset")
 	n.fails("a", "undefined: a")

@@ -65,6 +65,19 @@ func TestRunTakesParametersAndExportsAPage(t *testing.T) {
 	contains(t, read(t, out, "my notes.html"), "<html", "-6 1.5 007 1.5s")
 }
 
+func TestParametersFollowTheirDefaultsTypes(t *testing.T) {
+	out := t.TempDir()
+	path := writeNotebook(t, "limit, brief := time.Minute, time.Minute\nrate, count, name, exact := 0.5, 1, ``, false\nepsilons, names := []float64{}, []string{}",
+		`fmt.Println(limit, brief, rate, count, name, exact, epsilons, names, other)`)
+	mustRun(t, "run", path, "--out", out, "-p", "brief", "1e-2", "-p", "epsilons", "[1, 2e-1]",
+		"-y", "{limit: 30, rate: 1e-3, count: 1e3, name: 007, exact: yes, names: [no, 5m], other: 1m30s}")
+	contains(t, read(t, out, "my notes.ipynb"), "30s 10ms 0.001 1000 007 true [1 0.2] [no 5m] 1m30s")
+	output, err := command("run", path, "--out", out, "-p", "count", "1.5")
+	if err == nil || !strings.Contains(output, "the parameter count: '1.5' is no int") {
+		t.Errorf("error %v after:\n%s", err, output)
+	}
+}
+
 func TestRunFailsWithItsCell(t *testing.T) {
 	out := t.TempDir()
 	output, err := command("run", writeNotebook(t, "1", `errors.New("out of cheese")`, `"un" + "reached"`), "--out", out)
@@ -101,9 +114,10 @@ func TestQuickstart(t *testing.T) {
 // startLab returns the address that `uintlab lab` prints.
 func startLab(t *testing.T, dir string) string {
 	lab := exec.Command(in("bin", "uintlab"), "lab", "--dir", dir, "--no-browser", "--port", "18888")
-	// Lab is not to look for news or updates.
+	// Lab is not to look for news or updates. It serves under a path, as it does behind JupyterHub.
 	settings := in("config", "jupyter_server_config.json")
-	quiet := `{"LabApp": {"news_url": null, "check_for_updates_class": "jupyterlab.NeverCheckForUpdate", "extension_manager": "readonly"}}`
+	quiet := `{"ServerApp": {"base_url": "/user/ada/"},
+		"LabApp": {"news_url": null, "check_for_updates_class": "jupyterlab.NeverCheckForUpdate", "extension_manager": "readonly"}}`
 	log, err := lab.StderrPipe()
 	if err := cmp.Or(err, os.MkdirAll(in("config"), 0o755), os.WriteFile(settings, []byte(quiet), 0o644), lab.Start()); err != nil {
 		t.Fatal(err)
@@ -114,7 +128,7 @@ func startLab(t *testing.T, dir string) string {
 		}
 	})
 	for lines := bufio.NewScanner(log); lines.Scan(); {
-		if address := regexp.MustCompile(`http://127\.0\.0\.1:\d+/lab\?token=\w{20,}`).FindString(lines.Text()); address != "" {
+		if address := regexp.MustCompile(`http://127\.0\.0\.1:\d+/user/ada/lab\?token=\w{20,}`).FindString(lines.Text()); address != "" {
 			go func() { _, _ = io.Copy(io.Discard, log) }()
 			return address
 		}

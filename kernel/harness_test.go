@@ -19,6 +19,9 @@ import (
 // scratch holds the installation. Its name is hard on whatever forgets to quote it.
 var scratch string
 
+// online is the environment before the network is cut off.
+var online = os.Environ()
+
 func TestMain(m *testing.M) {
 	// UINTLAB_TEST_HOME keeps the installation between runs.
 	scratch = os.Getenv("UINTLAB_TEST_HOME")
@@ -73,10 +76,11 @@ func command(args ...string) (output string, err error) {
 	return string(text), err
 }
 
+func testPython() string { return cmp.Or(os.Getenv("UINTLAB_TEST_PYTHON"), "python3") }
+
 // python runs a script with jupyter_client, jupyter_kernel_test and playwright at hand.
 func python(script string, args ...string) *exec.Cmd {
-	program := cmp.Or(os.Getenv("UINTLAB_TEST_PYTHON"), "python3")
-	return exec.Command(program, append([]string{filepath.Join("testdata", script)}, args...)...)
+	return exec.Command(testPython(), append([]string{filepath.Join("testdata", script)}, args...)...)
 }
 
 // A notebook is a running kernel.
@@ -87,7 +91,11 @@ type notebook struct {
 	answers  *json.Decoder
 }
 
-type request struct{ Do, Code, InterruptAt, Input string }
+type request struct {
+	Do, Code, InterruptAt string
+	Input                 string // without any, the cell may not ask
+	Expressions           map[string]string
+}
 
 type answer struct {
 	Status, Stdout, Stderr string
@@ -95,8 +103,12 @@ type answer struct {
 	Displays               []string
 	Ename, Evalue          string
 	Traceback, Matches     []string
-	Start                  int     `json:"cursor_start"`
-	Seconds                float64 // since the request, or since the interrupt
+	Start                  int `json:"cursor_start"`
+	Expressions            map[string]struct {
+		Status, Evalue string
+		Data           map[string]string
+	} `json:"user_expressions"`
+	Seconds float64 // since the request, or since the interrupt
 }
 
 func open(t testing.TB, env ...string) *notebook {

@@ -4,7 +4,7 @@
 //	install    sets up the parts, and starts Jupyter
 //	server     is the process that Jupyter talks to; GoNB runs behind it
 //	protocol   reads and writes Jupyter's messages
-//	translate  turns a cell into a Go program
+//	translate  turns a cell into a Go program, and completes names
 //	cellrun    is linked into that program
 //	snapshot   carries its variables to the next cell
 //

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	display "github.com/uintlab/uintlab/internal/support/notebook"
+	"github.com/uintlab/uintlab/uint"
 )
 
 func TestJupytersOwnTests(t *testing.T) {
@@ -41,12 +41,17 @@ func TestTheDesignsCellsRunAsWritten(t *testing.T) {
 	n.shows("uint.Must(uint.Verify(m, p, limit)).Verdict == r.Verdict", "true")
 }
 
-func TestTheExplorerNeedsNoBrowser(t *testing.T) {
-	a := open(t, display.Unattended+"=1").run(aurora + `viz.Explore(m, x, "send_ratio_10", "latency_inflation_10")`)
-	if len(a.Displays) != 1 {
-		t.Fatalf("%d outputs", len(a.Displays))
+func TestTheRestOfAnExecuteRequestIsHeeded(t *testing.T) {
+	n := open(t)
+	a := n.ask(request{Do: "execute", Code: "k := 6", Expressions: map[string]string{"good": "k++; k * 6", "bad": "unknown"}})
+	if good, bad := a.Expressions["good"], a.Expressions["bad"]; good.Data["text/plain"] != "42" || bad.Status != "error" || a.Text != "" {
+		t.Errorf("user_expressions: %+v", a)
 	}
-	contains(t, a.Displays[0], "holds", "<img")
+	n.fails("gonbui.RequestInput(`?`, false)\nfmt.Scan(&k)", "asks for input")
+	n.shows("k", "6")
+	if a := n.ask(request{Do: "open_comm", Code: "unknown"}); a.Text != "comm_close" {
+		t.Errorf("a comm with an unknown target got %s", a.Text)
+	}
 }
 
 // session returns a function that lists the programs which run behind the notebook's front.
@@ -89,6 +94,12 @@ func TestInterrupt(t *testing.T) {
 		}
 	}
 	n.shows("count", "1")
+	contains(t, n.run("unfinished").HTML, "unfinished")
+
+	a = n.ask(request{Do: "execute", Code: "count := 3\nr := " + slowCell + "\nlate := len(r.String())", InterruptAt: firstBracket})
+	contains(t, a.Evalue, "Kept as far as it got: r")
+	n.fails("late", "undefined: late")
+	n.shows("fmt.Sprint(count, r.Reason)", "1 "+uint.Interrupted.String())
 }
 
 func TestAnInterruptedCellOverwritesNothing(t *testing.T) {
@@ -128,7 +139,7 @@ func TestNotebooksAreApartAndLeaveNothing(t *testing.T) {
 	other.ask(request{Do: "restart"})
 	other.fails("who", "undefined: who")
 	behindOne, behindOther := session(one), session(other)
-	contains(t, behindOne(), "gonb", "gopls", "sleep")
+	contains(t, behindOne(), "gonb", "sleep")
 	if output, err := command("uninstall"); err == nil {
 		t.Fatalf("uninstall went ahead under running kernels: %s", output)
 	}
@@ -144,49 +155,3 @@ func TestNotebooksAreApartAndLeaveNothing(t *testing.T) {
 		t.Errorf("left behind: %s", left())
 	}
 }
-
-// BenchmarkCell reports the median time of a warm cell that verifies, plots and
-// keeps its result: as the third cell of a notebook, as the thirtieth, and over all.
-func BenchmarkCell(b *testing.B) {
-	var early, late, all []float64
-	for b.Loop() {
-		n := open(b)
-		n.run(aurora)
-		for i := 2; i <= 31; i++ {
-			a := n.run(fmt.Sprintf(`r%d := uint.Must(uint.Verify(m, uint.Formula("send_ratio > 2.00%[1]d && latency_ratio < 1.01", "rate < 0"))); r%[1]d`, i))
-			contains(b, a.HTML, "<img")
-			if all = append(all, a.Seconds); i <= 4 {
-				early = append(early, a.Seconds)
-			} else if i >= 29 {
-				late = append(late, a.Seconds)
-			}
-		}
-		n.shutDown()
-	}
-	b.ReportMetric(median(early), "s/3rd")
-	b.ReportMetric(median(late), "s/30th")
-	b.ReportMetric(median(all), "s/cell")
-}
-
-// BenchmarkInterrupt reports the time from an interrupt to the end of a cell
-// that is solving, and of one that heeds nothing.
-func BenchmarkInterrupt(b *testing.B) {
-	n := open(b)
-	n.run(aurora)
-	interrupt := func(code, at string) float64 {
-		a := n.ask(request{Do: "execute", Code: code, InterruptAt: at})
-		if a.Ename != "Interrupted" {
-			b.Fatalf("%s\nwas not interrupted: %+v", code, a)
-		}
-		return a.Seconds
-	}
-	var solving, looping []float64
-	for b.Loop() {
-		solving = append(solving, interrupt(slowCell, firstBracket))
-		looping = append(looping, interrupt("println(\"spinning\")\nfor {}", "spinning"))
-	}
-	b.ReportMetric(median(solving), "s/solver")
-	b.ReportMetric(median(looping), "s/loop")
-}
-
-func median(times []float64) float64 { return slices.Sorted(slices.Values(times))[len(times)/2] }

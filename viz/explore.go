@@ -1,12 +1,15 @@
 package viz
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
 	"github.com/uintlab/uintlab/internal/support/card"
 	"github.com/uintlab/uintlab/internal/support/notebook"
+	"github.com/uintlab/uintlab/internal/support/words"
 	"github.com/uintlab/uintlab/uint"
 	"github.com/uintlab/uintlab/viz/internal/draw"
 )
@@ -14,6 +17,7 @@ import (
 const (
 	firstEpsilon = 0.01
 	mostEpsilon  = 0.25
+	sliderSteps  = 200
 	exploreLimit = 2 * time.Second // for each answer, unless an option says otherwise
 )
 
@@ -22,50 +26,92 @@ const (
 // by ε, and that box on the decision boundary. The options go to [uint.Verify]
 // and [uint.Boundary].
 //
-// It returns when the user presses Done, and the last card stays. Where there is
-// no browser to move the sliders, it shows the first card and returns.
+// It returns at once, and the sliders work for as long as the kernel runs. Where
+// there is nobody to move them, it shows only the first card.
 func Explore(m *uint.Model, x []float64, a, b string, options ...uint.Option) error {
-	options = append([]uint.Option{uint.TimeLimit(exploreLimit)}, options...)
-	x = slices.Clone(x)
-	first, boundary, err := exploreAt(m, x, firstEpsilon, a, b, options)
+	e := &explorer{m: m, x: x, names: [2]string{a, b}, options: append([]uint.Option{uint.TimeLimit(exploreLimit)}, options...)}
+	boundary, err := uint.Boundary(m, x, a, b, e.options...)
 	if err != nil {
 		return err
 	}
-	sliders := []notebook.Slider{{Name: "ε", Max: mostEpsilon, Value: firstEpsilon}}
-	for axis, i := range boundary.Features {
-		if m.Features[i].Categories != nil {
-			return fmt.Errorf("%s has categories, so it cannot be a slider: draw it with uint.Boundary", m.Features[i].Name)
+	e.features = boundary.Features
+	sliders := []notebook.Slider{{Name: "ε", Max: mostEpsilon, Value: firstEpsilon, Steps: sliderSteps}}
+	for axis, i := range e.features {
+		f, window := m.Features[i], boundary.Window[axis]
+		if f.Categories != nil {
+			return fmt.Errorf("%s has categories, so it cannot be a slider: draw it with uint.Boundary", f.Name)
 		}
-		window := boundary.Window[axis]
-		sliders = append(sliders, notebook.Slider{Name: m.Features[i].Name, Min: window.Min, Max: window.Max, Value: x[i]})
+		sliders = append(sliders, notebook.Slider{Name: words.Clip(f.Name, 40), Min: window.Min, Max: window.Max, Value: x[i], Steps: sliderSteps})
 	}
-	return notebook.Follow(sliders, first.html(), first.text(), func(now []notebook.Slider) (html, text string, err error) {
-		x[boundary.Features[0]], x[boundary.Features[1]] = now[1].Value, now[2].Value
-		w, _, err := exploreAt(m, x, now[0].Value, a, b, options)
-		if err != nil {
-			return "", "", err
-		}
-		return w.html(), w.text(), nil
-	})
+	first, err := e.card(x, firstEpsilon, boundary)
+	if err != nil {
+		return err
+	}
+	return notebook.Follow(e, sliders, first)
 }
 
-// exploreAt makes the card for one position of the sliders.
-func exploreAt(m *uint.Model, x []float64, epsilon float64, a, b string, options []uint.Option) (view, *uint.BoundaryResult, error) {
-	boundary, err := uint.Boundary(m, x, a, b, options...)
-	if err != nil {
-		return view{}, nil, err
+// An explorer is the subject of Explore's sliders.
+type explorer struct {
+	m        *uint.Model
+	x        []float64
+	names    [2]string
+	features [2]int
+	options  []uint.Option
+}
+
+// At takes ε and the values of the two features.
+func (e *explorer) At(values []float64) (notebook.Card, error) {
+	x := slices.Clone(e.x)
+	for axis, i := range e.features {
+		if values[1+axis] != x[i] {
+			x[i] = nearestLegal(e.m.Features[i], values[1+axis])
+		}
 	}
-	verdict, err := uint.Verify(m, uint.Perturbation(x, epsilon, a, b), options...)
+	boundary, err := uint.Boundary(e.m, x, e.names[0], e.names[1], e.options...)
 	if err != nil {
-		return view{}, nil, err
+		return notebook.Card{}, err
 	}
-	w := view{verdict.Summary(), boundaryFigure(boundary)}
+	return e.card(x, values[0], boundary)
+}
+
+func nearestLegal(f uint.Feature, value float64) float64 {
+	switch {
+	case len(f.Values) > 0:
+		return slices.MinFunc(f.Values, func(a, b float64) int { return cmp.Compare(math.Abs(a-value), math.Abs(b-value)) })
+	case f.Whole:
+		return min(max(math.Round(value), math.Ceil(f.Min)), math.Floor(f.Max))
+	}
+	return value
+}
+
+func (e *explorer) card(x []float64, epsilon float64, boundary *uint.BoundaryResult) (notebook.Card, error) {
+	verdict, err := uint.Verify(e.m, uint.Perturbation(x, epsilon, e.names[:]...), e.options...)
+	if err != nil {
+		return notebook.Card{}, err
+	}
+	if wider := e.windowsFor(verdict, boundary); wider != nil {
+		if boundary, err = uint.Boundary(e.m, x, e.names[0], e.names[1], slices.Concat(e.options, wider)...); err != nil {
+			return notebook.Card{}, err
+		}
+	}
+	w := view{Card: verdict.Summary(), figure: boundaryFigure(boundary)}
 	w.Table, w.Layout = card.NewTable("slider", "value").Add("ε", epsilon), card.Both
-	for _, i := range boundary.Features {
-		w.Table.Add(featureLabel(m.Features[i]), x[i])
+	for _, i := range e.features {
+		w.Table.Add(featureLabel(e.m.Features[i]), x[i])
 	}
 	markRegion(w.figure, boundary, verdict)
-	return w, boundary, nil
+	return notebook.Card{HTML: w.html(), Text: w.text()}, nil
+}
+
+// windowsFor widens the boundary's window to the verified box, along each axis on which the counterexample lies outside it.
+func (e *explorer) windowsFor(verdict *uint.Result, boundary *uint.BoundaryResult) (windows []uint.Option) {
+	for axis, i := range e.features {
+		if w, window := verdict.Witness, boundary.Window[axis]; w != nil && (w.Input[i] < window.Min || w.Input[i] > window.Max) {
+			box := verdict.Region[i]
+			windows = append(windows, uint.Window(e.names[axis], min(window.Min, box.Min, w.Input[i]), max(window.Max, box.Max, w.Input[i])))
+		}
+	}
+	return windows
 }
 
 // markRegion draws what was verified, as far as it lies in the window.
@@ -82,7 +128,7 @@ func markRegion(f *draw.Figure, boundary *uint.BoundaryResult, verdict *uint.Res
 		f.Mark(draw.Stroke(draw.InkOnFill, 1.2), append(draw.Rectangle(low[0], low[1], high[0], high[1]), low)...)
 		f.Explain("within ε", draw.Stroke(draw.Ink, 1.2))
 	}
-	if w := verdict.Witness; w != nil && inside(draw.XY{w.Input[i], w.Input[j]}) == (draw.XY{w.Input[i], w.Input[j]}) {
+	if w := verdict.Witness; w != nil {
 		f.Mark(draw.Dot(draw.Disc, draw.InkOnFill), draw.XY{w.Input[i], w.Input[j]})
 		f.Explain("counterexample", draw.Dot(draw.Disc, draw.Ink))
 	}

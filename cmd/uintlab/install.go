@@ -53,7 +53,7 @@ func kernelCommand() *cobra.Command {
 		RunE:   func(_ *cobra.Command, args []string) error { return kernel.Serve(&inst, args[0]) },
 	}
 	cmd.Flags().StringVar(&inst.Go, "go", "", "the go `program`")
-	cmd.Flags().StringVar(&inst.Tools, "tools", "", "the `folder` of GoNB, goimports and gopls")
+	cmd.Flags().StringVar(&inst.Tools, "tools", "", "the `folder` of GoNB")
 	cmd.Flags().StringVar(&inst.Release, "release", "", "the `folder` of the library")
 	return cmd
 }

@@ -11,6 +11,7 @@ from jupyter_client.manager import start_new_kernel
 
 PATIENCE = 120
 manager, client = start_new_kernel(kernel_name="uintlab", startup_timeout=PATIENCE)
+sliders: dict[str, str] = {}  # the comm of each, by its name
 
 
 def execute(request: dict[str, Any]) -> dict[str, Any]:
@@ -28,6 +29,8 @@ def execute(request: dict[str, Any]) -> dict[str, Any]:
         elif kind in ("display_data", "update_display_data"):
             answer["displays"].append(content["data"].get("text/html", ""))
         else:
+            if kind == "comm_open" and "description" in content["data"]["state"]:
+                sliders[content["data"]["state"]["description"]] = content["comm_id"]
             return
         if request.get("InterruptAt") and request["InterruptAt"] in json.dumps(content) and not interrupted:
             start, interrupted = time.monotonic(), True
@@ -36,7 +39,8 @@ def execute(request: dict[str, Any]) -> dict[str, Any]:
     reply = client.execute_interactive(
         request["Code"],
         output_hook=note,
-        allow_stdin=True,
+        allow_stdin=bool(request["Input"]),
+        user_expressions=request["Expressions"],
         stdin_hook=lambda _: client.input(request["Input"]),
         timeout=PATIENCE,
     )
@@ -50,9 +54,29 @@ def queue(request: dict[str, Any]) -> dict[str, Any]:
 
 
 def assist(request: dict[str, Any]) -> dict[str, Any]:
+    start = time.monotonic()
     ask = client.complete if request["Do"] == "complete" else client.inspect
     content = ask(request["Code"].replace("‸", ""), request["Code"].index("‸"), reply=True, timeout=PATIENCE)["content"]
-    return {**content, "text": content.get("data", {}).get("text/plain")}
+    return {**content, "text": content.get("data", {}).get("text/plain"), "seconds": time.monotonic() - start}
+
+
+def open_comm(request: dict[str, Any]) -> dict[str, Any]:
+    """Opens a comm to a target, and returns the kind of the first message about it."""
+    client.shell_channel.send(client.session.msg("comm_open", {"comm_id": "mine", "target_name": request["Code"], "data": {}}))
+    while (message := client.get_iopub_msg(timeout=PATIENCE))["content"].get("comm_id") != "mine":
+        pass
+    return {"text": message["msg_type"]}
+
+
+def move(request: dict[str, Any]) -> dict[str, Any]:
+    """Moves the newest slider that has the name in Code to the position in Input, and waits for its card."""
+    data = {"method": "update", "state": {"value": int(request["Input"])}}
+    start = time.monotonic()
+    client.shell_channel.send(client.session.msg("comm_msg", {"comm_id": sliders[request["Code"]], "data": data}))
+    while (message := client.get_iopub_msg(timeout=PATIENCE))["msg_type"] != "update_display_data":
+        pass
+    card = message["content"]["data"]
+    return {"text": card["text/plain"], "html": card["text/html"], "seconds": time.monotonic() - start}
 
 
 def kill(_: dict[str, Any]) -> dict[str, Any]:
@@ -66,7 +90,7 @@ def restart(_: dict[str, Any]) -> dict[str, Any]:
     return {}
 
 
-ACTIONS = {"execute": execute, "queue": queue, "complete": assist, "inspect": assist, "kill": kill, "restart": restart}
+ACTIONS = {"complete": assist, "inspect": assist} | {f.__name__: f for f in (execute, queue, open_comm, move, kill, restart)}
 try:
     for line in sys.stdin:
         order = json.loads(line)

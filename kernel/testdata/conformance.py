@@ -23,8 +23,7 @@ class Kernel(jupyter_kernel_test.KernelTests):
     @classmethod
     def setUpClass(cls) -> None:
         super().setUpClass()
-        # The tests wait 15 s for a reply, which a busy computer may need to start gopls.
-        cls.kc.complete("strings.", reply=True, timeout=120)
+        # The tests wait 15 s for a reply, which a busy computer may need to compile the library.
         cls.kc.execute_interactive(cls.code_hello_world, timeout=120)
 
 

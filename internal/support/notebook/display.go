@@ -29,11 +29,6 @@ func Send(html, text string) error {
 		_, err := fmt.Println(strings.TrimSuffix(text, "\n"))
 		return err
 	}
-	display("", html, text)
+	gonbui.SendData(&protocol.DisplayData{Data: map[protocol.MIMEType]any{protocol.MIMETextHTML: html, protocol.MIMETextPlain: text}})
 	return gonbui.Error()
-}
-
-// display replaces the output that has this id, or adds an output if the id is new or empty.
-func display(id, html, text string) {
-	gonbui.SendData(&protocol.DisplayData{DisplayID: id, Data: map[protocol.MIMEType]any{protocol.MIMETextHTML: html, protocol.MIMETextPlain: text}})
 }

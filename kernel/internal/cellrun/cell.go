@@ -21,6 +21,7 @@ import (
 
 	"github.com/janpfeifer/gonb/gonbui"
 
+	"github.com/uintlab/uintlab/internal/support/notebook"
 	"github.com/uintlab/uintlab/internal/support/progress"
 	"github.com/uintlab/uintlab/kernel/internal/snapshot"
 )
@@ -40,18 +41,29 @@ type Program struct {
 	Linked snapshot.Linked
 	Render func(any) (html, text string, ok bool) // nil if the last expression needs none
 	Body   func()
+
+	WhyNil     map[string]string // for each loaded variable whose call failed
+	New        []string          // the variables in Define that replace nothing
+	Shows      string            // the last expression, if it is a name
+	Unfinished any               // a pointer to a variable of the last expression's type, or nil
 }
 
 // An Outcome is how a cell ended.
 type Outcome struct {
 	Result  map[string]string // the last expression, by MIME type
-	Failure *Failure          // if there is one, nothing was saved
+	Failure *Failure          // if there is one, only an interrupted cell has saved anything
 	Groups  []snapshot.Group
 	Refused map[string]string // variables that cannot be kept, and what they hold
+	WhyNil  map[string]string
 }
 
 // Run runs the cell. If the cell fails, Run ends the process.
 func Run(p Program) {
+	maps.Copy(p.Linked, wellKnown())
+	if dir := os.Getenv(PanelVariable); dir != "" {
+		p.answerPanel(dir)
+	}
+	notebook.Keep = p.keepPanel
 	interrupts := make(chan os.Signal, 1)
 	signal.Notify(interrupts, os.Interrupt)
 	ctx, cancel := context.WithCancel(context.Background())
@@ -73,9 +85,10 @@ func Run(p Program) {
 		cancel()
 		select {
 		case outcome = <-done:
-		case <-time.After(grace):
+			outcome = Outcome{Result: outcome.Result, Groups: p.saveNew()}
+		case <-time.After(grace): // it is still changing its values
 		}
-		outcome = Outcome{Result: outcome.Result, Failure: Interrupted()}
+		outcome.Failure = Interrupted()
 	}
 	bar.finish(outcome.Result != nil)
 	gonbui.Sync()
@@ -102,20 +115,23 @@ func HaltIfInterrupted() {
 }
 
 func (p Program) execute() (outcome Outcome) {
+	var live snapshot.Variables
 	defer func() {
 		if cause := recover(); cause != nil {
-			outcome.Failure = failureOf(cause)
+			outcome.Failure = p.blame(failureOf(cause), p.whyNil(live))
 		}
 	}()
-	maps.Copy(p.Linked, wellKnown())
 	live, err := p.load()
 	if err != nil {
 		return Outcome{Failure: &Failure{Name: "Error", Message: err.Error()}}
 	}
+	maps.Copy(live, p.Define)
 	p.Body()
+	if outcome.WhyNil = p.whyNil(live); outcome.WhyNil[p.Shows] != "" {
+		Show(outcome.WhyNil[p.Shows])
+	}
 	outcome.Result = render(shown, p.Render)
 	if progress.Context().Err() == nil {
-		maps.Copy(live, p.Define)
 		if outcome.Groups, outcome.Refused, err = snapshot.Save(p.Dir, live, p.Linked); err != nil {
 			outcome.Failure = &Failure{Name: "Error", Message: "the cell's values cannot be kept: " + err.Error()}
 		}

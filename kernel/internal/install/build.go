@@ -21,8 +21,6 @@ var (
 	toolsMod string
 	//go:embed tools.sum
 	toolsSum string
-
-	tools = []string{"gonb", "goimports", "gopls"}
 )
 
 // findGo returns the go program and its version. It asks for the toolchain's
@@ -57,20 +55,15 @@ func findGo(ctx context.Context) (program, goVersion string, err error) {
 	return filepath.Join(root, "bin", "go"), goVersion, nil
 }
 
-func (inst *Installation) missingTool() string {
-	for _, name := range tools {
-		if !isReady(inst.Tools) || !exists(filepath.Join(inst.Tools, name)) {
-			return name
-		}
-	}
-	return ""
+func (inst *Installation) hasGoNB() bool {
+	return isReady(inst.Tools) && exists(filepath.Join(inst.Tools, "gonb"))
 }
 
 func (in *installer) buildTools(ctx context.Context) error {
-	if in.missingTool() == "" {
+	if in.hasGoNB() {
 		return nil
 	}
-	return in.remake(ctx, in.Tools, "building GoNB, goimports and gopls", func() error {
+	return in.remake(ctx, in.Tools, "building GoNB", func() error {
 		for name, text := range map[string]string{"go.mod": toolsMod, "go.sum": toolsSum} {
 			if err := os.WriteFile(filepath.Join(in.Tools, name), []byte(text), 0o644); err != nil {
 				return err
@@ -82,6 +75,11 @@ func (in *installer) buildTools(ctx context.Context) error {
 
 // Library returns the folder of the sources that cells are built against.
 func (inst *Installation) Library() string { return filepath.Join(inst.Release, "library") }
+
+// shipped returns the path of one of this package's files in the release.
+func (inst *Installation) shipped(name ...string) string {
+	return filepath.Join(inst.Library(), "kernel", "internal", "install", filepath.Join(name...))
+}
 
 func (inst *Installation) command() string { return filepath.Join(inst.Release, "uintlab") }
 

@@ -38,9 +38,9 @@ func Examine(ctx context.Context, source fs.FS) []Finding {
 	spec, _ := kernelspecPath() // without a path it is not registered, and install says why
 	findings := []Finding{
 		finding("Go", true, inst.Go, ""),
-		finding("GoNB", inst.missingTool() == "", inst.Tools, inst.missingTool()+" is not built"+mend),
+		finding("GoNB", inst.hasGoNB(), inst.Tools, "it is not built"+mend),
 		finding("library", inst.hasRelease(), inst.Library(), "this version is not set up"+mend),
-		finding("JupyterLab", python != "", python, "no Python has it"+mend),
+		finding("JupyterLab", python != "", python, "no Python has it, with jupyterlab_widgets"+mend),
 		finding("z3", z3 != "", z3, "it is not on PATH"+mend),
 		finding("kernel", inst.isRegistered(spec), spec, "this version is not registered with Jupyter"+mend),
 	}

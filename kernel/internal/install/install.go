@@ -3,7 +3,7 @@
 //
 // Everything but the kernelspec lives in [files.DataDir]:
 //
-//	tools/HASH/     GoNB, goimports and gopls
+//	tools/HASH/     GoNB
 //	releases/HASH/  this project's sources, and the command built from them
 //	env/            JupyterLab and z3, where the user has none
 //	setup.lock
@@ -41,7 +41,7 @@ const (
 // An Installation names the parts that the kernel runs on.
 type Installation struct {
 	Go      string // the go program
-	Tools   string // the folder of gonb, goimports and gopls
+	Tools   string // the folder of gonb
 	Release string // the folder of the library's sources and the command
 	Python  string // an interpreter that has JupyterLab
 
@@ -107,7 +107,7 @@ func plan(ctx context.Context, source fs.FS) (*Installation, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The command and gopls read what the compiler writes, so a new Go needs new ones.
+	// The command reads what the compiler writes, so a new Go needs a new one.
 	return &Installation{
 		Go:      goProgram,
 		Tools:   filepath.Join(data, "tools", shortHash(goVersion, toolsMod, toolsSum)),

@@ -34,7 +34,7 @@ env*) printf '%s\n%s\n' "$ROOT" "${GO_VERSION:-go1.26.0}" ;;
 list*) [ ! -e "$ROOT/no-modules" ] ;;
 *./...) step library; /bin/rm -f "$ROOT/no-modules" ;;
 *cmd/uintlab) : >../uintlab; step command ;;
-*tool) : >gonb; step tools; : >goimports; : >gopls ;;
+*tool) : >gonb; step tools ;;
 esac`
 	standInPython = "#!/bin/sh\n" + stepFunction + `bin=${0%/*}
 case "$*" in

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 
@@ -40,6 +41,9 @@ func (inst *Installation) Lab(ctx context.Context, dir string, options []string,
 		args = append(args, "--allow-root")
 	}
 	cmd := inst.python(ctx, append(args, options...)...)
+	// These defaults make Lab save the state of widgets, without which an explorer is an error in a notebook that is opened again.
+	settings := append(filepath.SplitList(os.Getenv("JUPYTER_CONFIG_PATH")), inst.shipped("settings"))
+	cmd.Env = append(cmd.Environ(), "JUPYTER_CONFIG_PATH="+strings.Join(settings, string(os.PathListSeparator)))
 	cmd.Dir, cmd.Stdout, cmd.Stderr = inst.data, log, log
 	if err := cmd.Run(); err != nil && ctx.Err() == nil {
 		return fmt.Errorf("JupyterLab stopped: %w", err)

@@ -18,13 +18,13 @@ type extra struct {
 }
 
 var (
-	jupyterExtra = extra{"jupyter", []string{"jupyterlab==4.7.0", "nbclient==0.11.0", "nbconvert==7.18.0"}}
+	jupyterExtra = extra{"jupyter", []string{"jupyterlab==4.7.0", "jupyterlab_widgets==3.0.17", "nbclient==0.11.0", "nbconvert==7.18.0"}}
 	z3Extra      = extra{"z3", []string{"z3-solver==5.5.0.0"}}
 )
 
 // Looking for the modules takes milliseconds; importing them would take a second.
 const jupyterProbe = `import importlib.util, sys
-sys.exit(not all(map(importlib.util.find_spec, ["jupyterlab", "nbclient", "nbconvert", "yaml"])))`
+sys.exit(not all(map(importlib.util.find_spec, ["jupyterlab", "jupyterlab_widgets", "nbclient", "nbconvert", "yaml"])))`
 
 func (inst *Installation) env() string { return filepath.Join(inst.data, "env") }
 

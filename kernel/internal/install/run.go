@@ -3,7 +3,6 @@ package install
 import (
 	"bytes"
 	"context"
-	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,9 +12,6 @@ import (
 
 	"github.com/uintlab/uintlab/internal/support/notebook"
 )
-
-//go:embed execute.py
-var executeScript string
 
 // A Parameter sets a variable of a notebook, as in papermill.
 type Parameter struct {
@@ -63,8 +59,7 @@ func (inst *Installation) Run(ctx context.Context, j Job, log io.Writer) error {
 		return err
 	}
 	request, _ := json.Marshal(j) // strings and flags always encode
-	// The script runs in the user's folder, whose files must not pass for its modules.
-	cmd := inst.python(ctx, "-c", "import sys; sys.path = [p for p in sys.path if p]; exec(sys.argv.pop())", executeScript)
+	cmd := inst.python(ctx, "-B", inst.shipped("run", "execute.py"))
 	cmd.Env = append(cmd.Environ(), notebook.Unattended+"=1")
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(request), log, log
 	switch err := cmd.Run(); {

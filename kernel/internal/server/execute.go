@@ -6,6 +6,8 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/uintlab/uintlab/kernel/internal/cellrun"
@@ -20,7 +22,7 @@ type execution struct {
 	options executeOptions
 	alive   context.Context // ends with the kernel
 	ctx     context.Context // ends with an interrupt too
-	cancel  context.CancelFunc
+	cancel  context.CancelCauseFunc
 }
 
 type executeOptions struct {
@@ -29,6 +31,8 @@ type executeOptions struct {
 	StoreHistory bool   `json:"store_history"`
 	AllowStdin   bool   `json:"allow_stdin"`
 	StopOnError  bool   `json:"stop_on_error"`
+
+	Expressions map[string]string `json:"user_expressions"`
 }
 
 func readOptions(request *protocol.Message) executeOptions {
@@ -39,10 +43,15 @@ func readOptions(request *protocol.Message) executeOptions {
 
 func (k *kernel) execute(ctx context.Context, request *protocol.Message) content {
 	e := &execution{kernel: k, request: request, options: readOptions(request), alive: ctx}
-	e.ctx, e.cancel = context.WithCancel(ctx)
-	defer e.cancel()
+	e.ctx, e.cancel = context.WithCancelCause(ctx)
+	defer e.cancel(nil)
 	k.running.Store(e)
-	defer k.running.Store(nil)
+	defer func() {
+		k.ending.Lock()
+		defer k.ending.Unlock()
+		k.running.Store(nil)
+	}()
+	k.closePanels(request)
 
 	number := 0 // all cells outside the history have number 0
 	if e.options.StoreHistory && !e.options.Silent {
@@ -53,9 +62,9 @@ func (k *kernel) execute(ctx context.Context, request *protocol.Message) content
 	e.output("execute_input", content{"code": e.options.Code, "execution_count": k.count})
 	problem := e.runCell(number)
 	if problem == nil {
-		return content{"status": "ok", "execution_count": k.count, "user_expressions": content{}, "payload": []any{}}
+		return content{"status": "ok", "execution_count": k.count, "user_expressions": e.evaluateExpressions(), "payload": []any{}}
 	}
-	reply := content{"ename": problem.Name, "evalue": problem.Value, "traceback": problem.Traceback}
+	reply := problem.content()
 	e.output("error", reply)
 	reply["status"], reply["execution_count"] = "error", k.count
 	return reply
@@ -80,38 +89,18 @@ func (e *execution) runCell(number int) *problem {
 		e.print("stderr", "GoNB, which runs the cells, had stopped and was started again; earlier values are unchanged\n")
 	}
 	c := translate.Split(e.options.Code)
-	if isForGoNB(c) {
+	if magic, ok := c.Magic("%%python"); ok {
+		return e.runPython(magic, number)
+	} else if !isGo(c) {
 		e.notebook.Packages.Forget()
 		return e.delegate(e.options.Code)
 	}
 	if problem := e.runMagics(c); problem != nil || !c.HasCode() {
 		return problem
 	}
-	program, errs := e.notebook.Prepare(e.ctx, c, number)
-	if e.ctx.Err() != nil {
-		e.notebook.Packages.Forget()
-		return e.failed(cellrun.Interrupted())
-	} else if errs != nil {
-		return e.compileProblem(errs)
-	}
-	return e.runProgram(c, program)
-}
-
-func (e *execution) runProgram(c *translate.Cell, program *translate.Program) *problem {
-	name := translate.FileName
-	if _, ok := c.Magic("%test"); ok {
-		name = strings.TrimSuffix(name, ".go") + "_test.go"
-	}
-	path := filepath.Join(e.module, name)
 	defer e.notebook.Sweep()
-	defer func() { _ = os.Remove(path) }()
-	if err := os.WriteFile(path, []byte(program.Source), 0o600); err != nil {
-		return plainProblem("Error", err.Error())
-	}
-	problem := e.delegate(programMagics(c, program) + "func main() { " + program.Main + "() }")
-
-	var outcome cellrun.Outcome
-	if text, err := os.ReadFile(filepath.Join(e.folder.values(), cellrun.OutcomeFile)); err != nil || json.Unmarshal(text, &outcome) != nil {
+	program, outcome, problem := e.runGo(c, number)
+	if outcome == nil {
 		if problem == nil {
 			e.print("stderr", "the cell called os.Exit, so what it declared and changed is not kept\n")
 		}
@@ -120,15 +109,77 @@ func (e *execution) runProgram(c *translate.Cell, program *translate.Program) *p
 	if outcome.Result != nil {
 		e.output("execute_result", content{"execution_count": e.count, "data": outcome.Result, "metadata": content{}})
 	}
-	if outcome.Failure != nil {
-		return e.failed(outcome.Failure)
+	if outcome.Failure != nil && errors.Is(context.Cause(e.ctx), context.Canceled) && outcome.Groups != nil {
+		return e.stopped(e.notebook.CommitNew(program, *outcome))
 	} else if problem != nil {
 		return problem
 	}
-	for _, note := range e.notebook.Commit(program, outcome) {
+	for _, note := range e.notebook.Commit(program, *outcome) {
 		e.print("stderr", note+"\n")
 	}
 	return nil
+}
+
+// runGo builds and runs a cell, and remembers nothing. There is no outcome if the program did not get to its end.
+func (e *execution) runGo(c *translate.Cell, number int) (*translate.Program, *cellrun.Outcome, *problem) {
+	program, errs := e.notebook.Prepare(e.ctx, c, number)
+	if e.ctx.Err() != nil {
+		e.notebook.Packages.Forget()
+		return nil, nil, e.stopped(nil)
+	} else if errs != nil {
+		return nil, nil, e.compileProblem(errs)
+	}
+	problem := e.runProgram(c, program)
+	var outcome cellrun.Outcome
+	if text, err := os.ReadFile(filepath.Join(e.folder.values(), cellrun.OutcomeFile)); err != nil || json.Unmarshal(text, &outcome) != nil {
+		return nil, nil, problem
+	}
+	if outcome.Failure != nil && e.ctx.Err() == nil {
+		problem = e.failed(outcome.Failure)
+	}
+	return program, &outcome, problem
+}
+
+var changesBuild = regexp.MustCompile(`^%(goflags|env\s+C?GO)`)
+
+func (e *execution) runProgram(c *translate.Cell, program *translate.Program) *problem {
+	name := translate.FileName
+	defer func() { _ = os.Remove(e.folder.program()) }()
+	if _, ok := c.Magic("%test"); ok {
+		name = strings.TrimSuffix(name, ".go") + "_test.go"
+	} else if slices.ContainsFunc(e.settings, changesBuild.MatchString) || e.notebook.Build(program, e.folder.program()) != nil {
+		_ = os.Remove(e.folder.program()) // so GoNB builds it
+	}
+	if e.ctx.Err() != nil {
+		return e.stopped(nil)
+	}
+	path := filepath.Join(e.module, name)
+	defer func() { _ = os.Remove(path) }()
+	if err := os.WriteFile(path, []byte(program.Source), 0o600); err != nil {
+		return plainProblem("Error", err.Error())
+	}
+	return e.delegate(programMagics(c, program) + translate.Main)
+}
+
+// evaluateExpressions answers the request's user_expressions, each as a silent cell that changes nothing.
+func (e *execution) evaluateExpressions() content {
+	values := content{}
+	e.options.Silent = true
+	for name, code := range e.options.Expressions {
+		e.cells[0] = code
+		_, outcome, problem := e.runGo(translate.Split(code), 0)
+		e.notebook.Sweep()
+		if problem == nil && (outcome == nil || outcome.Result == nil) {
+			problem = plainProblem("Error", "it has no value")
+		}
+		if problem != nil {
+			reply := problem.content()
+			reply["status"], values[name] = "error", reply
+		} else {
+			values[name] = content{"status": "ok", "data": outcome.Result, "metadata": content{}}
+		}
+	}
+	return values
 }
 
 // delegate has GoNB execute code as part of this cell.
@@ -137,14 +188,14 @@ func (e *execution) delegate(code string) *problem {
 	defer close(done)
 	defer context.AfterFunc(e.ctx, func() { g.interruptUntil(done) })()
 	reply, err := g.ask(e.alive, "execute_request", executeRequest(code, e.options.AllowStdin), func(m *protocol.Message) {
-		if m.Type() != "error" && !e.options.Silent { // the reply has the error too
+		if m.Type() != "error" && !e.options.Silent && !e.openPanel(m) { // the reply has the error too
 			m.Parent = e.request.Header
 			e.forward(m)
 		}
 	})
 	switch {
 	case e.ctx.Err() != nil:
-		return e.failed(cellrun.Interrupted())
+		return e.stopped(nil)
 	case errors.Is(err, errExited):
 		g.reported = true
 		return plainProblem("Error", "GoNB, which runs the cells, was killed or has crashed. Run this cell again; earlier values are unchanged")
@@ -161,13 +212,29 @@ func (e *execution) delegate(code string) *problem {
 
 func (k *kernel) interrupt() {
 	if e := k.running.Load(); e != nil {
-		e.cancel()
+		e.cancel(nil)
 	}
+}
+
+var errNoInput = errors.New("the cell asks for input, and nobody is there to give it")
+
+// stopped is the problem of a cell whose context has ended, and that keeps these variables.
+func (e *execution) stopped(kept []string) *problem {
+	if errors.Is(context.Cause(e.ctx), errNoInput) {
+		return plainProblem("Error", errNoInput.Error())
+	}
+	failure := cellrun.Interrupted()
+	if kept != nil {
+		failure.Message += ". Kept as far as it got: " + strings.Join(kept, ", ")
+	}
+	return e.failed(failure)
 }
 
 // askUser passes on a cell's request for input.
 func (k *kernel) askUser(m *protocol.Message) {
-	if e := k.running.Load(); e != nil {
+	if e := k.running.Load(); e != nil && !e.options.AllowStdin {
+		e.cancel(errNoInput)
+	} else if e != nil {
 		m.Route, m.Parent = e.request.Route, e.request.Header
 		k.stdin.Write(m)
 	}

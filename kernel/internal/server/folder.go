@@ -17,12 +17,18 @@ type folder struct {
 	inUse    *os.File  // the janitor waits until no process has this open
 }
 
-// GoNB gives gopls a process group of its own, which the guard's kill does not
-// reach. This script goes before gopls on PATH, and kills it when the guard's input closes.
-const goplsWrapper = `#!/bin/sh
-[ "$1" != -listen ] || (read -r _ <&4; kill -9 0) &
+// These scripts go first on PATH. They spare GoNB what the server has done, or does itself:
+// to build the program, to find its imports, and to complete names.
+var standIns = map[string]string{
+	"go":        `[ "$1 $2" != "build -o" ] || [ ! -e "${0%/*}/../program" ] || exec mv "${0%/*}/../program" "$3"`,
+	"goimports": `case $2 in "$GONB_TMP_DIR"/main*.go) exit 0; esac`,
+	"gopls":     `[ "$1" != -listen ] || exit 0`,
+}
+
+// standInEnd hands any other use to the user's own program.
+const standInEnd = `
 PATH=${PATH#*"${0%/*}":}
-exec gopls "$@"
+exec "${0##*/}" "$@"
 `
 
 func makeFolder() (*folder, error) {
@@ -36,10 +42,11 @@ func makeFolder() (*folder, error) {
 		return nil, err
 	}
 	f := &folder{path: path, janitor: exec.Command("/bin/sh", "-c", `read -r _; rm -rf "$1"`, "uintlab-janitor", path)}
-	if err := cmp.Or(
-		os.Mkdir(f.values(), 0o700), os.Mkdir(f.bin(), 0o700),
-		os.WriteFile(filepath.Join(f.bin(), "gopls"), []byte(goplsWrapper), 0o700), f.startJanitor(),
-	); err != nil {
+	err = cmp.Or(os.Mkdir(f.values(), 0o700), os.Mkdir(f.bin(), 0o700))
+	for name, script := range standIns {
+		err = cmp.Or(err, os.WriteFile(filepath.Join(f.bin(), name), []byte("#!/bin/sh\n"+script+standInEnd), 0o700))
+	}
+	if err = cmp.Or(err, f.startJanitor()); err != nil {
 		f.remove()
 		return nil, err
 	}
@@ -47,6 +54,9 @@ func makeFolder() (*folder, error) {
 }
 
 func (f *folder) values() string { return filepath.Join(f.path, "values") }
+
+// program is where the server builds a cell.
+func (f *folder) program() string { return filepath.Join(f.path, "program") }
 
 func (f *folder) bin() string { return filepath.Join(f.path, "bin") }
 

@@ -6,10 +6,10 @@ import (
 	"github.com/uintlab/uintlab/kernel/internal/translate"
 )
 
-// isForGoNB recognises the cells that are not Go.
-func isForGoNB(c *translate.Cell) bool {
-	_, ok := c.Magic("%%bash", "%%sh", "%%script", "%%writefile", "%%gx")
-	return ok
+// isGo tells Go from the cells of another language.
+func isGo(c *translate.Cell) bool {
+	_, ok := c.Magic("%%bash", "%%sh", "%%script", "%%writefile", "%%gx", "%%python")
+	return !ok
 }
 
 // runMagics runs the magics that come before the cell's Go. The server answers

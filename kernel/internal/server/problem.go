@@ -14,6 +14,10 @@ type problem struct {
 	Traceback   []string
 }
 
+func (p *problem) content() content {
+	return content{"ename": p.Name, "evalue": p.Value, "traceback": p.Traceback}
+}
+
 func red(text string) string { return "\x1b[1;31m" + text + "\x1b[0m" }
 
 func plainProblem(name, message string) *problem {

@@ -1,5 +1,5 @@
 // Package server is the kernel that Jupyter talks to. It rewrites cells, and
-// hands compiling, running, completion, magics and widgets to GoNB.
+// hands running them, and the magics, to GoNB.
 package server
 
 import (
@@ -36,6 +36,8 @@ type kernel struct {
 	running                      atomic.Pointer[execution]        // the cell being executed
 	shutdown                     atomic.Pointer[protocol.Message] // the request to shut down, once it has come
 	quit                         context.CancelCauseFunc
+	ending                       sync.Mutex // held while running is cleared
+	widgets                      widgets
 
 	warming           sync.WaitGroup // done once the notebook may be used
 	notebook          *translate.Notebook
@@ -44,6 +46,7 @@ type kernel struct {
 	restartUnreported bool           // GoNB was restarted, and no cell has said so
 	count             int            // of the cells executed
 	cells             map[int]string // their texts, for error messages
+	panels            []*panel
 }
 
 var errShutdown = errors.New("shut down")
@@ -66,6 +69,7 @@ func Serve(inst *install.Installation, connectionFile string) error {
 	ctx, quit := context.WithCancelCause(sockets)
 	defer quit(nil)
 	k := &kernel{inst: inst, connectionName: filepath.Base(connectionFile), queue: make(chan *protocol.Message, 10000), quit: quit, cells: map[int]string{}}
+	k.widgets.byID = map[string]*widget{}
 	if err := k.listen(sockets, connection); err != nil {
 		return err
 	}
@@ -112,7 +116,7 @@ func (k *kernel) run(ctx context.Context) (err error) {
 }
 
 func (k *kernel) setEnvironment() error {
-	path := strings.Join([]string{k.folder.bin(), k.inst.Tools, filepath.Dir(k.inst.Go), os.Getenv("PATH")}, string(os.PathListSeparator))
+	path := strings.Join([]string{k.folder.bin(), k.inst.Release, filepath.Dir(k.inst.Go), os.Getenv("PATH")}, string(os.PathListSeparator))
 	// A workspace or a target that is meant for the user's own projects would break every cell.
 	return errors.Join(os.Setenv("PATH", path), os.Unsetenv("GOWORK"), os.Unsetenv("GOOS"), os.Unsetenv("GOARCH"))
 }
@@ -171,7 +175,7 @@ func (k *kernel) answerControl(request *protocol.Message) {
 		k.interrupt()
 		k.control.Write(protocol.New("interrupt_reply", content{"status": "ok"}, request))
 	case "kernel_info_request":
-		k.whileBusy(request, func() { k.control.Write(protocol.New("kernel_info_reply", info(), request)) })
+		k.meanwhile(request, func() { k.control.Write(protocol.New("kernel_info_reply", info(), request)) })
 	case "shutdown_request":
 		k.shutdown.Store(request)
 		k.quit(errShutdown)
@@ -180,8 +184,10 @@ func (k *kernel) answerControl(request *protocol.Message) {
 
 func (k *kernel) receive(request *protocol.Message) {
 	switch request.Type() {
-	case "comm_open", "comm_msg", "comm_close": // widgets talk to the cell while it runs
-		pass(request, k.gonb.Load().shell)
+	case "comm_open", "comm_msg", "comm_close", "comm_info_request":
+		k.answerComm(request)
+	case "kernel_info_request": // Jupyter gives up on a kernel that is slow with this one, and a reloaded page waits for it
+		k.meanwhile(request, func() { k.shell.Write(protocol.New("kernel_info_reply", info(), request)) })
 	case "shutdown_request":
 		k.shell.Write(protocol.New("shutdown_reply", content{"status": "ok", "restart": false}, request))
 		k.quit(errShutdown)
@@ -191,15 +197,14 @@ func (k *kernel) receive(request *protocol.Message) {
 }
 
 func pass(m *protocol.Message, to *protocol.Socket) {
-	m.Route = nil
-	to.Write(m)
+	passed := *m
+	passed.Route = nil
+	to.Write(&passed)
 }
 
 func (k *kernel) answer(ctx context.Context, request *protocol.Message) {
 	k.whileBusy(request, func() {
-		if request.Type() != "kernel_info_request" { // Jupyter gives up on a kernel that is slow with this one
-			k.warming.Wait()
-		}
+		k.warming.Wait()
 		var reply content
 		switch request.Type() {
 		case "execute_request":
@@ -213,10 +218,6 @@ func (k *kernel) answer(ctx context.Context, request *protocol.Message) {
 			if reply["status"] != "incomplete" {
 				delete(reply, "indent")
 			}
-		case "kernel_info_request":
-			reply = info()
-		case "comm_info_request":
-			reply = content{"status": "ok", "comms": content{}}
 		case "history_request":
 			reply = content{"status": "ok", "history": []any{}}
 		default:
@@ -235,6 +236,16 @@ func (k *kernel) whileBusy(request *protocol.Message, work func()) {
 	k.publish("status", content{"execution_state": "busy"}, request)
 	work()
 	k.publish("status", content{"execution_state": "idle"}, request)
+}
+
+// meanwhile is whileBusy for a request that does not wait its turn. A running cell keeps the kernel busy after it.
+func (k *kernel) meanwhile(request *protocol.Message, work func()) {
+	k.whileBusy(request, work)
+	k.ending.Lock()
+	defer k.ending.Unlock()
+	if e := k.running.Load(); e != nil {
+		k.publish("status", content{"execution_state": "busy"}, e.request)
+	}
 }
 
 func (k *kernel) publish(kind string, c content, parent *protocol.Message) {

@@ -6,9 +6,14 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/uintlab/uintlab/kernel/internal/cellrun"
 )
 
 const runName = "run__0"
+
+// Main is the function that runs a Program.
+const Main = "func main() { " + runName + "() }"
 
 // assemble checks the items as one program, and adds the function that runs it.
 func (d *draft) assemble() (*Program, []CompileError) {
@@ -27,7 +32,7 @@ func (d *draft) assemble() (*Program, []CompileError) {
 	if errs := d.explain(c.errors); errs != nil {
 		return nil, errs
 	}
-	p := &Program{Main: runName, next: d.next, notes: d.notes}
+	p := &Program{next: d.next, notes: d.notes}
 	_, testing := d.cell.Magic("%test")
 	for _, it := range ofKind(c.items, function) {
 		if name := it.names[0]; testing && it.fresh && name != "TestMain" && (strings.HasPrefix(name, "Test") || strings.HasPrefix(name, "Benchmark")) {
@@ -36,6 +41,9 @@ func (d *draft) assemble() (*Program, []CompileError) {
 	}
 	files, needed := d.toLoad(c.items, d.reached(c, testing))
 	p.links = d.toLink(c.items, files)
+	if typ, ok := d.unfinishedType(); ok {
+		p.unfinished = &item{kind: variable, names: []string{cellrun.Unfinished}, text: "var " + cellrun.Unfinished + " " + typ, leftover: true}
+	}
 	run := d.runFunction(c.items, files, needed, p.links)
 	if testing { // the tests' own main takes the place of GoNB's
 		run += "func init() { " + runName + "() }\n"
@@ -144,7 +152,16 @@ func (d *draft) runFunction(items []item, files map[string]string, needed, links
 	for _, expr := range links {
 		fmt.Fprintf(&out, "%q: %[1]s,\n", expr)
 	}
-	out.WriteString("},\n")
+	out.WriteString("},\nWhyNil: map[string]string{\n")
+	for _, it := range items {
+		if it.whyNil != "" {
+			fmt.Fprintf(&out, "%q: %q,\n", it.names[0], it.whyNil)
+		}
+	}
+	fmt.Fprintf(&out, "},\nNew: %#v,\nShows: %q,\n", d.newVariables(items), d.shown)
+	if typ, ok := d.unfinishedType(); ok {
+		fmt.Fprintf(&out, "Unfinished: new(%s),\n", typ)
+	}
 	if d.shows != nil && !isPlain(d.shows) {
 		fmt.Fprintf(&out, "Render: %s.Render,\n", d.Packages.alias(vizPath))
 	}

@@ -7,16 +7,13 @@ import (
 	"go/scanner"
 	"go/token"
 	"go/types"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/uintlab/uintlab/kernel/internal/cellrun"
 )
 
-// FileName is the name of a Program's file in GoNB's folder. GoNB leaves it
-// alone while it runs a cell, and tells gopls to forget it before it completes one.
+// FileName is the name of a Program's file in GoNB's folder. GoNB leaves it alone.
 const FileName = "other.go"
 
 // A CompileError is one reason why a cell does not compile.
@@ -102,7 +99,7 @@ func (d *draft) check(items []item, counts func(*checked, types.Error) bool, oth
 		for _, offset := range offsets {
 			c.starts = append(c.starts, c.file.FileStart+token.Pos(offset))
 		}
-		c.run(d, slices.Concat([]*ast.File{c.file}, others, d.usersFiles()))
+		c.run(d, slices.Concat([]*ast.File{c.file}, others, d.parseUsersFiles()))
 		c.errors = slices.DeleteFunc(c.errors, func(err types.Error) bool { return !counts(c, err) })
 		before := len(d.dormant)
 		for _, err := range c.errors {
@@ -142,15 +139,10 @@ func (c *checked) itemAt(pos token.Pos) *item {
 	return &c.items[i-1]
 }
 
-// usersFiles reads the Go files that the user has put in GoNB's folder.
-func (d *draft) usersFiles() (files []*ast.File) {
-	entries, _ := os.ReadDir(d.Packages.dir) // the compiler reports what cannot be read
-	for _, entry := range entries {
-		name := entry.Name()
-		if filepath.Ext(name) == ".go" && name != "main.go" && name != FileName && !strings.HasSuffix(name, "_test.go") {
-			if file, err := parser.ParseFile(d.fset, filepath.Join(d.Packages.dir, name), nil, parser.SkipObjectResolution); err == nil {
-				files = append(files, file)
-			}
+func (d *draft) parseUsersFiles() (files []*ast.File) {
+	for _, path := range d.Packages.usersFiles() {
+		if file, err := parser.ParseFile(d.fset, path, nil, parser.SkipObjectResolution); err == nil {
+			files = append(files, file)
 		}
 	}
 	return files

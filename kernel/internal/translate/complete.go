@@ -2,88 +2,98 @@ package translate
 
 import (
 	"context"
-	"fmt"
-	"go/parser"
+	"go/ast"
 	"go/token"
+	"go/types"
 	"maps"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
-// Surround returns the cell as a whole program for gopls, with all that the
-// notebook remembers, and where the cursor, a byte offset, is in that.
-func (n *Notebook) Surround(ctx context.Context, c *Cell, cursor int) (text string, newCursor int) {
-	n.Packages.begin(ctx)
-	var remembered strings.Builder
-	for _, it := range n.items {
-		if it.kind != link && it.kind != bareImport {
-			// GoNB's parser cannot cope with line directives.
-			remembered.WriteString(directive.ReplaceAllString(it.text, "") + "\n")
+var lastWord = regexp.MustCompile(`[\pL\pN_]*$`)
+
+// Complete returns the start of a name that ends at the cursor, a byte offset, and the names that it may become.
+func (n *Notebook) Complete(ctx context.Context, code string, cursor int) (typed string, matches []string) {
+	const mark = "typed__0" // there may be no letter yet
+	typed = lastWord.FindString(code[:cursor])
+	start := cursor - len(typed)
+	s := n.sight(ctx, code[:start]+mark+code[cursor:], start, start+len(mark))
+	if s == nil {
+		return typed, nil
+	}
+	for _, name := range s.choices() {
+		if !generated.MatchString(name) && strings.HasPrefix(strings.ToLower(Tidy(name)), strings.ToLower(typed)) {
+			matches = append(matches, Tidy(name))
 		}
 	}
-	text = n.importsFor(c) + n.Packages.importsOf(remembered.String())
-	parts := []struct{ before, text, after string }{
-		{"", c.imports, "\n"},
-		{"", c.declarations, "\n" + remembered.String()},
-		{"func " + bodyName + "() {\n", c.statements, "\n"},
-		{"", c.main, "\n}\n"},
-	}
-	owner := c.partAt(cursor)
-	for i, part := range parts {
-		text += part.before
-		if i == owner {
-			newCursor = len(text) + cursor
-		}
-		text += part.text + part.after
-	}
-	// GoNB gives gopls a program that does not parse just as it is. One that
-	// parses would lose its unused imports, and with them the packages' names.
-	return text + ")\n", newCursor
+	slices.Sort(matches)
+	return typed, slices.Compact(matches)
 }
 
-// partAt says whether the text before an offset is an import (0), a declaration (1),
-// a statement (2) or part of main (3).
-func (c *Cell) partAt(offset int) int {
-	if c.main != "" && offset > c.mainStart {
-		return 3
+// choices lists the names that may stand where the name does.
+func (s *sighting) choices() (names []string) {
+	switch parent := s.parents[len(s.parents)-1].(type) {
+	case *ast.SelectorExpr:
+		if parent.Sel == s.name {
+			return s.members(parent.X)
+		}
+	case *ast.CompositeLit:
+		names = s.visible(s.first.TypeOf(parent), fieldsOf(s.first.TypeOf(parent), map[types.Type]bool{}))
 	}
-	for i, part := range []string{c.imports, c.declarations} {
-		before := part[:offset]
-		lexemes, _ := lex(before)
-		if line := before[strings.LastIndex(before, "\n")+1:]; strings.TrimSpace(line) != "" || lexemes[len(lexemes)-1].depth > 0 {
-			return i
+	innermost := s.first.pkg.Scope().Innermost(s.name.Pos())
+	for scope := innermost; scope != nil; scope = scope.Parent() {
+		for _, name := range scope.Names() {
+			if _, object := innermost.LookupParent(name, s.name.Pos()); object != nil {
+				names = append(names, name)
+			}
 		}
 	}
-	return 2
+	s.Packages.candidates("")
+	return slices.Concat(names, slices.Collect(maps.Keys(s.next.imports)), slices.Collect(maps.Keys(s.Packages.byName)))
 }
 
-// importsFor returns imports for the packages that the cell may mean and does not import.
-func (n *Notebook) importsFor(c *Cell) (header string) {
-	imports := maps.Clone(n.imports)
-	members := map[string][]string{uintName: nil, "viz": nil, "models": nil, "datasets": nil}
-	lexemes, _ := lex(c.declarations + "\n" + c.statements + "\n" + c.main)
-	for _, base := range selectorBases(lexemes) {
-		members[lexemes[base].text] = append(members[lexemes[base].text], lexemes[base+2].text)
-	}
-	for name := range members {
-		if imports[name] == "" && n.find(name) < 0 {
-			imports[name] = n.Packages.guess(name, members[name])
+// members lists what may follow an expression and a dot.
+func (s *sighting) members(x ast.Expr) []string {
+	if name, ok := x.(*ast.Ident); ok {
+		if pkg, ok := s.first.Uses[name].(*types.PkgName); ok {
+			return slices.DeleteFunc(pkg.Imported().Scope().Names(), func(name string) bool { return !token.IsExported(name) })
 		}
 	}
-	var own []string
-	file, _ := parser.ParseFile(token.NewFileSet(), "", "package main;"+c.imports, parser.ImportsOnly) // as far as it parses
-	for _, spec := range file.Imports {
-		path, _ := strconv.Unquote(spec.Path.Value)
-		own = append(own, path)
+	t := s.first.TypeOf(x)
+	if t == nil {
+		return nil
 	}
-	for _, name := range slices.Sorted(maps.Keys(imports)) {
-		if path := imports[name]; path != "" && n.find(name) < 0 && (name == uintName || !slices.Contains(own, path)) {
-			header += fmt.Sprintf("import %s %q\n", name, path)
-		}
-	}
-	return header
+	methods := slices.Concat(slices.Collect(types.NewMethodSet(t).Methods()), slices.Collect(types.NewMethodSet(types.NewPointer(t)).Methods()))
+	names := slice.Map(methods, func(method *types.Selection) string { return method.Obj().Name() })
+	return s.visible(t, append(names, fieldsOf(t, map[types.Type]bool{})...))
 }
 
-// IsGenerated reports whether a completion is a name that the user never wrote.
-func IsGenerated(match string) bool { return generated.MatchString(match) }
+// visible keeps the members of a type that a cell can use.
+func (s *sighting) visible(t types.Type, names []string) []string {
+	return slices.DeleteFunc(names, func(name string) bool {
+		member, _, _ := types.LookupFieldOrMethod(t, true, s.first.pkg, name)
+		return member == nil
+	})
+}
+
+// fieldsOf includes the fields of embedded structs.
+func fieldsOf(t types.Type, seen map[types.Type]bool) (names []string) {
+	if t == nil || seen[t] {
+		return nil
+	}
+	seen[t] = true
+	switch t := t.Underlying().(type) {
+	case *types.Pointer:
+		return fieldsOf(t.Elem(), seen)
+	case *types.Struct:
+		for field := range t.Fields() {
+			if names = append(names, field.Name()); field.Embedded() {
+				names = append(names, fieldsOf(field.Type(), seen)...)
+			}
+		}
+	}
+	return names
+}

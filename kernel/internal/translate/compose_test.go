@@ -15,7 +15,7 @@ import (
 	"github.com/uintlab/uintlab/kernel/internal/cellrun"
 )
 
-// A bench runs cells as the front does, with go run in place of GoNB.
+// A bench runs cells as the server does, without GoNB.
 type bench struct {
 	*testing.T
 	*Notebook
@@ -40,11 +40,14 @@ func (b *bench) run(code string) string {
 		m := mistakes[0]
 		return fmt.Sprintf("%d:%d:%d: %s", m.Place.Cell, m.Place.Line, m.Place.Column, m.Message)
 	}
-	if err := os.WriteFile(filepath.Join(b.Packages.dir, FileName), []byte(program.Source+"func main() { "+program.Main+"() }"), 0o644); err != nil {
-		b.Fatal(err)
+	built := filepath.Join(b.TempDir(), "cell")
+	cmd := exec.Command(built)
+	if err := b.Build(program, built); errors.Is(err, errors.ErrUnsupported) {
+		cmd = exec.Command("go", "run", "-buildvcs=false", ".")
+		cmd.Dir, cmd.Err = b.Packages.dir, os.WriteFile(filepath.Join(b.Packages.dir, FileName), []byte(program.Source+Main), 0o644)
+	} else if err != nil {
+		b.Fatalf("%s\n%v\n%s", code, err, program.Source)
 	}
-	cmd := exec.Command("go", "run", "-buildvcs=false", ".")
-	cmd.Dir = b.Packages.dir
 	output, err := cmd.CombinedOutput()
 	var outcome cellrun.Outcome
 	text, _ := os.ReadFile(filepath.Join(b.values, cellrun.OutcomeFile))
@@ -165,7 +168,8 @@ func FuzzSplit(f *testing.F) {
 		if len(c.imports) != len(text) || len(c.declarations) != len(text) || len(c.statements) != len(text) {
 			t.Errorf("offsets moved in %+v", c)
 		}
-		c.partAt(len(text))
+		endings(text)
+		nameNear(text, len(text)/2)
 		if s, err := c.parse(token.NewFileSet(), 1, ""); err == nil && s.body.Name.Name != bodyName {
 			t.Errorf("the statements became %s", s.body.Name)
 		}

@@ -31,6 +31,7 @@ type draft struct {
 
 	earlier map[string]earlier // the variables that the cell declares again
 	shows   types.Type         // of the last expression, if it has one value to show
+	shown   string             // that expression, if it is a name
 	links   []string           // what the cell uses of the library
 	notes   []string
 }

@@ -61,6 +61,9 @@ type item struct {
 	group snapshot.Group // of a variable
 	needs []string       // the links that a program must have along with it
 	fresh bool           // it is the current cell's, so a mistake in it fails the cell
+
+	whyNil   string // of a variable whose call failed
+	leftover bool   // an interrupted cell left it, and the next one may replace it
 }
 
 // New returns an empty notebook whose cells are built in one folder, and keep their values in another.
@@ -83,12 +86,13 @@ func (n *Notebook) freshName(name string) string {
 
 // A Program is a cell that is ready for GoNB.
 type Program struct {
-	Source string   // a file for package main
-	Main   string   // the function that runs it
+	Source string   // a file for package main, which lacks only Main
 	Tests  []string // the cell's Test and Benchmark functions
 	next   memory
 	notes  []string
 	links  []string
+
+	unfinished *item // the variable for the value that it shows, if it is interrupted
 }
 
 // Prepare rewrites the cell that has the given number in the notebook.
@@ -121,13 +125,19 @@ func (n *Notebook) Commit(p *Program, outcome cellrun.Outcome) (notes []string) 
 		n.gone[name] = "it held " + outcome.Refused[name] + ", which cannot be kept"
 		notes = append(notes, fmt.Sprintf("%s cannot be kept for later cells: it holds %s", name, outcome.Refused[name]))
 	}
+	n.settle(p, outcome)
+	return notes
+}
+
+// settle notes where the program has saved each variable, and drops what only it needed.
+func (n *Notebook) settle(p *Program, outcome cellrun.Outcome) {
 	var held []string
 	for i := range n.items {
 		it := &n.items[i]
 		it.fresh = false
 		for _, group := range outcome.Groups {
 			if it.kind == variable && slices.Contains(group.Variables, it.names[0]) {
-				it.group, it.needs = group, group.Linked
+				it.group, it.needs, it.whyNil = group, group.Linked, outcome.WhyNil[it.names[0]]
 				if group.Dynamic { // any code of this program may have made what it holds
 					it.needs = p.links
 				}
@@ -138,7 +148,6 @@ func (n *Notebook) Commit(p *Program, outcome cellrun.Outcome) (notes []string) 
 	n.items = slices.DeleteFunc(n.items, func(it item) bool {
 		return it.kind == entry || it.kind == literal && !slices.Contains(held, it.names[0])
 	})
-	return notes
 }
 
 // Sweep deletes the files that no variable needs.

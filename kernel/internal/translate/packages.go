@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,12 +30,14 @@ type Packages struct {
 	AutoGet bool // fetch a module that an import needs
 
 	dir      string // the cells' module
+	tools    string // the folder of the compiler and the linker
 	ctx      context.Context
 	byName   map[string][]string // import paths, the likeliest first
 	aliases  []string            // the path of each alias, by its number
 	exports  map[string]string   // the compiler's file for each path
 	reader   types.Importer
-	editable bool // one of those read is in a folder of the user's
+	fset     *token.FileSet // of what the reader has read
+	editable bool           // one of those read is in a folder of the user's
 }
 
 // Forget drops what was read, for when the module may have changed.
@@ -57,7 +60,8 @@ func (p *Packages) begin(ctx context.Context) {
 	p.ctx = ctx
 	if p.reader == nil || p.editable {
 		p.exports, p.editable = map[string]string{}, false
-		p.reader = importer.ForCompiler(token.NewFileSet(), "gc", p.open)
+		p.fset = token.NewFileSet()
+		p.reader = importer.ForCompiler(p.fset, "gc", p.open)
 	}
 }
 
@@ -69,6 +73,12 @@ func (p *Packages) goCommand(args ...string) (string, error) {
 		err = errors.New(string(bytes.TrimSpace(failed.Stderr)))
 	}
 	return string(output), err
+}
+
+// field returns one of the things that go list knows about a package, or "".
+func (p *Packages) field(path, name string) string {
+	output, _ := p.goCommand("list", "-buildvcs=false", "-find", "-f", "{{."+name+"}}", "--", path)
+	return strings.TrimSpace(output)
 }
 
 // list compiles the packages if need be, and notes where the results are.
@@ -98,6 +108,17 @@ func (p *Packages) open(path string) (io.ReadCloser, error) {
 		return nil, err
 	}
 	return os.Open(p.exports[path])
+}
+
+// usersFiles lists the Go files that the user has put in the module.
+func (p *Packages) usersFiles() (paths []string) {
+	entries, _ := os.ReadDir(p.dir) // the compiler reports what cannot be read
+	for _, entry := range entries {
+		if name := entry.Name(); path.Ext(name) == ".go" && name != "main.go" && name != FileName && !strings.HasSuffix(name, "_test.go") {
+			paths = append(paths, filepath.Join(p.dir, name))
+		}
+	}
+	return paths
 }
 
 // Import implements types.Importer.

@@ -38,7 +38,10 @@ func (d *draft) translate() {
 		}
 	}
 	d.takeFlags()
-	d.hoistLiterals(d.liftVariables())
+	d.noteErrors()
+	lifted := d.liftVariables()
+	d.noteAssignments(lifted)
+	d.hoistLiterals(lifted)
 	body := "func " + bodyName + "() {\n"
 	for i, stmt := range d.statements {
 		if showsValue := i == len(d.statements)-1 && d.shows != nil && !types.Identical(d.shows, errorType); !showsValue {
@@ -132,6 +135,9 @@ func (d *draft) evaluate(expr ast.Expr, last bool) {
 		wrap("ShowChecked")
 	case last && !countsBytes:
 		d.shows = results.At(0).Type()
+		if name, ok := expr.(*ast.Ident); ok {
+			d.shown = name.Name
+		}
 		wrap("Show")
 	case fails && isCall:
 		wrap("Check")

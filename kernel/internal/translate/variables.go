@@ -73,6 +73,47 @@ func (d *draft) declareVariable(object types.Object) {
 	d.notes = append(d.notes, Tidy(fmt.Sprintf("%s cannot be kept for later cells: its type, %s, is private", name, typ)))
 }
 
+// valueAndError returns the two sides of a statement such as `v, err := f()`, and nil for any other.
+func (d *draft) valueAndError(stmt ast.Stmt) (name *ast.Ident, call ast.Expr) {
+	if assign, ok := stmt.(*ast.AssignStmt); ok && len(assign.Lhs) == 2 {
+		name, _ = assign.Lhs[0].(*ast.Ident)
+		call = assign.Rhs[0]
+	} else if specs := varSpecs(stmt); specs != nil && len(specs[0].Names) == 2 && len(specs[0].Values) > 0 {
+		name, call = specs[0].Names[0], specs[0].Values[0]
+	}
+	if results := resultsOf(d.first.TypeOf(call)); name == nil || results.Len() != 2 || !endsInError(results) {
+		return nil, nil
+	}
+	return name, call
+}
+
+// noteErrors lets the program say why a variable is nil.
+func (d *draft) noteErrors() {
+	for _, stmt := range d.statements {
+		if _, call := d.valueAndError(stmt); call != nil {
+			d.insert(call.Pos(), d.Packages.alias(cellrunPath)+".Noted(")
+			d.insert(call.End(), ")")
+		}
+	}
+}
+
+// noteAssignments lets the program tell which variables it has got to, and from which call.
+func (d *draft) noteAssignments(lifted map[types.Object]bool) {
+	for _, stmt := range d.statements {
+		first, _ := d.valueAndError(stmt)
+		names := slices.DeleteFunc(declaredBy(stmt), func(name *ast.Ident) bool { return name == first || !lifted[d.first.Defs[name]] })
+		if object := d.first.Defs[first]; object != nil && !lifted[object] { // the name's last declaration is still to come
+			first = ast.NewIdent("_")
+		}
+		if first != nil {
+			names = slices.Insert(names, 0, first)
+		}
+		for _, name := range names {
+			d.insert(stmt.End(), fmt.Sprintf("; %s.Assigned(%q)", d.Packages.alias(cellrunPath), name.Name))
+		}
+	}
+}
+
 // rename changes a variable's name in the statements, and reports whether they use it.
 func (d *draft) rename(variable types.Object, to string) (used bool) {
 	for name, object := range d.first.Uses {
