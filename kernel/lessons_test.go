@@ -48,7 +48,7 @@ func TestSchedulerNotebook(t *testing.T) {
 
 func TestYourOwnModelNotebook(t *testing.T) {
 	for _, p := range pages(t, "09-your-own-model.ipynb") {
-		p.says(t, "violated", "holds: 2 of 3", "decision: 4300 kbps", "your own file", "report.tex", "--- PASS: TestNeverTheBestBitrate")
+		p.says(t, "95.25%", "Importance over the data", "violated", "Safe envelope", "static inline int in_envelope", "Reproduced", "3 of 3")
 	}
 }
 

@@ -48,11 +48,15 @@ func TestDataAsPeopleSaveItGivesTheSameShares(t *testing.T) {
 	}
 }
 
-func TestNumPysFilesHaveLabelsAndWeights(t *testing.T) {
-	python := os.Getenv("UINTLAB_TEST_PYTHON")
-	if python == "" {
-		testenv.Skip(t, "needs a Python with NumPy: set UINTLAB_TEST_PYTHON")
+func numPy(t *testing.T) (python string) {
+	if python = os.Getenv("UINTLAB_TEST_PYTHON"); python == "" {
+		testenv.Skip(t, "needs a Python with NumPy and skl2onnx: set UINTLAB_TEST_PYTHON")
 	}
+	return python
+}
+
+func TestNumPysFilesHaveLabelsAndWeights(t *testing.T) {
+	python := numPy(t)
 	t.Chdir(t.TempDir())
 	must(exec.Command(python, "-c", `import numpy as np
 X, y, n = np.array([[.5, .25], [-.5, .25], [.25, .5], [.125, .25]]), np.array([1, 0, 0, 1]), np.array([1, 2, 5, 0], np.uint8)
@@ -185,5 +189,19 @@ func BenchmarkMillionRows(b *testing.B) {
 				b.ReportMetric(float64(testenv.Allocated(read))/1e6, "MB")
 			}
 		})
+	}
+}
+
+func TestTheNotebooksScriptMakesItsLog(t *testing.T) {
+	const committed = "../notebooks/latency/"
+	folder := t.TempDir()
+	must(exec.Command(numPy(t), "-B", committed+"train.py", folder).Output())(t)
+	if string(must(os.ReadFile(folder+"/log.csv"))(t)) != string(must(os.ReadFile(committed+"log.csv"))(t)) {
+		t.Error("the log differs from the committed one")
+	}
+	// The weights may differ in their last digits from one processor to the next.
+	log := must(uint.ReadData(folder+"/log.csv", uint.Label("outcome")))(t)
+	if r := must(uint.CertifiedAccuracy(must(uint.Load(folder+"/network.onnx"))(t), log, []float64{0}))(t); r.Curve[0].Share.Lower < 0.94 {
+		t.Errorf("got %v", r)
 	}
 }
