@@ -3,6 +3,7 @@ package uint
 import (
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 
 	"github.com/uintlab/uintlab/internal/support/card"
@@ -36,7 +37,13 @@ func (d *Data) Summary() card.Card {
 	c.Table = card.NewTable(append([]string{"row"}, slice.Map(columns, d.heading)...)...)
 	c.Table.Title = "The first rows"
 	for _, row := range d.rows[:min(len(d.rows), 5)] {
-		c.Table.Add(append([]any{int(row)}, slice.Map(columns, func(column int) any { return words.OneLine(f.Text(int(row), column)) })...)...)
+		c.Table.Add(append([]any{int(row)}, slice.Map(columns, func(column int) any {
+			text := f.Text(int(row), column)
+			if v, err := strconv.ParseFloat(text, 64); err == nil && number(v) == decimal.Exact(v) {
+				return v
+			}
+			return words.OneLine(text)
+		})...)...)
 	}
 	return c
 }

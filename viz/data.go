@@ -70,6 +70,9 @@ func namesApart(results []*uint.ShareResult) []string {
 	return names
 }
 
+// leastShown and its inverse bound a logarithmic axis of epsilon.
+const leastShown = 1e-15
+
 // sharesFigure draws what is proved as a line, and what is still open as a band above it.
 func sharesFigure(results []*uint.ShareResult, names []string) *draw.Figure {
 	measure := results[0].Measure
@@ -78,7 +81,7 @@ func sharesFigure(results []*uint.ShareResult, names []string) *draw.Figure {
 	}
 	f := draw.NewFigure(360, 230, "ε (share of range)", measure+" (%)")
 	f.Add(draw.GridLines{X: true, Y: true})
-	var xs draw.Extent
+	var xs, ys draw.Extent
 	anyOpen := false
 	for k, r := range results {
 		look := draw.Dot(draw.Disc+draw.Shape(k%int(draw.Cross)), draw.SeriesColours[k%len(draw.SeriesColours)])
@@ -87,6 +90,7 @@ func sharesFigure(results []*uint.ShareResult, names []string) *draw.Figure {
 		band := slices.Clone(lower)
 		for _, at := range slices.Backward(r.Curve) {
 			xs.See(at.Epsilon)
+			ys.See(100 * at.Share.Lower)
 			band, anyOpen = append(band, draw.XY{at.Epsilon, 100 * at.Share.Upper}), anyOpen || at.Share.Upper-at.Share.Lower > 0.002
 		}
 		f.Mark(draw.Fill(draw.Translucent(look.Colour, 0.25)), band...)
@@ -94,8 +98,8 @@ func sharesFigure(results []*uint.ShareResult, names []string) *draw.Figure {
 		f.ExplainIf(names[k] != "", names[k], look)
 	}
 	f.ExplainIf(anyOpen, "not yet decided", draw.Fill(draw.Translucent(draw.Grey, 0.35)))
-	xs.Fit(&f.X, xs.Lo > 0 && xs.Hi >= 100*xs.Lo, 0.03)
-	draw.Spanning(0, 100).Fit(&f.Y, false, 0.02)
+	xs.Fit(&f.X, xs.Lo >= leastShown && 100*xs.Lo <= xs.Hi && xs.Hi <= 1/leastShown, 0.03)
+	draw.Spanning(max(0, 20*math.Floor((ys.Lo-5)/20)), 100).Fit(&f.Y, false, 0.02)
 	return f
 }
 
@@ -105,7 +109,7 @@ func influenceFigure(r *uint.GlobalImportanceResult) *draw.Figure {
 	var e draw.Extent
 	for _, in := range ranking {
 		for _, b := range []uint.Bracket{in.Tenth, in.Quarter, in.Median, in.ThreeQuarters, in.NineTenths} {
-			if b.Lower > 0 {
+			if b.Lower >= leastShown && b.Lower <= 1/leastShown {
 				e.See(b.Lower)
 			}
 		}
@@ -125,6 +129,9 @@ func influenceFigure(r *uint.GlobalImportanceResult) *draw.Figure {
 		if decimal.Finite(in.Median.Upper) {
 			f.Mark(draw.Stroke(draw.Vermilion, 2), draw.InRow(row, at(in.Median.Lower)), draw.InRow(row, at(in.Median.Upper)))
 			f.Mark(median, draw.InRow(row, at(in.Median.Upper)))
+		}
+		if in.Tenth.Lower >= r.MaxEpsilon {
+			f.Label(draw.InRow(row, math.Sqrt(f.X.Min*f.X.Max)), draw.Centre, "alone it alters "+wholePercent(in.Attacked)+" of the rows")
 		}
 		f.Label(draw.InRow(row, f.X.Max), draw.Right, "in "+wholePercent(in.Anchored)+" of anchors")
 	}

@@ -18,7 +18,7 @@ const labelled = cases + "exports/labelled.csv"
 func TestCertifyAgreesWithASweepInOnnxruntime(t *testing.T) {
 	const steps = 8
 	epsilons, sweeps, lines := []float64{0, 0.02, 0.05}, map[string][][]float64{}, testenv.Rows(t, labelled)
-	for _, name := range []string{"relu", "logistic", "svc_rbf", "tree"} {
+	for _, name := range []string{"relu", "logistic", "svc_rbf", "xgboost"} {
 		path := cases + "exports/" + name + ".onnx"
 		m := uint.Must(uint.Must(uint.Load(path)).WithData(cases + "exports/log.csv"))
 		for _, x := range m.Samples {

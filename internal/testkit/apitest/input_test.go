@@ -185,6 +185,7 @@ func TestBadReceiversNeverPanic(t *testing.T) {
 		}
 	}
 	delete(own, "uint.Property.String")
+	delete(own, "uint.AnyResult.String")
 	for name := range own {
 		t.Errorf("%s is not tried: add its type to withMethods", name)
 	}
@@ -205,7 +206,7 @@ func TestEveryFunctionIsTriedWithBadArguments(t *testing.T) {
 func everyUse(t *testing.T) []use {
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	return slices.Concat(questions(uint.Option{}), makers(t.Context()), others(ended))
+	return slices.Concat(questions(uint.Option{}), makers(t.Context()), others(ended), keeping(t))
 }
 
 // ownMethods says of each method in the public API whether it is a "method" or a "pointer method".
