@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/uintlab/uintlab/kernel/internal/install"
 )
 
 func TestCellsNeedNoBoilerplate(t *testing.T) {
@@ -155,7 +157,7 @@ func TestPlainGoNBCellsWork(t *testing.T) {
 	if a := n.ask(request{Do: "execute", Code: "gonbui.RequestInput(\"?\", false)\nvar typed int\nfmt.Scan(&typed)\ntyped", Input: "17"}); a.Text != "17" {
 		t.Errorf("input: %+v", a)
 	}
-	contains(t, n.run("%goflags -buildvcs=false -tags=mine\ninfo, _ := debug.ReadBuildInfo()\ninfo.Settings").Text, "-tags mine")
+	contains(t, n.run("%goflags -ldflags=-X=main.stamp=set "+strings.Join(install.CellFlags(), " ")+"\ninfo, _ := debug.ReadBuildInfo()\ninfo.Settings").Text, "main.stamp=set")
 	n.fails("%wasm\n%%\ngreet()", "%wasm does not work")
 	n.run("%reset")
 	n.fails("a", "undefined: a")

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 )
 
@@ -87,10 +88,20 @@ func (inst *Installation) hasRelease() bool {
 	return isReady(inst.Release) && exists(inst.command()) && exists(filepath.Join(inst.Library(), "go.mod"))
 }
 
+// CellFlags are those with which the packages for cells are compiled. Debugging information, and the C library
+// that package net would bring, each make up a tenth of the linker's time.
+func CellFlags() []string {
+	flags := []string{"-buildvcs=false", "-gcflags=all=-dwarf=false"}
+	if runtime.GOOS == "linux" { // elsewhere only the C library can look all names up
+		flags = append(flags, "-tags=netgo")
+	}
+	return flags
+}
+
 // buildRelease unpacks the sources and builds the command from them. That also
 // fetches and compiles all that a cell can link, so cells need no network.
 func (in *installer) buildRelease(ctx context.Context) error {
-	build := []string{"build", "-mod=readonly", "-buildvcs=false"}
+	build := append([]string{"build", "-mod=readonly"}, CellFlags()...)
 	if in.hasRelease() { // kernels may be running on it, so it stays whatever happens
 		if in.hasModules(ctx) || ctx.Err() != nil {
 			return nil

@@ -9,11 +9,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uintlab/uintlab/kernel/internal/install"
 	"github.com/uintlab/uintlab/kernel/internal/translate"
 )
 
 // The server fetches modules itself, when one is missing. Without symbols, linking takes half as long.
-var firstSettings = []string{"%noautoget", "%goflags -buildvcs=false -ldflags=-s"}
+var firstSettings = []string{"%noautoget", "%goflags -ldflags=-s " + strings.Join(install.CellFlags(), " ")}
 
 // launch starts a GoNB, and gives it the module and the settings of the one before it.
 func (k *kernel) launch(ctx context.Context) error {

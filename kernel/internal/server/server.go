@@ -102,6 +102,7 @@ func (k *kernel) run(ctx context.Context) (err error) {
 	}
 	defer func() { k.gonb.Load().stop() }()
 	k.notebook = translate.New(k.module, k.folder.values())
+	k.notebook.Packages.Flags = install.CellFlags()
 	k.warming.Go(func() { k.notebook.Packages.WarmUp(ctx) })
 	go k.shell.Serve(ctx.Done(), k.receive)
 	go k.stdin.Serve(ctx.Done(), func(m *protocol.Message) { pass(m, k.gonb.Load().stdin) })

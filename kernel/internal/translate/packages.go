@@ -27,7 +27,8 @@ var offered = []string{
 
 // Packages finds and reads the packages that cells import.
 type Packages struct {
-	AutoGet bool // fetch a module that an import needs
+	AutoGet bool     // fetch a module that an import needs
+	Flags   []string // with which packages are compiled
 
 	dir      string // the cells' module
 	tools    string // the folder of the compiler and the linker
@@ -84,7 +85,7 @@ func (p *Packages) field(path, name string) string {
 // list compiles the packages if need be, and notes where the results are.
 func (p *Packages) list(paths ...string) error {
 	const format = "{{.ImportPath}}\t{{.Export}}\t{{with .Module}}{{if or .Main .Replace}}{{.Path}}{{end}}{{end}}"
-	output, err := p.goCommand(append([]string{"list", "-buildvcs=false", "-export", "-deps", "-f", format, "--"}, paths...)...)
+	output, err := p.goCommand(slices.Concat([]string{"list", "-buildvcs=false"}, p.Flags, []string{"-export", "-deps", "-f", format, "--"}, paths)...)
 	for line := range strings.Lines(output) {
 		if fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t"); len(fields) == 3 {
 			p.exports[fields[0]] = fields[1]
