@@ -89,11 +89,11 @@ func (inst *Installation) hasRelease() bool {
 }
 
 // CellFlags are those with which the packages for cells are compiled. Debugging information, and the C library
-// that package net would bring, each make up a tenth of the linker's time.
+// that net and os/user would bring, each make up a tenth of the linker's time.
 func CellFlags() []string {
 	flags := []string{"-buildvcs=false", "-gcflags=all=-dwarf=false"}
 	if runtime.GOOS == "linux" { // elsewhere only the C library can look all names up
-		flags = append(flags, "-tags=netgo")
+		flags = append(flags, "-tags=netgo,osusergo")
 	}
 	return flags
 }
