@@ -54,7 +54,7 @@ func witnessText(shown, worst Bracket) string {
 	switch short := worst.Upper - shown.Lower; {
 	case short <= 0:
 		return "the input shown is the worst, and misses by " + amount(worst)
-	case short <= near*shown.Lower:
+	case short <= near*shown.Lower, short <= 2*(shown.Upper-shown.Lower) && short < shown.Lower && shown != worst: // or about a rounding
 		return fmt.Sprintf("the input shown is the worst to within %s, and misses by %s", decimal.Up(short, 2), amount(shown))
 	case shown.Upper < worst.Lower:
 		return fmt.Sprintf("the input shown misses by %s, and is not the worst, which misses by %s", amount(shown), amount(worst))

@@ -136,8 +136,8 @@ func meanColour(img image.Image, n, block int) (mean [3]float64) {
 func TestPDFLooksLikePNG(t *testing.T) {
 	const blocks = 6
 	all := specimens()
-	for _, name := range []string{"sweep", "boundary", "anchor ranges"} {
-		options := []Option{Bare(), Width(Column)}
+	for name, width := range map[string]float64{"sweep": Column, "boundary": Column, "anchor ranges": Column, "counterfactual": 180} {
+		options := []Option{Bare(), Width(width)}
 		want := uint.Must(png.Decode(strings.NewReader(saved(t, all[name].value, ".png", options...))))
 		got := uint.Must(png.Decode(bytes.NewReader(runOn(t, "a.pdf", saved(t, all[name].value, ".pdf", options...), "pdftoppm", "-png", "-r", "216"))))
 		for block := range blocks * blocks {

@@ -82,6 +82,7 @@ func Write(w io.Writer, f *Figure, extension string) error {
 		c := vgpdf.New(l.scale*l.Width, l.scale*l.fullHeight())
 		c.Scale(float64(l.scale), float64(l.scale))
 		outliner.Canvas, file = straightColours{c}, c
+		outliner.always = l.scale*l.fullHeight() < vg.Inch // on so low a page, gonum's PDF library starts a new one for each text
 	}
 	if l.drawOn(outliner, White); outliner.err != nil {
 		return outliner.err
@@ -93,6 +94,7 @@ func Write(w io.Writer, f *Figure, extension string) error {
 // An outliner draws text that is not ASCII as outlines, since gonum's canvases know one font and no shaping.
 type outliner struct {
 	vg.Canvas
+	always bool // ASCII too
 	setter typeset.Setter
 	err    error // of the first text that could not be drawn
 }
@@ -103,7 +105,7 @@ func (o *outliner) width(face font.Face, line string) vg.Length {
 }
 
 func (o *outliner) FillString(face font.Face, at vg.Point, line string) {
-	if line = words.OneLine(line); isASCII(line) {
+	if line = words.OneLine(line); isASCII(line) && !o.always {
 		o.Canvas.FillString(face, at, line)
 		return
 	}
