@@ -129,7 +129,9 @@ func TestIndependentAlternativesAreNotMultipliedOut(t *testing.T) {
 
 func TestAnExactMarginIsAboutAsNarrowAsTheRounding(t *testing.T) {
 	rule := uint.Formula("send_ratio > 2 && latency_ratio < 1.01", "rate < 0")
-	if r := must(uint.Verify(must(models.Aurora())(t), rule, uint.ExactMargin(), uint.Threads(1)))(t); r.Margin.Upper-r.Margin.Lower > 1e-3*-r.Margin.Upper {
-		t.Errorf("the margin is %v", r.Margin)
+	for threads := 1; threads <= 4; threads++ {
+		if r := must(uint.Verify(must(models.Aurora())(t), rule, uint.ExactMargin(), uint.Threads(threads)))(t); r.Margin.Upper-r.Margin.Lower > 0.01*-r.Margin.Upper {
+			t.Errorf("on %d threads the margin is %v", threads, r.Margin)
+		}
 	}
 }

@@ -64,7 +64,11 @@ func (w *worker) closedByRelaxation(v *view) bool {
 		if solution.Infeasible && !loose && w.rounded && w.goal != nil {
 			w.boundLoosened(v)
 		}
-		if w.closedBySolution(v, solution) {
+		proof := v.net.Certify(&w.scratch, v.intervals, solution.Duals, solution.Multiplier)
+		if !loose && w.degenerate(v, solution, proof) {
+			continue
+		}
+		if v.take(solution); w.closedBy(v, solution.Duals, proof) {
 			return true
 		}
 		if !solution.Infeasible {
@@ -73,6 +77,15 @@ func (w *worker) closedByRelaxation(v *view) bool {
 		v.nearlyInfeasible = true
 	}
 	return w.closedByTrying(v)
+}
+
+// degenerate reports whether the multipliers for a minimum are so large that their errors swamp its bound. That happens
+// where two constraints leave only a sliver between them, which loosening widens.
+func (w *worker) degenerate(v *view, solution *lp.Solution, proof reduced.Certificate) bool {
+	const ofCutoff, ofSlack = 0.01, 16
+	share := sum(solution.Duals[:v.objectives])
+	return w.rounded && w.goal != nil && !solution.Infeasible && share > 0 &&
+		proof.Errors > share*max(ofCutoff*math.Abs(w.cutoff()), ofSlack*v.intervals.Slack[v.leader])
 }
 
 // boundLoosened raises the bound of a subproblem that only the errors may leave any inputs in. That bound becomes

@@ -97,6 +97,12 @@ func (v *view) loosened() *reduced.Net {
 // because the errors also loosen each relaxation, and a search for the last digit might never end.
 func (w *worker) errorTolerance() float64 { return min(float64(w.nodes.Load())/512, 4) }
 
+// affordsFloor reports whether the search has gone on long enough to give up a sliver at v's bound. One that is far below the cutoff takes longer.
+func (w *worker) affordsFloor(v *view) bool {
+	const near, long = 1e-3, 4096
+	return w.errorTolerance() >= 1 && (w.cutoff()-v.bound <= near*math.Abs(w.cutoff()) || w.nodes.Load() >= long)
+}
+
 // closed reports whether v's bound is past the cutoff, or for a minimum on a rounded graph, would be but for the errors.
 func (w *worker) closed(v *view) bool {
 	if v.bound > w.cutoff() {

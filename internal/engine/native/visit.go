@@ -164,7 +164,7 @@ func (w *worker) closedBy(v *view, duals []float64, proof reduced.Certificate) b
 	v.duals, v.proof, v.share = duals, proof, sum(duals[:v.objectives])
 	v.errors = 0
 	if v.share == 0 {
-		if w.errorTolerance() >= 1 && proof.Least+proof.Errors > 0 { // only the errors let the constraints be met
+		if w.affordsFloor(v) && proof.Least+proof.Errors > 0 { // only the errors let the constraints be met
 			v.errorless = math.Inf(1)
 		}
 		return proof.Least > 0 || w.rounded && w.closed(v)
