@@ -42,6 +42,9 @@ func Examine(ctx context.Context) []Finding { return install.Examine(ctx, uintla
 // Uninstall removes what Install made.
 func Uninstall(ctx context.Context, log io.Writer) error { return install.Uninstall(ctx, log) }
 
+// Draw is for the kernel, which has a cell's result drawn in another process.
+func Draw(file string, out io.Writer) error { return server.Draw(file, out) }
+
 // Serve answers Jupyter on the ports that its connection file names, until it is shut down.
 func Serve(inst *Installation, connectionFile string) error {
 	return server.Serve(inst, connectionFile)

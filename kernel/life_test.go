@@ -41,6 +41,30 @@ func TestTheDesignsCellsRunAsWritten(t *testing.T) {
 	n.shows("uint.Must(uint.Verify(m, p, limit)).Verdict == r.Verdict", "true")
 }
 
+// The kernel's own program must have every type of every result, or it could not draw a cell's last value.
+func TestTheKernelDrawsEveryKindOfResultAsACellDoes(t *testing.T) {
+	examples, err := filepath.Abs("../uint/testdata/results-1/*.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	n := open(t)
+	a := n.run(fmt.Sprintf(`import "github.com/uintlab/uintlab/kernel/internal/snapshot"
+paths, dir := filepath.Glob(%q), %q
+for _, path := range paths {
+	var result any = uint.LoadResult(path)
+	groups, _, _ := snapshot.Save(dir, snapshot.Variables{"result": &result}, nil)
+	var card map[string]string
+	json.Unmarshal(exec.Command("uintlab", "kernel", "--draw", groups[0].File).Output(), &card)
+	if html, text, _ := viz.Render(result); card["text/html"] != html || card["text/plain"] != text {
+		fmt.Println(path, card["text/plain"])
+	}
+}
+len(paths) >= 20`, examples, t.TempDir()))
+	if a.Stdout != "" || a.Text != "true" {
+		t.Errorf("enough examples: %s; these are drawn otherwise:\n%s", a.Text, a.Stdout)
+	}
+}
+
 func TestTheRestOfAnExecuteRequestIsHeeded(t *testing.T) {
 	n := open(t)
 	a := n.ask(request{Do: "execute", Code: "k := 6", Expressions: map[string]string{"good": "k++; k * 6", "bad": "unknown"}})

@@ -50,7 +50,13 @@ func kernelCommand() *cobra.Command {
 		Use:    "kernel --go PROGRAM --tools DIR --release DIR CONNECTION.json",
 		Hidden: true,
 		Args:   argumentCount(1, 1),
-		RunE:   func(_ *cobra.Command, args []string) error { return kernel.Serve(&inst, args[0]) },
+	}
+	draw := cmd.Flags().Bool("draw", false, "only draw the result in a cell's file")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *draw {
+			return kernel.Draw(args[0], cmd.OutOrStdout())
+		}
+		return kernel.Serve(&inst, args[0])
 	}
 	cmd.Flags().StringVar(&inst.Go, "go", "", "the go `program`")
 	cmd.Flags().StringVar(&inst.Tools, "tools", "", "the `folder` of GoNB")

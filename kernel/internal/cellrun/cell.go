@@ -34,13 +34,14 @@ const grace = 600 * time.Millisecond
 
 // A Program is one cell, as the front wrote it out.
 type Program struct {
-	Dir    string                        // for the kept values and the outcome
-	Load   map[string]snapshot.Variables // by their file
-	Needed []string                      // the loaded variables that the cell may read
-	Define snapshot.Variables
-	Linked snapshot.Linked
-	Render func(any) (html, text string, ok bool) // nil if the last expression needs none
-	Body   func()
+	Dir      string                        // for the kept values and the outcome
+	Load     map[string]snapshot.Variables // by their file
+	Needed   []string                      // the loaded variables that the cell may read
+	Define   snapshot.Variables
+	Linked   snapshot.Linked
+	Render   func(any) (html, text string, ok bool) // nil if the last expression needs none
+	IsResult bool                                   // the last expression is one of the library's results, which the server draws
+	Body     func()
 
 	WhyNil     map[string]string // for each loaded variable whose call failed
 	New        []string          // the variables in Define that replace nothing
@@ -50,11 +51,12 @@ type Program struct {
 
 // An Outcome is how a cell ended.
 type Outcome struct {
-	Result  map[string]string // the last expression, by MIME type
-	Failure *Failure          // if there is one, only an interrupted cell has saved anything
-	Groups  []snapshot.Group
-	Refused map[string]string // variables that cannot be kept, and what they hold
-	WhyNil  map[string]string
+	Result     map[string]string // the last expression, by MIME type
+	ResultFile string            // has its value, if the server is to draw it
+	Failure    *Failure          // if there is one, only an interrupted cell has saved anything
+	Groups     []snapshot.Group
+	Refused    map[string]string // variables that cannot be kept, and what they hold
+	WhyNil     map[string]string
 }
 
 // Run runs the cell. If the cell fails, Run ends the process.
@@ -85,7 +87,7 @@ func Run(p Program) {
 		cancel()
 		select {
 		case outcome = <-done:
-			outcome = Outcome{Result: outcome.Result, Groups: p.saveNew()}
+			outcome = Outcome{Result: outcome.Result, ResultFile: outcome.ResultFile, Groups: p.saveNew()}
 		case <-time.After(grace): // it is still changing its values
 		}
 		outcome.Failure = Interrupted()
@@ -130,7 +132,7 @@ func (p Program) execute() (outcome Outcome) {
 	if outcome.WhyNil = p.whyNil(live); outcome.WhyNil[p.Shows] != "" {
 		Show(outcome.WhyNil[p.Shows])
 	}
-	outcome.Result = render(shown, p.Render)
+	outcome.Result, outcome.ResultFile = render(shown, p.Render), p.saveResult()
 	if progress.Context().Err() == nil {
 		if outcome.Groups, outcome.Refused, err = snapshot.Save(p.Dir, live, p.Linked); err != nil {
 			outcome.Failure = &Failure{Name: "Error", Message: "the cell's values cannot be kept: " + err.Error()}

@@ -2,7 +2,10 @@ package cellrun
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
+
+	"github.com/uintlab/uintlab/kernel/internal/snapshot"
 )
 
 // shown holds the values of the cell's last expression.
@@ -27,6 +30,23 @@ func render(values []any, draw func(any) (html, text string, ok bool)) map[strin
 		}
 	}
 	return map[string]string{"text/plain": cut(strings.TrimSuffix(fmt.Sprintln(values...), "\n"))}
+}
+
+// ResultVariable is the name of the value in an Outcome's ResultFile.
+const ResultVariable = "result"
+
+// saveResult returns "" if there is no result. On a full disk too: it then shows as text.
+func (p Program) saveResult() (file string) {
+	if !p.IsResult || len(shown) != 1 {
+		return ""
+	}
+	if v := reflect.ValueOf(shown[0]); v.Kind() != reflect.Pointer || v.IsNil() {
+		return ""
+	}
+	if groups, _, _ := snapshot.Save(p.Dir, snapshot.Variables{ResultVariable: &shown[0]}, nil); len(groups) == 1 {
+		file = groups[0].File
+	}
+	return file
 }
 
 // cut shortens text to about a screen.

@@ -162,7 +162,9 @@ func (d *draft) runFunction(items []item, files map[string]string, needed, links
 	if typ, ok := d.unfinishedType(); ok {
 		fmt.Fprintf(&out, "Unfinished: new(%s),\n", typ)
 	}
-	if d.shows != nil && !isPlain(d.shows) {
+	if isResult(d.shows) {
+		out.WriteString("IsResult: true,\n")
+	} else if d.shows != nil && !isPlain(d.shows) {
 		fmt.Fprintf(&out, "Render: %s.Render,\n", d.Packages.alias(vizPath))
 	}
 	fmt.Fprintf(&out, "Body: func() { %s() },\n})}\n", strings.Join(d.steps(items), "(); "))
@@ -189,6 +191,19 @@ func (d *draft) steps(items []item) []string {
 		steps = append(steps, mainName)
 	}
 	return steps
+}
+
+// isResult reports whether a type is a pointer to one of the results of package uint.
+func isResult(t types.Type) bool {
+	pointer, ok := t.(*types.Pointer)
+	if !ok {
+		return false
+	}
+	named, ok := pointer.Elem().(*types.Named)
+	if !ok || named.Obj().Pkg() == nil || named.Obj().Pkg().Path() != module+"/uint" {
+		return false
+	}
+	return types.AssignableTo(t, named.Obj().Pkg().Scope().Lookup("AnyResult").Type())
 }
 
 // isPlain reports whether values of a type can only be printed, so that the
