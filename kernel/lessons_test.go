@@ -48,7 +48,7 @@ func TestSchedulerNotebook(t *testing.T) {
 
 func TestYourOwnModelNotebook(t *testing.T) {
 	for _, p := range pages(t, "09-your-own-model.ipynb") {
-		p.says(t, "95.25%", "Importance over the data", "violated", "Safe envelope", "static inline int in_envelope", "Reproduced", "3 of 3")
+		p.says(t, "violated holds holds", "95.25%", "Importance over the data", "violated", "Safe envelope", "static inline int in_envelope", "Reproduced", "3 of 3")
 	}
 }
 
@@ -85,8 +85,8 @@ func TestModelKindsNotebook(t *testing.T) {
 
 func TestWorkshopLessons(t *testing.T) {
 	for name, want := range map[string][]string{
-		"1-testing": {"violated", "100000 tests is -", "gives a rate of 3.50"},
-		"2-bounds":  {"holds", "from -9 to 10", "from -1 to 3", "on 32 pieces: y is from -0.375 to 2.25", "margin: [0.4999"},
+		"1-testing": {"violated", "100000 tests is -", "gives a rate of 3.50", "the input shown is the worst"},
+		"2-bounds":  {"holds", "from -9 to 10", "from -1 to 3", "on 32 pieces: y is from -0.375 to 2.25", "margin: the worst input has 0.4999"},
 		"3-smt":     {"holds violated holds", "(assert (> Y_0 2.5))", "plain z3 engine"},
 		"4-repair":  {"", "change 1 feature"},
 	} {

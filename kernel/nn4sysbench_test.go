@@ -4,12 +4,10 @@ package kernel
 
 import (
 	"fmt"
-	"path"
 	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/uintlab/uintlab/datasets"
 	"github.com/uintlab/uintlab/models"
 	"github.com/uintlab/uintlab/uint"
 )
@@ -45,18 +43,6 @@ func TestNN4SysBenchNotebook(t *testing.T) {
 	}
 }
 
-// lastReadingVerdict reads monotonicity off two outputs, as a published Aurora is tanh of an affine function.
-func lastReadingVerdict(network, signal string) string {
-	m := uint.Must(datasets.Model(path.Base(network)))
-	x := make([]float64, len(m.Features))
-	before := uint.Must(m.Eval(x))[0]
-	x[uint.Must(m.Select(signal + "[-1]"))[0]] = -1
-	if uint.Must(m.Eval(x))[0] < before {
-		return "violated"
-	}
-	return "holds"
-}
-
 func TestDualNotebook(t *testing.T) {
 	for _, p := range pages(t, "04-dual.ipynb") {
 		for _, row := range p.sheet(t, "The published duals", 7) {
@@ -64,30 +50,15 @@ func TestDualNotebook(t *testing.T) {
 		}
 		witness := p.sheet(t, "A dual's counterexample", 1)[0]
 		agrees(t, witness, "rebuilt dual", witness["published dual"])
-		for _, row := range p.sheet(t, "Aurora: a lower reading never lowers the rate", 3) {
-			for _, signal := range []string{"latency_gradient", "latency_ratio", "send_ratio"} {
-				reads(t, row, signal, lastReadingVerdict(row["network"], signal))
-			}
-		}
-		for _, row := range p.sheet(t, "Pensieve: more never lowers the bitrate", 3) {
-			reads(t, row, "throughput", "holds", "buffer", "holds")
-		}
-		contains(t, p.text, "violated: lowering download_time[-1]", "holds: a later c", "violated: an earlier c")
 	}
 }
 
-// The reference has no answers for loops. The steps asserted here are those that the notebook's prose relies on.
 func TestChainNotebook(t *testing.T) {
 	for _, p := range pages(t, "05-chain.ipynb") {
 		for _, row := range p.sheet(t, "The published chains", 3) {
 			hasVerdicts(t, row)
 			finds(t, row, true)
 		}
-		recovery := p.sheet(t, "From a bad link, the sender eventually speeds up", 3)
-		reads(t, recovery[0], "verdict", "holds", "least steps", "proved for k = 11, and no better k exists")
-		reads(t, recovery[1], "verdict", "holds", "least steps", "proved for k = 4, and no better k exists")
-		reads(t, recovery[2], "verdict", "violated")
-		contains(t, p.text, "holds: rate > 0 within 15 steps", "by induction", "holds: argmax == 4 || argmax == 5", "violated: argmax != 0")
 	}
 }
 

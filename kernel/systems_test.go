@@ -4,6 +4,7 @@ package kernel
 
 import (
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -220,6 +221,14 @@ func streaming(m *uint.Model, throughput uint.Interval) loop {
 	}}
 }
 
+// lengthsOfRuns counts the steps in each table of a run.
+func lengthsOfRuns(text string) (lengths []int) {
+	for _, table := range regexp.MustCompile(`(?m)(^ *\d+ .* met .*\n)+`).FindAllString(text, -1) {
+		lengths = append(lengths, strings.Count(table, "\n"))
+	}
+	return lengths
+}
+
 func TestChainNotebooksLoopsAgreeWithSimulation(t *testing.T) {
 	const steps = 15
 	both := pages(t, "05-chain.ipynb")
@@ -242,6 +251,8 @@ func TestChainNotebooksLoopsAgreeWithSimulation(t *testing.T) {
 			}
 		}
 		p.says(t, strings.Join([]string{verdict(recovers <= steps), verdict(slowsDown > 40), verdict(reachesTop <= steps), verdict(falls > 8)}, " "))
-		t.Log(recovers, slowsDown, reachesTop, falls)
+		if shown, want := lengthsOfRuns(p.text), []int{recovers, reachesTop, falls}; !slices.Equal(shown, want) {
+			t.Errorf("the cards show runs of %v steps, and the simulation has %v", shown, want)
+		}
 	}
 }

@@ -4,8 +4,11 @@ package kernel
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/uintlab/uintlab/internal/testkit/testenv"
 )
 
 const allSignals = "latency_inflation+latency_ratio+send_ratio"
@@ -66,6 +69,16 @@ func TestAuroraNotebookExplainsAllSizes(t *testing.T) {
 			agrees(t, row, "sensitivity", want("sensitivity.csv", "group", "send_ratio", "history", "10")["dev_max"])
 		}
 	}
+}
+
+func TestAuroraNotebookTakesOtherSettings(t *testing.T) {
+	testenv.Published(t)
+	out := t.TempDir()
+	mustRun(t, "run", filepath.Join(notebookFolder, "01-aurora.ipynb"), "--out", out, "-y", "{sizes: [32x32], sample: 1}")
+	p := readPage(t, filepath.Join(out, "01-aurora.ipynb"))
+	row := p.sheet(t, "Explanations on all four sizes", 1)[0]
+	agrees(t, row, "anchor size", reference(t, "uint/anchors_aurora.csv").one(t, "model", "aurora1", "sample", "1")["size"])
+	contains(t, p.text, "not compared: the settings are not the paper's")
 }
 
 // pensieveIndex gives the position of each feature that the notebook moves.
