@@ -181,6 +181,16 @@ func TestSharesAreBracketsAtTheTimeLimit(t *testing.T) {
 	}
 }
 
+func TestNoTimeGivesAnEmptyShareAndEnvelope(t *testing.T) {
+	m, log, rule := exportWithLog(t, "relu"), labelledLog(t), uint.Formula("queue_depth > 20", "argmax == 1")
+	if r := must(uint.Share(m, log, rule, []float64{0}, uint.TimeLimit(1)))(t); r.Reason != uint.TimedOut || r.Curve[0].Share != (uint.Bracket{Upper: 1}) {
+		t.Errorf("got %v", r)
+	}
+	if r := must(uint.Envelope(m, log, rule, uint.TimeLimit(1)))(t); r.Reason != uint.TimedOut || r.Contains(m.Samples[0]) || !strings.Contains(r.String(), "not finished") {
+		t.Errorf("got %v", r)
+	}
+}
+
 func TestAProbabilitySaysWhatItIsAbout(t *testing.T) {
 	m, rule := exportWithLog(t, "relu"), uint.Formula("queue_depth >= 12", "argmax == 1")
 	r, rows := must(uint.Probability(m, rule, uint.Precision(0.3)))(t), must(uint.Share(m, labelledLog(t), rule, []float64{0}))(t)

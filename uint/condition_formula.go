@@ -50,10 +50,15 @@ func (c Condition) formula(at *call) (*logic.Formula, error) {
 		return logic.Atoms(d.same...), nil
 	case condAnd, condOr, condNot:
 	}
+	return c.join(func(part Condition) (*logic.Formula, error) { return part.formula(at) })
+}
+
+// join makes the formula of an And, an Or or a Not from those of its parts.
+func (c Condition) join(formulaOf func(Condition) (*logic.Formula, error)) (*logic.Formula, error) {
 	parts := make([]*logic.Formula, len(c.parts))
 	for i, part := range c.parts {
 		var err error
-		if parts[i], err = part.formula(at); err != nil {
+		if parts[i], err = formulaOf(part); err != nil {
 			return nil, err
 		}
 	}

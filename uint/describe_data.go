@@ -22,7 +22,7 @@ func (d *Data) Summary() card.Card {
 		return card.Card{Headline: "empty data"}
 	}
 	f := d.frame
-	c := card.Card{Headline: DataInfo{Name: d.name, Rows: len(d.rows), Weighted: f.Weight >= 0}.String(), Layout: card.TableOnly}
+	c := card.Card{Headline: DataInfo{Name: d.name, Rows: len(d.rows), Weighted: f.Weight >= 0}.String(), Layout: card.TableOnly, Excerpt: true}
 	columns := slice.Span(0, min(f.Width, mostColumns))
 	for k, column := range []int{f.Label, f.Weight} {
 		if column >= mostColumns {

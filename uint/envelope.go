@@ -70,11 +70,15 @@ func Envelope(m *Model, d *Data, p Property, options ...Option) (*EnvelopeResult
 			return nil, errors.New("the option MostRules needs at least one")
 		}
 		asked, err := t.planOnRows(c, p)
-		if err != nil {
+		if err != nil && !stopped(err) {
 			return nil, err
 		}
-		r := &EnvelopeResult{Data: t.info(), Statement: statementOf(p)}
-		search.Graph, search.Bad, search.Hull = asked.graph, asked.query, r.bound(c, t.inputs)
+		r := &EnvelopeResult{Data: t.info(), Statement: statementOf(p), Holds: Bracket{Upper: 1}}
+		if search.Hull = r.bound(c, t.inputs); err != nil {
+			r.Run, r.Reason = c.run(), c.reason(engine.Stopped)
+			return r, nil
+		}
+		search.Graph, search.Bad = asked.graph, asked.query
 		if r.Holds, err = guide(c, t, &search); err != nil {
 			return nil, err
 		}

@@ -158,7 +158,8 @@ func (r *ProbabilityResult) countRows(c *call, p Property) (failing [][]float64,
 	}
 	own := *c
 	asked, err := planAnywhere(&own, p, rows)
-	if err != nil {
+	if err != nil || asked.typed {
+		r.Rows = 0
 		return nil, err
 	}
 	ctx, cancel := engine.Share(c.ctx, 4)

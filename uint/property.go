@@ -34,6 +34,9 @@ type problem struct {
 	// accept, if set, returns a witness that meets what the query cannot say, or nil.
 	accept func(*engine.Witness) *engine.Witness
 
+	// typed says that the query is about values of float types, so that a row would first have to be rounded to them.
+	typed bool
+
 	other *call // on a second model, whose run on the same input graph has too
 
 	statement string // if it says more than the property's String

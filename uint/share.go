@@ -16,11 +16,14 @@ import (
 func Share(m *Model, d *Data, p Property, epsilons []float64, options ...Option) (*ShareResult, error) {
 	return climb("Share", m, d, epsilons, options, func(c *call, l *ladder) error {
 		asked, err := l.planOnRows(c, p)
-		if err != nil {
+		if err != nil && !stopped(err) {
 			return err
+		} else if l.Measure, l.Statement = "share of the matching rows", statementOf(p); err != nil {
+			l.unsure, l.asked, l.Reason = l.asked, nil, c.reason(engine.Stopped)
+			return nil
 		}
 		matches, err := asked.matches(c.ctx, c, l.inputs)
-		l.Measure, l.Statement, l.Graph, l.asked = "share of the matching rows", statementOf(p), asked.graph, nil
+		l.Graph, l.asked = asked.graph, nil
 		for k, status := range matches {
 			if status == engine.Sat {
 				l.asked = append(l.asked, k)
@@ -54,12 +57,10 @@ func (t *traffic) planOnRows(c *call, p Property) (*problem, error) {
 	if err := t.checkLimits(c); err != nil {
 		return nil, err
 	}
-	// Nothing can be said of a row until the property has been read, so the time limit waits for that.
-	patient := *c
-	patient.ctx = context.WithoutCancel(c.ctx)
-	asked, err := planAnywhere(&patient, p, t.inputs)
-	patient.ctx = c.ctx
-	*c = patient
+	asked, err := planAnywhere(c, p, t.inputs)
+	if err == nil && asked.typed {
+		err = errors.New("a specification with float types cannot be asked of rows, which are not yet rounded to them: declare its variables real, or state a Formula")
+	}
 	return asked, err
 }
 

@@ -100,6 +100,7 @@ func (m *Model) asDeclared(inputs []vnnlib.Declared) (*Model, error) {
 func inDeclaredTypes(c *call, asked *problem, f fit) {
 	types, record := slices.Concat(f.inputs, f.outputs), asked.accept
 	asked.query = plan.InFormats(asked.graph, asked.query, types)
+	asked.typed = true
 	asked.accept = func(w *engine.Witness) *engine.Witness {
 		w = plan.WitnessInFormats(c.late, asked.graph, asked.query, types, w)
 		if w != nil && record != nil {

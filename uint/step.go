@@ -144,20 +144,7 @@ func (l *loop) formula(c Condition) (*logic.Formula, error) {
 	} else if c.parts == nil {
 		return c.formula(l.wide)
 	}
-	parts := make([]*logic.Formula, len(c.parts))
-	for i, part := range c.parts {
-		var err error
-		if parts[i], err = l.formula(part); err != nil {
-			return nil, err
-		}
-	}
-	if c.kind == condNot {
-		return logic.Not(parts[0]), nil
-	}
-	if c.kind == condOr {
-		return logic.Or(parts...), nil
-	}
-	return logic.And(parts...), nil
+	return c.join(l.formula)
 }
 
 // aboutFeatures is formula for a condition that holds the features near an input, and so must not hold the hidden variables.

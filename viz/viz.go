@@ -131,6 +131,8 @@ func TableOf(v any) (*Table, error) {
 	err := withView(v, func(w view) error {
 		if w.Table == nil && w.Verdict == "" {
 			return fmt.Errorf("this %T has no table", v)
+		} else if w.Excerpt {
+			return fmt.Errorf("this %T shows only its first rows: make a table of its Column or its Inputs", v)
 		}
 		t = publicTable(w.table())
 		return nil

@@ -53,7 +53,9 @@ func (l Ladder) Solve(ctx context.Context, pool engine.Pool) ([]Climb, error) {
 		c.Reason = engine.Settled
 		err = c.bisect(c.Proved, c.Refuted, func(rung int) (engine.Answer, error) {
 			q, err := queries(rung)
-			if err != nil {
+			if ctx.Err() != nil {
+				return engine.Answer{Reason: engine.Stopped}, nil
+			} else if err != nil {
 				return engine.Answer{}, err
 			}
 			return engine.Attempt(ctx, e, l.Graph, q, budget)

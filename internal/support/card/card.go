@@ -14,6 +14,7 @@ type Card struct {
 	Facts      []Fact
 	Values     []Value // of the whole result; CSV has them beside the table, with every digit
 	Table      *Table
+	Excerpt    bool // the table is only a glimpse, and not to be saved as if it were all
 	Layout     Layout
 	Source     string // which model and whose, and how long it took
 
