@@ -69,9 +69,9 @@ func TestParametersFollowTheirDefaultsTypes(t *testing.T) {
 	out := t.TempDir()
 	path := writeNotebook(t, "limit, brief := time.Minute, time.Minute\nrate, count, name, exact := 0.5, 1, ``, false\nepsilons, names := []float64{}, []string{}",
 		`fmt.Println(limit, brief, rate, count, name, exact, epsilons, names, other)`)
-	mustRun(t, "run", path, "--out", out, "-p", "brief", "1e-2", "-p", "epsilons", "[1, 2e-1]",
+	mustRun(t, "run", path, "--out", out, "-p", "brief", "201e-2", "-p", "epsilons", "[1, 2e-1]",
 		"-y", "{limit: 30, rate: 1e-3, count: 1e3, name: 007, exact: yes, names: [no, 5m], other: 1m30s}")
-	contains(t, read(t, out, "my notes.ipynb"), "30s 10ms 0.001 1000 007 true [1 0.2] [no 5m] 1m30s")
+	contains(t, read(t, out, "my notes.ipynb"), "30s 2.01s 0.001 1000 007 true [1 0.2] [no 5m] 1m30s")
 	output, err := command("run", path, "--out", out, "-p", "count", "1.5")
 	if err == nil || !strings.Contains(output, "the parameter count: '1.5' is no int") {
 		t.Errorf("error %v after:\n%s", err, output)

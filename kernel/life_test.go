@@ -73,8 +73,10 @@ func TestTheRestOfAnExecuteRequestIsHeeded(t *testing.T) {
 	}
 	n.fails("gonbui.RequestInput(`?`, false)\nfmt.Scan(&k)", "asks for input")
 	n.shows("k", "6")
-	if a := n.ask(request{Do: "open_comm", Code: "unknown"}); a.Text != "comm_close" {
-		t.Errorf("a comm with an unknown target got %s", a.Text)
+	for target, want := range map[string]string{"unknown": "comm_close", "gonb_comm": "comm_msg"} {
+		if a := n.ask(request{Do: "open_comm", Code: target}); a.Text != want {
+			t.Errorf("a comm to the target %s got %s, want %s", target, a.Text, want)
+		}
 	}
 }
 

@@ -129,7 +129,9 @@ func markRegion(f *draw.Figure, boundary *uint.BoundaryResult, verdict *uint.Res
 		f.Explain("within ε", draw.Stroke(draw.Ink, 1.2))
 	}
 	if w := verdict.Witness; w != nil {
-		f.Mark(draw.Dot(draw.Disc, draw.InkOnFill), draw.XY{w.Input[i], w.Input[j]})
+		at := draw.XY{w.Input[i], w.Input[j]}
+		f.Mark(draw.Style{Colour: draw.White, Shape: draw.Disc, Radius: 4}, at) // on the edge, a dark page would hide it
+		f.Mark(draw.Dot(draw.Disc, draw.InkOnFill), at)
 		f.Explain("counterexample", draw.Dot(draw.Disc, draw.Ink))
 	}
 }

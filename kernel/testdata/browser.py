@@ -53,6 +53,8 @@ def explore(page: Page, other: Page) -> Locator:
 
     new_notebook(other, root + "/lab/workspaces/other?reset")
     press(run(other, AURORA + EXPLORE), "ε", "Home", r"ε\s*0\s*send")
+    other.locator(".jp-Notebook .cm-content").first.press("Shift+Enter")  # That frees its first explorer.
+    expect(run(other, '!echo "panels:" $(ls "$TMPDIR/.." | grep -c panel-)')).to_contain_text("panels: 1")
     press(output, "ε", "End", r"violated.*ε\s*0\.25")
     output.scroll_into_view_if_needed()
     page.screenshot(path=pictures / "explorer.png")

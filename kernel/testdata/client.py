@@ -62,7 +62,8 @@ def assist(request: dict[str, Any]) -> dict[str, Any]:
 
 def open_comm(request: dict[str, Any]) -> dict[str, Any]:
     """Opens a comm to a target, and returns the kind of the first message about it."""
-    client.shell_channel.send(client.session.msg("comm_open", {"comm_id": "mine", "target_name": request["Code"], "data": {}}))
+    content = {"comm_id": "mine", "target_name": request["Code"], "data": {}, "kernel_id": ""}  # GoNB wants the last.
+    client.shell_channel.send(client.session.msg("comm_open", content))
     while (message := client.get_iopub_msg(timeout=PATIENCE))["content"].get("comm_id") != "mine":
         pass
     return {"text": message["msg_type"]}

@@ -8,7 +8,14 @@ from typing import Any, NamedTuple
 
 import yaml
 
-UNITS = {"h": "Hour", "m": "Minute", "s": "Second", "ms": "Millisecond", "us": "Microsecond", "ns": "Nanosecond"}
+UNITS = {  # Each has its name in Go, and its nanoseconds.
+    "h": ("Hour", 3600 * 10**9),
+    "m": ("Minute", 60 * 10**9),
+    "s": ("Second", 10**9),
+    "ms": ("Millisecond", 10**6),
+    "us": ("Microsecond", 10**3),
+    "ns": ("Nanosecond", 1),
+}
 DURATION_PART = r"(\d+(?:\.\d+)?)(h|ms|m|s|us|ns)"
 TRUTHS = {"true": "true", "yes": "true", "on": "true", "false": "false", "no": "false", "off": "false"}
 
@@ -69,16 +76,13 @@ def guess_type(value: Value) -> str:
 
 def duration(text: str) -> str:
     """A bare number is seconds, as in --timeout."""
-    if re.fullmatch(f"({DURATION_PART})+", text):
-        parts = re.findall(DURATION_PART, text)
-    elif 0 <= (-1 if (seconds := number(text)) is None else seconds) < math.inf:
-        parts = [(format(Decimal(text), "f"), "s")]
-    else:
+    parts, seconds = re.findall(DURATION_PART, text), number(text)
+    if seconds is not None and 0 <= seconds < math.inf:
+        parts = [(text, "s")]
+    elif not re.fullmatch(f"({DURATION_PART})+", text):
         raise ValueError(f"{text!r} is not a number of seconds, or a duration such as 1m30s")
-    return " + ".join(
-        f"time.Duration({amount} * float64(time.{UNITS[unit]}))" if "." in amount else f"{int(amount)} * time.{UNITS[unit]}"
-        for amount, unit in parts
-    )
+    total = math.ceil(sum(Decimal(amount) * UNITS[unit][1] for amount, unit in parts))
+    return next(f"{total // size} * time.{name}" for name, size in UNITS.values() if total % size == 0)
 
 
 def go(value: Value, kind: str) -> str:
@@ -97,7 +101,7 @@ def go(value: Value, kind: str) -> str:
     if kind == "bool" and text.lower() in TRUTHS:
         return TRUTHS[text.lower()]
     if kind.startswith("float") and amount is not None:
-        return repr(amount) if math.isfinite(amount) else f"{kind}(math.{'NaN()' if math.isnan(amount) else f'Inf({1 if amount > 0 else -1})'})"
+        return {"nan": "math.NaN()", "inf": "math.Inf(1)", "-inf": "math.Inf(-1)"}.get(repr(amount), repr(amount))
     if re.fullmatch(r"u?int\d*", kind):
         if amount is not None and math.isfinite(amount) and Decimal(text) == int(Decimal(text)):
             return str(int(Decimal(text)))
