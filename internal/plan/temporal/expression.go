@@ -6,7 +6,6 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"go/types"
 	"strconv"
 	"strings"
 
@@ -104,12 +103,14 @@ func literal(e ast.Expr) (float64, bool) {
 
 // nameOf returns the name that e spells, bare or in quotes, or "".
 func nameOf(e ast.Expr) string {
-	name := types.ExprString(ast.Unparen(e))
-	if token.IsIdentifier(name) {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.Ident:
+		return e.Name
+	case *ast.BasicLit:
+		name, _ := strconv.Unquote(e.Value)
 		return name
 	}
-	name, _ = strconv.Unquote(name)
-	return name
+	return ""
 }
 
 func (c *compiler) members(e ast.Expr, next bool) graph.ID {
@@ -144,7 +145,7 @@ func (c *compiler) call(e *ast.CallExpr, next bool) graph.ID {
 	each := func(args []ast.Expr) graph.ID {
 		return c.Concat(slice.Map(args, func(a ast.Expr) graph.ID { return c.number(a, next) })...)
 	}
-	switch name, n := types.ExprString(e.Fun), len(e.Args); {
+	switch name, n := nameOf(e.Fun), len(e.Args); {
 	case name == "next" && n == 1 && !next:
 		return c.number(e.Args[0], true)
 	case name == "abs" && n == 1:
