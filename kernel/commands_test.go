@@ -16,6 +16,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/uintlab/uintlab/internal/support/about"
 	"github.com/uintlab/uintlab/internal/testkit/testenv"
@@ -115,11 +116,14 @@ func TestQuickstart(t *testing.T) {
 func startLab(t *testing.T, dir string) string {
 	lab := exec.Command(in("bin", "uintlab"), "lab", "--dir", dir, "--no-browser", "--port", "18888")
 	// Lab is not to look for news or updates. It serves under a path, as it does behind JupyterHub.
-	settings := in("config", "jupyter_server_config.json")
+	// Jupyter would expand the $HOME in the name of the installation's own folder, and miss the file.
+	config := t.TempDir()
+	settings := filepath.Join(config, "jupyter_server_config.json")
+	lab.Env = append(os.Environ(), "JUPYTER_CONFIG_DIR="+config)
 	quiet := `{"ServerApp": {"base_url": "/user/ada/"},
 		"LabApp": {"news_url": null, "check_for_updates_class": "jupyterlab.NeverCheckForUpdate", "extension_manager": "readonly"}}`
 	log, err := lab.StderrPipe()
-	if err := cmp.Or(err, os.MkdirAll(in("config"), 0o755), os.WriteFile(settings, []byte(quiet), 0o644), lab.Start()); err != nil {
+	if err := cmp.Or(err, os.WriteFile(settings, []byte(quiet), 0o644), lab.Start()); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
@@ -127,6 +131,7 @@ func startLab(t *testing.T, dir string) string {
 			t.Errorf("stopping the lab: %v", err)
 		}
 	})
+	defer time.AfterFunc(2*time.Minute, func() { _ = log.Close() }).Stop()
 	for lines := bufio.NewScanner(log); lines.Scan(); {
 		if address := regexp.MustCompile(`http://127\.0\.0\.1:\d+/user/ada/lab\?token=\w{20,}`).FindString(lines.Text()); address != "" {
 			go func() { _, _ = io.Copy(io.Discard, log) }()
