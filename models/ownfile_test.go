@@ -48,7 +48,7 @@ func compare(t *testing.T, pairs []comparison) []comparison {
 	if python == "" {
 		testenv.Skip(t, "needs a Python with onnx and onnxruntime: set UINTLAB_TEST_PYTHON")
 	}
-	script := exec.CommandContext(t.Context(), python, filepath.Join("testdata", "compare.py"))
+	script := exec.CommandContext(t.Context(), python, filepath.Join("testdata", "initialisers.py"))
 	script.Stdin, script.Stderr = bytes.NewReader(uint.Must(json.Marshal(pairs))), t.Output()
 	text, err := script.Output()
 	if err = cmp.Or(err, json.Unmarshal(text, &pairs)); err != nil {

@@ -113,7 +113,7 @@ func climb(name string, m *Model, d *Data, epsilons []float64, options []Option,
 		if err := pose(c, l); err != nil {
 			return nil, err
 		}
-		l.Graph, l.Ladder.Rows, l.Queries = cmp.Or(l.Graph, c.graph), slice.Pick(l.inputs, l.asked), func(at int) (func(int) (*query.Query, error), error) {
+		l.Graph, l.Rows, l.Queries = cmp.Or(l.Graph, c.graph), slice.Pick(l.inputs, l.asked), func(at int) (func(int) (*query.Query, error), error) {
 			return l.rungs(c, l.asked[at])
 		}
 		climbs, err := l.Solve(c.ctx, c.engines)

@@ -2,6 +2,7 @@ package uint_test
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -180,7 +181,7 @@ func BenchmarkMillionRows(b *testing.B) {
 		}
 		_, _ = w.Write(append(cell, separators[k%columns])) // Flush reports a failure
 	}
-	must(w.Flush(), file.Close())(b)
+	must(0, errors.Join(w.Flush(), file.Close()))(b)
 	m := build(b, columns, uint.Description{}, func(g *graph.Builder) graph.ID { return g.Input() })
 	for name, read := range map[string]func(){"ReadData": func() { must(uint.ReadData(path))(b) }, "WithData": func() { must(m.WithData(path))(b) }} {
 		b.Run(name, func(b *testing.B) {
@@ -195,7 +196,7 @@ func BenchmarkMillionRows(b *testing.B) {
 func TestTheNotebooksScriptMakesItsLog(t *testing.T) {
 	const committed = "../notebooks/latency/"
 	folder := t.TempDir()
-	must(exec.Command(numPy(t), "-B", committed+"train.py", folder).Output())(t)
+	must(exec.Command(numPy(t), "-B", committed+"predictor.py", folder).Output())(t)
 	if string(must(os.ReadFile(folder+"/log.csv"))(t)) != string(must(os.ReadFile(committed+"log.csv"))(t)) {
 		t.Error("the log differs from the committed one")
 	}

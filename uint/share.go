@@ -25,10 +25,12 @@ func Share(m *Model, d *Data, p Property, epsilons []float64, options ...Option)
 		matches, err := asked.matches(c.ctx, c, l.inputs)
 		l.Graph, l.asked = asked.graph, nil
 		for k, status := range matches {
-			if status == engine.Sat {
+			switch status {
+			case engine.Sat:
 				l.asked = append(l.asked, k)
-			} else if status == engine.Unknown {
+			case engine.Unknown:
 				l.unsure, l.Reason = append(l.unsure, k), c.whyUnknown(c.ctx)
+			case engine.Unsat:
 			}
 		}
 		l.question = func(int) (*query.Query, error) { return asked.query, nil }

@@ -177,7 +177,7 @@ func (w *worker) sharedRoot(n *node) *batch.Root {
 		s.root = batch.NewRoot(n.net)
 		s.due.Store(stepsFirst * int64(len(n.net.Neurons)) * int64(s.root.Products()))
 	}
-	if s.searched.Load() <= s.due.Load() && !(w.alwaysBatched && s.problems == 0) {
+	if s.searched.Load() <= s.due.Load() && (!w.alwaysBatched || s.problems != 0) {
 		return s.root
 	}
 	s.problems = max(1, s.problems*roundGrowth)

@@ -75,10 +75,12 @@ func (l Ladder) start(ctx context.Context, e engine.Engine, row int, c *Climb) e
 		return err
 	}
 	answer, err := at(ctx, e, l.Graph, q, l.Rows[row])
-	if answer.Status == engine.Sat {
+	switch answer.Status {
+	case engine.Sat:
 		c.Refuted = 0
-	} else if answer.Status == engine.Unsat {
+	case engine.Unsat:
 		c.Proved = 1
+	case engine.Unknown:
 	}
 	if c.Proved == c.Refuted {
 		c.Reason = engine.Settled

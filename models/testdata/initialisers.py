@@ -1,4 +1,4 @@
-"""Compares a repaired ONNX file with its original, and runs it: python compare.py < [{"Original", "Repaired", "Inputs"}]
+"""Compares a repaired ONNX file with its original, and runs it: python initialisers.py < [{"Original", "Repaired", "Inputs"}]
 
 It fails unless all but the initialisers' values is the same. For each pair it prints the names of those that changed, and the outputs.
 """

@@ -28,7 +28,8 @@ def simulate(reads: int, seed: int) -> tuple[NDArray[np.float32], NDArray[np.str
     pending: deque[tuple[float, float, int]] = deque()  # the end, the latency and the kilobytes written
     recent = deque([0.1] * 4, maxlen=4)
     now, written, busy = 0.0, 0, False
-    rows, latencies = [], []
+    rows: list[list[float]] = []
+    latencies = []
     while len(rows) < reads:
         busy ^= bool(rng.random() < 0.04)
         now += rng.exponential(0.16 if busy else 0.8)
@@ -41,10 +42,10 @@ def simulate(reads: int, seed: int) -> tuple[NDArray[np.float32], NDArray[np.str
             written, service = 0, service + rng.uniform(0.5, 2)
         end = max(now, pending[-1][0] if pending else now) + service
         if not write:
-            rows.append([len(pending), sum(kb for _, _, kb in pending), size, recent[-1], np.mean(list(recent)[:-1])])
+            rows.append([len(pending), sum(kb for _, _, kb in pending), size, recent[-1], float(np.mean(list(recent)[:-1]))])
             latencies.append(end - now)
         pending.append((end, end - now, size * write))
-    return np.round(rows, 2).astype(np.float32), np.where(np.array(latencies) > SLOW_MS, "slow", "fast")
+    return np.array(rows).round(2).astype(np.float32), np.where(np.array(latencies) > SLOW_MS, "slow", "fast")
 
 
 def main() -> None:
