@@ -56,7 +56,7 @@ exports=(./uint TestNoAnswerContradictsOnnxruntime)
 mutate "a proof for real arithmetic only" uint/call.go \
   "c.use(m, c.has(optReal))" "c.use(m, true)" "${exports[@]}"
 mutate "limits that do not apply" internal/query/domain/domain.go \
-  "if d.Unlimited {" "if true {" "${exports[@]}"
+  "if !d.Unlimited {" "if false {" "${exports[@]}"
 mutate "a tie that the last class wins" internal/query/logic/formula.go \
   "Strict: rival < class" "Strict: rival > class" "${exports[@]}"
 mutate "a product whose sum is not rounded" internal/engine/native/specialise/rounding.go \
