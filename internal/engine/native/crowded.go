@@ -16,6 +16,9 @@ func (w *worker) mostKinks(n *node) int {
 	if inputs > fewestInputs || inputs == 0 || n.region.halved < inputs || n.region.legal != nil {
 		return 0
 	}
+	if n.depth == 0 && len(w.query.Regions) > 1 && w.crowd == 0 {
+		return 4 * crowd // such a query has been cut up already, and a region's first net mostly proves it
+	}
 	return cmp.Or(w.crowd, crowd) << min(n.depth/(4*inputs), 16)
 }
 
