@@ -31,6 +31,8 @@ mutate "a threshold that is off by 1e-9" internal/engine/native/reduced/head.go 
   "n.Out.Shift(j, -sign*far)" "n.Out.Shift(j, 1e-9-sign*far)" "${trials[@]}"
 mutate "no allowance for rounding, in random trials" internal/support/round/round.go \
   "Unit = 0x1p-52" "Unit = 0x1p-72" "${trials[@]}"
+mutate "a sweep that looks at one end of each piece" internal/engine/native/line.go \
+  "left[j] > err && right[j] > err" "left[j] > err || right[j] > err" ./internal/engine/native TestOneSweep
 twins=(./internal/engine/native/reduced TestDifferencesEncloseTheNetwork)
 mutate "a cone that is too narrow" internal/engine/native/relax/cone.go \
   "Cone{min(f.Param, 1), max(f.Param, 1)}" "Cone{min(f.Param, 1), 0.9 * max(f.Param, 1)}" "${twins[@]}"

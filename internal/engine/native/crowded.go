@@ -19,7 +19,7 @@ func (w *worker) mostKinks(n *node) int {
 	if n.depth == 0 && len(w.query.Regions) > 1 && w.crowd == 0 {
 		return 4 * crowd // such a query has been cut up already, and a region's first net mostly proves it
 	}
-	return cmp.Or(w.crowd, crowd) << min(n.depth/(4*inputs), 16)
+	return cmp.Or(w.crowd, crowd) << min(n.depth/(2*inputs), 16)
 }
 
 // splitCrowded halves the inputs in turn.

@@ -38,6 +38,7 @@ const (
 	shareDivisors
 	stripHeads
 	sweepFamilies
+	sweepLines
 	pairTwins
 	warmStarts
 )

@@ -111,6 +111,7 @@ func (e *exam) compareVariants() engine.Answer {
 		{shareDivisors, "divisors shared", rewrite.ShareDivisors(e.Graph) != e.Graph},
 		{stripHeads, "heads stripped", true},
 		{pairTwins, "twins paired", true},
+		{sweepLines, "line swept", len(query.Box{Lo: e.Query.Regions[0].Lo, Hi: e.Query.Regions[0].Hi}.Free()) == 1},
 		{sweepFamilies, "family swept", len(e.Query.Regions) >= smallestFamily},
 	} {
 		if p.applies {

@@ -89,6 +89,8 @@ type node struct {
 	curved bool
 	// unpaired says that neither net nor one that it was restricted from has been searched for twins.
 	unpaired bool
+	// swept says that a sweep along its one input has left it, or an ancestor, open.
+	swept bool
 	// dual is the warm start of an ascent, if the parent ran one.
 	dual lp.Dual
 	// problems is set if the node is a stack of them, on a shared net.

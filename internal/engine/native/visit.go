@@ -45,7 +45,7 @@ func (w *worker) visit(n *node) {
 	}
 	w.stepCost += n.net.Bytes() / bytesPerWork
 	v := &view{node: n, objectives: len(n.job.objectives), seen: math.Inf(1), errorless: math.Inf(-1)}
-	if w.closedByPlanes(v) || w.closedByCombining(v) || w.closedButForErrors(v) {
+	if w.closedByPlanes(v) || w.closedBySweep(v) || w.closedByCombining(v) || w.closedButForErrors(v) {
 		return
 	}
 	if w.paired(n) {

@@ -11,6 +11,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine/native/lp"
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
 	"github.com/uintlab/uintlab/internal/engine/native/specialise"
+	"github.com/uintlab/uintlab/internal/engine/native/sweep"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
 	"github.com/uintlab/uintlab/internal/support/round"
@@ -22,6 +23,7 @@ type worker struct {
 	compiler         specialise.Compiler
 	scratch          reduced.Scratch
 	solver, polisher lp.Solver
+	table            sweep.Table
 	bases            []*lp.Basis // by the level of a warm search
 	rng              *rand.Rand
 	stack            []*node

@@ -104,6 +104,10 @@ func (e Element) Pack(values []int) []byte {
 func (e Element) Decode(raw []byte, rows, cols int) []float64 {
 	refuse.Unless(len(raw) == rows*cols*e.Width, "%d bytes are stored where %d values need %d", len(raw), rows*cols, rows*cols*e.Width)
 	data := make([]float64, rows*cols)
+	if e.Width == 4 && !e.Integer && nearlyAllZeros(raw) {
+		fillSparse(data, raw, rows, cols)
+		return data
+	}
 	if rows == 1 || cols == 1 {
 		e.fill(data, raw, e.Width)
 		return data
@@ -115,6 +119,33 @@ func (e Element) Decode(raw []byte, rows, cols int) []float64 {
 		}
 	}
 	return data
+}
+
+// nearlyAllZeros judges by a sample whether many float32 values have so few others that most pages hold none.
+func nearlyAllZeros(raw []byte) bool {
+	const many, samples, mostOthers = 1 << 18, 1021, 4
+	count, others := len(raw)/4, 0
+	if count < many {
+		return false
+	}
+	for k := range samples {
+		if readFloat32(raw[4*(k*(count/samples)):]) != 0 {
+			others++
+		}
+	}
+	return others <= mostOthers
+}
+
+// fillSparse is Decode for float32, and writes no zeros, since a page that is never written takes no memory.
+// A zero loses its sign, which only a division by it could tell.
+func fillSparse(data []float64, raw []byte, rows, cols int) {
+	for r := range rows {
+		for c := range cols {
+			if v := readFloat32(raw[4*(r*cols+c):]); v != 0 {
+				data[c*rows+r] = v
+			}
+		}
+	}
 }
 
 // fill reads elements that lie step bytes apart.

@@ -43,3 +43,16 @@ func TestDecodeTransposes(t *testing.T) {
 		}
 	}
 }
+
+func TestALargeMatrixOfNearlyAllZerosIsReadWhole(t *testing.T) {
+	const rows, cols = 700, 400
+	bits, want := make([]int, rows*cols), make([]float64, rows*cols)
+	for _, at := range [][2]int{{0, 0}, {0, 399}, {350, 7}, {699, 399}} {
+		value := float32(at[0] - at[1] + 1)
+		bits[at[0]*cols+at[1]], want[at[1]*rows+at[0]] = int(math.Float32bits(value)), float64(value)
+	}
+	raw := Float32.Pack(bits)
+	if !nearlyAllZeros(raw) || !slices.Equal(Float32.Decode(raw, rows, cols), want) {
+		t.Error("the matrix is not read as sparse, or not as its transpose")
+	}
+}

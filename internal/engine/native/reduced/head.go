@@ -47,11 +47,14 @@ func (n *Net) stripHead(j int) bool {
 	if beyond(near) || !beyond(far) {
 		return false // the neuron's bounds already say all there is
 	}
-	for range 60 {
-		if middle := near/2 + far/2; beyond(middle) {
-			far = middle
-		} else {
-			near = middle
+	// The inverse is rough, and beyond allows for the function's error, so the threshold lies a little past it.
+	root := neuron.Fn.Kind.Traits().Inverse(sign * limit)
+	if !(sign*root >= sign*near) {
+		root = near
+	}
+	for step := 0x1p-46*math.Abs(root) + 0x1p-60*math.Abs(far-near) + round.Tiny; sign*(root+sign*step) < sign*far; step *= 2 {
+		if beyond(root + sign*step) {
+			far = root + sign*step
 		}
 	}
 	n.Out.W.Row(head)[j] = 0

@@ -113,25 +113,37 @@ func (a arc) convexIntercept(slope, from, to, guess float64) (z, bound float64) 
 	return z, a.offset(slope, z) - drop*(1+libraryError)
 }
 
+// touchingPoint returns about where a convex piece has the given slope.
 func (a arc) touchingPoint(slope, from, to, guess float64) float64 {
-	switch {
-	case from <= guess && guess <= to && a.slope(guess) == slope:
+	if from <= guess && guess <= to && a.slope(guess) == slope {
 		return guess
-	case a.slope(from) >= slope:
+	}
+	last, lastExcess := from, a.slope(from)-slope
+	if lastExcess >= 0 {
 		return from
-	case a.slope(to) <= slope:
+	}
+	z, excess := to, a.slope(to)-slope
+	switch {
+	case excess <= 0:
 		return to
 	case a.Traits == graph.Exp.Traits():
 		return min(max(math.Log(slope), from), to)
 	case a.Traits == graph.Pow.Traits() && a.param == 2:
 		return min(max(slope/2, from), to)
 	}
-	for range 40 {
-		if middle := from/2 + to/2; a.slope(middle) < slope {
-			from = middle
+	// Secants mostly take under ten steps. Where they leave the bracket or crawl, it is halved.
+	const secants, halvings = 16, 40
+	for step := 0; step < secants+halvings && !(math.Abs(excess) <= libraryError*math.Abs(slope)); step++ {
+		next := z - excess*(z-last)/(excess-lastExcess)
+		if !(from < next && next < to) || step >= secants {
+			next = from/2 + to/2
+		}
+		last, lastExcess, z, excess = z, excess, next, a.slope(next)-slope
+		if excess < 0 {
+			from = z
 		} else {
-			to = middle
+			to = z
 		}
 	}
-	return to
+	return z
 }

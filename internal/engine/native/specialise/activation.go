@@ -15,22 +15,7 @@ func (c *Compiler) apply(f relax.Fn, a value) value { return c.applyWithin(f, a,
 
 // applyWithin is apply for elements that are known to lie in [lo, hi], if those are given.
 func (c *Compiler) applyWithin(f relax.Fn, a value, lo, hi []float64) value {
-	v, open := c.newValue(a.len(), a.terms != nil), c.temp.Indices.Blank(a.len())[:0]
-	for i, z := range a.bias {
-		switch {
-		case a.varies(i):
-			if f != relax.Relu || !c.passOrZero(&v, &a, i) {
-				open = append(open, int32(i))
-			}
-		case f.Kind == graph.Relu:
-			c.finite(math.Abs(z) + a.err[i])
-			v.bias[i], v.err[i] = foldKink(z, a.err[i], f.Param)
-		case i > 0 && z == a.bias[i-1] && a.err[i] == a.err[i-1] && (len(open) == 0 || int(open[len(open)-1]) < i-1):
-			v.set(i, &v, i-1) // the same constant again, as in a broadcast divisor
-		case !c.fold(f, v, a, i):
-			open = append(open, int32(i))
-		}
-	}
+	v, open := c.foldAll(f, a)
 	if len(open) == 0 || c.err != nil {
 		if !slices.ContainsFunc(v.terms, func(t term) bool { return t.scale != 0 }) {
 			v.terms = nil
@@ -68,10 +53,59 @@ func (c *Compiler) applyWithin(f relax.Fn, a value, lo, hi []float64) value {
 	return v
 }
 
+// foldAll applies f to the elements that need no neuron, and lists the others.
+func (c *Compiler) foldAll(f relax.Fn, a value) (v value, open []int32) {
+	v, open = c.blankValue(a.len()), c.temp.Indices.Blank(a.len())[:0]
+	if a.terms != nil {
+		v.terms = c.terms.Take(a.len())
+	}
+	if f == relax.Relu {
+		c.finite(rectify(v, a))
+		for i := range a.terms {
+			if a.terms[i].scale != 0 && !c.passOrZero(&v, &a, i) {
+				open = append(open, int32(i))
+			}
+		}
+		return v, open
+	}
+	for i, z := range a.bias {
+		v.bias[i], v.err[i] = 0, 0
+		switch {
+		case a.varies(i):
+			open = append(open, int32(i))
+		case f.Kind == graph.Relu:
+			c.finite(math.Abs(z) + a.err[i])
+			v.bias[i], v.err[i] = foldKink(z, a.err[i], f.Param)
+		case i > 0 && z == a.bias[i-1] && a.err[i] == a.err[i-1] && (len(open) == 0 || int(open[len(open)-1]) < i-1):
+			v.set(i, &v, i-1) // the same constant again, as in a broadcast divisor
+		case !c.fold(f, v, a, i):
+			open = append(open, int32(i))
+		}
+	}
+	return v, open
+}
+
+// rectify applies a ReLU to a's constants, and returns the sum of their magnitudes. A ReLU moves no two numbers further
+// apart, and is exactly zero below its argument's error. The signs are random, so they select by a mask, not a branch.
+func rectify(v, a value) (size float64) {
+	errs, biases, results := a.err[:a.len()], v.bias[:a.len()], v.err[:a.len()]
+	for i, z := range a.bias {
+		size += math.Abs(z) + errs[i]
+		biases[i], results[i] = unlessNegative(z, z), unlessNegative(errs[i], z+errs[i])
+	}
+	return size
+}
+
+// unlessNegative returns x, or zero if the test has its sign bit set.
+func unlessNegative(x, test float64) float64 {
+	return math.Float64frombits(math.Float64bits(x) &^ uint64(int64(math.Float64bits(test))>>63))
+}
+
 // passOrZero applies a ReLU to element i, if its interval shows that it is stable. It then needs no form of its own.
 func (c *Compiler) passOrZero(v, a *value, i int) (stable bool) {
 	lo, hi := c.span(a, i)
 	c.finite(a.size(i))
+	v.bias[i], v.err[i] = 0, 0
 	if lo >= 0 {
 		v.set(i, a, i)
 	}

@@ -1,6 +1,7 @@
 package specialise
 
 import (
+	"math"
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine/simd"
@@ -26,22 +27,27 @@ func (c *Compiler) dense(a value, weights []float64, d graph.Dims) value {
 
 // denseConstants sets v's biases and error bounds. The bounds also cover the rounding in denseTerms.
 func (c *Compiler) denseConstants(v, a value, w simd.Matrix, d graph.Dims) {
-	gamma, errBounds, read := round.Gamma(d.K), c.temp.Floats.Take(a.len()), c.temp.Floats.Take(d.K)
+	gamma, errBounds, read := round.Gamma(d.K), c.temp.Floats.Blank(a.len()), c.temp.Floats.Take(d.K)
 	for m := range d.M {
-		for k := range read {
-			i := m*d.K + k
-			size := a.size(i)
-			errBounds[i], read[k] = a.err[i]+gamma*size, read[k]+size
+		row, bounds := a.part(m*d.K, d.K), errBounds[m*d.K:][:len(read)]
+		for k, err := range row.err[:len(read)] {
+			size := math.Abs(row.bias[k]) + err
+			if row.terms != nil {
+				size += row.terms[k].size
+			}
+			bounds[k], read[k] = err+gamma*size, read[k]+size
 		}
 	}
 	// Inactive neurons leave whole columns of the input zero, so their rows of w need not be read.
-	used := c.temp.Indices.Take(d.K)[:0]
+	used, count, total := c.temp.Indices.Blank(d.K), 0, 0.0
 	for k, size := range read {
-		c.finite(size)
+		used[count], total = int32(k), total+size
 		if size != 0 {
-			used = append(used, int32(k))
+			count++
 		}
 	}
+	used = used[:count]
+	c.finite(total)
 	// A row that repeats the one before it, as padding does, has the same result.
 	distinct := c.elements(d.M, func(m int) bool {
 		from, to := m*d.K, (m+1)*d.K

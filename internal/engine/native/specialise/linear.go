@@ -50,7 +50,13 @@ func (c *Compiler) sum(a value, width int) value {
 		v.bias[i], v.err[i] = total, err+gamma*(size+err)
 	}
 	if a.terms != nil {
-		c.sumTerms(&v, a.terms, width, c.indices(a.len(), func(k int) int { return k / width }))
+		target := c.temp.Indices.Blank(a.len())
+		for i := range v.bias {
+			for k := range width {
+				target[i*width+k] = int32(i)
+			}
+		}
+		c.sumTerms(&v, a.terms, width, target)
 	}
 	return v
 }
@@ -120,21 +126,29 @@ func (c *Compiler) sumApart(sums, parts []term, columns []int32, vars int) {
 	}
 }
 
-// scaleElement sets element i of v to that of a times that of factor, which does not vary.
-func (c *Compiler) scaleElement(v, a, factor *value, i int) {
-	k, kErr, size := factor.bias[i], factor.err[i], a.size(i)
-	c.finite(size + math.Abs(k) + kErr)
-	switch {
-	case k == 0 && kErr == 0 || size == 0:
-	case k == 1 && kErr == 0:
-		v.set(i, a, i)
-	default:
-		v.bias[i] = k * a.bias[i]
-		v.err[i] = (math.Abs(k)*(a.err[i]+2*round.Unit*size)+kErr*size)*(1+8*round.Unit) + round.Tiny
-		if a.varies(i) {
-			v.terms[i] = a.terms[i].times(k, &v.err[i])
+// scaleAll sets the zeros of v to the elements of a times those of factor, which do not vary.
+func (c *Compiler) scaleAll(v, a, factor value) {
+	total, n := 0.0, v.len()
+	factors, factorErrs, biases, errs := factor.bias[:n], factor.err[:n], a.bias[:n], a.err[:n]
+	for i, k := range factors {
+		kErr, size := factorErrs[i], math.Abs(biases[i])+errs[i]
+		if a.terms != nil {
+			size += a.terms[i].size
+		}
+		total += size + math.Abs(k) + kErr
+		switch {
+		case k == 0 && kErr == 0:
+		case k == 1 && kErr == 0:
+			v.set(i, &a, i)
+		case size != 0:
+			v.bias[i] = k * biases[i]
+			v.err[i] = (math.Abs(k)*(errs[i]+2*round.Unit*size)+kErr*size)*(1+8*round.Unit) + round.Tiny
+			if a.varies(i) {
+				v.terms[i] = a.terms[i].times(k, &v.err[i])
+			}
 		}
 	}
+	c.finite(total)
 }
 
 // scale multiplies a by exact constants.

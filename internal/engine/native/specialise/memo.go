@@ -18,8 +18,8 @@ const (
 // A memo caches the values of the subgraphs, or branches, that a box makes constant. The boxes of one query often fix the same
 // inputs to the same values.
 type memo struct {
-	// reads lists, for the last node of each branch, the inputs that it depends on.
-	reads  map[graph.ID][]int
+	// reads lists, for the last node of each branch, the inputs that it depends on. It is nil for other nodes.
+	reads  [][]int
 	known  map[string]value
 	stored int
 	key    []byte
@@ -27,7 +27,7 @@ type memo struct {
 
 // newMemo finds the branches: a branch ends where other inputs join it.
 func newMemo(g *graph.Graph) *memo {
-	m := &memo{reads: map[graph.ID][]int{}, known: map[string]value{}}
+	m := &memo{reads: make([][]int, len(g.Nodes)), known: map[string]value{}}
 	supports := make([]big.Int, len(g.Nodes))
 	for id, node := range g.Nodes {
 		support := &supports[id]
@@ -55,7 +55,8 @@ func newMemo(g *graph.Graph) *memo {
 // feeds reports whether a node is the whole input, rounded.
 func feeds(node graph.Node) bool { return node.Op == graph.Round && node.Args[0] == 0 }
 
-func setBits(set *big.Int) (bits []int) {
+func setBits(set *big.Int) []int {
+	bits := []int{}
 	for i := range set.BitLen() {
 		if set.Bit(i) == 1 {
 			bits = append(bits, i)
@@ -66,14 +67,17 @@ func setBits(set *big.Int) (bits []int) {
 
 // name reports whether a node ends a branch whose inputs are all fixed. If so, it sets m.key from the node and those inputs.
 func (m *memo) name(id graph.ID, input *value) bool {
-	reads, ends := m.reads[id]
-	if !ends || slices.ContainsFunc(reads, input.varies) {
+	if m.reads[id] == nil {
 		return false
 	}
-	m.key = binary.LittleEndian.AppendUint32(m.key[:0], uint32(id))
-	for _, i := range reads {
-		m.key = binary.LittleEndian.AppendUint64(m.key, math.Float64bits(input.bias[i]))
+	key := binary.LittleEndian.AppendUint32(m.key[:0], uint32(id))
+	for _, i := range m.reads[id] {
+		if input.varies(i) {
+			return false
+		}
+		key = binary.LittleEndian.AppendUint64(key, math.Float64bits(input.bias[i]))
 	}
+	m.key = key
 	return true
 }
 

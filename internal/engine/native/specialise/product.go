@@ -14,13 +14,19 @@ const mostProducts = 1 << 22
 
 // mul multiplies element by element.
 func (c *Compiler) mul(a, b value) value {
-	v, open := c.newValue(a.len(), a.terms != nil || b.terms != nil), []int32(nil)
-	for i := range v.bias {
+	if a.terms == nil {
+		a, b = b, a
+	}
+	v, open := c.newValue(a.len(), a.terms != nil), []int32(nil)
+	if b.terms == nil {
+		c.scaleAll(v, a, b)
+	}
+	for i := range b.terms {
 		switch {
 		case !b.varies(i):
-			c.scaleElement(&v, &a, &b, i)
+			c.scaleAll(v.part(i, 1), a.part(i, 1), b.part(i, 1))
 		case !a.varies(i):
-			c.scaleElement(&v, &b, &a, i)
+			c.scaleAll(v.part(i, 1), b.part(i, 1), a.part(i, 1))
 		default:
 			open = append(open, int32(i))
 		}

@@ -123,11 +123,15 @@ func (c *Compiler) exact(data []float64) value {
 
 func (c *Compiler) gather(from value, index []int32) value {
 	v := c.blankValue(len(index))
+	biases, errs, fromErrs := v.bias[:len(index)], v.err[:len(index)], from.err[:from.len()]
 	for i, j := range index {
-		v.bias[i], v.err[i] = from.bias[j], from.err[j]
+		biases[i], errs[i] = from.bias[j], fromErrs[j]
 	}
-	for i := 0; from.terms != nil && i < len(index); i++ {
-		if t := &from.terms[index[i]]; t.scale != 0 {
+	if from.terms == nil {
+		return v
+	}
+	for i, j := range index {
+		if t := &from.terms[j]; t.scale != 0 {
 			if v.terms == nil {
 				v.terms = c.terms.Take(len(index))
 			}
