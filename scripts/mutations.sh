@@ -40,6 +40,8 @@ mutate "a smooth cone that misses the steepest slope" internal/engine/native/rel
   "max(left, right, turn)" "max(left, right)" "${twins[@]}"
 mutate "an undone difference with its twin's bounds" internal/engine/native/reduced/twin.go \
   "round.AddDown(twin.Lo, neuron.Lo)" "twin.Lo" "${twins[@]}"
+mutate "a step's cut that puts its ReLU on the other side" internal/engine/native/reduced/neuron.go \
+  "Above: cut.Above" "Above: !cut.Above" ./internal/engine/native/reduced TestACutOfASlope
 mutate "a conflict that forgets a cut" internal/engine/native/warm.go \
   "needed |= 1 << level" "needed |= 1 << level &^ 1" ./internal/engine/native TestAnswersAgreeOnRandomTwins -z3=false -shrink=false
 mutate "a tightened bound that forgets its open problems" internal/engine/native/batch/tighten.go \

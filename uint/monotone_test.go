@@ -103,6 +103,49 @@ func TestMonotoneAgreesWithZ3(t *testing.T) {
 	}
 }
 
+// The class that a sigmoid decides is that of its logit against zero, for which Z3 needs no sigmoid.
+func TestMonotoneLooksThroughAClassifiersSigmoid(t *testing.T) {
+	needZ3(t)
+	seen := map[uint.Verdict]int{}
+	for seed := range 40 {
+		logit := random.New(seed).Stack(graph.Func{}, 2, 3, 3, 1)
+		headed := func(rule uint.Rule, head func(b *graph.Builder, z, sigmoid graph.ID) graph.ID) *uint.Model {
+			b := logit.Extend()
+			return onCube(random.Finish(b, head(b, logit.Output, b.Apply(graph.Func{Kind: graph.Sigmoid}, logit.Output))), rule)
+		}
+		p := uint.Monotone{Raise: "x0"}
+		plain := headed(uint.Argmax, func(b *graph.Builder, z, _ graph.ID) graph.ID { return b.Concat(b.Const(0), z) })
+		want := uint.Must(uint.Verify(plain, p, uint.Using(uint.Z3))).Verdict
+		both := headed(uint.Argmax, func(b *graph.Builder, _, y graph.ID) graph.ID {
+			return b.Concat(b.Binary(graph.Sub, b.Const(1), y), y)
+		})
+		if r := settled(t, both, p, want); want == uint.Violated {
+			checkPair(t, both, p, r)
+		}
+		settled(t, headed(uint.AboveThreshold, func(_ *graph.Builder, _, y graph.ID) graph.ID { return y }), p, want)
+
+		// The first class's probability rises just where the logit falls.
+		falls := uint.Must(uint.Verify(plain, uint.Monotone{Lower: "x0", Output: "y1"}, uint.Using(uint.Z3))).Verdict
+		settled(t, both, uint.Monotone{Raise: "x0", Output: "y0"}, falls)
+		seen[want]++
+		seen[falls]++
+	}
+	if seen[uint.Holds] == 0 || seen[uint.Violated] == 0 {
+		t.Errorf("the verdicts are %v", seen)
+	}
+}
+
+// scikit-learn wrote this file. Sampling finds a slope of at least 0.3 along the queue, and a few negative ones along the writes.
+func TestMonotoneSettlesAnExportedClassifierOverAllItsFeatures(t *testing.T) {
+	m := uint.Must(uint.Load("../notebooks/latency/network.onnx"))
+	settled(t, m, uint.Monotone{Raise: "queue"}, uint.Holds)
+	r := settled(t, m, uint.Monotone{Raise: "writes_kb"}, uint.Violated)
+	if first, second := r.Reference.Input, r.Witness.Input; second[1] <= first[1] ||
+		uint.Must(m.Eval(first))[1] <= 0.5 || uint.Must(m.Eval(second))[1] > 0.5 {
+		t.Errorf("the class does not fall from %v to %v", first, second)
+	}
+}
+
 func TestMonotoneMeasuresADip(t *testing.T) {
 	m := dipping()
 	r := settled(t, m, uint.Monotone{Raise: "x0", Tolerance: 0.2}, uint.Violated, ideal(uint.ExactMargin()))

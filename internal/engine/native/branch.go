@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine/native/reduced"
+	"github.com/uintlab/uintlab/internal/engine/native/relax"
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/support/round"
 )
@@ -26,6 +27,8 @@ const (
 	// manyValues is the number of values beyond which an integer input is treated as continuous, until no neuron is left to
 	// split.
 	manyValues = 256
+	// stepsPerInput is the number of undecided steps from which halving an input decides several, as among the slopes of ReLUs.
+	stepsPerInput = 3
 )
 
 // wantsRelaxation reports whether an LP is worth its time. Only the LP and the ascent make use of split constraints.
@@ -156,6 +159,7 @@ func (w *worker) inputGains(v *view, losses []float64) (gains []float64, onlyRou
 	for i := range inputs {
 		slopes.Row(i)[i] = v.hi[i] - v.lo[i]
 	}
+	manySteps := countSteps(n) > stepsPerInput*inputs
 	for _, layer := range n.Layers {
 		simd.MulAdd(slopes.RowRange(layer.First, layer.First+layer.Len()), layer.W.T(), slopes.RowRange(0, layer.W.Rows))
 		for j := range layer.Len() {
@@ -169,7 +173,9 @@ func (w *worker) inputGains(v *view, losses []float64) (gains []float64, onlyRou
 			}
 			share, chord := losses[k]/total, n.Neurons[k].Lines.HighSlope
 			jumps := n.Neurons[k].Fn.Jumps()
-			if jumps {
+			if manySteps && n.Neurons[k].Fn == relax.Step {
+				jumps, chord = false, 1/(n.Neurons[k].Hi-n.Neurons[k].Lo+round.Tiny)
+			} else if jumps {
 				share = 0 // a jump is as high in any box that holds it
 			}
 			for i, slope := range row {
@@ -195,6 +201,15 @@ func (w *worker) inputGains(v *view, losses []float64) (gains []float64, onlyRou
 		}
 	}
 	return gains, onlyRounding
+}
+
+func countSteps(n *reduced.Net) (count int) {
+	for k := range n.Neurons {
+		if n.Neurons[k].Fn == relax.Step {
+			count++
+		}
+	}
+	return count
 }
 
 // halves returns where the lower half of input i ends and the upper one begins, if both are smaller.

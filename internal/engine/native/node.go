@@ -55,6 +55,9 @@ func (r *run) newJob(atoms query.Case, index int) *job {
 		return j
 	}
 	j.objectives, j.constraints = atoms.Margin(r.query.Inputs)
+	if r.goal == nil {
+		j.constrainStatedSlab()
+	}
 	return j
 }
 

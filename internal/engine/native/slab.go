@@ -44,6 +44,26 @@ func (w *worker) slabFound(v *view) bool {
 	return true
 }
 
+// thinSlab is the width up to which two opposite comparisons make a slab as they are written.
+const thinSlab = 1e-4
+
+// constrainStatedSlab does the same at once for two objectives that are opposite but for a small constant, if there is a third.
+func (j *job) constrainStatedSlab() {
+	const most = 64 // objectives that are compared with each other
+	for a := 0; a < len(j.objectives) && len(j.objectives) > 2 && len(j.objectives) <= most; a++ {
+		one := j.objectives[a]
+		b := slices.IndexFunc(j.objectives[:a], func(other query.Linear) bool {
+			return math.Abs(one.Const+other.Const) <= thinSlab &&
+				slices.EqualFunc(one.Terms, other.Terms, func(s, t query.Term) bool { return s.Var == t.Var && s.Coef == -t.Coef })
+		})
+		if b >= 0 {
+			j.constraints = append(slices.Clip(j.constraints), query.Atom{Linear: one}, query.Atom{Linear: j.objectives[b]})
+			j.objectives = slices.Concat(j.objectives[:b], j.objectives[b+1:a], j.objectives[a+1:])
+			return
+		}
+	}
+}
+
 func withColumns(n *reduced.Net, columns []int32) *reduced.Net {
 	picked := *n
 	picked.Out = n.Out.Pick(columns)

@@ -8,6 +8,7 @@ import (
 	"github.com/uintlab/uintlab/internal/engine"
 	"github.com/uintlab/uintlab/internal/engine/replay"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/graph/rewrite"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/query/logic"
 	"github.com/uintlab/uintlab/internal/support/resource"
@@ -185,17 +186,15 @@ type head struct {
 
 // splitHead splits an increasing head off g, if it has one. A runtime's head may be flat.
 func splitHead(g *graph.Graph, output int) (*graph.Graph, head) {
-	h, last := head{func(z float64) float64 { return z }, 1}, g.Nodes[g.Output]
-	switch {
-	case g.Rounded():
-		return g, h
-	case last.Op == graph.Softmax && last.Width == last.Size && output == Class:
-	case last.Op == graph.Apply && last.Func.Kind == graph.Tanh:
-		h.apply = math.Tanh
-	case last.Op == graph.Apply && last.Func.Kind == graph.Sigmoid:
-		h = head{func(z float64) float64 { return 1 / (1 + math.Exp(-z)) }, 0.25}
-	default:
-		return g, h
+	none, last := head{func(z float64) float64 { return z }, 1}, g.Nodes[g.Output]
+	if g.Rounded() {
+		return g, none
+	} else if last.Op == graph.Softmax && last.Width == last.Size && output == Class {
+		return &graph.Graph{Nodes: g.Nodes[:last.Args[0]+1], Output: last.Args[0]}, none
+	} else if body, ok := rewrite.SplitHead(g, graph.Tanh); ok {
+		return body, head{math.Tanh, 1}
+	} else if body, ok := rewrite.SplitHead(g, graph.Sigmoid); ok {
+		return body, head{func(z float64) float64 { return 1 / (1 + math.Exp(-z)) }, 0.25}
 	}
-	return &graph.Graph{Nodes: g.Nodes[:last.Args[0]+1], Output: last.Args[0]}, h
+	return g, none
 }

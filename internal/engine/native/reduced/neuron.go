@@ -17,6 +17,8 @@ type Neuron struct {
 	// ID numbers the neurons of a net made by New from 1, and stays with them in its restrictions.
 	ID     int
 	Origin Origin
+	// Reads is the element of the graph that is its argument. It is unknown if its node is zero.
+	Reads Origin
 	// Twin is set for a difference. That has an argument Δ, and the value Fn(z+Δ) - Fn(z), where z is the argument of its twin.
 	Twin *Twin
 }
@@ -92,5 +94,18 @@ func (neuron *Neuron) Keep(cut Cut) {
 		neuron.Lo = max(neuron.Lo, cut.At)
 	} else {
 		neuron.Hi = min(neuron.Hi, cut.At)
+	}
+}
+
+// keepKinks passes a step's cut on to each ReLU of the very number that it tests, as where a ReLU stands beside its slope.
+func keepKinks(neurons []Neuron, cut Cut) {
+	step := &neurons[cut.Neuron]
+	if step.Fn != relax.Step || step.Twin != nil || step.Reads.Node == 0 {
+		return
+	}
+	for k := range neurons {
+		if neuron := &neurons[k]; neuron.Reads == step.Reads && neuron.Fn.Kind == graph.Relu && neuron.Twin == nil {
+			neuron.Keep(Cut{At: 0, Above: cut.Above})
+		}
 	}
 }

@@ -35,6 +35,7 @@ func (n *Net) Restrict(s *Scratch, lo, hi []float64, columns []int32, cuts ...Cu
 	copy(known, n.Neurons)
 	for _, cut := range cuts {
 		known[cut.Neuron].Keep(cut)
+		keepKinks(known, cut)
 	}
 	r := newRenaming(s, n, child)
 	child.Layers = make([]Layer, 0, len(n.Layers))

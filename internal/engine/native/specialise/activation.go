@@ -13,6 +13,16 @@ import (
 // apply applies f to each element of a.
 func (c *Compiler) apply(f relax.Fn, a value) value { return c.applyWithin(f, a, nil, nil) }
 
+// applyTo is apply for a node of the graph, which the new neurons then name.
+func (c *Compiler) applyTo(f relax.Fn, a graph.ID, values []value) value {
+	first := len(c.net.Neurons)
+	v := c.apply(f, values[a])
+	for k := first; k < len(c.net.Neurons); k++ {
+		c.net.Neurons[k].Reads = reduced.Origin{Node: a, Element: c.net.Neurons[k].Origin.Element}
+	}
+	return v
+}
+
 // applyWithin is apply for elements that are known to lie in [lo, hi], if those are given.
 func (c *Compiler) applyWithin(f relax.Fn, a value, lo, hi []float64) value {
 	v, open := c.foldAll(f, a)

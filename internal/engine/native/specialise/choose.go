@@ -12,7 +12,7 @@ func (c *Compiler) step(test graph.ID, values []value) value {
 		return c.gather(c.step(node.Args[0], values), node.Index)
 	}
 	if _, ok := c.steps[test]; !ok {
-		c.steps[test] = c.apply(relax.Step, values[test])
+		c.steps[test] = c.applyTo(relax.Step, test, values)
 	}
 	return c.steps[test]
 }

@@ -222,7 +222,7 @@ func (c *Compiler) run(node *graph.Node, values []value) value {
 		return c.forest(arg(0), node.Trees)
 	case graph.Apply:
 		if node.Func.Kind.Known() {
-			return c.apply(relax.Fn(node.Func), arg(0))
+			return c.applyTo(relax.Fn(node.Func), node.Args[0], values)
 		}
 	case graph.Input:
 	}
