@@ -44,18 +44,21 @@ func MemoryLimit() int64 {
 func CollectInTime() {
 	debug.SetMemoryLimit(MemoryLimit())
 	if os.Getenv("GOGC") == "" {
+		ballast = make([]byte, min(24<<20, MemoryLimit()/64))
 		paceCollector(struct{}{})
 	}
 }
 
-// paceCollector sets how far the heap may grow, and runs again after each collection. A small heap gets more than its own size,
-// so that a quick answer waits for no collection. A large one gets less: it is mostly weights, which cost the collector nothing.
+// ballast lets a small heap grow by that much, so that a quick answer waits for no collection. It is never touched, and so takes no memory.
+var ballast []byte //nolint:unused // it only has to be live
+
+// paceCollector lets a large heap grow by less than its own size, and runs again after each collection. Such a heap
+// is mostly weights, which hold no pointers and so cost the collector nothing.
 func paceCollector(none struct{}) {
-	const smallestHeap, leastRoom, mostRoom, leastPercent = 4 << 20, 32 << 20, 80 << 20, 20
-	sample := [...]metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(sample[:])
-	live := max(sample[0].Value.Uint64(), smallestHeap)
-	debug.SetGCPercent(int(max(leastPercent, 100*min(max(live, leastRoom), mostRoom)/live)))
+	const room, leastPercent = 80 << 20, 20
+	live := [...]metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live[:])
+	debug.SetGCPercent(int(max(leastPercent, 100*room/max(live[0].Value.Uint64(), room))))
 	runtime.AddCleanup(new(*byte), paceCollector, none)
 }
 
