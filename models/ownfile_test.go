@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"flag"
+	"fmt"
 	"math"
 	"os"
 	"os/exec"
@@ -82,6 +83,44 @@ func TestARepairChangesOnlyTheInitialisers(t *testing.T) {
 	// The mean that the module subtracts is no weight.
 	if want := []string{"first.bias", "first.weight", "last.bias", "last.weight", "twice.bias", "twice.weight"}; !slices.Equal(changed["tied-old.onnx"], want) || len(changed) < 3 {
 		t.Errorf("these have changed: %v", changed)
+	}
+}
+
+// scikit-learn's networks give a label beside their probabilities, and an actor-critic a value beside its logits.
+func TestAModelOfSeveralTensorsIsRepairedAndStillDecides(t *testing.T) {
+	for _, c := range []struct{ path, decider string }{
+		{"../notebooks/latency/network.onnx", ""}, {sharedExports + "mlp_names.onnx", ""}, {sharedExports + "mlp_tiers.onnx", ""},
+		{sharedExports + "actor_critic.onnx", "logits"},
+	} {
+		m := uint.Must(uint.Load(c.path))
+		if len(m.Samples) == 0 {
+			m = uint.Must(uint.Must(m.Describe(uint.Description{Decider: c.decider})).WithData(sharedExports + "log.csv"))
+		}
+		scores := scoresOf(m)
+		class := func(m *uint.Model, x []float64) int {
+			y := slice.Pick(uint.Must(m.Eval(x)), scores)
+			return slices.Index(y, slices.Max(y))
+		}
+		target := func(x []float64, class int) []float64 {
+			y := uint.Must(m.Eval(x))
+			for _, j := range scores {
+				y[j] = 0
+			}
+			y[scores[class]] = 1
+			return y
+		}
+		// The repair must move one sample to another class, and leave most of the others.
+		odd, other := m.Samples[0], (class(m, m.Samples[0])+1)%len(scores)
+		data := Data{X: m.Samples[1:100], Y: slice.Map(m.Samples[1:100], func(x []float64) []float64 { return target(x, class(m, x)) })}
+		p := uint.Implies(uint.Near(odd, 1e-4), uint.Where(fmt.Sprint("argmax == ", other)))
+		r := uint.Must(Repair(m, p, data, func(x []float64) []float64 { return target(x, other) }, Retraining{}))
+		path := filepath.Join(t.TempDir(), "repaired.onnx")
+		uint.Must(0, Save(r.Model, path))
+		saved := uint.Must(uint.Must(uint.Load(path)).Describe(m.Description()))
+		changed := slices.DeleteFunc(slices.Clone(data.X), func(x []float64) bool { return class(saved, x) == class(m, x) })
+		if r.Result.Verdict != uint.Holds || class(saved, odd) != other || !slices.Equal(saved.Classes, m.Classes) || 2*len(changed) > len(data.X) {
+			t.Errorf("%s: %d other samples change their class, among %v\n%v", c.path, len(changed), saved.Classes, r)
+		}
 	}
 }
 

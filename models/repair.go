@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/support/card"
 	"github.com/uintlab/uintlab/internal/support/progress"
 	"github.com/uintlab/uintlab/internal/support/slice"
@@ -60,7 +59,7 @@ func Repair(m *uint.Model, p uint.Property, data Data, label func(x []float64) [
 	if err := check(m); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(checkEffort(t.Effort), train.CheckNoTrees(uint.GraphOf(m)), checkOneTensor(m), data.check(m)); err != nil {
+	if err := cmp.Or(checkEffort(t.Effort), train.CheckNoTrees(uint.GraphOf(m)), checkScores(m), data.check(m)); err != nil {
 		return nil, fmt.Errorf("repairing %s: %w", m.Name, err)
 	}
 	if t.Rounds < 0 {
@@ -163,20 +162,6 @@ func (r *repair) retrain(run *system.Run) (err error) {
 		r.Model, err = trained(g, d, origin)
 	}
 	return err
-}
-
-// lossOf reads a classifier's outputs as logits, unless the network has made them shares.
-func lossOf(m *uint.Model) train.Loss {
-	g := uint.GraphOf(m)
-	switch last := g.Nodes[g.Output]; {
-	case m.Rule == uint.WithinTolerance || m.Rule == uint.AboveThreshold:
-		return train.Squared
-	case m.Rule == uint.Argmin:
-		return train.Negated(train.CrossEntropy)
-	case last.Op == graph.Softmax || last.Op == graph.Apply && last.Func.Kind == graph.Sigmoid:
-		return train.Squared
-	}
-	return train.CrossEntropy
 }
 
 // String lists the rounds and the last verdict.

@@ -2,9 +2,11 @@ package train
 
 import (
 	"math"
+	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine/simd"
 	"github.com/uintlab/uintlab/internal/graph"
+	"github.com/uintlab/uintlab/internal/support/slice"
 )
 
 // Loss says how far an output is from its target, and sets grad to the gradient in the output.
@@ -25,6 +27,17 @@ func Logistic(y, target, grad []float64) (loss float64) {
 	for k, logit := range y {
 		loss += max(logit, 0) + math.Log1p(math.Exp(-math.Abs(logit))) - target[k]*logit
 		grad[k] = 1/(1+math.Exp(-logit)) - target[k]
+	}
+	return loss
+}
+
+// OfShares is Logistic for outputs that are shares already. A squared error would have no gradient where one is sure and wrong.
+func OfShares(y, target, grad []float64) (loss float64) {
+	const least = 1e-15
+	for k, share := range y {
+		yes, no := max(share, least), max(1-share, least)
+		loss -= target[k]*math.Log(yes) + (1-target[k])*math.Log(no)
+		grad[k] = (1-target[k])/no - target[k]/yes
 	}
 	return loss
 }
@@ -65,6 +78,22 @@ func Negated(loss Loss) Loss {
 		value := loss(flipped, target, grad)
 		for k := range grad {
 			grad[k] = -grad[k]
+		}
+		return value
+	}
+}
+
+// Among applies a loss to some outputs, and the squared error to the others.
+func Among(outputs []int, loss Loss) Loss {
+	return func(y, target, grad []float64) float64 {
+		part, rest := make([]float64, len(outputs)), slices.Clone(target)
+		value := loss(slice.Pick(y, outputs), slice.Pick(target, outputs), part)
+		for _, j := range outputs {
+			rest[j] = y[j]
+		}
+		value += Squared(y, rest, grad)
+		for k, j := range outputs {
+			grad[j] = part[k]
 		}
 		return value
 	}

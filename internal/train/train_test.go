@@ -131,6 +131,14 @@ func TestLossesReturnTheirGradients(t *testing.T) {
 	}
 }
 
+func TestALossOfSomeSharesReturnsItsGradient(t *testing.T) {
+	loss, y, target, grad := Among([]int{2, 0}, OfShares), []float64{0.25, -2, 0.9}, []float64{1, 0.1, 0}, make([]float64, 3)
+	if got, want := loss(y, target, grad), -math.Log(0.25)+2.1*2.1-math.Log(0.1); math.Abs(got-want) > 1e-12 {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	checkSlopes(t, "among", y, grad, func() float64 { return loss(y, target, make([]float64, 3)) })
+}
+
 func absoluteDifference(rng *rand.Rand) (data Examples) {
 	for range 500 {
 		x := draw(rng, 2)
