@@ -106,7 +106,7 @@ func TestMonotoneAgreesWithZ3(t *testing.T) {
 // The class that a sigmoid decides is that of its logit against zero, for which Z3 needs no sigmoid.
 func TestMonotoneLooksThroughAClassifiersSigmoid(t *testing.T) {
 	needZ3(t)
-	seen := map[uint.Verdict]int{}
+	seen, moved := map[uint.Verdict]int{}, false
 	for seed := range 40 {
 		logit := random.New(seed).Stack(graph.Func{}, 2, 3, 3, 1)
 		headed := func(rule uint.Rule, head func(b *graph.Builder, z, sigmoid graph.ID) graph.ID) *uint.Model {
@@ -122,7 +122,16 @@ func TestMonotoneLooksThroughAClassifiersSigmoid(t *testing.T) {
 		if r := settled(t, both, p, want); want == uint.Violated {
 			checkPair(t, both, p, r)
 		}
-		settled(t, headed(uint.AboveThreshold, func(_ *graph.Builder, _, y graph.ID) graph.ID { return y }), p, want)
+		scored := headed(uint.AboveThreshold, func(_ *graph.Builder, _, y graph.ID) graph.ID { return y })
+		settled(t, scored, p, want)
+
+		// The logit of 0.75 is log 3.
+		shifted := headed(uint.Argmax, func(b *graph.Builder, z, _ graph.ID) graph.ID { return b.Concat(b.Const(math.Log(3)), z) })
+		d := scored.Description()
+		d.Threshold = 0.75
+		atThreshold := uint.Must(uint.Verify(shifted, p, uint.Using(uint.Z3))).Verdict
+		settled(t, uint.Must(scored.Describe(d)), p, atThreshold)
+		moved = moved || atThreshold != want
 
 		// The first class's probability rises just where the logit falls.
 		falls := uint.Must(uint.Verify(plain, uint.Monotone{Lower: "x0", Output: "y1"}, uint.Using(uint.Z3))).Verdict
@@ -130,8 +139,8 @@ func TestMonotoneLooksThroughAClassifiersSigmoid(t *testing.T) {
 		seen[want]++
 		seen[falls]++
 	}
-	if seen[uint.Holds] == 0 || seen[uint.Violated] == 0 {
-		t.Errorf("the verdicts are %v", seen)
+	if seen[uint.Holds] == 0 || seen[uint.Violated] == 0 || !moved {
+		t.Errorf("the verdicts are %v, and the threshold changes one: %v", seen, moved)
 	}
 }
 

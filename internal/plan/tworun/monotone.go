@@ -64,6 +64,7 @@ type Monotone struct {
 
 	body     *graph.Graph // Graph without its head
 	head     head
+	sloped   *graph.Graph  // whose slopes prove the claim
 	switches *graph.Graph  // nil unless the network may jump
 	evalWork resource.Work // of one evaluation
 	hulls    []query.Box   // every segment between two inputs of a pair lies in one
@@ -73,6 +74,7 @@ type Monotone struct {
 func Pose(ctx context.Context, c Claim) (*Monotone, error) {
 	m := &Monotone{Claim: c, switches: switchesOf(c.Graph), evalWork: replay.EvalWork(c.Graph)}
 	m.body, m.head = splitHead(c.Graph, c.Output)
+	m.sloped = m.againstLogit()
 	varied := slice.Map(c.Moves, func(move Move) int { return move.Input })
 	copied := c.Graph
 	if c.Output == Class && !m.boundsOutputs() {

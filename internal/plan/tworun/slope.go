@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/uintlab/uintlab/internal/engine"
+	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/graph/rewrite"
 	"github.com/uintlab/uintlab/internal/query"
 	"github.com/uintlab/uintlab/internal/support/resource"
@@ -33,6 +34,24 @@ func (m *Monotone) signsSuffice(ctx context.Context) bool {
 	return true
 }
 
+// againstLogit returns the body, or where a sigmoid is compared with a threshold, the same comparison of logits.
+// The threshold's logit is rounded by far less than the band, and is moved so that the band holds the true one.
+func (m *Monotone) againstLogit() *graph.Graph {
+	g := m.body
+	if m.Output != Class || m.Scores != 2 || g.Rounded() {
+		return g
+	}
+	from, at := g.Source(g.Output, 0)
+	logit, ok := rewrite.SplitHead(g.Only([]int{1}), graph.Sigmoid)
+	if threshold := g.Nodes[from]; ok && threshold.Op == graph.Const && threshold.Data[at] > 0 && threshold.Data[at] < 1 {
+		b := logit.Extend()
+		if compared, err := b.Finish(b.Concat(b.Const(graph.Sigmoid.Traits().Inverse(threshold.Data[at])-band/2), logit.Output)); err == nil {
+			return compared
+		}
+	}
+	return g
+}
+
 // A slopeSearch proves the claim if no move has too steep a slope anywhere. An
 // input with such a slope is no counterexample, but its line may hold one.
 type slopeSearch struct {
@@ -52,7 +71,7 @@ func (s *slopeSearch) search(ctx context.Context, e engine.Engine, limit resourc
 		}
 		move := s.open[0]
 		var answer engine.Answer
-		g, err := rewrite.Tangent(s.body, move.Input, move.Direction)
+		g, err := rewrite.Tangent(s.sloped, move.Input, move.Direction)
 		if err == nil {
 			answer, err = e.Decide(part, g, s.slopeQuery(move))
 		}
@@ -79,7 +98,7 @@ func (s *slopeSearch) search(ctx context.Context, e engine.Engine, limit resourc
 
 // slopeQuery asks for an input between the two of some pair at which the slope is too low.
 func (m *Monotone) slopeQuery(move Move) *query.Query {
-	q := &query.Query{Inputs: m.body.Inputs(), Outputs: 2 * m.body.Outputs(), Legal: slices.Clone(m.Within.Legal)}
+	q := &query.Query{Inputs: m.sloped.Inputs(), Outputs: 2 * m.sloped.Outputs(), Legal: slices.Clone(m.Within.Legal)}
 	for i := 0; q.Legal != nil && i < len(m.Moves); i++ {
 		q.Legal[m.Moves[i].Input] = nil // a segment passes the values between legal ones
 	}
@@ -103,7 +122,7 @@ func (m *Monotone) slopeQuery(move Move) *query.Query {
 
 // tooSteep returns cases of which some move meets one, somewhere on the segment of any counterexample.
 func (m *Monotone) tooSteep(hull query.Box) []query.Case {
-	value, slope := m.body.Inputs(), m.body.Inputs()+m.body.Outputs()
+	value, slope := m.sloped.Inputs(), m.sloped.Inputs()+m.sloped.Outputs()
 	if m.Output != Class {
 		var reach float64
 		for _, move := range m.Moves {
