@@ -203,8 +203,7 @@ func (e *exam) try(at *sample, values []float64) float64 {
 }
 
 func (e *exam) parts(at *sample) (query.Objective, query.Case) {
-	j := (&run{query: e.Query}).newJob(e.Query.Regions[at.region].Cases[at.bad], at.bad)
-	return j.objectives, j.constraints
+	return e.Query.Regions[at.region].Cases[at.bad].Margin(e.Query.Inputs)
 }
 
 // corners sweeps a region of one or two free inputs. A linear function is least at one of the points that it returns.
