@@ -3,6 +3,7 @@ package onnx
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/uintlab/uintlab/internal/formats/protowalk"
@@ -71,11 +72,26 @@ func (l *lowering) decode(s *stored, rotated bool) tensor.Tensor {
 	size := tensor.Count(s.shape)
 	e, raw := l.bytesOf(s)
 	l.Reserve(len(raw) / e.Width * tensor.Float64.Width)
+	decode := e.Decode
+	if e.NearlyAllZeros(raw) && l.onlyFactor(s.name) {
+		decode = e.DecodeSparse
+	}
 	if rotated && len(s.shape) > 1 {
-		data := e.Decode(raw, s.shape[0], tensor.Count(s.shape[1:]))
+		data := decode(raw, s.shape[0], tensor.Count(s.shape[1:]))
 		return l.Store(data, append(s.shape[1:len(s.shape):len(s.shape)], s.shape[0]), e.Integer)
 	}
-	return l.Store(e.Decode(raw, 1, size), s.shape, e.Integer)
+	return l.Store(decode(raw, 1, size), s.shape, e.Integer)
+}
+
+// onlyFactor reports whether a weight is read, and by nothing but matrix products.
+func (m *model) onlyFactor(name string) (read bool) {
+	for _, n := range m.nodes {
+		if slices.Contains(n.captured, name) || slices.Contains(n.inputs, name) && n.op != "MatMul" && n.op != "Gemm" {
+			return false
+		}
+		read = read || slices.Contains(n.inputs, name)
+	}
+	return read && !slices.Contains(m.outputs, name)
 }
 
 func (l *lowering) bytesOf(s *stored) (tensor.Element, []byte) {

@@ -102,12 +102,7 @@ func (e Element) Pack(values []int) []byte {
 // the elements in their stored order if rows is 1. Transposing here spares a
 // second copy of each weight matrix.
 func (e Element) Decode(raw []byte, rows, cols int) []float64 {
-	refuse.Unless(len(raw) == rows*cols*e.Width, "%d bytes are stored where %d values need %d", len(raw), rows*cols, rows*cols*e.Width)
-	data := make([]float64, rows*cols)
-	if e.Width == 4 && !e.Integer && nearlyAllZeros(raw) {
-		fillSparse(data, raw, rows, cols)
-		return data
-	}
+	data := e.zerosFor(raw, rows*cols)
 	if rows == 1 || cols == 1 {
 		e.fill(data, raw, e.Width)
 		return data
@@ -121,31 +116,38 @@ func (e Element) Decode(raw []byte, rows, cols int) []float64 {
 	return data
 }
 
-// nearlyAllZeros judges by a sample whether many float32 values have so few others that most pages hold none.
-func nearlyAllZeros(raw []byte) bool {
+func (e Element) zerosFor(raw []byte, count int) []float64 {
+	refuse.Unless(len(raw) == count*e.Width, "%d bytes are stored where %d values need %d", len(raw), count, count*e.Width)
+	return make([]float64, count)
+}
+
+// NearlyAllZeros judges by a sample whether many values have so few others that most pages hold none.
+func (e Element) NearlyAllZeros(raw []byte) bool {
 	const many, samples, mostOthers = 1 << 18, 1021, 4
-	count, others := len(raw)/4, 0
+	count, others := len(raw)/e.Width, 0
 	if count < many {
 		return false
 	}
 	for k := range samples {
-		if readFloat32(raw[4*(k*(count/samples)):]) != 0 {
+		if e.Read(raw[e.Width*k*(count/samples):]) != 0 {
 			others++
 		}
 	}
 	return others <= mostOthers
 }
 
-// fillSparse is Decode for float32, and writes no zeros, since a page that is never written takes no memory.
-// A zero loses its sign, which only a division by it could tell.
-func fillSparse(data []float64, raw []byte, rows, cols int) {
+// DecodeSparse is Decode, but writes no zeros, since a page that is never written takes no memory.
+// A zero loses its sign, so this is only for the factor of a sum of products.
+func (e Element) DecodeSparse(raw []byte, rows, cols int) []float64 {
+	data := e.zerosFor(raw, rows*cols)
 	for r := range rows {
 		for c := range cols {
-			if v := readFloat32(raw[4*(r*cols+c):]); v != 0 {
+			if v := e.Read(raw[e.Width*(r*cols+c):]); v != 0 {
 				data[c*rows+r] = v
 			}
 		}
 	}
+	return data
 }
 
 // fill reads elements that lie step bytes apart.

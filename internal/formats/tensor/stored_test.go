@@ -52,7 +52,14 @@ func TestALargeMatrixOfNearlyAllZerosIsReadWhole(t *testing.T) {
 		bits[at[0]*cols+at[1]], want[at[1]*rows+at[0]] = int(math.Float32bits(value)), float64(value)
 	}
 	raw := Float32.Pack(bits)
-	if !nearlyAllZeros(raw) || !slices.Equal(Float32.Decode(raw, rows, cols), want) {
+	if !Float32.NearlyAllZeros(raw) || !slices.Equal(Float32.DecodeSparse(raw, rows, cols), want) {
 		t.Error("the matrix is not read as sparse, or not as its transpose")
+	}
+}
+
+func TestALargeTensorKeepsTheSignOfItsZeros(t *testing.T) {
+	bits := slices.Repeat([]int{1 << 31}, 1<<18)
+	if data := Float32.Decode(Float32.Pack(bits), 1, len(bits)); !math.Signbit(data[0]) {
+		t.Error("-0 is read as 0, by which a division has the other sign")
 	}
 }
