@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/uintlab/uintlab/internal/graph"
 	"github.com/uintlab/uintlab/internal/plan/tworun"
@@ -101,6 +102,17 @@ func inOneOrder(m, other *Model, names func(*Model) []string, kind, side string)
 	return nil
 }
 
+// namedAlike refuses a feature that both models name, but differently: only the user knows whether it is the same.
+func namedAlike(m, other *Model) error {
+	for i, f := range m.Features {
+		name, unnamed := other.Features[i].Name, defaultName("x", i)
+		if f.Name != unnamed && name != unnamed && !strings.EqualFold(f.Name, name) {
+			return fmt.Errorf("feature %d is %s in %s, but %s in %s: if they are the same, describe both with one name", i, f.Name, m.Name, name, other.Name)
+		}
+	}
+	return nil
+}
+
 // labelsPositions reports whether r's labels are the positions of the classes of a rule that has no labels.
 func (r *rule) labelsPositions(other *rule) bool {
 	return r.label != nil && other.label == nil &&
@@ -109,6 +121,9 @@ func (r *rule) labelsPositions(other *rule) bool {
 
 func (p agreement) runs(c *call) (*comparison, error) {
 	other, err := beside(c, p.other)
+	if err == nil {
+		err = namedAlike(c.model, p.other)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -176,6 +176,9 @@ func TestModelsThatDoNotMatchAreNotCompared(t *testing.T) {
 	m, other := versions(t)
 	swapped := must(other.Describe(uint.Description{Features: []uint.Feature{{Name: "b"}, {Name: "a"}}}))(t)
 	refuses(t, "in one order")(uint.Verify(m, uint.Agrees(swapped)))
+	for _, names := range [][]uint.Feature{{{Name: "B"}, {Name: "A"}}, {{Name: "rtt"}, {Name: "loss"}}} {
+		refuses(t, "describe both with one name")(uint.Verify(m, uint.Agrees(must(other.Describe(uint.Description{Features: names}))(t))))
+	}
 	refuses(t, "2 features and 2 outputs")(uint.Verify(m, uint.Agrees(onUnitSquare(t, 0, 1))))
 	refuses(t, "the model is empty")(uint.Verify(m, uint.Agrees(nil)))
 	refuses(t, "give it a tolerance")(uint.Verify(onUnitSquare(t, 0, 1), uint.Agrees(onUnitSquare(t, 1, 1))))
