@@ -96,7 +96,7 @@ func TestAModelOfSeveralTensorsIsRepairedAndStillDecides(t *testing.T) {
 		if len(m.Samples) == 0 {
 			m = uint.Must(uint.Must(m.Describe(uint.Description{Decider: c.decider})).WithData(sharedExports + "log.csv"))
 		}
-		scores := scoresOf(m)
+		scores := uint.ScoresOf(m)
 		class := func(m *uint.Model, x []float64) int {
 			y := slice.Pick(uint.Must(m.Eval(x)), scores)
 			return slices.Index(y, slices.Max(y))

@@ -25,6 +25,13 @@ func ModelOfFile(f formats.File, d Description, origin Origin, sha256 string) (*
 // FileOf is for UINT Lab's own packages. It returns what m keeps of its file.
 func FileOf(m *Model) formats.File { return m.file }
 
+// ScoresOf is for UINT Lab's own packages. It returns the positions of the outputs that decide, or nil if that is open.
+// One past the model's Outputs is a score that the file keeps inside.
+func ScoresOf(m *Model) graph.Scores {
+	d, _ := m.decider() // a Decider that does not fit leaves it open, and fails every question
+	return d.outputs
+}
+
 // GraphOf is for UINT Lab's own packages. It returns m's network in real arithmetic, or nil if it has none.
 func GraphOf(m *Model) *graph.Graph {
 	if m.file.Network == nil {

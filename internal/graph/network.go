@@ -54,6 +54,9 @@ type Label struct {
 	Values  []float64 // of the output for each class; nil if it is a string
 }
 
+// Scores are the positions, among a graph's outputs, of those that decide.
+type Scores []int
+
 // Plain returns the network of a graph that has one input and one output tensor, of the given format.
 func Plain(g *Graph, f Format) *Network {
 	if !g.Rounded() && f != Real {

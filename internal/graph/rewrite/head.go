@@ -1,13 +1,16 @@
 package rewrite
 
-import "github.com/uintlab/uintlab/internal/graph"
+import (
+	"slices"
+
+	"github.com/uintlab/uintlab/internal/graph"
+)
 
 // SplitHead returns a body of which g is the given increasing function, element by element, if there is one. It looks through
 // selections, and takes 1 - sigmoid(z), as a classifier of two classes has it, for sigmoid(-z). g must not round.
 func SplitHead(g *graph.Graph, head graph.Kind) (*graph.Graph, bool) {
 	var last graph.ID
 	places, signs := make([]int, g.Outputs()), make([]float64, g.Outputs())
-	negated := false
 	for j := range places {
 		from, at := g.Source(g.Output, j)
 		signs[j] = 1
@@ -17,7 +20,7 @@ func SplitHead(g *graph.Graph, head graph.Kind) (*graph.Graph, bool) {
 		}
 		if n := g.Nodes[from]; head == graph.Sigmoid && n.Op == graph.Sub && isConstant(g, n.Args[0], at, 1) {
 			from, at = g.Source(n.Args[1], at)
-			signs[j], negated = -1, true
+			signs[j] = -1
 		}
 		if n := g.Nodes[from]; n.Op != graph.Apply || n.Func.Kind != head || last != 0 && from != last {
 			return g, false
@@ -29,7 +32,7 @@ func SplitHead(g *graph.Graph, head graph.Kind) (*graph.Graph, bool) {
 	}
 	b := g.Extend()
 	arguments := b.Elements(g.Nodes[last].Args[0], places)
-	if negated {
+	if slices.Contains(signs, -1) {
 		arguments = b.Binary(graph.Mul, arguments, b.Const(signs...))
 	}
 	body, err := b.Finish(arguments)

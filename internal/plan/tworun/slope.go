@@ -42,14 +42,20 @@ func (m *Monotone) againstLogit() *graph.Graph {
 		return g
 	}
 	from, at := g.Source(g.Output, 0)
-	logit, ok := rewrite.SplitHead(g.Only([]int{1}), graph.Sigmoid)
-	if threshold := g.Nodes[from]; ok && threshold.Op == graph.Const && threshold.Data[at] > 0 && threshold.Data[at] < 1 {
-		b := logit.Extend()
-		if compared, err := b.Finish(b.Concat(b.Const(graph.Sigmoid.Traits().Inverse(threshold.Data[at])-band/2), logit.Output)); err == nil {
-			return compared
-		}
+	threshold := g.Nodes[from]
+	if threshold.Op != graph.Const || !(threshold.Data[at] > 0 && threshold.Data[at] < 1) {
+		return g
 	}
-	return g
+	logit, ok := rewrite.SplitHead(g.Only([]int{1}), graph.Sigmoid)
+	if !ok {
+		return g
+	}
+	b := logit.Extend()
+	compared, err := b.Finish(b.Concat(b.Const(graph.Sigmoid.Traits().Inverse(threshold.Data[at])-band/2), logit.Output))
+	if err != nil {
+		return g
+	}
+	return compared
 }
 
 // A slopeSearch proves the claim if no move has too steep a slope anywhere. An

@@ -131,15 +131,13 @@ func (c *Compiler) exactBounds(a value, i int) (lo, hi float64) {
 	return math.Inf(-1), math.Inf(1)
 }
 
-// foldKink applies a ReLU of the given leak to z±err.
+// foldKink applies a leaky ReLU to z±err.
 func foldKink(z, err, leak float64) (y, yErr float64) {
 	switch {
 	case z > err:
 		return z, err
 	case z > -err:
 		return 0, 2*(1+math.Abs(leak))*err*(1+4*round.Unit) + round.Tiny
-	case leak == 0:
-		return 0, 0
 	}
 	return leak * z, math.Abs(leak)*(err*(1+4*round.Unit)-2*round.Unit*z) + round.Tiny
 }
